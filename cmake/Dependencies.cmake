@@ -1,0 +1,26 @@
+# Everything here is a Debian package that scripts/install-deps installs.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(hsakmt REQUIRED IMPORTED_TARGET libhsakmt)
+pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm_amdgpu)
+pkg_check_modules(numa REQUIRED IMPORTED_TARGET numa)
+pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(msgpack REQUIRED IMPORTED_TARGET msgpack)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(opencl REQUIRED IMPORTED_TARGET OpenCL)
+
+find_program(LLVM_CONFIG_${TANDEM_LLVM_VERSION} llvm-config-${TANDEM_LLVM_VERSION} REQUIRED)
+foreach(what bindir includedir libdir)
+	execute_process(COMMAND ${LLVM_CONFIG_${TANDEM_LLVM_VERSION}} --${what}
+		OUTPUT_VARIABLE llvm_${what} OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+set(TANDEM_CLANG ${llvm_bindir}/clang)
+set(TANDEM_LLD ${llvm_bindir}/ld.lld)
+file(REAL_PATH ${llvm_libdir}/libLLVM.so TANDEM_LLVM_LIBRARY)
+
+# The virtual APU loads LLVM by itself, privately, and so needs the headers alone.
+add_library(llvm_headers INTERFACE)
+target_include_directories(llvm_headers SYSTEM INTERFACE ${llvm_includedir})
+add_library(llvm INTERFACE)
+target_link_libraries(llvm INTERFACE llvm_headers ${TANDEM_LLVM_LIBRARY})

@@ -1,0 +1,5 @@
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h)
+foreach(header ${headers})
+	cmake_path(GET header PARENT_PATH folder)
+	tandem_place_files(include/${folder} ${header})
+endforeach()

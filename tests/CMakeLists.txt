@@ -1,0 +1,12 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+include(${PROJECT_SOURCE_DIR}/cmake/Testing.cmake)
+
+add_subdirectory(support)
+add_subdirectory(util)
+add_subdirectory(compiler)
+add_subdirectory(runtime)
+add_subdirectory(sim)
+add_subdirectory(clshim)
+add_subdirectory(channel)
+add_subdirectory(tools)
+add_subdirectory(samples)

@@ -1,0 +1,45 @@
+#include "util/thread.h"
+
+#include <linux/futex.h>
+#include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "util/clock.h"
+#include "util/macros.h"
+
+int thread_start(pthread_t *thread, const char *name, size_t stack_bytes, void *(*run)(void *), void *argument)
+{
+	/* A fault raised while its signal is blocked ends the process without running any handler. */
+	static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP };
+	sigset_t blocked;
+	sigfillset(&blocked);
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
+		sigdelset(&blocked, faults[i]);
+
+	pthread_attr_t attributes;
+	pthread_attr_init(&attributes);
+	if (stack_bytes)
+		pthread_attr_setstacksize(&attributes, stack_bytes);
+
+	sigset_t callers;
+	pthread_sigmask(SIG_SETMASK, &blocked, &callers);
+	int error = pthread_create(thread, &attributes, run, argument);
+	pthread_sigmask(SIG_SETMASK, &callers, NULL);
+	pthread_attr_destroy(&attributes);
+	if (!error)
+		pthread_setname_np(*thread, name);
+	return -error;
+}
+
+void futex_wait(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_ns)
+{
+	struct timespec deadline = timespec_from_ns(deadline_ns);
+	syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, seen, deadline_ns == NO_DEADLINE ? NULL : &deadline, NULL,
+	        FUTEX_BITSET_MATCH_ANY);
+}
+
+void futex_wake(_Atomic uint32_t *word, int sleeper_count)
+{
+	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, sleeper_count, NULL, NULL, 0);
+}
