@@ -1,0 +1,35 @@
+/* What differs between compiling for the GPU and for the host. A build goes:
+ *
+ *   clang (front end only) -> link the user's modules -> prepare -> link built-ins -> lower -> emit -> lld
+ *
+ * The compiler is a process of its own: a step that cannot go on writes to standard error, which becomes the build
+ * log, and returns false. */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+/* What the user's options ask of the steps after the front end. */
+struct codegen_options {
+	const char *target; /* "host", or a chip */
+	bool optimize, debug_info;
+	bool denormals_are_zero, finite_math_only, unsafe_math, correctly_rounded_divide_sqrt;
+};
+
+struct target_ops {
+	/* For clang, beyond those that every target gets. Ends with NULL. */
+	const char *const *(*frontend_arguments)(const struct codegen_options *options);
+	/* The bitcode files that define the built-in functions, earlier ones overriding later ones. Ends with NULL. */
+	const char *const *(*builtin_libraries)(const struct codegen_options *options);
+	LLVMTargetMachineRef (*create_machine)(const struct codegen_options *options);
+	/* Makes a module fit for linking: the user's, and each lazily loaded library. */
+	bool (*prepare)(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options);
+	/* Turns the whole program into optimised code, descriptors and metadata, ready to emit. */
+	bool (*lower)(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options);
+	/* For lld, beyond -shared and the files. Ends with NULL. */
+	const char *const *linker_arguments;
+};
+
+extern const struct target_ops amdgcn_target;
+extern const struct target_ops host_target;

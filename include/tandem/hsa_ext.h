@@ -1,0 +1,94 @@
+/* Tandem's HSA extension: the causes of failures, and what a language runtime must know of agents and kernels.
+ *
+ * A program linked against libtandem calls these functions directly. Any other gets them as a tandem_ext_1_pfn_t from
+ * hsa_system_get_major_extension_table(HSA_EXTENSION_TANDEM, 1, ...). Structures and tables grow only at their ends. */
+#ifndef TANDEM_HSA_EXT_H
+#define TANDEM_HSA_EXT_H
+
+#include <hsa/hsa.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define HSA_EXTENSION_TANDEM 0x3f0
+
+/* For hsa_system_get_info(). The strings last until the runtime shuts down. */
+typedef enum {
+	/* const char *: why there is no GPU agent and what to do about it, or NULL if there is one. */
+	TANDEM_SYSTEM_INFO_NO_GPU_REASON = 0x7a00,
+	/* const char *: the version of KFD's interface, such as "1.17", or NULL where KFD is not in use. */
+	TANDEM_SYSTEM_INFO_DRIVER_VERSION = 0x7a01,
+	/* const char *: the version of libhsakmt. */
+	TANDEM_SYSTEM_INFO_THUNK_VERSION = 0x7a02,
+} tandem_system_info_t;
+
+/* For hsa_agent_get_info(). */
+typedef enum {
+	/* char[64]: what `tandem cc --target` takes for this agent: "host", or a chip such as "gfx90c". */
+	TANDEM_AGENT_INFO_COMPILER_TARGET = 0x7a00,
+	/* bool: kernels may use any pointer of the process, not just the runtime's allocations. */
+	TANDEM_AGENT_INFO_SYSTEM_SHARING = 0x7a01,
+	/* uint32_t: up to this many work-groups of one dispatch all make progress, so they may wait for each other. */
+	TANDEM_AGENT_INFO_CONCURRENT_GROUPS = 0x7a02,
+	/* bool: a kernel that never ends can be stopped without resetting the device. */
+	TANDEM_AGENT_INFO_CAN_STOP_KERNELS = 0x7a03,
+	/* uint32_t: the version of the packet processor's firmware, 0 for the CPU agent. */
+	TANDEM_AGENT_INFO_FIRMWARE_VERSION = 0x7a04,
+} tandem_agent_info_t;
+
+/* The `.value_kind` of code-object metadata. */
+typedef enum {
+	TANDEM_ARG_BY_VALUE,
+	TANDEM_ARG_GLOBAL_BUFFER,
+	TANDEM_ARG_DYNAMIC_SHARED_POINTER, /* holds an offset into the group segment */
+	TANDEM_ARG_SAMPLER,
+	TANDEM_ARG_IMAGE,
+	TANDEM_ARG_PIPE,
+	TANDEM_ARG_QUEUE,
+	TANDEM_ARG_HIDDEN, /* filled by the launcher; `value_kind` says with what */
+} tandem_arg_kind_t;
+
+/* Strings are as in the metadata, and NULL where it has none. */
+typedef struct {
+	tandem_arg_kind_t kind;
+	uint32_t offset, size; /* in the kernarg segment */
+	uint32_t pointee_align;
+	const char *value_kind; /* "by_value", "hidden_block_count_x", ... */
+	const char *name, *type_name;
+	const char *address_space; /* "global", "constant", "local", ... */
+	const char *access;        /* "read_only", "write_only" or "read_write" */
+	bool is_const, is_restrict, is_volatile, is_pipe;
+} tandem_kernel_arg_t;
+
+typedef struct {
+	const char *name;                /* without ".kd" */
+	const tandem_kernel_arg_t *args; /* explicit ones first */
+	uint32_t arg_count;
+	uint32_t max_group_size;
+	uint32_t required_group_size[3], group_size_hint[3]; /* zeros if not given */
+	const char *vec_type_hint;
+	uint32_t wavefront_size;
+	bool needs_uniform_groups;
+} tandem_kernel_info_t;
+
+/* Why this thread's latest failed call failed, as a sentence. Empty if none has. */
+const char *tandem_last_error(void);
+
+/* Why `queue` stopped, as a sentence that lasts as long as the queue, or NULL while it works. */
+const char *tandem_queue_error(const hsa_queue_t *queue);
+
+/* The metadata of a kernel. It lasts as long as the executable. */
+hsa_status_t tandem_kernel_get_info(hsa_executable_symbol_t kernel, const tandem_kernel_info_t **info);
+
+typedef struct {
+	const char *(*tandem_last_error)(void);
+	const char *(*tandem_queue_error)(const hsa_queue_t *queue);
+	hsa_status_t (*tandem_kernel_get_info)(hsa_executable_symbol_t kernel, const tandem_kernel_info_t **info);
+} tandem_ext_1_pfn_t;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

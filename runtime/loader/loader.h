@@ -1,0 +1,13 @@
+/* Code objects and executables. The loader defines their hsa_* functions; this is what the core asks of it. */
+#pragma once
+
+#include <hsa/hsa.h>
+#include <hsa/hsa_ven_amd_loader.h>
+
+/* Copies the name of the loaded kernel at `kernel_object`, and its descriptor's agent. False if there is none. */
+bool loader_describe_kernel(uint64_t kernel_object, char *name, size_t name_capacity, hsa_agent_t *agent);
+
+extern const hsa_ven_amd_loader_1_03_pfn_t loader_extension_table;
+
+/* Destroys what the application left. Called after the queues are gone and before the driver closes. */
+void loader_shut_down(void);

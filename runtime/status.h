@@ -1,0 +1,9 @@
+/* A failure is a status and a sentence. */
+#pragma once
+
+#include <hsa/hsa.h>
+
+#include "util/macros.h"
+
+/* Keeps the sentence for tandem_last_error(), logs it, and returns `status`. */
+hsa_status_t fail(hsa_status_t status, const char *format, ...) PRINTF_LIKE(2, 3);
