@@ -1,3 +1,3 @@
-add_library(util STATIC blob.c log.c prefix.c thread.c)
+add_library(util STATIC blob.c log.c prefix.c table.c thread.c)
 set_target_properties(util PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(util PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
