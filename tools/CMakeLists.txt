@@ -1,0 +1,12 @@
+add_executable(tandem_command
+	cli.c
+	main.c
+	run.c
+	spelling.c
+)
+set_target_properties(tandem_command PROPERTIES OUTPUT_NAME tandem)
+target_link_libraries(tandem_command PRIVATE
+	util_opencl
+	PkgConfig::jansson
+)
+tandem_place(tandem_command bin)

@@ -1,0 +1,28 @@
+/* What every sample would otherwise repeat. A failure ends the program with a message. */
+#pragma once
+
+#include <stdint.h>
+
+#include "util/macros.h"
+
+enum sample_device {
+	SAMPLE_DEVICE_ANY, /* the GPU if there is one, else the CPU */
+	SAMPLE_DEVICE_CPU,
+	SAMPLE_DEVICE_GPU,
+};
+
+struct sample_arguments {
+	enum sample_device device;
+	char **operands;
+	int operand_count;
+};
+
+/* Handles --device and --help. `help` is the operands' names, a blank line, and what the sample does. */
+struct sample_arguments sample_parse(int argc, char **argv, int min_operands, int max_operands, const char *help);
+
+/* An operand that counts something, from 1 to `limit`. */
+uint32_t sample_parse_count(const char *text, uint32_t limit);
+
+_Noreturn void sample_fail(const char *format, ...) PRINTF_LIKE(1, 2);
+_Noreturn void sample_fail_without_device(enum sample_device device);
+void sample_announce_device(bool is_gpu, const char *name);

@@ -1,0 +1,85 @@
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/cli.h"
+#include "tools/commands.h"
+#include "tools/spelling.h"
+#include "util/config.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{ "run", command_run, "Run a program with Tandem as its HSA runtime and OpenCL platform" },
+};
+
+static void print_usage(FILE *out)
+{
+	fputs("Usage: tandem COMMAND [OPTION...]\n\n"
+	      "An HSA runtime and OpenCL driver for AMD APUs.\n\n"
+	      "Commands:\n",
+	      out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+	fputs("\n'tandem COMMAND --help' describes a command, and 'tandem --version' prints the version.\n", out);
+}
+
+static int run_command(int argc, char **argv)
+{
+	struct spelling spelling = { .typed = argv[0] };
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(argv[0], commands[i].name)) {
+			cli_set_command(commands[i].name);
+			optind = 0; /* makes getopt start afresh */
+			return commands[i].run(argc, argv);
+		}
+		spelling_consider(&spelling, commands[i].name);
+	}
+	if (spelling.closest)
+		return cli_usage_error("unknown command '%s'; did you mean '%s'?", argv[0], spelling.closest);
+	return cli_usage_error("unknown command '%s'", argv[0]);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+		{ 0 },
+	};
+	switch (cli_next_option(argc, argv, "+hV", options)) {
+	case -1:
+		break;
+	case 'h':
+		print_usage(stdout);
+		return EXIT_SUCCESS;
+	case 'V':
+		puts("tandem " TANDEM_VERSION);
+		return EXIT_SUCCESS;
+	default:
+		return EXIT_USAGE;
+	}
+
+	char **words = argv + optind;
+	if (!words[0]) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+	if (strcmp(words[0], "help") != 0)
+		return run_command(argc - optind, words);
+	if (words[1])
+		return run_command(2, (char *[]){ words[1], "--help", NULL });
+	print_usage(stdout);
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	int status = dispatch(argc, argv);
+	if (fflush(stdout) || ferror(stdout))
+		return cli_error("cannot write to standard output: %s", strerror(errno));
+	return status;
+}

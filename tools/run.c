@@ -1,0 +1,55 @@
+/* tandem run: starts a program with Tandem in place of any other HSA runtime and OpenCL driver. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/cli.h"
+#include "tools/commands.h"
+
+static const char usage[] = "Usage: tandem run [--] COMMAND [ARGUMENT...]\n"
+                            "\n"
+                            "Runs COMMAND with Tandem as its HSA runtime and its only OpenCL platform.\n"
+                            "COMMAND's output and exit status pass through.\n"
+                            "\n"
+                            "Examples:\n"
+                            "  tandem run -- clinfo\n"
+                            "  tandem sim -- tandem run -- ./my_program     on a virtual APU\n";
+
+static bool select_tandem_hsa(void)
+{
+	char folder[PATH_MAX];
+	if (!cli_find_part(PREFIX_HSA_FOLDER, folder))
+		return false;
+	if (strpbrk(folder, ":;")) {
+		cli_error("LD_LIBRARY_PATH cannot hold %s; move Tandem to a path without ':' or ';'", folder);
+		return false;
+	}
+
+	const char *callers = getenv("LD_LIBRARY_PATH");
+	bool append = callers && *callers;
+	char *search_path;
+	if (asprintf(&search_path, "%s%s%s", folder, append ? ":" : "", append ? callers : "") < 0) {
+		cli_error("out of memory");
+		return false;
+	}
+	setenv("LD_LIBRARY_PATH", search_path, 1);
+	free(search_path);
+	return true;
+}
+
+int command_run(int argc, char **argv)
+{
+	static const struct option options[] = { { "help", no_argument, NULL, 'h' }, { 0 } };
+	int option = cli_next_option(argc, argv, "+h", options);
+	if (option == 'h') {
+		fputs(usage, stdout);
+		return EXIT_SUCCESS;
+	}
+	if (option != -1)
+		return EXIT_USAGE;
+	if (optind == argc)
+		return cli_usage_error("no command to run");
+	if (!select_tandem_hsa() || !cli_select_tandem_opencl())
+		return EXIT_FAILURE;
+	return cli_exec(argv + optind);
+}
