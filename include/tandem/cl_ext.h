@@ -1,0 +1,38 @@
+/* Tandem's OpenCL extension, cl_tandem_signal: a running kernel wakes a host thread that sleeps.
+ *
+ * A signal is a 64-bit counter. A kernel takes its handle as a ulong and calls the built-in function
+ *
+ *     void tandem_signal_add(ulong handle, long amount);
+ *
+ * which adds with release order for all devices, and wakes the waiters. The functions below come from
+ * clGetExtensionFunctionAddressForPlatform(), each under the name of its type without "_fn". */
+#ifndef TANDEM_CL_EXT_H
+#define TANDEM_CL_EXT_H
+
+#include <CL/cl.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define cl_tandem_signal 1
+
+typedef struct _cl_signal_tandem *cl_signal_tandem;
+
+/* Stores the value for kernels in *handle_ret. It serves every device of the context. */
+typedef cl_signal_tandem(CL_API_CALL *clCreateSignalTANDEM_fn)(cl_context context, cl_long initial_value,
+                                                               cl_ulong *handle_ret, cl_int *errcode_ret);
+
+/* Only once no kernel will use the handle again. */
+typedef cl_int(CL_API_CALL *clReleaseSignalTANDEM_fn)(cl_signal_tandem signal);
+
+/* Sleeps while the value is `seen`, for at most `timeout_ns` (CL_ULONG_MAX: no limit; 0: only reads). Then reads the
+ * value, with acquire order, into *value_ret, which may be NULL. A timeout is no error: the value is still `seen`. */
+typedef cl_int(CL_API_CALL *clWaitSignalTANDEM_fn)(cl_signal_tandem signal, cl_long seen, cl_ulong timeout_ns,
+                                                   cl_long *value_ret);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
