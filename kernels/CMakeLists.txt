@@ -1,0 +1,58 @@
+# The built-in functions that we supply: share/tandem/builtins-amdgcn.bc and builtins-host.bc. They override those of
+# the distribution's libraries.
+set(builtin_targets amdgcn host)
+set(amdgcn_flags -target amdgcn-amd-amdhsa -nogpulib -mcode-object-version=5 -DTARGET_AMDGCN)
+set(host_flags -target nvptx64-- -nogpulib -DTARGET_HOST)
+
+# tandem_builtins(FILES ... [TARGETS amdgcn host] [OPTIONS ...])
+#
+# Adds OpenCL C 2.0 files to the built-ins of each of TARGETS, by default of both. OPTIONS go to clang.
+function(tandem_builtins)
+	cmake_parse_arguments(PARSE_ARGV 0 builtins "" "" "FILES;TARGETS;OPTIONS")
+	if(NOT builtins_TARGETS)
+		set(builtins_TARGETS ${builtin_targets})
+	endif()
+	foreach(file ${builtins_FILES})
+		cmake_path(ABSOLUTE_PATH file)
+		set_property(GLOBAL PROPERTY builtin_options_${file} ${builtins_OPTIONS})
+		foreach(target ${builtins_TARGETS})
+			set_property(GLOBAL APPEND PROPERTY builtin_files_${target} ${file})
+		endforeach()
+	endforeach()
+endfunction()
+
+# The passes wait until a program is built, when the processor is known.
+function(compile_builtins target file out_module)
+	file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${file})
+	string(MAKE_C_IDENTIFIER ${target}/${name} stem)
+	set(module ${CMAKE_CURRENT_BINARY_DIR}/${stem}.bc)
+	get_property(options GLOBAL PROPERTY builtin_options_${file})
+	add_custom_command(OUTPUT ${module}
+		COMMAND ${TANDEM_CLANG} ${${target}_flags} -cl-std=CL2.0 -Xclang -cl-ext=+all -ffreestanding
+			-O2 -Xclang -disable-llvm-passes -Wall -Wextra $<$<BOOL:${TANDEM_WERROR}>:-Werror>
+			-I ${PROJECT_SOURCE_DIR} -I ${PROJECT_SOURCE_DIR}/include ${options}
+			-MD -MF ${module}.d -emit-llvm -c ${file} -o ${module}
+		DEPENDS ${file} DEPFILE ${module}.d COMMAND_EXPAND_LISTS
+		COMMENT "Compiling ${name} for ${target}")
+	set(${out_module} ${module} PARENT_SCOPE)
+endfunction()
+
+function(link_builtins target)
+	get_property(files GLOBAL PROPERTY builtin_files_${target})
+	foreach(file ${files})
+		compile_builtins(${target} ${file} module)
+		list(APPEND modules ${module})
+	endforeach()
+	set(library ${PROJECT_BINARY_DIR}/share/tandem/builtins-${target}.bc)
+	add_custom_command(OUTPUT ${library} COMMAND ${llvm_bindir}/llvm-link ${modules} -o ${library} DEPENDS ${modules})
+	target_sources(builtins PRIVATE ${library})
+	install(FILES ${library} DESTINATION share/tandem)
+endfunction()
+
+add_subdirectory(builtins)
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tandem)
+add_custom_target(builtins ALL)
+foreach(target ${builtin_targets})
+	link_builtins(${target})
+endforeach()

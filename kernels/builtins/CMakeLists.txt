@@ -1,0 +1,1 @@
+tandem_builtins(FILES async_copy.cl)
