@@ -2,7 +2,7 @@
  *
  * A host code object is an x86-64 ELF shared object that mirrors an AMDGPU one, so that one loader and one launcher
  * serve both. It has the same "AMDGPU" metadata note (code object v5, hidden arguments included), and each kernel has
- * a symbol `<name>.kd`. It may import functions of libc, libm, libmvec and libsleefgnuabi.
+ * a symbol `<name>.kd`. It may import functions of libc, libm, libmvec and libgcc_s.
  *
  * A note of owner HOST_NOTE_OWNER and type HOST_NOTE_TARGET holds a struct host_target_note. */
 #pragma once
@@ -16,6 +16,9 @@
 #define HOST_MAX_GROUP_SIZE 1024
 #define HOST_GROUP_SEGMENT_BYTES 65536
 #define HOST_SEGMENT_ALIGNMENT 128
+/* The private segment is laid out for this many work-items, whatever the size of the group, so that its offsets are
+ * constants. The padding keeps its arrays out of each other's cache sets. */
+#define HOST_PRIVATE_SEGMENT_ITEMS (HOST_MAX_GROUP_SIZE + 16)
 
 struct host_target_note {
 	uint32_t version;
@@ -35,9 +38,8 @@ struct host_kernel_descriptor {
 /* Read-only for the kernel. */
 struct host_launch {
 	const void *kernarg;
-	void *group_segment; /* the packet's group_segment_size */
-	/* The packet's private_segment_size for each work-item of a group, their number rounded up to 64. */
-	void *private_segment;
+	void *group_segment;   /* HOST_GROUP_SEGMENT_BYTES */
+	void *private_segment; /* the packet's private_segment_size times HOST_PRIVATE_SEGMENT_ITEMS */
 	/* To be called after changing the value of a signal, to wake its sleepers. */
 	void (*signal_changed)(uint64_t signal);
 	uint32_t dimensions;
@@ -46,5 +48,6 @@ struct host_launch {
 	uint32_t group_count[3];
 };
 
-/* Runs the work-groups (x, y, z) to (x + count - 1, y, z), one after the other. */
+/* Runs the work-groups (x, y, z) to (x + count - 1, y, z), one after the other. Long runs are faster: a kernel that
+ * cannot tell its groups apart runs them as one. */
 typedef void host_kernel_entry(const struct host_launch *launch, uint32_t x, uint32_t y, uint32_t z, uint32_t count);
