@@ -12,3 +12,7 @@ function(opencl_sample name)
 	tandem_embed(${name} ${name}.cl)
 	tandem_place(${name} ${samples_folder})
 endfunction()
+
+add_library(take_turns STATIC take_turns.c)
+target_link_libraries(take_turns PRIVATE sample)
+opencl_sample(spin_flag take_turns)
