@@ -1,3 +1,5 @@
+add_subdirectory(bench)
+
 add_executable(tandem_command
 	cli.c
 	main.c
@@ -6,6 +8,7 @@ add_executable(tandem_command
 )
 set_target_properties(tandem_command PROPERTIES OUTPUT_NAME tandem)
 target_link_libraries(tandem_command PRIVATE
+	bench
 	util_opencl
 	PkgConfig::jansson
 )

@@ -8,13 +8,16 @@
 #include "util/macros.h"
 #include "util/prefix.h"
 
+bool opencl_select_driver(const char *library)
+{
+	/* ocl-icd takes a library in the first. Khronos's loader finds no folder there, and takes the second. */
+	return !setenv("OCL_ICD_VENDORS", library, 1) && !setenv("OCL_ICD_FILENAMES", library, 1);
+}
+
 bool opencl_select_tandem(void)
 {
 	char driver[PATH_MAX];
-	if (!prefix_path(PREFIX_ICD, driver) || access(driver, R_OK))
-		return false;
-	/* ocl-icd takes a library in the first. Khronos's loader finds no folder there, and takes the second. */
-	return !setenv("OCL_ICD_VENDORS", driver, 1) && !setenv("OCL_ICD_FILENAMES", driver, 1);
+	return prefix_path(PREFIX_ICD, driver) && !access(driver, R_OK) && opencl_select_driver(driver);
 }
 
 cl_uint opencl_list_platforms(cl_platform_id platforms[OPENCL_MAX_PLATFORMS])

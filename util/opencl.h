@@ -7,8 +7,11 @@
 #define OPENCL_MAX_PLATFORMS 16
 #define OPENCL_NAME_BYTES 256
 
-/* Makes Tandem the only platform that the ICD loader finds, in this process and its children. To be called before
- * the first OpenCL call. False if the driver is not in our prefix. */
+/* Makes `library` the only driver that the ICD loader finds, in this process and its children. To be called before
+ * the first OpenCL call. */
+bool opencl_select_driver(const char *library);
+
+/* The same for Tandem's driver. False if it is not in our prefix. */
 bool opencl_select_tandem(void);
 
 /* Returns how many there are. */

@@ -10,6 +10,7 @@
 #define PREFIX_ICD "lib/tandem/libtandem-opencl.so"
 #define PREFIX_SIM "lib/tandem/libtandem-sim.so"
 #define PREFIX_COMPILER "libexec/tandem/tandem-compile"
+#define PREFIX_FIRST_RESULT "libexec/tandem/tandem-first-result"
 #define PREFIX_DATA "share/tandem"
 
 /* Writes the absolute path of `part`, which need not exist. False if the caller's file is in no Tandem prefix. */

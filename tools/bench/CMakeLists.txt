@@ -1,0 +1,14 @@
+add_library(bench STATIC
+	command.c comparison.c drivers.c report.c rows.c session.c trial.c
+	flag.c kernels.c launches.c memory.c start_up.c
+)
+target_link_libraries(bench PRIVATE util_opencl PkgConfig::jansson m)
+tandem_embed(bench flag.cl)
+tandem_embed(bench kernels.cl)
+# The kernels' references must round as the kernels do.
+target_compile_options(bench PRIVATE -ffp-contract=off)
+
+add_executable(tandem-first-result first_result.c)
+target_link_libraries(tandem-first-result PRIVATE util_opencl)
+tandem_place(tandem-first-result libexec/tandem)
+add_dependencies(bench tandem-first-result)

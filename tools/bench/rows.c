@@ -1,0 +1,45 @@
+#include "tools/bench/rows.h"
+
+#define KERNEL_ROW(name_, title_, run_) { .name = (name_), .title = (title_), .run = (run_), .is_kernel = true }
+
+#define SCALING_ROW(name_, title_, run_, count)                                                                        \
+	{                                                                                                              \
+		.name = (name_), .title = (title_), .run = (run_), .parameter = &(const size_t){ count },              \
+		.tandem_only = true, .baseline = {                                                                     \
+			"a tenth as many",                                                                             \
+			(run_),                                                                                        \
+			&(const size_t){ (count) / 10 }                                                                \
+		}                                                                                                      \
+	}
+
+const struct row rows[] = {
+	{ .name = "finish", .title = "Enqueue a tiny kernel and finish", .run = measure_launch_and_finish },
+	{ .name = "stream", .title = "Per launch, in a stream of 5,000", .run = measure_launch_stream },
+	{ .name = "dependency", .title = "Event dependency from queue to queue", .run = measure_queue_dependency },
+	{
+	        .name = "flag",
+	        .title = "Flag round trip with a running kernel",
+	        .run = measure_flag_with_kernel,
+	        .baseline = { "two plain threads", measure_flag_with_thread, NULL },
+	},
+	{ .name = "rectangle", .title = "Rectangle read, 32 MB", .run = measure_rectangle_read },
+	{ .name = "cold", .title = "Process start to first result, new source", .run = measure_start_with_new_source },
+	{ .name = "warm",
+	  .title = "Process start to first result, known source",
+	  .run = measure_start_with_known_source },
+	{ .name = "idle",
+	  .title = "Resident memory of an idle context",
+	  .run = measure_idle_memory,
+	  .unit = UNIT_BYTES },
+	KERNEL_ROW("streaming", "Kernel: streaming", measure_streaming),
+	KERNEL_ROW("stencil", "Kernel: stencil", measure_stencil),
+	KERNEL_ROW("transcendental", "Kernel: transcendental", measure_transcendental),
+	KERNEL_ROW("divergent", "Kernel: divergent loop", measure_divergent),
+	KERNEL_ROW("reduction", "Kernel: tree reduction", measure_reduction),
+	KERNEL_ROW("matrix", "Kernel: tiled matrix product", measure_matrix_product),
+	SCALING_ROW("commands", "Each of 1,000,000 commands", measure_many_commands, 1000000),
+	SCALING_ROW("events", "Each of 100,000 live events", measure_many_events, 100000),
+	SCALING_ROW("allocations", "Each of 100,000 SVM allocations", measure_many_allocations, 100000),
+};
+
+const size_t row_count = ARRAY_SIZE(rows);

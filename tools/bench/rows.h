@@ -1,0 +1,41 @@
+/* What the benchmark measures. */
+#pragma once
+
+#include "tools/bench/trial.h"
+
+enum unit {
+	UNIT_NS,
+	UNIT_BYTES,
+};
+
+struct row {
+	const char *name, *title;
+	enum unit unit;
+	trial_fn *run;
+	const void *parameter;
+	bool is_kernel; /* counts towards the kernels' geometric mean */
+	bool tandem_only;
+	/* If given, this is what Tandem is compared with, instead of the best other driver. */
+	struct {
+		const char *name;
+		trial_fn *run;
+		const void *parameter;
+	} baseline;
+};
+
+extern const struct row rows[];
+extern const size_t row_count;
+
+/* launches.c */
+trial_fn measure_launch_and_finish, measure_launch_stream, measure_queue_dependency;
+trial_fn measure_many_commands, measure_many_events; /* the parameter points to a size_t count */
+/* flag.c */
+trial_fn measure_flag_with_kernel, measure_flag_with_thread;
+/* memory.c */
+trial_fn measure_rectangle_read;
+trial_fn measure_many_allocations; /* the parameter points to a size_t count */
+/* start_up.c */
+trial_fn measure_start_with_new_source, measure_start_with_known_source, measure_idle_memory;
+/* kernels.c */
+trial_fn measure_streaming, measure_stencil, measure_transcendental, measure_divergent, measure_reduction,
+        measure_matrix_product;
