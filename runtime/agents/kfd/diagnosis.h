@@ -1,0 +1,11 @@
+/* Why there is no GPU, and what the user can do about it. Each function goes through fail(). */
+#pragma once
+
+#include "runtime/status.h"
+
+#define KFD_PATH "/dev/kfd"
+
+#define no_gpu(...) fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, __VA_ARGS__)
+
+/* Opening `path`, which is KFD's node or a render node, failed with `error`. */
+hsa_status_t diagnose_device_node(const char *path, int error);
