@@ -16,6 +16,7 @@ static struct library {
 } libraries[] = {
 	{ .file = LIBC_SO },
 	{ .file = LIBM_SO },
+	{ .file = LIBGCC_S_SO },
 	{ .file = LIBMVEC_SO, .vector = true },
 	{ .file = "libsleefgnuabi.so.3", .vector = true },
 };
