@@ -50,6 +50,7 @@ function(link_builtins target)
 endfunction()
 
 add_subdirectory(builtins)
+add_subdirectory(images)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tandem)
 add_custom_target(builtins ALL)

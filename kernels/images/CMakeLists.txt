@@ -1,0 +1,1 @@
+tandem_builtins(FILES query.cl read.cl write.cl)
