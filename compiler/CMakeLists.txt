@@ -1,0 +1,35 @@
+add_library(compiler_shared STATIC shared/binary.c shared/message.c shared/process.c shared/stamp.c)
+target_link_libraries(compiler_shared PUBLIC util PRIVATE PkgConfig::elf PkgConfig::xxhash)
+
+add_library(compiler_client STATIC client/cache.c client/compile.c)
+target_link_libraries(compiler_client PUBLIC compiler_shared PRIVATE PkgConfig::xxhash)
+set_target_properties(compiler_shared compiler_client PROPERTIES C_VISIBILITY_PRESET hidden)
+add_dependencies(compiler_client tandem_compile)
+
+find_path(TANDEM_DEVICE_LIBRARIES ockl.bc REQUIRED DOC "The folder of ROCm's device libraries"
+	PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib/llvm-17/lib/clang/17 /opt/rocm PATH_SUFFIXES amdgcn/bitcode)
+
+add_executable(tandem_compile
+	amdgcn/chips.c
+	amdgcn/target.c
+	driver/backend.c
+	driver/c11_atomics.c
+	driver/dependencies.c
+	driver/frontend.c
+	driver/libraries.c
+	driver/main.c
+	driver/objects.c
+	driver/options.c
+	driver/printf.c
+	driver/source.c
+	driver/targets.c
+	driver/text.c
+	driver/tool.c
+	driver/words.c
+	ir.c
+)
+set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile)
+target_compile_definitions(tandem_compile PRIVATE DEVICE_LIBRARIES="${TANDEM_DEVICE_LIBRARIES}")
+target_link_libraries(tandem_compile PRIVATE compiler_shared llvm)
+add_dependencies(tandem_compile builtins)
+tandem_place(tandem_compile libexec/tandem)

@@ -49,6 +49,7 @@ function(link_builtins target)
 	install(FILES ${library} DESTINATION share/tandem)
 endfunction()
 
+tandem_place_files(share/tandem prelude/c11_atomics.h prelude/prelude.h)
 add_subdirectory(builtins)
 add_subdirectory(images)
 

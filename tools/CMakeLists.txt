@@ -1,6 +1,7 @@
 add_subdirectory(bench)
 
 add_executable(tandem_command
+	cc.c
 	cli.c
 	main.c
 	run.c
@@ -9,6 +10,7 @@ add_executable(tandem_command
 set_target_properties(tandem_command PROPERTIES OUTPUT_NAME tandem)
 target_link_libraries(tandem_command PRIVATE
 	bench
+	compiler_client
 	util_opencl
 	PkgConfig::jansson
 )

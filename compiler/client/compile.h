@@ -56,5 +56,8 @@ enum binary_kind {
 
 enum binary_kind binary_kind_for_target(struct blob binary, const char *target);
 
+/* Whether it starts like an output, of any version and for any target, and so is not source. */
+bool is_binary(struct blob file);
+
 /* Whether the compiler process is there to be started. */
 bool compiler_available(void);

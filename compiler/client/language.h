@@ -12,7 +12,8 @@
 	X(cl_khr_int64_base_atomics)                                                                                   \
 	X(cl_khr_int64_extended_atomics)                                                                               \
 	X(cl_amd_c11_atomics)                                                                                          \
-	X(cl_amd_printf)
+	X(cl_amd_printf)                                                                                               \
+	X(cl_tandem_signal)
 
 #define LANGUAGE_FEATURES(X)                                                                                           \
 	X(__opencl_c_atomic_order_acq_rel)                                                                             \

@@ -1,1 +1,2 @@
-tandem_builtins(FILES async_copy.cl)
+tandem_builtins(FILES async_copy.cl pipe.cl printf.cl)
+tandem_builtins(FILES amdgcn.cl TARGETS amdgcn)

@@ -1,0 +1,119 @@
+/* Code objects of version 5 that run with XNACK on or off, with ROCm's device libraries for built-in functions. */
+#include "compiler/target.h"
+
+#include <llvm-c/Target.h>
+#include <string.h>
+
+#include "compiler/amdgcn/chips.h"
+#include "compiler/driver/text.h"
+#include "compiler/ir.h"
+
+#define TRIPLE "amdgcn-amd-amdhsa"
+#define ABI_VERSION 500
+/* Up to clang 19, symbols spell out the generic address space. */
+#define GENERIC_QUALIFIER "U3AS0"
+
+static const char *const *frontend_arguments(const struct codegen_options *options)
+{
+	struct text_list arguments = { 0 };
+	TEXT_LIST_ADD(&arguments, "-target", TRIPLE, text_format("-mcpu=%s", options->target), "-nogpulib",
+	              "-mcode-object-version=5");
+	return arguments.items;
+}
+
+static const char *const *builtin_libraries(const struct codegen_options *options)
+{
+	static const char *const libraries[] = {
+		"builtins-amdgcn.bc",
+		DEVICE_LIBRARIES "/opencl.bc",
+		DEVICE_LIBRARIES "/ocml.bc",
+		DEVICE_LIBRARIES "/ockl.bc",
+		NULL,
+	};
+	(void)options;
+	return libraries;
+}
+
+static LLVMTargetMachineRef create_machine(const struct codegen_options *options)
+{
+	return ir_create_machine(TRIPLE, options->target, "",
+	                         options->optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelLess);
+}
+
+static void drop_generic_qualifier(LLVMValueRef global, void *unused)
+{
+	(void)unused;
+	for (const char *name, *found; name = ir_name(global), (found = strstr(name, GENERIC_QUALIFIER));) {
+		const char *shorter =
+		        text_format("%.*s%s", (int)(found - name), name, found + strlen(GENERIC_QUALIFIER));
+		LLVMSetValueName2(global, shorter, strlen(shorter));
+	}
+}
+
+static bool prepare(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
+{
+	(void)options;
+	LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+	LLVMSetModuleDataLayout(module, layout);
+	LLVMDisposeTargetData(layout);
+	ir_visit_globals(module, drop_generic_qualifier, NULL);
+	return true;
+}
+
+/* The device libraries choose their code by these constants. */
+static void define_library_controls(LLVMModuleRef module, const struct codegen_options *options)
+{
+	const struct chip *chip = chip_find(options->target);
+	const struct {
+		const char *name;
+		unsigned value;
+	} controls[] = {
+		{ "__oclc_ISA_version", chip->isa_version },
+		{ "__oclc_ABI_version", ABI_VERSION },
+		{ "__oclc_wavefrontsize64", chip_uses_wave64(chip) },
+		{ "__oclc_wavefrontsize_log2", chip_uses_wave64(chip) ? 6 : 5 },
+		{ "__oclc_daz_opt", options->denormals_are_zero },
+		{ "__oclc_finite_only_opt", options->finite_math_only },
+		{ "__oclc_unsafe_math_opt", options->unsafe_math },
+		{ "__oclc_correctly_rounded_sqrt32", options->correctly_rounded_divide_sqrt },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(controls); i++) {
+		LLVMValueRef variable = LLVMGetNamedGlobal(module, controls[i].name);
+		if (!variable)
+			continue;
+		LLVMSetInitializer(variable, LLVMConstInt(LLVMGlobalGetValueType(variable), controls[i].value, false));
+		LLVMSetGlobalConstant(variable, true);
+		LLVMSetLinkage(variable, LLVMInternalLinkage);
+	}
+}
+
+/* The inliner joins only functions that agree on these. Without them, a function follows the machine. */
+static void unify_attributes(LLVMModuleRef module, const struct codegen_options *options)
+{
+	const char *denormals = options->denormals_are_zero ? "preserve-sign,preserve-sign" : NULL;
+	ir_for_each_function (function, module) {
+		if (LLVMIsDeclaration(function))
+			continue;
+		ir_set_function_attribute(function, "target-cpu", options->target);
+		ir_set_function_attribute(function, "target-features", NULL);
+		ir_set_function_attribute(function, "denormal-fp-math", NULL);
+		ir_set_function_attribute(function, "denormal-fp-math-f32", denormals);
+	}
+}
+
+static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
+{
+	define_library_controls(module, options);
+	unify_attributes(module, options);
+	/* Some optimisation is a must: it removes the libraries' code for other chips. */
+	return ir_run_passes(module, machine, options->optimize ? "default<O3>" : "default<O1>");
+}
+
+const struct target_ops amdgcn_target = {
+	.frontend_arguments = frontend_arguments,
+	.builtin_libraries = builtin_libraries,
+	.create_machine = create_machine,
+	.prepare = prepare,
+	.lower = lower,
+	.linker_arguments = (const char *const[]){ "--no-undefined", NULL },
+};

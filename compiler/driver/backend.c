@@ -1,0 +1,123 @@
+#include <ctype.h>
+#include <llvm-c/Comdat.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "compiler/driver/build.h"
+#include "compiler/driver/tool.h"
+#include "compiler/ir.h"
+#include "compiler/shared/binary.h"
+#include "util/config.h"
+
+/* Kernels and the program's own variables stay visible to the loader. */
+static void hide_from_loader(LLVMValueRef global, void *unused)
+{
+	(void)unused;
+	LLVMLinkage linkage = LLVMGetLinkage(global);
+	if (LLVMIsDeclaration(global) || linkage == LLVMAppendingLinkage || linkage == LLVMPrivateLinkage ||
+	    linkage == LLVMInternalLinkage)
+		return;
+	if (ir_is_kernel(global) || (LLVMIsAGlobalVariable(global) && linkage == LLVMExternalLinkage)) {
+		LLVMSetLinkage(global, LLVMExternalLinkage);
+		LLVMSetVisibility(global, LLVMProtectedVisibility);
+		return;
+	}
+	if (!LLVMIsAGlobalAlias(global))
+		LLVMSetComdat(global, NULL);
+	LLVMSetLinkage(global, LLVMInternalLinkage);
+}
+
+static bool is_undefined(LLVMValueRef global)
+{
+	return global && LLVMIsDeclaration(global) && LLVMGetFirstUse(global) &&
+	       !text_starts_with(ir_name(global), "llvm.");
+}
+
+static void collect_undefined(LLVMValueRef global, void *names)
+{
+	if (is_undefined(global))
+		text_list_add(names, text_format("%s", ir_name(global)));
+}
+
+/* An overloaded function's symbol is _Z, the length of its name, the name, and its parameters. */
+static const char *source_name_of(const char *symbol)
+{
+	if (!text_starts_with(symbol, "_Z") || !isdigit((unsigned char)symbol[2]))
+		return symbol;
+	char *name;
+	int length = (int)strtol(symbol + 2, &name, 10);
+	return text_format("%.*s (%s)", length, name, symbol);
+}
+
+/* Left to the linker, a host program could call anything in the C library. */
+static bool check_defined(LLVMModuleRef module, const struct text_list *names)
+{
+	bool all_defined = true;
+	for (size_t i = 0; i < names->count; i++) {
+		const char *name = names->items[i];
+		if (is_undefined(LLVMGetNamedFunction(module, name)) || is_undefined(LLVMGetNamedGlobal(module, name)))
+			all_defined = report_error("%s is used but never defined", source_name_of(name));
+	}
+	return all_defined;
+}
+
+static void add_version_note(LLVMModuleRef module)
+{
+	const char *note = text_format(".pushsection .note.tandem.version, \"a\", @note\n"
+	                               ".balign 4\n"
+	                               ".long %zu, %zu, %d\n"
+	                               ".asciz \"%s\"\n"
+	                               ".balign 4\n"
+	                               ".long %d\n"
+	                               ".popsection\n",
+	                               sizeof(BINARY_NOTE_OWNER), sizeof(uint32_t), BINARY_NOTE_VERSION,
+	                               BINARY_NOTE_OWNER, BINARY_FORMAT_VERSION);
+	LLVMAppendModuleInlineAsm(module, note, strlen(note));
+}
+
+static bool make_whole_program(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)
+{
+	struct codegen_options options = build_codegen_options(build);
+	ir_visit_globals(module, hide_from_loader, NULL);
+	if (!ir_run_passes(module, NULL, "globaldce"))
+		return false;
+	lower_printf(module);
+	if (!build->target->prepare(module, machine, &options))
+		return false;
+
+	struct text_list wanted = { 0 };
+	ir_visit_globals(module, collect_undefined, &wanted);
+	if (!link_builtins(build, module, machine))
+		return false;
+	ir_visit_globals(module, hide_from_loader, NULL);
+	return build->target->lower(module, machine, &options) && check_defined(module, &wanted);
+}
+
+static bool link_shared_object(const struct build *build, struct blob object, struct blob *code_object)
+{
+	struct tool lld;
+	tool_init(&lld, TANDEM_LLD, object);
+	TEXT_LIST_ADD(&lld.arguments, "-shared", "--threads=1", TOOL_INPUT_PATH, "-o", "-");
+	text_list_add_all(&lld.arguments, build->target->linker_arguments);
+	bool linked = tool_run(&lld);
+	*code_object = tool_read(&lld, STDOUT_FILENO);
+	tool_close(&lld);
+	return linked;
+}
+
+bool generate_code_object(const struct build *build, LLVMModuleRef module, struct blob *code_object)
+{
+	struct codegen_options options = build_codegen_options(build);
+	LLVMTargetMachineRef machine = build->target->create_machine(&options);
+	if (!machine || !make_whole_program(build, module, machine))
+		return false;
+	add_version_note(module);
+
+	LLVMMemoryBufferRef object;
+	char *message;
+	if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &object))
+		return report_error("%s", message);
+	return link_shared_object(build, (struct blob){ (void *)LLVMGetBufferStart(object), LLVMGetBufferSize(object) },
+	                          code_object);
+}

@@ -1,0 +1,16 @@
+/* cl_amd_c11_atomics. Its names come from a header that only a program that enables it gets, so that other OpenCL 1.x
+ * programs may use them as they like. */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+#include "util/blob.h"
+
+#define C11_ATOMICS_HEADER "c11_atomics.h"
+
+bool c11_atomics_mentioned(struct blob source);
+bool c11_atomics_enabled(struct blob preprocessed);
+
+/* Makes the plain reads and writes of atomic objects what they are in C11: sequentially consistent. */
+void c11_atomics_order_plain_accesses(LLVMModuleRef module);

@@ -1,0 +1,13 @@
+/* The user's options. Only known ones get through to clang, so that none can load or run anything. */
+#pragma once
+
+#include "compiler/client/compile.h"
+#include "compiler/driver/text.h"
+
+struct options {
+	uint32_t flags;           /* enum object_flag */
+	struct text_list clang;   /* arguments for it, without the include folders */
+	struct text_list folders; /* from -I */
+};
+
+bool options_parse(const char *text, enum compile_step step, struct options *options);

@@ -1,0 +1,42 @@
+#include <llvm-c/Target.h>
+#include <string.h>
+
+#include "compiler/amdgcn/chips.h"
+#include "compiler/driver/build.h"
+#include "compiler/shared/binary.h"
+
+static const struct target_ops *start_amdgcn(void)
+{
+	LLVMInitializeAMDGPUTargetInfo();
+	LLVMInitializeAMDGPUTarget();
+	LLVMInitializeAMDGPUTargetMC();
+	LLVMInitializeAMDGPUAsmPrinter();
+	LLVMInitializeAMDGPUAsmParser();
+	return &amdgcn_target;
+}
+
+const struct target_ops *target_find(const char *name)
+{
+	if (chip_find(name))
+		return start_amdgcn();
+
+	const char *known = "host, x86-64, x86-64-v2, x86-64-v3, x86-64-v4";
+	for (const struct chip *chip = chips; chip->name; chip++)
+		known = text_format("%s, %s", known, chip->name);
+	report_error("unknown target '%s'; the targets are %s", name, known);
+	return NULL;
+}
+
+struct codegen_options build_codegen_options(const struct build *build)
+{
+	uint32_t flags = build->options.flags;
+	return (struct codegen_options){
+		.target = build->request.target,
+		.optimize = !(flags & OBJECT_NOT_OPTIMIZED),
+		.debug_info = flags & OBJECT_DEBUG_INFO,
+		.denormals_are_zero = flags & OBJECT_DENORMALS_ARE_ZERO,
+		.finite_math_only = flags & OBJECT_FINITE_MATH_ONLY,
+		.unsafe_math = flags & OBJECT_UNSAFE_MATH,
+		.correctly_rounded_divide_sqrt = flags & OBJECT_CORRECTLY_ROUNDED,
+	};
+}

@@ -1,0 +1,38 @@
+/* Helpers over LLVM-C for the driver and the targets. */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the first parameter is being declared
+#define ir_for_each_function(function, module)                                                                         \
+	for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
+#define ir_for_each_variable(variable, module)                                                                         \
+	for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable))
+#define ir_for_each_alias(alias, module)                                                                               \
+	for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias))
+#define ir_for_each_instruction(instruction, function)                                                                 \
+	for (LLVMValueRef instruction = ir_first_instruction(function); instruction;                                   \
+	     instruction = ir_next_instruction(instruction))
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* Go through all the blocks of a function. A declaration has no instructions. */
+LLVMValueRef ir_first_instruction(LLVMValueRef function);
+LLVMValueRef ir_next_instruction(LLVMValueRef instruction);
+
+/* Visits each function, variable and alias. */
+void ir_visit_globals(LLVMModuleRef module, void (*visit)(LLVMValueRef global, void *context), void *context);
+
+const char *ir_name(LLVMValueRef value);
+bool ir_is_kernel(LLVMValueRef function);
+
+/* Replaces a string attribute of a function. A null `value` removes it. */
+void ir_set_function_attribute(LLVMValueRef function, const char *key, const char *value);
+
+/* `passes` is a pipeline as opt takes it. */
+bool ir_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes);
+
+/* Makes a machine for position-independent code. Reports a failure, and then returns NULL. */
+LLVMTargetMachineRef ir_create_machine(const char *triple, const char *processor, const char *features,
+                                       LLVMCodeGenOptLevel level);

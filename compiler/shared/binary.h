@@ -1,0 +1,45 @@
+/* The formats of the compiler's outputs. */
+#pragma once
+
+#include <stdint.h>
+
+#include "compiler/client/compile.h"
+
+/* Rises when old outputs can no longer be used: when these formats change, or those in kernels/abi/. */
+#define BINARY_FORMAT_VERSION 1
+
+/* A code object has the version as a 32-bit number in this ELF note. */
+#define BINARY_NOTE_OWNER "Tandem"
+#define BINARY_NOTE_VERSION 2
+
+#define OBJECT_MAGIC "TandemIR"
+
+/* What an object's options ask of code generation. */
+enum object_flag {
+	OBJECT_NOT_OPTIMIZED = 1 << 0,
+	OBJECT_DEBUG_INFO = 1 << 1,
+	OBJECT_DENORMALS_ARE_ZERO = 1 << 2,
+	OBJECT_FINITE_MATH_ONLY = 1 << 3,
+	OBJECT_UNSAFE_MATH = 1 << 4,
+	OBJECT_CORRECTLY_ROUNDED = 1 << 5,
+};
+
+/* An object or a library is this header, then LLVM bitcode. */
+struct object_header {
+	char magic[8];
+	uint32_t format_version;
+	uint32_t llvm_version;
+	uint32_t kind;  /* enum binary_kind */
+	uint32_t flags; /* enum object_flag */
+	char target[16];
+	uint64_t bitcode_hash;
+};
+
+/* The caller frees the data, which is NULL when memory has run out. */
+struct blob object_pack(enum binary_kind kind, const char *target, uint32_t flags, struct blob bitcode);
+
+/* False unless `binary` is an undamaged object or library that this compiler can link for `target`. */
+bool object_unpack(struct blob binary, const char *target, struct object_header *header, struct blob *bitcode);
+
+bool target_is_host(const char *target);
+bool blob_starts_with(struct blob blob, const char *prefix);

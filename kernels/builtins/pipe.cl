@@ -1,0 +1,184 @@
+/* Pipes (kernels/abi/pipe.h), under the names that clang calls. No function waits for another work-item, so the lanes
+ * of a wave cannot block each other, and kernels on both devices may use a pipe at the same time. */
+#include "kernels/abi/pipe.h"
+#include "kernels/builtins/builtins.h"
+
+#define SCOPE memory_scope_all_svm_devices
+
+/* A reservation has the number of its packets in the upper half and its first slot in the lower. */
+#define NO_RESERVATION ULONG_MAX
+
+/* A slot's turn is twice the lap, plus this. */
+enum side {
+	WRITER,
+	READER
+};
+
+typedef global struct pipe_header *pipe_pointer;
+
+static global atomic_ulong *position_of(pipe_pointer ring, enum side side)
+{
+	return (global atomic_ulong *)(side == WRITER ? &ring->write_position : &ring->read_position);
+}
+
+static global atomic_uint *turn_of(pipe_pointer ring, uint slot)
+{
+	return (global atomic_uint *)(ring + 1) + slot;
+}
+
+/* `count` is at most the capacity. */
+static ulong advance(pipe_pointer ring, ulong position, uint count)
+{
+	uint lap = position >> 32, slot = position, to_end = ring->capacity - slot;
+	return count < to_end ? upsample(lap, slot + count) : upsample(lap + 1, count - to_end);
+}
+
+static bool slots_are_ready(pipe_pointer ring, enum side side, ulong first, uint count)
+{
+	for (uint i = 0; i < count; i++) {
+		ulong position = advance(ring, first, i);
+		/* Acquire, paired with commit(): the other side has finished with the slot. */
+		uint turn = atomic_load_explicit(turn_of(ring, position), memory_order_acquire, SCOPE);
+		if (turn != 2 * (uint)(position >> 32) + side)
+			return false;
+	}
+	return true;
+}
+
+static ulong reserve(pipe_pointer ring, enum side side, uint count)
+{
+	if (count > ring->capacity)
+		return NO_RESERVATION;
+	global atomic_ulong *next = position_of(ring, side);
+	for (;;) {
+		ulong first = atomic_load_explicit(next, memory_order_relaxed, SCOPE);
+		bool ready = slots_are_ready(ring, side, first, count);
+		/* Slots that are not ready prove the pipe full or empty only if nobody has moved on meanwhile. */
+		if (!ready && atomic_load_explicit(next, memory_order_relaxed, SCOPE) == first)
+			return NO_RESERVATION;
+		if (ready && atomic_compare_exchange_strong_explicit(next, &first, advance(ring, first, count),
+		                                                     memory_order_relaxed, memory_order_relaxed, SCOPE))
+			return upsample(count, (uint)first);
+	}
+}
+
+static uint reserved_count(ulong reservation)
+{
+	return reservation == NO_RESERVATION ? 0 : reservation >> 32;
+}
+
+static uint reserved_slot(pipe_pointer ring, ulong reservation, uint index)
+{
+	return advance(ring, (uint)reservation, index);
+}
+
+static void commit(pipe_pointer ring, ulong reservation)
+{
+	/* Release, paired with slots_are_ready(). */
+	for (uint i = 0; i < reserved_count(reservation); i++)
+		atomic_fetch_add_explicit(turn_of(ring, reserved_slot(ring, reservation, i)), 1, memory_order_release,
+		                          SCOPE);
+}
+
+/* `bytes` and `alignment` are constants once this is inlined. */
+static void copy_packet(void *to, const void *from, uint bytes, uint alignment)
+{
+	if (alignment >= sizeof(uint))
+		for (uint i = 0; i < bytes; i += sizeof(uint))
+			__builtin_memcpy((uint *)((char *)to + i), (const uint *)((const char *)from + i),
+			                 sizeof(uint));
+	else
+		for (uint i = 0; i < bytes; i++)
+			((char *)to)[i] = ((const char *)from)[i];
+}
+
+static int transfer(pipe_pointer ring, enum side side, ulong reservation, uint index, void *packet, uint bytes,
+                    uint alignment)
+{
+	if (index >= reserved_count(reservation) || bytes > ring->packet_bytes)
+		return -1;
+	global char *slots = (global char *)ring + pipe_slots_offset(ring->capacity);
+	global char *slot = slots + (ulong)reserved_slot(ring, reservation, index) * ring->packet_bytes;
+	if (side == WRITER)
+		copy_packet(slot, packet, bytes, alignment);
+	else
+		copy_packet(packet, slot, bytes, alignment);
+	return 0;
+}
+
+static int transfer_one(pipe_pointer ring, enum side side, void *packet, uint bytes, uint alignment)
+{
+	ulong reservation = bytes <= ring->packet_bytes ? reserve(ring, side, 1) : NO_RESERVATION;
+	int status = transfer(ring, side, reservation, 0, packet, bytes, alignment);
+	commit(ring, reservation);
+	return status;
+}
+
+static ulong reserve_for_group(pipe_pointer ring, enum side side, uint count)
+{
+	return work_group_reduce_max(is_first_work_item() ? reserve(ring, side, count) : 0);
+}
+
+static void commit_for_group(pipe_pointer ring, ulong reservation)
+{
+	work_group_barrier(CLK_GLOBAL_MEM_FENCE, SCOPE);
+	if (is_first_work_item())
+		commit(ring, reservation);
+}
+
+static uint packet_count(pipe_pointer ring)
+{
+	/* Acquire, so that the writers' position is read second and is never behind. */
+	ulong read = atomic_load_explicit(position_of(ring, READER), memory_order_acquire, SCOPE);
+	ulong written = atomic_load_explicit(position_of(ring, WRITER), memory_order_relaxed, SCOPE);
+	uint laps = (written >> 32) - (read >> 32);
+	return min((ulong)laps * ring->capacity + (uint)written - (uint)read, (ulong)ring->capacity);
+}
+
+#define AS_POINTER(handle) __builtin_astype(handle, pipe_pointer)
+#define AS_NUMBER(id) ((ulong)__builtin_astype(id, global void *))
+#define AS_ID(reservation) __builtin_astype((global void *)(reservation), reserve_id_t)
+#define UNUSED_PACKET_LAYOUT __attribute__((unused)) uint bytes, __attribute__((unused)) uint alignment
+
+#define DEFINE_SIDE(verb, access, suffix, side)                                                                        \
+	int __##verb##_pipe_2(access pipe char handle, void *packet, uint bytes, uint alignment)                       \
+	{                                                                                                              \
+		return transfer_one(AS_POINTER(handle), side, packet, bytes, alignment);                               \
+	}                                                                                                              \
+	int __##verb##_pipe_4(access pipe char handle, reserve_id_t id, uint index, void *packet, uint bytes,          \
+	                      uint alignment)                                                                          \
+	{                                                                                                              \
+		return transfer(AS_POINTER(handle), side, AS_NUMBER(id), index, packet, bytes, alignment);             \
+	}                                                                                                              \
+	reserve_id_t __reserve_##verb##_pipe(access pipe char handle, uint count, UNUSED_PACKET_LAYOUT)                \
+	{                                                                                                              \
+		return AS_ID(reserve(AS_POINTER(handle), side, count));                                                \
+	}                                                                                                              \
+	void __commit_##verb##_pipe(access pipe char handle, reserve_id_t id, UNUSED_PACKET_LAYOUT)                    \
+	{                                                                                                              \
+		commit(AS_POINTER(handle), AS_NUMBER(id));                                                             \
+	}                                                                                                              \
+	reserve_id_t __work_group_reserve_##verb##_pipe(access pipe char handle, uint count, UNUSED_PACKET_LAYOUT)     \
+	{                                                                                                              \
+		return AS_ID(reserve_for_group(AS_POINTER(handle), side, count));                                      \
+	}                                                                                                              \
+	void __work_group_commit_##verb##_pipe(access pipe char handle, reserve_id_t id, UNUSED_PACKET_LAYOUT)         \
+	{                                                                                                              \
+		commit_for_group(AS_POINTER(handle), AS_NUMBER(id));                                                   \
+	}                                                                                                              \
+	uint __get_pipe_num_packets_##suffix(access pipe char handle, UNUSED_PACKET_LAYOUT)                            \
+	{                                                                                                              \
+		return packet_count(AS_POINTER(handle));                                                               \
+	}                                                                                                              \
+	uint __get_pipe_max_packets_##suffix(access pipe char handle, UNUSED_PACKET_LAYOUT)                            \
+	{                                                                                                              \
+		return AS_POINTER(handle)->capacity;                                                                   \
+	}
+
+DEFINE_SIDE(read, read_only, ro, READER)
+DEFINE_SIDE(write, write_only, wo, WRITER)
+
+OVERLOAD bool is_valid_reserve_id(reserve_id_t id)
+{
+	return AS_NUMBER(id) != NO_RESERVATION;
+}
