@@ -1,0 +1,139 @@
+/* The public face of the shader cores, and the loop that runs a wave. */
+#include <fenv.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sim/isa/code_cache.h"
+#include "sim/isa/launch.h"
+#include "sim/isa/syntax.h"
+#include "sim/isa/wave.h"
+
+struct isa_core {
+	const struct chip *chip;
+	struct isa_bus bus;
+	struct code_cache wave32_code, wave64_code;
+	bool code_is_stale; /* cleared between runs, since a running wave may cause this */
+	char text[MAX_TEXT_BYTES];
+};
+
+struct isa_core *isa_core_create(const char *chip_name, const struct isa_bus *bus, char *why, size_t why_capacity)
+{
+	const struct chip *chip = chip_find(chip_name);
+	if (!chip) {
+		snprintf(why, why_capacity,
+		         "the virtual APU cannot run kernels for %s, whose machine code it cannot decode", chip_name);
+		return NULL;
+	}
+	struct isa_core *core = calloc(1, sizeof(*core));
+	if (!core) {
+		snprintf(why, why_capacity, "out of memory");
+		return NULL;
+	}
+	core->chip = chip;
+	core->bus = *bus;
+	if (code_cache_init(&core->wave64_code, chip, 64, why, why_capacity) &&
+	    (chip->family < GFX10 || code_cache_init(&core->wave32_code, chip, 32, why, why_capacity)))
+		return core;
+	isa_core_destroy(core);
+	return NULL;
+}
+
+void isa_core_destroy(struct isa_core *core)
+{
+	if (!core)
+		return;
+	code_cache_finish(&core->wave32_code);
+	code_cache_finish(&core->wave64_code);
+	free(core);
+}
+
+void isa_core_invalidate_code(struct isa_core *core)
+{
+	core->code_is_stale = true;
+}
+
+struct isa_group *isa_group_create(struct isa_core *core, const struct isa_dispatch *dispatch,
+                                   const struct isa_group_shape *shape, void *owner)
+{
+	struct isa_group *group = launch_group(core->chip->family, dispatch, shape);
+	if (group) {
+		group->core = core;
+		group->bus = &core->bus;
+		group->owner = owner;
+	}
+	return group;
+}
+
+uint32_t isa_group_wave_count(const struct isa_group *group)
+{
+	return group->wave_count;
+}
+
+static struct code_cache *code_of(const struct isa_group *group)
+{
+	return group->waves[0].lanes == 32 ? &group->core->wave32_code : &group->core->wave64_code;
+}
+
+/* A thread inherits the application's rounding mode, and its flushing of denormals. */
+static void reset_host_float_mode(void)
+{
+	static _Thread_local bool done;
+	if (!done)
+		fesetenv(FE_DFL_ENV);
+	done = true;
+}
+
+static void run(struct wave *wave, struct code_cache *code, uint32_t budget)
+{
+	struct instruction *instruction = code_cache_get(code, wave);
+	while (instruction) {
+		wave->next_pc = instruction->end_pc;
+		if (likely(instruction->vgprs_needed <= wave->vgpr_count))
+			instruction->execute(wave, instruction);
+		else
+			wave_check_vgprs(wave, instruction->vgprs_needed);
+		wave->pc = wave->next_pc;
+		if (wave->state != ISA_WAVE_READY || budget-- <= 1)
+			return;
+
+		struct instruction **successor = &instruction->successors[wave->pc != instruction->end_pc];
+		if (unlikely(!*successor || (*successor)->pc != wave->pc))
+			*successor = code_cache_get(code, wave);
+		instruction = *successor;
+	}
+}
+
+enum isa_wave_state isa_wave_run(struct isa_group *group, uint32_t wave_index, uint32_t budget)
+{
+	struct isa_core *core = group->core;
+	if (core->code_is_stale) {
+		code_cache_clear(&core->wave32_code);
+		code_cache_clear(&core->wave64_code);
+		core->code_is_stale = false;
+	}
+	reset_host_float_mode();
+
+	struct wave *wave = &group->waves[wave_index];
+	if (wave->state == ISA_WAVE_SLEEPING)
+		wave->state = ISA_WAVE_READY;
+	if (wave->state == ISA_WAVE_READY)
+		run(wave, code_of(group), budget);
+	return wave->state;
+}
+
+uint64_t isa_wave_pc(const struct isa_group *group, uint32_t wave_index)
+{
+	const struct wave *wave = &group->waves[wave_index];
+	return wave->state == ISA_WAVE_HALTED && wave->trap_pc ? wave->trap_pc : wave->pc;
+}
+
+const char *isa_wave_problem(const struct isa_group *group, uint32_t wave)
+{
+	return group->waves[wave].problem;
+}
+
+const char *isa_instruction_text(struct isa_group *group, uint64_t pc)
+{
+	code_cache_describe(code_of(group), group, pc, group->core->text);
+	return group->core->text;
+}
