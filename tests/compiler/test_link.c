@@ -1,0 +1,108 @@
+#include "compiler/shared/binary.h"
+#include "tests/compiler/support.h"
+
+#define CALLER                                                                                                         \
+	"int helper(int x);\nextern constant int base;\nkernel void caller(global int *p) { *p = helper(base); }\n"
+#define CALLEE "constant int base = 40;\nint helper(int x) { return x + 2; }\n"
+
+static struct compile_result object_of(const char *source)
+{
+	struct compile_request request = source_request(COMPILE_OBJECT, source, NULL);
+	return expect_status(&request, COMPILE_OK);
+}
+
+static struct compile_request link_request(enum compile_step step, const struct blob *inputs, size_t count)
+{
+	return (struct compile_request){ .step = step, .target = GPU_TARGET, .inputs = inputs, .input_count = count };
+}
+
+static void links_objects_and_libraries(void **state)
+{
+	(void)state;
+	struct compile_result caller = object_of(CALLER), callee = object_of(CALLEE);
+	struct compile_request request = link_request(COMPILE_LINK_LIBRARY, &callee.output, 1);
+	request.options = "-create-library -enable-link-options";
+	struct compile_result library = expect_status(&request, COMPILE_OK);
+	const struct blob parts[] = { caller.output, library.output };
+	request = link_request(COMPILE_LINK_EXECUTABLE, parts, ARRAY_SIZE(parts));
+	request.options = "-cl-fast-relaxed-math";
+	struct compile_result program = expect_status(&request, COMPILE_OK);
+
+	assert_int_equal(binary_kind_for_target(caller.output, GPU_TARGET), BINARY_OBJECT);
+	assert_int_equal(binary_kind_for_target(library.output, GPU_TARGET), BINARY_LIBRARY);
+	assert_int_equal(binary_kind_for_target(program.output, GPU_TARGET), BINARY_CODE_OBJECT);
+	assert_true(blob_has_text(program.output, "caller.kd"));
+	compile_result_free(&caller);
+	compile_result_free(&callee);
+	compile_result_free(&library);
+	compile_result_free(&program);
+}
+
+static void names_what_is_missing_or_doubled(void **state)
+{
+	(void)state;
+	struct compile_result caller = object_of(CALLER);
+	const struct blob twice[] = { caller.output, caller.output };
+	struct compile_request request = link_request(COMPILE_LINK_EXECUTABLE, twice, 1);
+	expect_refusal(&request, COMPILE_FAILED, "helper is used but never defined");
+	expect_refusal(&request, COMPILE_FAILED, "base is used but never defined");
+	request.input_count = 2;
+	expect_refusal(&request, COMPILE_FAILED, "multiply defined");
+	request.input_count = 0;
+	expect_refusal(&request, COMPILE_FAILED, "nothing to link");
+	compile_result_free(&caller);
+}
+
+static void keeps_host_programs_from_the_c_library(void **state)
+{
+	(void)state;
+	struct compile_request request = source_request(
+	        COMPILE_BUILD, "int getpid(void);\nkernel void k(global int *p) { *p = getpid(); }", NULL);
+	request.target = "host";
+	expect_refusal(&request, COMPILE_FAILED, "getpid is used but never defined");
+}
+
+static void refuses_objects_that_do_not_fit(void **state)
+{
+	(void)state;
+	struct compile_result object = object_of(CALLEE);
+	assert_int_equal(binary_kind_for_target(object.output, "gfx1103"), BINARY_INVALID);
+	assert_int_equal(binary_kind_for_target(object.output, "host"), BINARY_INVALID);
+	for (size_t size = 0; size < object.output.size; size++)
+		assert_int_equal(binary_kind_for_target((struct blob){ object.output.data, size }, GPU_TARGET),
+		                 BINARY_INVALID);
+
+	struct object_header *header = object.output.data;
+	header->format_version++;
+	assert_int_equal(binary_kind_for_target(object.output, GPU_TARGET), BINARY_INVALID);
+	struct compile_request request = link_request(COMPILE_LINK_EXECUTABLE, &object.output, 1);
+	expect_refusal(&request, COMPILE_FAILED, "input 1 is not an object");
+	compile_result_free(&object);
+}
+
+static void refuses_code_objects_that_do_not_fit(void **state)
+{
+	(void)state;
+	struct compile_request request = source_request(COMPILE_BUILD, EMPTY_KERNEL, NULL);
+	struct compile_result program = expect_status(&request, COMPILE_OK);
+	assert_int_equal(binary_kind_for_target(program.output, "host"), BINARY_INVALID);
+
+	char *owner = memmem(program.output.data, program.output.size, BINARY_NOTE_OWNER, sizeof(BINARY_NOTE_OWNER));
+	assert_non_null(owner);
+	char *version = owner + align_up(sizeof(BINARY_NOTE_OWNER), sizeof(uint32_t));
+	assert_int_equal((*version)++, BINARY_FORMAT_VERSION);
+	assert_int_equal(binary_kind_for_target(program.output, GPU_TARGET), BINARY_INVALID);
+	compile_result_free(&program);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		scratch_test(links_objects_and_libraries),
+		scratch_test(names_what_is_missing_or_doubled),
+		scratch_test(keeps_host_programs_from_the_c_library),
+		scratch_test(refuses_objects_that_do_not_fit),
+		scratch_test(refuses_code_objects_that_do_not_fit),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,112 @@
+#include <sys/stat.h>
+
+#include "compiler/client/language.h"
+#include "tests/compiler/support.h"
+
+#define LITERAL_BLOB(text) { (void *)(text), sizeof(text) - 1 }
+
+static void builds_the_same_however_it_was_saved(void **state)
+{
+	(void)state;
+	static const struct blob variants[] = {
+		LITERAL_BLOB("\xef\xbb\xbf#define A \\\n1\nconstant int a = A;\n"),
+		LITERAL_BLOB("#define A \\\r\n1\r\nconstant int a = A;\r\n"),
+		LITERAL_BLOB("// caf\xe9\nconstant int a = 1; /* \xb5s */"),
+		LITERAL_BLOB("constant int a = 1;\n\x1a"),
+		LITERAL_BLOB("constant int a = 1;\n\0"),
+		{ u"\ufeffconstant int a = 1;", sizeof(u"\ufeffconstant int a = 1;") },
+	};
+	struct compile_request request = source_request(COMPILE_OBJECT, "constant int a = 1;\n", "-Werror");
+	struct compile_result plain = expect_status(&request, COMPILE_OK);
+	for (size_t i = 0; i < ARRAY_SIZE(variants); i++) {
+		request.source = variants[i];
+		struct compile_result variant = expect_status(&request, COMPILE_OK);
+		assert_int_equal(variant.output.size, plain.output.size);
+		assert_memory_equal(variant.output.data, plain.output.data, plain.output.size);
+		compile_result_free(&variant);
+	}
+	compile_result_free(&plain);
+}
+
+static void logs_the_users_own_lines(void **state)
+{
+	(void)state;
+	struct compile_request request =
+	        source_request(COMPILE_BUILD, "\xef\xbb\xbf\r\n\r\nconstant int a = b;\r\n", NULL);
+	expect_refusal(&request, COMPILE_FAILED, "<source>:3:18: error: use of undeclared identifier 'b'");
+	request.source_name = "my \"odd\" file.cl";
+	expect_refusal(&request, COMPILE_FAILED, "my \"odd\" file.cl:3:18: error");
+}
+
+static void prefers_embedded_headers(void **state)
+{
+	(void)state;
+	assert_int_equal(mkdir("include", S_IRWXU), 0);
+	write_text_file("include/a.h", "#error on disk\n");
+	const struct compile_header headers[] = {
+		{ "a.h", text_blob("#define A 1\n") },
+		{ "a.h", text_blob("#error the second of its name\n") },
+		{ "deep/b.h", text_blob("\xef\xbb\xbf#include \"c.h\"\n") },
+		{ "deep/c.h", text_blob("#define C 3\n") },
+	};
+	struct compile_request request = source_request(
+	        COMPILE_OBJECT, "#include <a.h>\n#include \"deep/b.h\"\n" REQUIRE(A + C == 4), "-I include");
+	request.headers = headers;
+	request.header_count = ARRAY_SIZE(headers);
+	expect_clean(&request);
+}
+
+#define REQUIRE_MACRO(name) "#if !" #name "\n#error " #name "\n#endif\n"
+#define ENABLE(name) "#pragma OPENCL EXTENSION " #name " : enable\n"
+
+static void has_what_the_devices_report(void **state)
+{
+	(void)state;
+	static const char *const targets[] = { GPU_TARGET, "host" };
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+		struct compile_request request = source_request(
+		        COMPILE_OBJECT,
+		        LANGUAGE_EXTENSIONS(REQUIRE_MACRO)
+		                LANGUAGE_EXTENSIONS(ENABLE) "#if __OPENCL_C_VERSION__ == 300\n" LANGUAGE_FEATURES(
+		                        REQUIRE_MACRO) "#endif\n"
+		                                       "#if cl_khr_subgroups || __opencl_c_subgroups || "
+		                                       "__opencl_c_device_enqueue\n#error\n#endif\n",
+		        "-Werror");
+		request.target = targets[i];
+		expect_clean(&request);
+		request.options = "-Werror -cl-std=CL3.0";
+		expect_clean(&request);
+	}
+}
+
+static void leaves_c11_names_to_programs_that_do_not_enable_them(void **state)
+{
+	(void)state;
+	expect_compiles("// #pragma OPENCL EXTENSION cl_amd_c11_atomics : enable\n"
+	                "#if 0\n" ENABLE(cl_amd_c11_atomics) "#endif\n"
+	                                                     "typedef struct { char c; } atomic_int;\n"
+	                                                     "enum memory_order { memory_order_relaxed = 9 };\n"
+	                                                     "int atomic_load(atomic_int a) { return a.c; }\n",
+	                "-Werror");
+}
+
+static void enables_c11_atomics_from_a_header(void **state)
+{
+	(void)state;
+	write_text_file("flags.h", "#  pragma  OPENCL\tEXTENSION cl_amd_c11_atomics:enable\n");
+	expect_compiles("#include \"flags.h\"\nint f(global atomic_int *p) { return atomic_load(p) + *p; }\n",
+	                "-Werror");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		scratch_test(builds_the_same_however_it_was_saved),
+		scratch_test(logs_the_users_own_lines),
+		scratch_test(prefers_embedded_headers),
+		scratch_test(has_what_the_devices_report),
+		scratch_test(leaves_c11_names_to_programs_that_do_not_enable_them),
+		scratch_test(enables_c11_atomics_from_a_header),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
