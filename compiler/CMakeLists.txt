@@ -1,4 +1,4 @@
-add_library(compiler_shared STATIC shared/binary.c shared/message.c shared/process.c shared/stamp.c)
+add_library(compiler_shared STATIC shared/binary.c shared/child.c shared/message.c shared/stamp.c)
 target_link_libraries(compiler_shared PUBLIC util PRIVATE PkgConfig::elf PkgConfig::xxhash)
 
 add_library(compiler_client STATIC client/cache.c client/compile.c)
@@ -30,6 +30,6 @@ add_executable(tandem_compile
 )
 set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile)
 target_compile_definitions(tandem_compile PRIVATE DEVICE_LIBRARIES="${TANDEM_DEVICE_LIBRARIES}")
-target_link_libraries(tandem_compile PRIVATE compiler_shared llvm)
+target_link_libraries(tandem_compile PRIVATE compiler_shared llvm PkgConfig::xxhash)
 add_dependencies(tandem_compile builtins)
 tandem_place(tandem_compile libexec/tandem)

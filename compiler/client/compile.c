@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "compiler/client/cache.h"
+#include "compiler/shared/child.h"
 #include "compiler/shared/message.h"
-#include "compiler/shared/process.h"
 #include "compiler/shared/stamp.h"
 #include "util/log.h"
 #include "util/prefix.h"
@@ -81,10 +81,10 @@ static int run_on_streams(const struct job *job, const int *streams, struct answ
 {
 	const char *arguments[] = { job->compiler, job->has_entry ? job->entry : NULL, NULL };
 	pid_t process;
-	int error = process_start(arguments, streams, STANDARD_STREAM_COUNT, &process);
+	int error = child_start(arguments, streams, STANDARD_STREAM_COUNT, &process);
 	if (error)
 		return error;
-	if (!process_wait(process, wait_status))
+	if (!child_wait(process, wait_status))
 		*wait_status = 0;
 	error = memory_file_read(streams[STDOUT_FILENO], &answer->reply);
 	return error ? error : memory_file_read(streams[STDERR_FILENO], &answer->log);

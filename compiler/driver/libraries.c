@@ -1,9 +1,9 @@
 /* Libraries are read lazily, and only what the program reaches is linked. They may call each other in any order. */
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "compiler/driver/build.h"
 #include "compiler/driver/dependencies.h"
@@ -13,7 +13,8 @@ struct library {
 	const char *path;
 	bool is_ours; /* the first one */
 	bool was_read;
-	struct hsearch_data definitions; /* once it was read */
+	uint64_t *definitions; /* the hashes of their names, once it was read */
+	size_t definition_count;
 };
 
 static bool is_defined_for_others(LLVMValueRef global)
@@ -23,15 +24,23 @@ static bool is_defined_for_others(LLVMValueRef global)
 	       linkage != LLVMAppendingLinkage;
 }
 
-static bool might_define(struct library *library, const char *name)
+static uint64_t hash_name(const char *name)
 {
-	ENTRY *found;
-	if (library->was_read)
-		return hsearch_r((ENTRY){ .key = (char *)name }, FIND, &found, &library->definitions);
-	return library->is_ours || (name[0] == '_' && !text_starts_with(name, "__tandem_"));
+	return XXH3_64bits(name, strlen(name));
 }
 
-static bool is_needed(struct library *library, LLVMModuleRef module)
+static bool might_define(const struct library *library, const char *name)
+{
+	if (!library->was_read)
+		return library->is_ours || (name[0] == '_' && !text_starts_with(name, "__tandem_"));
+	uint64_t hash = hash_name(name);
+	for (size_t i = 0; i < library->definition_count; i++)
+		if (library->definitions[i] == hash)
+			return true;
+	return false;
+}
+
+static bool is_needed(const struct library *library, LLVMModuleRef module)
 {
 	ir_for_each_function (function, module)
 		if (LLVMIsDeclaration(function) && LLVMGetFirstUse(function) && !LLVMGetIntrinsicID(function) &&
@@ -40,34 +49,17 @@ static bool is_needed(struct library *library, LLVMModuleRef module)
 	return false;
 }
 
-static void count_global(LLVMValueRef global, void *count)
+/* The linker takes a linkonce definition only if it is used and there is none yet. */
+static void offer_definition(LLVMValueRef global, void *context)
 {
-	(void)global;
-	++*(size_t *)count;
-}
-
-static void remember_definition(LLVMValueRef global, void *definitions)
-{
-	ENTRY *entered;
-	if (is_defined_for_others(global))
-		hsearch_r((ENTRY){ .key = must_have(strdup(ir_name(global))) }, ENTER, &entered, definitions);
-}
-
-static void remember_definitions(struct library *library, LLVMModuleRef module)
-{
-	size_t count = 0;
-	ir_visit_globals(module, count_global, &count);
-	must_have(hcreate_r(2 * count, &library->definitions) ? library : NULL);
-	ir_visit_globals(module, remember_definition, &library->definitions);
-	library->was_read = true;
-}
-
-/* The linker takes such a definition only if it is used and there is none yet. */
-static void link_on_demand(LLVMValueRef global, void *unused)
-{
-	(void)unused;
-	if (is_defined_for_others(global))
-		LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
+	struct library *library = context;
+	if (!is_defined_for_others(global))
+		return;
+	LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
+	size_t count = library->definition_count++;
+	if (!count || is_power_of_two(count))
+		library->definitions = must_have(reallocarray(library->definitions, 2 * count + 1, sizeof(uint64_t)));
+	library->definitions[count] = hash_name(ir_name(global));
 }
 
 static LLVMModuleRef read_lazily(const struct build *build, const char *path)
@@ -94,9 +86,9 @@ static bool link_library(const struct build *build, struct library *library, LLV
 	LLVMModuleRef contents = read_lazily(build, library->path);
 	if (!contents || !build->target->prepare(contents, machine, &options))
 		return false;
-	if (!library->was_read)
-		remember_definitions(library, contents);
-	ir_visit_globals(contents, link_on_demand, NULL);
+	library->was_read = true;
+	library->definition_count = 0;
+	ir_visit_globals(contents, offer_definition, library);
 	return !LLVMLinkModules2(module, contents);
 }
 

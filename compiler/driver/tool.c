@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "compiler/driver/dependencies.h"
-#include "compiler/shared/process.h"
+#include "compiler/shared/child.h"
 
 static int must_succeed(int result)
 {
@@ -59,11 +59,11 @@ struct blob tool_read(const struct tool *tool, int file)
 bool tool_run(struct tool *tool)
 {
 	const char *program = tool->arguments.items[0];
-	int error = process_start(tool->arguments.items, tool->files, tool->file_count, &tool->process);
+	int error = child_start(tool->arguments.items, tool->files, tool->file_count, &tool->process);
 	if (error)
 		return report_error("cannot run %s: %s", program, strerror(-error));
 	int status;
-	if (!process_wait(tool->process, &status))
+	if (!child_wait(tool->process, &status))
 		return report_error("lost track of %s", program);
 	if (WIFSIGNALED(status))
 		return report_error("%s crashed: %s", program, strsignal(WTERMSIG(status)));

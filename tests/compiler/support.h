@@ -4,18 +4,13 @@
 #include <string.h>
 
 #include "compiler/client/compile.h"
+#include "tests/support/process.h"
 #include "tests/support/test.h"
 
 #define GPU_TARGET "gfx90c"
 #define EMPTY_KERNEL "kernel void k(void) {}\n"
 /* A line of source that compiles only if `condition` holds. */
 #define REQUIRE(condition) "_Static_assert(" #condition ", \"\");\n"
-
-#define assert_contains(text, part)                                                                                    \
-	do {                                                                                                           \
-		if (!strstr(text, part))                                                                               \
-			fail_msg("'%s' is not in:\n%s", part, text);                                                   \
-	} while (0)
 
 /* Set-up and tear-down: the test works in an empty folder, with the cache in its subfolder "cache". */
 int enter_scratch_folder(void **state);

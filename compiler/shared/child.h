@@ -11,7 +11,7 @@ int memory_file_create(struct blob contents);
 int memory_file_read(int file, struct blob *contents);
 
 /* The program gets files[i] as its descriptor i and no others, default signal handling and an empty environment. */
-int process_start(const char *const *arguments, const int *files, int file_count, pid_t *process);
+int child_start(const char *const *arguments, const int *files, int file_count, pid_t *process);
 
 /* Waits for the end. False if the status is lost, because the application ignores SIGCHLD or reaps children itself. */
-bool process_wait(pid_t process, int *wait_status);
+bool child_wait(pid_t process, int *wait_status);

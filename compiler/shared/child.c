@@ -1,4 +1,4 @@
-#include "compiler/shared/process.h"
+#include "compiler/shared/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,7 +53,7 @@ static void plan_signals(posix_spawnattr_t *attributes)
 	posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 }
 
-int process_start(const char *const *arguments, const int *files, int file_count, pid_t *process)
+int child_start(const char *const *arguments, const int *files, int file_count, pid_t *process)
 {
 	/* Variables could preload the application's libraries, or change the output behind the cache's back. */
 	char *const environment[] = { NULL };
@@ -73,7 +73,7 @@ int process_start(const char *const *arguments, const int *files, int file_count
 	return -error;
 }
 
-bool process_wait(pid_t process, int *wait_status)
+bool child_wait(pid_t process, int *wait_status)
 {
 	/* Even when it fails with ECHILD, this returns only once the process has ended. */
 	return TEMP_FAILURE_RETRY(waitpid(process, wait_status, 0)) == process;
