@@ -1,0 +1,31 @@
+# Debian's libhsakmt.pc names an include folder that does not exist.
+set_property(TARGET PkgConfig::hsakmt PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
+
+add_subdirectory(loader)
+add_subdirectory(agents/kfd)
+
+add_library(tandem SHARED
+	absent.c runtime.c status.c system.c system_events.c worker.c
+	agents/agent.c agents/host_driver.c agents/isa.c
+	agents/cpu/agent.c agents/cpu/crew.c agents/cpu/dispatch.c agents/cpu/guard.c agents/cpu/processor.c
+	agents/cpu/runner.c
+	queues/controls.c queues/failure.c queues/indices.c queues/pending.c queues/queue.c queues/watchdog.c
+	signals/group.c signals/handlers.c signals/operations.c signals/pool.c signals/spin.c signals/wait.c
+	signals/watch.c
+	svm/copy.c svm/heap.c svm/locks.c svm/pointers.c svm/pools.c)
+target_compile_options(tandem PRIVATE -mprfchw -fno-semantic-interposition)
+target_link_libraries(tandem PRIVATE runtime_loader runtime_kfd util PkgConfig::numa m)
+
+# hsa.symbols names the functions of ROCr's interface. They are exported here and forwarded in forward/.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS hsa.symbols)
+file(STRINGS hsa.symbols hsa_symbols)
+list(JOIN hsa_symbols ";\n\t\t" exports)
+configure_file(tandem.map.in tandem.map @ONLY)
+
+# It binds to itself even where ROCr is loaded too. It stays loaded, since its signal and fork handlers do.
+target_link_options(tandem PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/tandem.map
+	LINKER:--no-undefined-version,-Bsymbolic-functions,-z,nodelete)
+set_target_properties(tandem PROPERTIES SOVERSION 1 LINK_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/tandem.map)
+tandem_place(tandem lib)
+
+add_subdirectory(forward)

@@ -5,5 +5,11 @@
 
 #include "util/macros.h"
 
+#define SENTENCE_BYTES 512
+
 /* Keeps the sentence for tandem_last_error(), logs it, and returns `status`. */
 hsa_status_t fail(hsa_status_t status, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The commonest two. */
+hsa_status_t fail_null(const char *name);
+hsa_status_t fail_no_memory(const char *what);

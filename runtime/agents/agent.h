@@ -25,6 +25,7 @@ struct agent_properties {
 	uint32_t max_group_size, group_segment_bytes, concurrent_groups;
 	uint32_t max_queues, min_queue_packets, max_queue_packets;
 	uint64_t local_memory_bytes; /* of the agent's own coarse-grained pool; 0 if it has none */
+	uint64_t ticks_per_second;   /* the nominal rate of start_ts and end_ts */
 	bool system_sharing, can_stop_kernels;
 };
 
@@ -35,9 +36,12 @@ struct agent_queue {
 	amd_queue_t *shared;
 	/* One word that lies directly after *shared, through which the core finds its side from an hsa_queue_t. */
 	struct queue **owner;
-	/* The agent fills these fields of the doorbell signal, so that kernels can ring it too. */
+	/* The agent fills these fields of the doorbell signal, so that kernels can ring it too. With the kind
+	 * AMD_SIGNAL_KIND_USER it stays an ordinary signal. */
 	amd_signal_kind64_t doorbell_kind;
 	void *doorbell_address;
+	/* The read index passes a packet just when it has finished. That is not so on a GPU. */
+	bool exact_read_index;
 };
 
 /* Every slot is filled. Failures go through fail(), and a failed create leaves nothing behind. */

@@ -7,3 +7,7 @@ static inline hsa_isa_t agent_isa(const struct agent *agent)
 {
 	return (hsa_isa_t){ (uintptr_t)&agent->properties };
 }
+
+#define ISA_MAX_FBARRIERS 32 /* the least that HSA allows */
+
+bool agent_has_fast_f16(const struct agent *agent);

@@ -1,0 +1,117 @@
+/* What the CPU agent says of itself. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "kernels/abi/host_kernel.h"
+#include "runtime/agents/cpu/cpu.h"
+#include "runtime/agents/cpu/crew.h"
+#include "runtime/agents/cpu/processor.h"
+#include "util/clock.h"
+
+#define MAX_QUEUES 1024
+#define MIN_QUEUE_PACKETS 64
+#define MAX_QUEUE_PACKETS 131072
+#define KHZ_PER_MHZ 1000
+
+/* x86 keeps its instruction caches coherent. */
+static hsa_status_t invalidate_code_caches(struct agent *agent)
+{
+	(void)agent;
+	return HSA_STATUS_SUCCESS;
+}
+
+static uint64_t ticks_to_ns(struct agent *agent, uint64_t ticks)
+{
+	(void)agent;
+	return ticks;
+}
+
+static const struct agent_ops cpu_ops = {
+	.queue_create = processor_create,
+	.queue_ring = processor_ring,
+	.queue_halt = processor_halt,
+	.queue_destroy = processor_destroy,
+	.queue_set_cu_mask = processor_set_cu_mask,
+	.queue_set_priority = processor_set_priority,
+	.invalidate_code_caches = invalidate_code_caches,
+	.ticks_to_ns = ticks_to_ns,
+};
+
+/* Reads no further than the first core: the kernel is slow to describe them all. */
+static void read_model(struct agent_properties *properties)
+{
+	FILE *file = fopen("/proc/cpuinfo", "re");
+	if (!file)
+		return;
+	char line[256];
+	while (!properties->max_clock_mhz && fgets(line, sizeof(line), file)) {
+		const char *value = strstr(line, ": ");
+		if (value && !strncmp(line, "model name", strlen("model name")))
+			snprintf(properties->name, sizeof(properties->name), "%.*s", (int)strcspn(value + 2, "\n"),
+			         value + 2);
+		else if (value && !strncmp(line, "cpu MHz", strlen("cpu MHz")))
+			properties->max_clock_mhz = strtoul(value + 2, NULL, 10);
+	}
+	fclose(file);
+}
+
+/* Without frequency scaling there is no such file, and the present clock is the highest. */
+static void read_highest_clock(struct agent_properties *properties)
+{
+	FILE *file = fopen("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", "re");
+	if (!file)
+		return;
+	char khz[32];
+	if (fgets(khz, sizeof(khz), file))
+		properties->max_clock_mhz = strtoul(khz, NULL, 10) / KHZ_PER_MHZ;
+	fclose(file);
+}
+
+static void read_caches(struct agent_properties *properties)
+{
+	static const int levels[] = { _SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL3_CACHE_SIZE };
+	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
+		long bytes = sysconf(levels[i]);
+		properties->cache_bytes[i] = MAX(bytes, 0);
+	}
+}
+
+struct agent *cpu_agent_open(void)
+{
+	static struct agent agent;
+	crew_open();
+	agent.ops = &cpu_ops;
+	agent.properties = (struct agent_properties){
+		.type = HSA_DEVICE_TYPE_CPU,
+		.profile = HSA_PROFILE_FULL,
+		.name = "x86-64",
+		.target = "host",
+		.isa_name = "x86_64-unknown-linux-gnu",
+		.compute_units = crew_core_count(),
+		.simds_per_cu = 1,
+		.waves_per_cu = 1,
+		.wavefront_size = 1,
+		.cache_line_bytes = CACHE_LINE_BYTES,
+		.max_group_size = HOST_MAX_GROUP_SIZE,
+		.group_segment_bytes = HOST_GROUP_SEGMENT_BYTES,
+		.concurrent_groups = crew_concurrent_groups(),
+		.max_queues = MAX_QUEUES,
+		.min_queue_packets = MIN_QUEUE_PACKETS,
+		.max_queue_packets = MAX_QUEUE_PACKETS,
+		.ticks_per_second = NS_PER_S,
+		.system_sharing = true,
+		.can_stop_kernels = true,
+	};
+	read_model(&agent.properties);
+	read_highest_clock(&agent.properties);
+	read_caches(&agent.properties);
+	memcpy(agent.properties.product_name, agent.properties.name, sizeof(agent.properties.product_name));
+	return &agent;
+}
+
+void cpu_agent_close(void)
+{
+	crew_close();
+}

@@ -1,0 +1,334 @@
+#include "runtime/agents/cpu/crew.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/signals/spin.h"
+
+/* Flags in job->members. */
+#define JOB_OPEN (UINT32_C(1) << 31)
+#define JOB_AWAITED (UINT32_C(1) << 30) /* its processor sleeps until the last helper leaves */
+#define JOB_MEMBER_MASK (JOB_AWAITED - 1)
+
+#define LEAST_CONCURRENT_GROUPS 16
+#define MONITOR_TICK_NS (2 * NS_PER_MS)
+#define STALL_TICKS 4  /* with no group claimed, before every waiting group gets a thread */
+#define QUIET_TICKS 25 /* with nothing to watch, before the monitor sleeps for good */
+
+struct helper {
+	struct runner runner;
+	struct list link;
+	pthread_cond_t called;
+	struct job *job; /* that it is attached to */
+	bool is_spare;   /* its core is not the last one, which the application's thread may want */
+	cpu_set_t cores;
+};
+
+static cpu_set_t all_cores;
+static uint32_t all_core_count;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t detached = PTHREAD_COND_INITIALIZER;
+static struct list helpers = LIST_INITIALIZER(helpers);
+static struct list jobs = LIST_INITIALIZER(jobs);
+static uint32_t attached_count;
+static bool closing;
+
+static struct {
+	alignas(CACHE_LINE_BYTES) _Atomic uint32_t awake; /* a futex */
+	pthread_t thread;
+	bool started;
+} monitor;
+
+void crew_open(void)
+{
+	/* The main thread's cores, since the caller may be a thread that the application has pinned. */
+	if (sched_getaffinity(getpid(), sizeof(all_cores), &all_cores)) {
+		CPU_ZERO(&all_cores);
+		for (long core = MIN(sysconf(_SC_NPROCESSORS_ONLN), CPU_SETSIZE); core-- > 0;)
+			CPU_SET(core, &all_cores);
+	}
+	all_core_count = MAX(CPU_COUNT(&all_cores), 1);
+}
+
+const cpu_set_t *crew_cores(void)
+{
+	return &all_cores;
+}
+
+uint32_t crew_core_count(void)
+{
+	return all_core_count;
+}
+
+uint32_t crew_concurrent_groups(void)
+{
+	return MAX(all_core_count, LEAST_CONCURRENT_GROUPS);
+}
+
+static uint64_t unclaimed_groups(const struct job *job)
+{
+	uint64_t claimed = atomic_load(&job->next_group);
+	uint64_t total = atomic_load(&job->group_count);
+	return (atomic_load(&job->members) & JOB_OPEN) && total > claimed ? total - claimed : 0;
+}
+
+static bool join(struct job *job)
+{
+	uint32_t members = atomic_load(&job->members);
+	while (members & JOB_OPEN)
+		if (atomic_compare_exchange_weak(&job->members, &members, members + 1))
+			return true;
+	return false;
+}
+
+static void leave(struct job *job)
+{
+	if (atomic_fetch_sub(&job->members, 1) == (JOB_AWAITED | 1))
+		futex_wake(&job->members, 1);
+}
+
+/* Works on the job's dispatches for as long as they follow each other closely. */
+static void help(struct helper *helper, struct job *job)
+{
+	for (;;) {
+		uint32_t invitation = atomic_load(&job->invitation);
+		bool expects_more = helper->is_spare;
+		if (join(job)) {
+			runner_run_claimed(&helper->runner, job);
+			expects_more |= packet_type(job->next_packet) != HSA_PACKET_TYPE_INVALID;
+			leave(job);
+		}
+		uint64_t deadline_ns = expects_more ? deadline_after_ns(SPIN_NS) : 0;
+		while (atomic_load(&job->invitation) == invitation) {
+			if (clock_now_ns() >= deadline_ns)
+				return;
+			cpu_relax();
+		}
+	}
+}
+
+static void take_cores(struct helper *helper, const cpu_set_t *cores)
+{
+	if (CPU_EQUAL(&helper->cores, cores))
+		return;
+	helper->cores = *cores;
+	sched_setaffinity(0, sizeof(*cores), cores);
+}
+
+static void run_helper(struct runner *runner)
+{
+	struct helper *helper = container_of(runner, struct helper, runner);
+	pthread_mutex_lock(&lock);
+	while (!closing) {
+		struct job *job = helper->job;
+		if (!job) {
+			pthread_cond_wait(&helper->called, &lock);
+			continue;
+		}
+		take_cores(helper, &job->cores);
+		pthread_mutex_unlock(&lock);
+		help(helper, job);
+		pthread_mutex_lock(&lock);
+		helper->job = NULL;
+		attached_count--;
+		atomic_fetch_sub(&job->attached_count, 1);
+		pthread_cond_broadcast(&detached);
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+static struct helper *idle_helper(void)
+{
+	list_for_each (helper, &helpers, struct helper, link)
+		if (!helper->job)
+			return helper;
+
+	struct helper *helper = calloc(1, sizeof(*helper));
+	if (!helper)
+		return NULL;
+	helper->cores = all_cores;
+	pthread_cond_init(&helper->called, NULL);
+	if (runner_start(&helper->runner, "tandem-helper", &all_cores, run_helper)) {
+		free(helper);
+		return NULL;
+	}
+	list_append(&helpers, &helper->link);
+	return helper;
+}
+
+/* Called with the lock. Brings the job's helpers up to `wanted`, and all jobs' up to no more than `limit`. */
+static void attach_helpers(struct job *job, uint64_t wanted, uint32_t limit)
+{
+	while (atomic_load(&job->attached_count) < wanted && attached_count < limit) {
+		struct helper *helper = idle_helper();
+		if (!helper)
+			return; /* the monitor tries again */
+		helper->job = job;
+		helper->is_spare = ++attached_count + 1 < all_core_count;
+		atomic_fetch_add(&job->attached_count, 1);
+		pthread_cond_signal(&helper->called);
+	}
+}
+
+/* Its processor takes a core and a group of its own. */
+static uint64_t helpers_wanted(const struct job *job)
+{
+	return MIN(atomic_load(&job->core_count), atomic_load(&job->group_count)) - 1;
+}
+
+void crew_invite(struct job *job)
+{
+	atomic_fetch_add(&job->invitation, 1);
+	uint64_t wanted = helpers_wanted(job);
+	if (atomic_load(&job->attached_count) >= wanted)
+		return;
+	bool is_urgent = atomic_load(&job->priority) == HSA_AMD_QUEUE_PRIORITY_HIGH;
+	pthread_mutex_lock(&lock);
+	attach_helpers(job, wanted, is_urgent ? UINT32_MAX : all_core_count - 1);
+	pthread_mutex_unlock(&lock);
+}
+
+/* One tick's look at a job. True if it should get another. */
+static bool watch_job(struct job *job)
+{
+	uint32_t serial = atomic_load(&job->serial);
+	uint64_t group = atomic_load(&job->next_group);
+	uint64_t unclaimed = atomic_load(&job->stop) ? 0 : unclaimed_groups(job);
+	bool is_same_dispatch = serial == job->seen_serial;
+	job->stalled_ticks = is_same_dispatch && group == job->seen_group ? job->stalled_ticks + 1 : 0;
+	job->seen_serial = serial;
+	job->seen_group = group;
+	if (!is_same_dispatch || !unclaimed)
+		return !is_same_dispatch;
+
+	atomic_fetch_add(&job->invitation, 1);
+	bool is_concurrent = atomic_load(&job->group_count) <= crew_concurrent_groups();
+	if (is_concurrent && job->stalled_ticks >= STALL_TICKS)
+		attach_helpers(job, (atomic_load(&job->members) & JOB_MEMBER_MASK) + unclaimed, UINT32_MAX);
+	else if (atomic_load(&job->priority) == HSA_AMD_QUEUE_PRIORITY_LOW)
+		attach_helpers(job, helpers_wanted(job), all_core_count - 1);
+	else
+		attach_helpers(job, helpers_wanted(job), UINT32_MAX);
+	return is_concurrent || atomic_load(&job->attached_count) < helpers_wanted(job);
+}
+
+static bool watch_jobs(void)
+{
+	bool is_needed = false;
+	list_for_each (job, &jobs, struct job, link)
+		is_needed |= watch_job(job);
+	return is_needed;
+}
+
+static void *run_monitor(void *unused)
+{
+	uint32_t quiet_ticks = 0;
+	pthread_mutex_lock(&lock);
+	while (!closing) {
+		/* Before the look, and paired with crew_open_job(): it sees this, or we see its dispatch. */
+		if (quiet_ticks == QUIET_TICKS)
+			atomic_store(&monitor.awake, 0);
+		quiet_ticks = watch_jobs() ? 0 : quiet_ticks + 1;
+		bool sleeps = quiet_ticks > QUIET_TICKS;
+		if (sleeps)
+			quiet_ticks = 0;
+		else
+			atomic_store(&monitor.awake, 1);
+		pthread_mutex_unlock(&lock);
+		futex_wait(&monitor.awake, !sleeps, sleeps ? NO_DEADLINE : deadline_after_ns(MONITOR_TICK_NS));
+		pthread_mutex_lock(&lock);
+	}
+	pthread_mutex_unlock(&lock);
+	return unused;
+}
+
+static void wake_monitor(void)
+{
+	pthread_mutex_lock(&lock);
+	if (!monitor.started)
+		monitor.started = !thread_start(&monitor.thread, "tandem-monitor", 0, run_monitor, NULL);
+	atomic_store(&monitor.awake, monitor.started);
+	pthread_mutex_unlock(&lock);
+	futex_wake(&monitor.awake, 1);
+}
+
+void crew_open_job(struct job *job)
+{
+	/* Relaxed: the store that opens the job publishes these, and the rest of it, to join(). */
+	atomic_store_explicit(&job->next_group, 0, memory_order_relaxed);
+	uint32_t serial = atomic_load_explicit(&job->serial, memory_order_relaxed);
+	atomic_store_explicit(&job->serial, serial + 1, memory_order_relaxed);
+	atomic_store(&job->members, JOB_OPEN);
+	if (!atomic_load(&monitor.awake))
+		wake_monitor();
+}
+
+void crew_close_job(struct job *job)
+{
+	uint32_t members = atomic_fetch_and(&job->members, ~JOB_OPEN) & JOB_MEMBER_MASK;
+	struct spin spin = { .budget_ns = SPIN_NS };
+	while (members && spin_again(&spin))
+		members = atomic_load(&job->members);
+	if (!members)
+		return;
+	atomic_fetch_or(&job->members, JOB_AWAITED);
+	while ((members = atomic_load(&job->members)) != JOB_AWAITED)
+		futex_wait(&job->members, members, NO_DEADLINE);
+}
+
+void crew_add_job(struct job *job)
+{
+	crew_set_cores(job, &all_cores);
+	pthread_mutex_lock(&lock);
+	list_append(&jobs, &job->link);
+	pthread_mutex_unlock(&lock);
+}
+
+void crew_set_cores(struct job *job, const cpu_set_t *cores)
+{
+	pthread_mutex_lock(&lock);
+	job->cores = *cores;
+	atomic_store(&job->core_count, MAX(CPU_COUNT(cores), 1));
+	pthread_mutex_unlock(&lock);
+}
+
+void crew_interrupt(struct job *job)
+{
+	pthread_mutex_lock(&lock);
+	list_for_each (helper, &helpers, struct helper, link)
+		if (helper->job == job)
+			guard_interrupt(&helper->runner.guard, helper->runner.thread);
+	pthread_mutex_unlock(&lock);
+}
+
+void crew_remove_job(struct job *job)
+{
+	pthread_mutex_lock(&lock);
+	list_remove(&job->link);
+	while (atomic_load(&job->attached_count))
+		pthread_cond_wait(&detached, &lock);
+	pthread_mutex_unlock(&lock);
+}
+
+void crew_close(void)
+{
+	pthread_mutex_lock(&lock);
+	closing = true;
+	atomic_store(&monitor.awake, UINT32_MAX); /* neither of the values that it sleeps on */
+	pthread_mutex_unlock(&lock);
+
+	if (monitor.started) {
+		futex_wake(&monitor.awake, 1);
+		pthread_join(monitor.thread, NULL);
+	}
+	list_for_each_safe (helper, &helpers, struct helper, link) {
+		pthread_cond_signal(&helper->called);
+		pthread_join(helper->runner.thread, NULL);
+		runner_finish(&helper->runner);
+		free(helper);
+	}
+	list_init(&helpers);
+	atomic_store(&monitor.awake, 0);
+	monitor.started = closing = false;
+}

@@ -1,0 +1,168 @@
+#include "runtime/agents/cpu/dispatch.h"
+
+#include <inttypes.h>
+
+#include "runtime/agents/cpu/crew.h"
+#include "runtime/loader/loader.h"
+#include "runtime/signals/spin.h"
+
+/* The least work, on one core, that is finished sooner with helpers: those that still spin, and those that sleep. */
+#define WORTH_SHARING_NS (5 * NS_PER_US)
+#define WORTH_WAKING_NS (60 * NS_PER_US)
+
+/* The shortest run is this share of each core's groups, and of no less work than a contended claim is worth. */
+#define RUNS_PER_CORE 64
+#define SHORTEST_RUN_NS NS_PER_US
+#define FEWEST_RUNS 4 /* so that a wrong guess can still be mended */
+
+#define MAX_DIMENSIONS 3
+#define FIBONACCI_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
+static struct known_kernel *find_kernel(struct dispatcher *dispatcher, uint64_t kernel_object)
+{
+	struct known_kernel *known =
+	        &dispatcher->known[kernel_object * FIBONACCI_MULTIPLIER >> (64 - KNOWN_KERNEL_BITS)];
+	if (likely(kernel_object && known->kernel_object == kernel_object))
+		return known;
+
+	char name[KERNEL_NAME_BYTES];
+	hsa_agent_t agent;
+	if (!loader_describe_kernel(kernel_object, name, sizeof(name), &agent) ||
+	    agent_from_handle(agent) != dispatcher->agent) {
+		queue_fail(dispatcher->job.owner, HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
+		           "a packet names %#" PRIx64 ", which is not a kernel loaded for the CPU agent",
+		           kernel_object);
+		return NULL;
+	}
+	*known = (struct known_kernel){ kernel_object, -1 };
+	return known;
+}
+
+static bool read_shape(struct job *job, const hsa_kernel_dispatch_packet_t *packet)
+{
+	const uint32_t grid[] = { packet->grid_size_x, packet->grid_size_y, packet->grid_size_z };
+	const uint32_t group[] = { packet->workgroup_size_x, packet->workgroup_size_y, packet->workgroup_size_z };
+	struct host_launch *launch = &job->launch;
+	launch->dimensions = packet->setup;
+	if (launch->dimensions < 1 || launch->dimensions > MAX_DIMENSIONS) {
+		queue_fail(job->owner, HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS, "a packet has %u dimensions",
+		           launch->dimensions);
+		return false;
+	}
+
+	uint64_t group_items = 1, group_count = 1;
+	bool overflows = false;
+	for (uint32_t i = 0; i < MAX_DIMENSIONS; i++) {
+		launch->grid_size[i] = i < launch->dimensions ? grid[i] : 1;
+		launch->group_size[i] = i < launch->dimensions ? group[i] : 1;
+		launch->group_count[i] = divide_up(launch->grid_size[i], MAX(launch->group_size[i], 1));
+		group_items *= launch->group_size[i];
+		overflows |= __builtin_mul_overflow(group_count, launch->group_count[i], &group_count);
+	}
+	if (!group_items || group_items > HOST_MAX_GROUP_SIZE || overflows) {
+		queue_fail(job->owner, HSA_STATUS_ERROR_INVALID_ARGUMENT,
+		           "a packet has work-groups of %" PRIu64 " work-items, where 1 to %d fit, or 2^64 of them",
+		           group_items, HOST_MAX_GROUP_SIZE);
+		return false;
+	}
+	/* Relaxed: opening the job publishes it. */
+	atomic_store_explicit(&job->group_count, group_count, memory_order_relaxed);
+	return true;
+}
+
+static bool read_packet(struct job *job, const hsa_kernel_dispatch_packet_t *packet)
+{
+	if (packet->group_segment_size > HOST_GROUP_SEGMENT_BYTES) {
+		queue_fail(job->owner, HSA_STATUS_ERROR_INVALID_ALLOCATION,
+		           "a packet asks for %u bytes of group memory, where %d fit", packet->group_segment_size,
+		           HOST_GROUP_SEGMENT_BYTES);
+		return false;
+	}
+	job->kernel_object = packet->kernel_object;
+	job->private_bytes = packet->private_segment_size;
+	job->launch.kernarg = packet->kernarg_address;
+	job->launch.signal_changed = job_signal_changed;
+	return read_shape(job, packet);
+}
+
+static bool is_worth_sharing(const struct job *job, float work_ns)
+{
+	bool has_helpers = atomic_load_explicit(&job->attached_count, memory_order_relaxed);
+	bool is_in_stream = packet_type(job->next_packet) != HSA_PACKET_TYPE_INVALID;
+	return work_ns >= (float)(has_helpers || is_in_stream ? WORTH_SHARING_NS : WORTH_WAKING_NS);
+}
+
+static void share(void *argument)
+{
+	struct dispatcher *dispatcher = argument;
+	struct job *job = &dispatcher->job;
+	dispatcher->runner.between_runs = NULL;
+	dispatcher->fills_cores =
+	        MIN(atomic_load(&job->core_count), atomic_load(&job->group_count)) >= crew_core_count();
+	if (dispatcher->fills_cores)
+		spin_forbid();
+	crew_invite(job);
+}
+
+/* The same kernel may take far longer with other arguments. This finds out, at ever longer intervals. */
+static void reconsider(struct runner *runner)
+{
+	struct dispatcher *dispatcher = container_of(runner, struct dispatcher, runner);
+	const struct job *job = &dispatcher->job;
+	if (!is_power_of_two(++dispatcher->run_count))
+		return;
+	uint64_t done = atomic_load_explicit(&job->next_group, memory_order_relaxed);
+	uint64_t left = atomic_load_explicit(&job->group_count, memory_order_relaxed) - done;
+	if (left > 1 && (float)(clock_now_ns() - dispatcher->start_ns) * (float)left / (float)done >= WORTH_WAKING_NS)
+		guard_call_out(share, dispatcher);
+}
+
+static uint64_t shortest_run(const struct job *job, float work_ns)
+{
+	uint64_t group_count = atomic_load_explicit(&job->group_count, memory_order_relaxed);
+	if (group_count <= crew_concurrent_groups())
+		return 0;
+	uint32_t runs = RUNS_PER_CORE * atomic_load_explicit(&job->core_count, memory_order_relaxed);
+	if (work_ns >= 0 && work_ns < (float)(runs * SHORTEST_RUN_NS))
+		runs = MAX((uint32_t)work_ns / SHORTEST_RUN_NS, FEWEST_RUNS);
+	return divide_up(group_count, runs);
+}
+
+static void run_open(struct dispatcher *dispatcher, struct known_kernel *kernel)
+{
+	struct job *job = &dispatcher->job;
+	const uint32_t *grid = job->launch.grid_size;
+	float items = (float)grid[0] * (float)grid[1] * (float)grid[2];
+	float work_ns = kernel->ns_per_item * items;
+	job->shortest_run = shortest_run(job, work_ns);
+	dispatcher->fills_cores = false;
+	dispatcher->run_count = 0;
+	dispatcher->runner.between_runs = reconsider;
+
+	crew_open_job(job);
+	if (work_ns < 0 || is_worth_sharing(job, work_ns))
+		share(dispatcher);
+	dispatcher->start_ns = clock_now_ns();
+	uint64_t own_groups = runner_run_claimed(&dispatcher->runner, job);
+	float own_ns = (float)(clock_now_ns() - dispatcher->start_ns);
+	if (dispatcher->fills_cores)
+		spin_allow();
+	crew_close_job(job);
+
+	if (own_groups)
+		kernel->ns_per_item = own_ns / (float)own_groups * (float)atomic_load(&job->group_count) / items;
+}
+
+bool dispatch_run(struct dispatcher *dispatcher, const hsa_kernel_dispatch_packet_t *packet)
+{
+	struct job *job = &dispatcher->job;
+	__builtin_prefetch(packet->kernarg_address);
+	struct known_kernel *kernel = read_packet(job, packet) ? find_kernel(dispatcher, packet->kernel_object) : NULL;
+	if (!kernel)
+		return false;
+	if (atomic_load_explicit(&job->group_count, memory_order_relaxed) <= 1)
+		runner_run_all(&dispatcher->runner, job);
+	else
+		run_open(dispatcher, kernel);
+	return !atomic_load(&job->stop);
+}

@@ -1,0 +1,26 @@
+/* Running one kernel dispatch packet: checking it, and deciding whether helpers would pay. */
+#pragma once
+
+#include "runtime/agents/cpu/job.h"
+
+#define KNOWN_KERNEL_BITS 7
+
+/* A kernel that the loader has vouched for. */
+struct known_kernel {
+	uint64_t kernel_object;
+	float ns_per_item; /* when it last ran, on one core; negative if that is not known */
+};
+
+/* A processor's own. Zeroed to begin with. */
+struct dispatcher {
+	struct job job;
+	struct runner runner;
+	const struct agent *agent;
+	uint64_t start_ns;
+	uint32_t run_count;
+	bool fills_cores;
+	struct known_kernel known[1 << KNOWN_KERNEL_BITS];
+};
+
+/* False if the queue failed or was stopped. */
+bool dispatch_run(struct dispatcher *dispatcher, const hsa_kernel_dispatch_packet_t *packet);

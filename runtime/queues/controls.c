@@ -1,0 +1,130 @@
+/* A queue's compute units, priority and timestamps. */
+#include <string.h>
+
+#include "runtime/queues/queue.h"
+#include "runtime/runtime.h"
+
+static struct queue *find_agent_queue(const hsa_queue_t *handle, hsa_status_t *status)
+{
+	struct queue *queue = queue_find(handle, status);
+	if (!queue)
+		return NULL;
+	if (!queue->agent)
+		*status = fail(HSA_STATUS_ERROR_INVALID_QUEUE, "a soft queue has no agent to be told");
+	else if (atomic_load(&queue->status))
+		*status = fail(HSA_STATUS_ERROR_INVALID_QUEUE, "the queue has stopped: %s", queue->error);
+	return *status ? NULL : queue;
+}
+
+static hsa_status_t check_mask(uint32_t bit_count, const uint32_t *mask)
+{
+	if (bit_count % CU_MASK_WORD_BITS)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "a mask has a multiple of 32 bits, not %u", bit_count);
+	return bit_count && !mask ? fail_null("cu_mask") : HSA_STATUS_SUCCESS;
+}
+
+static uint32_t unit_count(const struct queue *queue)
+{
+	return MIN(queue->agent->properties.compute_units, QUEUE_MAX_CUS);
+}
+
+hsa_status_t hsa_amd_queue_cu_set_mask(const hsa_queue_t *handle, uint32_t bit_count, const uint32_t *wanted)
+{
+	hsa_status_t status;
+	struct queue *queue = find_agent_queue(handle, &status);
+	if (!queue || (status = check_mask(bit_count, wanted)))
+		return status;
+
+	uint32_t mask[ARRAY_SIZE(queue->cu_mask)] = { 0 };
+	bool is_empty = true;
+	for (uint32_t unit = 0; unit < unit_count(queue); unit++) {
+		if (!bit_count || (unit < bit_count && isset((const uint8_t *)wanted, unit))) { /* no bits: all units */
+			setbit((uint8_t *)mask, unit);
+			is_empty = false;
+		}
+	}
+	if (is_empty)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the mask has none of the %u compute units",
+		            unit_count(queue));
+
+	pthread_mutex_lock(&queue->stop_lock);
+	status = queue->halted ? fail(HSA_STATUS_ERROR_INVALID_QUEUE, "the queue has stopped")
+	                       : queue->agent->ops->queue_set_cu_mask(
+	                                 queue->backend, align_up(unit_count(queue), CU_MASK_WORD_BITS), mask);
+	if (!status)
+		memcpy(queue->cu_mask, mask, sizeof(mask));
+	pthread_mutex_unlock(&queue->stop_lock);
+	return status;
+}
+
+hsa_status_t hsa_amd_queue_cu_get_mask(const hsa_queue_t *handle, uint32_t bit_count, uint32_t *mask)
+{
+	hsa_status_t status;
+	struct queue *queue = find_agent_queue(handle, &status);
+	if (!queue || (status = check_mask(bit_count, mask)))
+		return status;
+	if (!bit_count)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the mask has no bits");
+
+	memset(mask, 0, bit_count / CHAR_BIT);
+	pthread_mutex_lock(&queue->stop_lock);
+	for (uint32_t unit = 0; unit < MIN(bit_count, unit_count(queue)); unit++)
+		if (isset((const uint8_t *)queue->cu_mask, unit))
+			setbit((uint8_t *)mask, unit);
+	pthread_mutex_unlock(&queue->stop_lock);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t *handle, hsa_amd_queue_priority_t priority)
+{
+	hsa_status_t status;
+	struct queue *queue = find_agent_queue(handle, &status);
+	if (!queue)
+		return status;
+	if ((uint32_t)priority > HSA_AMD_QUEUE_PRIORITY_HIGH)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%d is not a priority", priority);
+	pthread_mutex_lock(&queue->stop_lock);
+	status = queue->halted ? fail(HSA_STATUS_ERROR_INVALID_QUEUE, "the queue has stopped")
+	                       : queue->agent->ops->queue_set_priority(queue->backend, priority);
+	pthread_mutex_unlock(&queue->stop_lock);
+	return status;
+}
+
+hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *handle, int enable)
+{
+	hsa_status_t status;
+	struct queue *queue = queue_find(handle, &status);
+	if (queue && enable)
+		atomic_fetch_or(properties_of(queue->shared), AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
+	else if (queue)
+		atomic_fetch_and(properties_of(queue->shared), ~AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
+	return status;
+}
+
+hsa_status_t hsa_amd_profiling_get_dispatch_time(hsa_agent_t agent_handle, hsa_signal_t signal_handle,
+                                                 hsa_amd_profiling_dispatch_time_t *time)
+{
+	struct agent *agent = agent_from_handle(agent_handle);
+	if (!agent)
+		return fail_agent(agent_handle);
+	const struct signal *signal = signal_find(signal_handle);
+	if (!signal)
+		return fail_signal(signal_handle);
+	if (!time)
+		return fail_null("time");
+	/* The end first: converting it may renew the agent's calibration, which then serves both. */
+	time->end = agent->ops->ticks_to_ns(agent, atomic_load(&signal->end_ticks));
+	time->start = agent->ops->ticks_to_ns(agent, atomic_load(&signal->start_ticks));
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_profiling_convert_tick_to_system_domain(hsa_agent_t handle, uint64_t ticks, uint64_t *system_ticks)
+{
+	struct agent *agent = agent_from_handle(handle);
+	if (!agent)
+		return fail_agent(handle);
+	if (!system_ticks)
+		return fail_null("system_tick");
+	*system_ticks = agent->ops->ticks_to_ns(agent, ticks);
+	return HSA_STATUS_SUCCESS;
+}

@@ -1,0 +1,83 @@
+/* The core's side of a queue: its handle, its doorbell, and how it ends. The agent's side runs the packets. */
+#pragma once
+
+#include <pthread.h>
+
+#include "runtime/queues/packet.h"
+#include "runtime/signals/signal.h"
+#include "runtime/worker.h"
+#include "util/table.h"
+
+#define QUEUE_MAX_CUS 1024
+#define CU_MASK_WORD_BITS 32
+
+struct queue {
+	amd_queue_t *shared;
+	struct agent
+	        *agent; /* NULL for a soft queue, whose packets the application runs, and then so are the next two */
+	struct agent_queue *backend;
+	struct signal *doorbell;
+	_Atomic bool rejecting;  /* it has failed and its waiters are woken: new packets fail as they come */
+	_Atomic uint64_t marked; /* pending.c has seen the packets before this index */
+
+	struct table_link handle_link;
+	struct list link;
+	void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data);
+	void *callback_data;
+	uint32_t cu_mask[QUEUE_MAX_CUS / CU_MASK_WORD_BITS];
+
+	pthread_mutex_t stop_lock; /* for these two, and for failing packets */
+	bool halted, drained;
+
+	_Atomic hsa_status_t status; /* why it ended. The next two are written before it, once. */
+	bool failed;                 /* by itself, not at the application's wish */
+	char error[SENTENCE_BYTES];
+	struct task report;
+
+	/* The watchdog's own. */
+	uint64_t watched_index, watchdog_deadline_ns;
+};
+
+/* Unchecked. Every amd_queue_t is followed by the address of its owner. */
+static inline struct queue *queue_of(const hsa_queue_t *handle)
+{
+	return *(struct queue *const *)((const amd_queue_t *)handle + 1);
+}
+
+/* queue.c */
+
+/* NULL unless `handle` is a live queue, with the cause in *status. */
+struct queue *queue_find(const hsa_queue_t *handle, hsa_status_t *status);
+
+/* No queue is destroyed during its visit. */
+void queues_visit(void (*visit)(struct queue *queue));
+
+void queue_ring(struct queue *queue, uint64_t index);
+void queues_close(void);
+
+/* failure.c */
+
+void queue_report_failure(struct task *task);
+
+/* Halts the queue and fails its unfinished packets, without a call of its callback. */
+hsa_status_t queue_stop(struct queue *queue);
+
+/* Fails what was submitted after the queue failed. */
+void queue_reject_packets(struct queue *queue);
+
+/* pending.c */
+
+/* Notes the packets up to `index` as submitted, on a queue without an exact read index. */
+void pending_mark(struct queue *queue, uint64_t index);
+
+/* Fail the completion signals of a halted queue's packets: those that it had taken, and those still in its ring. */
+void pending_fail_started(struct queue *queue);
+void pending_fail_waiting(struct queue *queue);
+
+/* The kernel that the queue is running, as far as can be told, and its packet's index. 0 if there is none. */
+uint64_t pending_kernel(const struct queue *queue, uint64_t *index);
+
+/* watchdog.c */
+
+hsa_status_t watchdog_start(void);
+void watchdog_stop(void);

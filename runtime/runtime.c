@@ -1,0 +1,142 @@
+/* Opening and closing the runtime, and what becomes of it in a forked child. */
+#include "runtime/runtime.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <tandem/hsa_ext.h>
+
+#include "runtime/agents/cpu/cpu.h"
+#include "runtime/agents/host_driver.h"
+#include "runtime/loader/loader.h"
+#include "runtime/queues/queue.h"
+#include "runtime/signals/signal.h"
+#include "runtime/svm/svm.h"
+#include "runtime/worker.h"
+#include "util/log.h"
+
+struct runtime runtime;
+
+static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
+static int32_t open_count;
+
+struct driver *runtime_driver(void)
+{
+	return runtime_is_open() ? runtime.driver : NULL;
+}
+
+hsa_status_t fail_closed(void)
+{
+	if (runtime_is_forked())
+		return fail(HSA_STATUS_ERROR_NOT_INITIALIZED,
+		            "this process was forked after hsa_init(), and cannot use HSA: fork first, or exec");
+	return fail(HSA_STATUS_ERROR_NOT_INITIALIZED, "hsa_init() has not been called");
+}
+
+static void after_fork_in_child(void)
+{
+	if (runtime.state == RUNTIME_CLOSED)
+		pthread_mutex_init(&open_lock, NULL); /* its holder, if it had one, is in the parent */
+	else
+		runtime.state = RUNTIME_FORKED;
+}
+
+static void watch_for_forks(void)
+{
+	pthread_atfork(NULL, NULL, after_fork_in_child);
+}
+
+static struct driver *open_driver(void)
+{
+	struct driver *kfd;
+	runtime.no_gpu_reason[0] = '\0';
+	if (kfd_driver_open(&kfd) == HSA_STATUS_SUCCESS)
+		return kfd;
+	snprintf(runtime.no_gpu_reason, sizeof(runtime.no_gpu_reason), "%s", tandem_last_error());
+	return host_driver_open();
+}
+
+/* The GPUs come first, so that a program that takes the first kernel agent gets one if there is one. */
+static void list_agents(void)
+{
+	runtime.agent_count = 0;
+	for (uint32_t i = 0; i < runtime.driver->gpu_count; i++)
+		runtime.agents[runtime.agent_count++] = runtime.driver->gpus[i];
+	runtime.cpu = cpu_agent_open();
+	runtime.agents[runtime.agent_count++] = runtime.cpu;
+	for (uint32_t i = 0; i < runtime.agent_count; i++)
+		log_info("agent %u is %s", i, runtime.agents[i]->properties.name);
+}
+
+static hsa_status_t open_runtime(void)
+{
+	runtime.state = RUNTIME_OPENING;
+	runtime.driver = open_driver();
+	hsa_status_t status = watches_open();
+	if (status) {
+		runtime.driver->ops->close(runtime.driver);
+		runtime.state = RUNTIME_CLOSED;
+		return status;
+	}
+	list_agents();
+	pools_open();
+	runtime.state = RUNTIME_OPEN;
+	return HSA_STATUS_SUCCESS;
+}
+
+/* First whatever runs the application's code, then what runs by itself, and the memory last. */
+static void close_runtime(void)
+{
+	worker_stop(&handler_worker);
+	worker_stop(&error_worker);
+	worker_stop(&copy_worker);
+	queues_close();
+	cpu_agent_close();
+	loader_shut_down();
+	copies_close();
+	handlers_close();
+	signal_groups_close();
+	signals_close();
+	locks_close();
+	heap_close();
+	runtime.driver->ops->close(runtime.driver);
+	system_events_close();
+	watches_close();
+	workers_reset();
+	runtime.state = RUNTIME_CLOSED;
+}
+
+hsa_status_t hsa_init(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	if (runtime_is_forked())
+		return fail_closed();
+	pthread_once(&once, watch_for_forks);
+
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+	pthread_mutex_lock(&open_lock);
+	if (open_count == INT32_MAX)
+		status = fail(HSA_STATUS_ERROR_REFCOUNT_OVERFLOW, "hsa_init() was called %d times", open_count);
+	else if (open_count == 0)
+		status = open_runtime();
+	if (!status)
+		open_count++;
+	pthread_mutex_unlock(&open_lock);
+	return status;
+}
+
+hsa_status_t hsa_shut_down(void)
+{
+	if (runtime_is_forked())
+		return fail_closed();
+
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+	pthread_mutex_lock(&open_lock);
+	if (open_count == 0)
+		status = fail_closed();
+	else if (open_count == 1 && on_worker_thread())
+		status = fail(HSA_STATUS_ERROR_RESOURCE_FREE, "a callback cannot shut down the runtime that runs it");
+	else if (--open_count == 0)
+		close_runtime();
+	pthread_mutex_unlock(&open_lock);
+	return status;
+}

@@ -1,0 +1,249 @@
+/* Copies and fills. The host does them all: on an APU it has the same memory, and nearly the same bandwidth. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/runtime.h"
+#include "runtime/signals/signal.h"
+#include "runtime/svm/svm.h"
+#include "runtime/worker.h"
+
+/* One side of a copy of rows. */
+struct rows {
+	char *start;
+	size_t row_pitch, slice_pitch;
+};
+
+struct box {
+	struct rows to, from;
+	size_t row_bytes;
+	uint32_t row_count, slice_count;
+};
+
+/* It watches one dependency at a time, so a copy that must wait holds up no other. */
+struct copy {
+	struct list link;
+	struct task task;
+	struct watch watch; /* its signal is NULL while there is none */
+	struct box box;
+	struct signal *completion;
+	uint32_t dependency_count;
+	struct signal *dependencies[];
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct list copies = LIST_INITIALIZER(copies);
+static _Atomic bool timed;
+
+static char *row_at(const struct rows *rows, size_t row, size_t slice)
+{
+	return rows->start + row * rows->row_pitch + slice * rows->slice_pitch;
+}
+
+static void copy_box(const struct box *box)
+{
+	for (uint32_t slice = 0; slice < box->slice_count; slice++)
+		for (uint32_t row = 0; row < box->row_count; row++)
+			memmove(row_at(&box->to, row, slice), row_at(&box->from, row, slice), box->row_bytes);
+}
+
+static void stop_watching(struct copy *copy)
+{
+	if (copy->watch.test.signal)
+		watch_remove(&copy->watch);
+	copy->watch.test.signal = NULL;
+}
+
+static void free_copy(struct copy *copy)
+{
+	stop_watching(copy);
+	worker_cancel(&copy_worker, &copy->task);
+	pthread_mutex_lock(&lock);
+	list_remove(&copy->link);
+	pthread_mutex_unlock(&lock);
+	free(copy);
+}
+
+static void resume(struct watch *watch, int64_t value)
+{
+	(void)value;
+	worker_post(&copy_worker, &container_of(watch, struct copy, watch)->task);
+}
+
+static void watch_dependency(struct copy *copy, struct signal *dependency)
+{
+	if (copy->watch.test.signal == dependency)
+		return;
+	stop_watching(copy);
+	copy->watch = (struct watch){ .test = { dependency, HSA_SIGNAL_CONDITION_EQ, 0 }, .notify = resume };
+	watch_add(&copy->watch);
+}
+
+static void transfer(const struct copy *copy)
+{
+	bool is_timed = atomic_load(&timed);
+	if (is_timed)
+		atomic_store(&copy->completion->start_ticks, system_time_ns());
+	copy_box(&copy->box);
+	if (is_timed)
+		atomic_store(&copy->completion->end_ticks, system_time_ns());
+	signal_complete(copy->completion);
+}
+
+static void advance(struct task *task)
+{
+	struct copy *copy = container_of(task, struct copy, task);
+	for (; copy->dependency_count; copy->dependency_count--) {
+		struct signal *dependency = copy->dependencies[copy->dependency_count - 1];
+		watch_dependency(copy, dependency);
+		int64_t value = atomic_load(&dependency->value);
+		if (value < 0 && signal_has_failed(dependency)) {
+			signal_fail(copy->completion, (hsa_status_t)-value);
+			free_copy(copy);
+			return;
+		}
+		if (value)
+			return;
+	}
+	transfer(copy);
+	free_copy(copy);
+}
+
+static hsa_status_t check_dependencies(const hsa_signal_t *dependencies, uint32_t count)
+{
+	if (count && !dependencies)
+		return fail_null("dep_signals");
+	for (uint32_t i = 0; i < count; i++)
+		if (!signal_find(dependencies[i]))
+			return fail_signal(dependencies[i]);
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t submit(const struct box *box, uint32_t dependency_count, const hsa_signal_t *dependencies,
+                           hsa_signal_t completion)
+{
+	hsa_status_t status;
+	if ((status = check_dependencies(dependencies, dependency_count)) ||
+	    (status = check_dependencies(&completion, 1)) || (status = worker_start(&copy_worker)))
+		return status;
+	struct copy *copy = malloc(sizeof(*copy) + dependency_count * sizeof(*copy->dependencies));
+	if (!copy)
+		return fail_no_memory("a copy");
+	*copy = (struct copy){ .box = *box,
+		               .completion = signal_slot(completion),
+		               .dependency_count = dependency_count };
+	for (uint32_t i = 0; i < dependency_count; i++)
+		copy->dependencies[i] = signal_slot(dependencies[i]);
+	task_init(&copy->task, advance);
+
+	pthread_mutex_lock(&lock);
+	list_append(&copies, &copy->link);
+	pthread_mutex_unlock(&lock);
+	worker_post(&copy_worker, &copy->task);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const void *from, hsa_agent_t from_agent,
+                                       size_t bytes, uint32_t dependency_count, const hsa_signal_t *dependencies,
+                                       hsa_signal_t completion)
+{
+	hsa_status_t status = agents_check((hsa_agent_t[]){ to_agent, from_agent }, 2);
+	if (status)
+		return status;
+	if (!to || !from)
+		return fail_null(to ? "src" : "dst");
+	const struct box box = {
+		.to.start = locks_host_address(to),
+		.from.start = locks_host_address(from),
+		.row_bytes = bytes,
+		.row_count = 1,
+		.slice_count = 1,
+	};
+	return submit(&box, dependency_count, dependencies, completion);
+}
+
+static hsa_status_t locate_rows(const hsa_pitched_ptr_t *base, const hsa_dim3_t *offset, const hsa_dim3_t *range,
+                                struct rows *rows)
+{
+	if (!base || !base->base || !offset)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "an argument of the copy is NULL");
+	bool rows_fit = (size_t)offset->x + range->x <= base->pitch;
+	bool slices_fit = range->z <= 1 || ((size_t)offset->y + range->y) * base->pitch <= base->slice;
+	if (!rows_fit || !slices_fit)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the copied box is larger than a pitch allows");
+	*rows = (struct rows){ locks_host_address(base->base), base->pitch, base->slice };
+	rows->start = row_at(rows, offset->y, offset->z) + offset->x;
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *to, const hsa_dim3_t *to_offset,
+                                            const hsa_pitched_ptr_t *from, const hsa_dim3_t *from_offset,
+                                            const hsa_dim3_t *range, hsa_agent_t agent,
+                                            hsa_amd_copy_direction_t direction, uint32_t dependency_count,
+                                            const hsa_signal_t *dependencies, hsa_signal_t completion)
+{
+	(void)direction; /* there is one memory */
+	if (!range)
+		return fail_null("range");
+	struct box box = { .row_bytes = range->x, .row_count = range->y, .slice_count = range->z };
+	hsa_status_t status;
+	if ((status = agents_check(&agent, 1)) || (status = locate_rows(to, to_offset, range, &box.to)) ||
+	    (status = locate_rows(from, from_offset, range, &box.from)))
+		return status;
+	return submit(&box, dependency_count, dependencies, completion);
+}
+
+hsa_status_t hsa_amd_profiling_async_copy_enable(bool enable)
+{
+	if (!runtime_is_open())
+		return fail_closed();
+	atomic_store(&timed, enable);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_profiling_get_async_copy_time(hsa_signal_t handle, hsa_amd_profiling_async_copy_time_t *time)
+{
+	const struct signal *signal = signal_find(handle);
+	if (!signal)
+		return fail_signal(handle);
+	if (!time)
+		return fail_null("time");
+	time->start = atomic_load(&signal->start_ticks);
+	time->end = atomic_load(&signal->end_ticks);
+	return time->end ? HSA_STATUS_SUCCESS : fail(HSA_STATUS_ERROR, "the signal has timed no copy");
+}
+
+hsa_status_t hsa_memory_copy(void *to, const void *from, size_t bytes)
+{
+	if (!runtime_is_open())
+		return fail_closed();
+	if (!to || !from)
+		return fail_null(to ? "src" : "dst");
+	memmove(locks_host_address(to), locks_host_address(from), bytes);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_amd_memory_fill(void *address, uint32_t value, size_t count)
+{
+	if (!runtime_is_open())
+		return fail_closed();
+	if (!address || (uintptr_t)address % sizeof(value))
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "a fill needs an address aligned to 4 bytes, not %p",
+		            address);
+	uint32_t *words = locks_host_address(address);
+	struct memory_range range;
+	if (heap_describe(words, &range) &&
+	    count > (range.bytes - ((char *)words - (char *)range.host)) / sizeof(value))
+		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION, "%zu words at %p overrun their allocation", count,
+		            address);
+	for (size_t i = 0; i < count; i++)
+		words[i] = value;
+	return HSA_STATUS_SUCCESS;
+}
+
+void copies_close(void)
+{
+	list_for_each_safe (copy, &copies, struct copy, link)
+		free_copy(copy);
+	atomic_store(&timed, false);
+}

@@ -1,0 +1,62 @@
+/* Shared memory. An APU has one memory, so every agent and the host can reach every allocation, at one address. */
+#pragma once
+
+#include "runtime/agents/driver.h"
+
+/* Both an hsa_region_t and an hsa_amd_memory_pool_t, whose handle is its address. */
+struct pool {
+	struct agent *owner;
+	bool is_group_segment; /* nothing can be allocated there */
+	enum memory_kind kind;
+	uint64_t bytes;
+};
+
+/* What is known of the range that an address lies in. */
+struct memory_range {
+	void *host, *device;
+	size_t bytes;
+	const struct pool *pool;
+	void *user_data;
+};
+
+/* pools.c */
+
+void pools_open(void);
+
+/* NULL unless the runtime is open and `handle` is a pool. fail_pool() then has the status. */
+const struct pool *pool_find(uint64_t handle);
+hsa_status_t fail_pool(uint64_t handle);
+
+const struct pool *pool_of_system(enum memory_kind kind);
+
+/* As hsa_amd_memory_pool_global_flag_t, and as hsa_region_global_flag_t, which agree. */
+uint32_t pool_flags(const struct pool *pool);
+
+/* heap.c */
+
+#define HEAP_GRANULE_BYTES 256
+
+/* Zeroed. It is aligned to its size rounded up to a power of two, from HEAP_GRANULE_BYTES up to a page. */
+hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out);
+hsa_status_t heap_free(void *address);
+
+/* Each is false if no allocation holds `address`. */
+bool heap_describe(const void *address, struct memory_range *range);
+bool heap_set_user_data(const void *address, void *user_data);
+
+void heap_close(void);
+
+/* locks.c */
+
+/* `address` may be the host's or the device's. Each is false if it is in no locked range. */
+bool locks_describe(const void *address, struct memory_range *range);
+bool locks_set_user_data(const void *address, void *user_data);
+
+/* Where the host reaches what a GPU calls `address`. */
+void *locks_host_address(const void *address);
+
+void locks_close(void);
+
+/* copy.c */
+
+void copies_close(void);
