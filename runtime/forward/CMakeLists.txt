@@ -5,8 +5,9 @@ configure_file(forward.c.in forward.c @ONLY)
 
 add_library(hsa_forward SHARED ${CMAKE_CURRENT_BINARY_DIR}/forward.c)
 target_link_libraries(hsa_forward PRIVATE tandem)
-# Without --no-as-needed the linker drops libtandem, having seen every name defined already.
-target_link_options(hsa_forward PRIVATE LINKER:--no-as-needed,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/forward.map)
+# GNU ld confuses a name that it defines with the same name under another version.
+target_link_options(hsa_forward PRIVATE -B${llvm_bindir} -fuse-ld=lld
+	LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/forward.map)
 set_target_properties(hsa_forward PROPERTIES OUTPUT_NAME hsa-runtime64 SOVERSION 1
 	LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/forward.map)
 tandem_place(hsa_forward lib/tandem/hsa)
