@@ -4,20 +4,12 @@
 #include <string.h>
 
 #include "runtime/agents/kfd/apu.h"
+#include "util/x86_64_level.h"
 
 #define FLAGS_MACHINE 0xffu
 #define FLAGS_XNACK 0x300u
 #define FLAGS_XNACK_OFF 0x200u
 #define FLAGS_XNACK_ON 0x300u
-
-static uint32_t host_level(void)
-{
-	if (__builtin_cpu_supports("x86-64-v4"))
-		return 4;
-	if (__builtin_cpu_supports("x86-64-v3"))
-		return 3;
-	return __builtin_cpu_supports("x86-64-v2") ? 2 : 1;
-}
 
 static const char *gpu_mismatch(uint32_t flags, const struct agent_properties *agent)
 {
@@ -37,5 +29,5 @@ const char *code_object_mismatch(const struct code_object *object, const struct 
 		return object->for_host ? "it is for the CPU" : "it is for a GPU";
 	if (!object->for_host)
 		return gpu_mismatch(object->elf_flags, &agent->properties);
-	return object->x86_64_level > host_level() ? "it needs instructions that this CPU lacks" : NULL;
+	return object->x86_64_level > x86_64_level() ? "it needs instructions that this CPU lacks" : NULL;
 }

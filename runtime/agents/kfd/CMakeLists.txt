@@ -1,3 +1,22 @@
-add_library(runtime_kfd OBJECT apu.c diagnosis.c driver.c)
+pkg_check_modules(libdrm REQUIRED IMPORTED_TARGET libdrm)
+
+add_library(runtime_kfd OBJECT apu.c clock.c code_cache.c diagnosis.c doorbell.c driver.c faults.c interrupts.c
+	memory.c queue.c queue_memory.c scratch.c survey.c topology.c trap.c)
 target_compile_definitions(runtime_kfd PRIVATE THUNK_VERSION="${hsakmt_VERSION}")
-target_link_libraries(runtime_kfd PUBLIC util PkgConfig::hsakmt PkgConfig::drm)
+target_link_libraries(runtime_kfd PUBLIC util PkgConfig::hsakmt PkgConfig::libdrm)
+
+# The kernel's kfd_ioctl.h includes <drm/drm.h>, which Debian has only as libdrm's <drm.h>.
+file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
+target_include_directories(runtime_kfd SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+
+# One chip stands for each family that has a trap handler.
+foreach(chip gfx801 gfx902 gfx1013 gfx1035 gfx1103)
+	set(handler ${CMAKE_CURRENT_BINARY_DIR}/trap_${chip})
+	add_custom_command(OUTPUT ${handler}.bin
+		COMMAND ${TANDEM_CLANG} -target amdgcn-amd-amdhsa -mcpu=${chip} -nogpulib -I${PROJECT_SOURCE_DIR}
+			-c ${CMAKE_CURRENT_SOURCE_DIR}/trap_handler.S -o ${handler}.o
+		COMMAND ${llvm_bindir}/llvm-objcopy -O binary --only-section=.text ${handler}.o ${handler}.bin
+		DEPENDS trap_handler.S trap_abi.h
+		BYPRODUCTS ${handler}.o)
+	tandem_embed(runtime_kfd ${handler}.bin)
+endforeach()

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #define AMDGPU_MODULE "/sys/module/amdgpu"
-#define KFD_IN_SYSFS "/sys/devices/virtual/kfd/kfd/topology"
 #define CONTAINER_CURE "start the container with --device /dev/kfd --device /dev/dri"
 #define GROUP_RECORD_BYTES 4096
 
@@ -18,7 +17,7 @@ static bool exists(const char *path)
 
 static hsa_status_t diagnose_absence(const char *path)
 {
-	if (exists(KFD_IN_SYSFS))
+	if (exists(KFD_TOPOLOGY))
 		return no_gpu("the kernel has KFD, but %s is missing here, as in a container: " CONTAINER_CURE, path);
 	if (exists(AMDGPU_MODULE))
 		return no_gpu("amdgpu is loaded, but there is no %s: use a kernel built with CONFIG_HSA_AMD", path);
@@ -65,4 +64,22 @@ hsa_status_t diagnose_device_node(const char *path, int error)
 	default:
 		return no_gpu("cannot open %s (%s): `dmesg | grep -i kfd` may say why", path, strerror(error));
 	}
+}
+
+hsa_status_t diagnose_empty_topology(void)
+{
+	return no_gpu("KFD has taken on no GPU: `dmesg | grep -i kfd` says why. Kaveri needs amdgpu.cik_support=1 and "
+	              "radeon.cik_support=0 on the kernel's command line; Kabini, Mullins and Stoney have no KFD");
+}
+
+hsa_status_t diagnose_foreign_chip(uint32_t target_version)
+{
+	return no_gpu("the GPU is a gfx%u%x%x, and Tandem drives only the APUs from gfx700 to gfx11.5: use ROCr for it",
+	              target_version / 10000, target_version / 100 % 100, target_version % 100);
+}
+
+hsa_status_t diagnose_other_runtime(void)
+{
+	return no_gpu("another HSA runtime, such as ROCr, holds KFD in this process, and only one can: start the "
+	              "program with `tandem run`");
 }

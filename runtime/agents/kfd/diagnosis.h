@@ -4,8 +4,13 @@
 #include "runtime/status.h"
 
 #define KFD_PATH "/dev/kfd"
+#define KFD_TOPOLOGY "/sys/devices/virtual/kfd/kfd/topology"
 
 #define no_gpu(...) fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, __VA_ARGS__)
 
 /* Opening `path`, which is KFD's node or a render node, failed with `error`. */
 hsa_status_t diagnose_device_node(const char *path, int error);
+
+hsa_status_t diagnose_empty_topology(void);
+hsa_status_t diagnose_foreign_chip(uint32_t target_version);
+hsa_status_t diagnose_other_runtime(void);

@@ -1,22 +1,170 @@
-#include "runtime/agents/driver.h"
+/* Connecting to KFD. */
+#include "runtime/agents/kfd/kfd.h"
 
-#include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "runtime/agents/kfd/code_cache.h"
 #include "runtime/agents/kfd/diagnosis.h"
+#include "runtime/agents/kfd/doorbell.h"
+#include "runtime/agents/kfd/faults.h"
+#include "runtime/agents/kfd/memory.h"
+#include "runtime/agents/kfd/scratch.h"
+#include "runtime/agents/kfd/topology.h"
+#include "runtime/agents/kfd/trap.h"
+#include "util/log.h"
 
-const char *kfd_thunk_version(void)
+/* The core opens and closes the driver under a lock of its own. */
+static struct kfd connection;
+
+static void driver_free(struct driver *driver, void *address, size_t bytes)
 {
-	return THUNK_VERSION;
+	(void)driver;
+	memory_free(address, bytes);
+}
+
+static void driver_close(struct driver *driver)
+{
+	struct kfd *kfd = kfd_of(driver);
+	for_each_gpu (gpu, kfd)
+		code_cache_close(gpu);
+	interrupts_stop(kfd);
+}
+
+static const struct driver_ops driver_ops = {
+	.allocate = memory_allocate_kind,
+	.free = driver_free,
+	.lock = memory_lock,
+	.unlock = memory_unlock,
+	.watch_line = interrupts_watch_line,
+	.unwatch_line = interrupts_unwatch_line,
+	.close = driver_close,
+};
+
+static const struct agent_ops agent_ops = {
+	.queue_create = gpu_queue_create,
+	.queue_ring = doorbell_ring,
+	.queue_halt = gpu_queue_halt,
+	.queue_destroy = gpu_queue_destroy,
+	.queue_set_cu_mask = gpu_queue_set_cu_mask,
+	.queue_set_priority = gpu_queue_set_priority,
+	.invalidate_code_caches = code_cache_invalidate,
+	.ticks_to_ns = gpu_clock_ticks_to_ns,
+};
+
+static hsa_status_t open_thunk(struct kfd *kfd, const struct survey *survey)
+{
+	errno = 0;
+	HSAKMT_STATUS opened = hsaKmtOpenKFD();
+	int error = errno;
+	if (opened == HSAKMT_STATUS_KERNEL_ALREADY_OPENED)
+		hsaKmtCloseKFD();
+	/* A runtime with a thunk of its own shows only in that the GPU's address space is taken. */
+	if (opened == HSAKMT_STATUS_KERNEL_ALREADY_OPENED || (opened != HSAKMT_STATUS_SUCCESS && error == EBUSY))
+		return diagnose_other_runtime();
+	if (opened != HSAKMT_STATUS_SUCCESS) {
+		hsa_status_t status = topology_check_render_nodes(survey);
+		if (status != HSA_STATUS_SUCCESS)
+			return status;
+		return no_gpu("libhsakmt cannot use KFD (status %d, %s): HSAKMT_DEBUG_LEVEL=7 may show why", opened,
+		              strerror(error));
+	}
+	HsaVersionInfo version = { 0 };
+	hsaKmtGetVersion(&version);
+	kfd->minor_version = version.KernelInterfaceMinorVersion;
+	snprintf(kfd->driver.version, sizeof(kfd->driver.version), "%u.%u", version.KernelInterfaceMajorVersion,
+	         kfd->minor_version);
+	return HSA_STATUS_SUCCESS;
+}
+
+/* Has KFD pass on exceptions that only it learns of. On some gfx11 chips compiled code reports a trap that way. */
+static void enable_exceptions(const struct kfd *kfd)
+{
+	if (kfd->minor_version < KFD_MINOR_RUNTIME_ENABLE || !kfd->gpus[0].debug_firmware)
+		return;
+	struct runtime_enable_args request = { .mode_mask = RUNTIME_ENABLE_MODE_ON };
+	int error = kfd_ioctl_insist(kfd->fd, RUNTIME_ENABLE_REQUEST, &request);
+	if (error)
+		log_info("KFD will not pass on exceptions: %s", strerror(-error));
+}
+
+static hsa_status_t set_up_gpu(struct kfd *kfd, struct gpu *gpu)
+{
+	gpu->agent.ops = &agent_ops;
+	gpu->kfd = kfd;
+	pthread_mutex_init(&gpu->lock, NULL);
+	pthread_mutex_init(&gpu->doorbell_lock, NULL);
+	pthread_mutex_init(&gpu->service_lock, NULL);
+	pthread_mutex_init(&gpu->clock.lock, NULL);
+	list_init(&gpu->queues);
+	list_init(&gpu->scratch_order);
+	hsa_status_t status = scratch_reserve_pool(gpu);
+	return status == HSA_STATUS_SUCCESS ? trap_install(gpu) : status;
+}
+
+/* Leaves nothing behind if it fails. */
+static hsa_status_t set_up(struct kfd *kfd, const struct survey *survey)
+{
+	hsa_status_t status = topology_describe(kfd, survey);
+	if (status == HSA_STATUS_SUCCESS)
+		status = interrupts_create_events(kfd);
+	for_each_gpu (gpu, kfd)
+		if (status == HSA_STATUS_SUCCESS)
+			status = set_up_gpu(kfd, gpu);
+	if (status == HSA_STATUS_SUCCESS) {
+		enable_exceptions(kfd);
+		return status;
+	}
+	for_each_gpu (gpu, kfd) {
+		trap_remove(gpu);
+		scratch_release_pool(gpu);
+	}
+	interrupts_destroy_events(kfd);
+	hsaKmtReleaseSystemProperties();
+	hsaKmtCloseKFD();
+	return status;
+}
+
+/* What a forked child has inherited is of no use to it, and is simply forgotten. */
+static hsa_status_t connect_to_kfd(struct kfd *kfd)
+{
+	int fd = open(KFD_PATH, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return diagnose_device_node(KFD_PATH, errno);
+	*kfd = (struct kfd){ .driver.ops = &driver_ops, .process = getpid(), .fd = fd };
+
+	struct survey survey;
+	hsa_status_t status = topology_survey(&survey);
+	if (status == HSA_STATUS_SUCCESS)
+		status = open_thunk(kfd, &survey);
+	if (status == HSA_STATUS_SUCCESS)
+		status = set_up(kfd, &survey);
+	if (status != HSA_STATUS_SUCCESS) {
+		close(fd);
+		kfd->process = 0;
+	}
+	return status;
 }
 
 hsa_status_t kfd_driver_open(struct driver **out)
 {
-	*out = NULL;
-	int fd = open(KFD_PATH, O_RDWR | O_CLOEXEC);
-	if (fd < 0)
-		return diagnose_device_node(KFD_PATH, errno);
-	close(fd);
-	return no_gpu("this build has no GPU agent");
+	struct kfd *kfd = &connection;
+	hsa_status_t status = kfd->process && kfd->process == getpid() ? HSA_STATUS_SUCCESS : connect_to_kfd(kfd);
+	for_each_gpu (gpu, kfd) {
+		if (status == HSA_STATUS_SUCCESS)
+			status = faults_check_gpu(gpu);
+		if (status == HSA_STATUS_SUCCESS)
+			status = gpu_clock_start(&gpu->agent);
+	}
+	if (status == HSA_STATUS_SUCCESS)
+		status = interrupts_start(kfd);
+	*out = status == HSA_STATUS_SUCCESS ? &kfd->driver : NULL;
+	return status;
+}
+
+const char *kfd_thunk_version(void)
+{
+	return THUNK_VERSION;
 }

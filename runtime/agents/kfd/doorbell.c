@@ -1,0 +1,103 @@
+#include "runtime/agents/kfd/doorbell.h"
+
+#include <sched.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "util/log.h"
+
+static size_t doorbell_bytes(const struct gpu *gpu)
+{
+	return gpu->apu->family >= GFX9 ? sizeof(uint64_t) : sizeof(uint32_t);
+}
+
+uint64_t doorbell_write_index_address(const struct gpu_queue *queue)
+{
+	const amd_queue_t *shared = &queue->page->shared;
+	if (queue->gpu->doorbell_type == DOORBELL_LAST_INDEX)
+		return (uintptr_t)&shared->write_dispatch_id;
+	return (uintptr_t)&shared->max_legacy_doorbell_dispatch_id_plus_1;
+}
+
+/* Lets kernels ring too. The page tables of gfx7 and gfx8 do not reach the address. */
+static void show_to_gpu(const struct gpu *gpu, size_t bytes)
+{
+	if (gpu->apu->family < GFX9 || !gpu->kfd->has_gpu_page_tables)
+		return;
+	struct kfd_ioctl_alloc_memory_of_gpu_args buffer = {
+		.va_addr = (uintptr_t)gpu->doorbells,
+		.size = bytes,
+		.gpu_id = gpu->id,
+		.flags = KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL | KFD_IOC_ALLOC_MEM_FLAGS_COHERENT |
+		         (uint32_t)KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE,
+	};
+	int error = kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &buffer);
+	struct kfd_ioctl_map_memory_to_gpu_args mapping = { buffer.handle, (uintptr_t)&gpu->id, .n_devices = 1 };
+	if (!error)
+		error = kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_MAP_MEMORY_TO_GPU, &mapping);
+	if (error)
+		log_error("kernels will not be able to ring doorbells: %s", strerror(-error));
+}
+
+hsa_status_t doorbell_attach(struct gpu_queue *queue, uint64_t offset)
+{
+	struct gpu *gpu = queue->gpu;
+	size_t bytes = DOORBELL_COUNT * doorbell_bytes(gpu);
+	if (!gpu->doorbells) {
+		void *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, gpu->kfd->fd,
+		                     (off_t)(offset - offset % bytes));
+		if (mapping == MAP_FAILED)
+			return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot map the doorbells: %s", strerror(errno));
+		gpu->doorbells = mapping;
+		show_to_gpu(gpu, bytes);
+	}
+	uint32_t id = gpu->apu->family >= GFX9 ? offset % bytes / doorbell_bytes(gpu) : queue->id % DOORBELL_COUNT;
+	queue->page->doorbell_id = id;
+	queue->base.doorbell_address = gpu->doorbells + id * doorbell_bytes(gpu);
+	queue->base.doorbell_kind =
+	        gpu->doorbell_type == DOORBELL_LAST_INDEX ? AMD_SIGNAL_KIND_DOORBELL : AMD_SIGNAL_KIND_LEGACY_DOORBELL;
+	return HSA_STATUS_SUCCESS;
+}
+
+/* These doorbells must never move backwards. The lock is the one that kernels take for the same reason. */
+static void ring_legacy(struct gpu_queue *queue, uint64_t next_index)
+{
+	amd_queue_t *shared = &queue->page->shared;
+	while (__atomic_exchange_n(&shared->legacy_doorbell_lock, 1, __ATOMIC_ACQUIRE)) {
+		if (atomic_load(&queue->halted))
+			return; /* a kernel may have been stopped with the lock in hand */
+		sched_yield();
+	}
+	if (next_index > __atomic_load_n(&shared->max_legacy_doorbell_dispatch_id_plus_1, __ATOMIC_RELAXED)) {
+		uint32_t value = (uint32_t)next_index;
+		if (queue->gpu->doorbell_type == DOORBELL_DWORD_OFFSET)
+			value = value % (2 * queue->packet_count) * (PACKET_BYTES / sizeof(uint32_t));
+		/* Releases, paired with the packet processor's reads: it may act on either store. */
+		__atomic_store_n(&shared->max_legacy_doorbell_dispatch_id_plus_1, next_index, __ATOMIC_RELEASE);
+		__atomic_store_n((uint32_t *)queue->base.doorbell_address, value, __ATOMIC_RELEASE);
+	}
+	__atomic_store_n(&shared->legacy_doorbell_lock, 0, __ATOMIC_RELEASE);
+}
+
+void doorbell_ring(struct agent_queue *base, uint64_t index)
+{
+	struct gpu_queue *queue = gpu_queue_of(base);
+	/* Sequentially consistent, as in doorbell_silence(): it sees this ringer, or we see `halted`. The locked
+	 * instruction also drains any write-combined stores to the packet before the doorbell's. */
+	atomic_fetch_add(&queue->ringers, 1);
+	if (likely(!atomic_load(&queue->halted))) {
+		/* Release, paired with the packet processor's read of the packet. A device takes only a plain store. */
+		if (likely(queue->gpu->doorbell_type == DOORBELL_LAST_INDEX))
+			__atomic_store_n((uint64_t *)base->doorbell_address, index, __ATOMIC_RELEASE);
+		else
+			ring_legacy(queue, index + 1);
+	}
+	atomic_fetch_sub(&queue->ringers, 1);
+}
+
+void doorbell_silence(struct gpu_queue *queue)
+{
+	atomic_store(&queue->halted, true);
+	while (atomic_load(&queue->ringers))
+		sched_yield();
+}

@@ -1,0 +1,156 @@
+#include "runtime/agents/kfd/faults.h"
+
+#include <stdio.h>
+#include <tandem/hsa_ext.h>
+
+#include "runtime/agents/kfd/scratch.h"
+#include "runtime/agents/kfd/trap.h"
+
+#define STALL_SCRATCH_WAVE64 0x1
+#define STALL_SCRATCH_WAVE32 0x400
+#define EXCEPTION_BIT(kfd_code) (UINT64_C(1) << ((kfd_code) - 1))
+
+/* A cause comes as a bit of the inactive signal, or as an exception from KFD or the trap handler. */
+static const struct cause {
+	uint64_t stall_bit, exception_bit;
+	int status;
+	const char *text;
+} causes[] = {
+	{ 0, EXCEPTION_ILLEGAL_INSTRUCTION, HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION,
+	  "a kernel ran an illegal instruction" },
+	{ 0, EXCEPTION_APERTURE_VIOLATION, HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION,
+	  "a kernel used an address that lies outside every segment" },
+	{ 0, EXCEPTION_MEMORY_VIOLATION, HSA_STATUS_ERROR_MEMORY_FAULT, "a kernel used memory that it cannot reach" },
+	{ 0, EXCEPTION_ABORT | EXCEPTION_TRAP, HSA_STATUS_ERROR_EXCEPTION, "a kernel ran into a trap" },
+	{ 0, EXCEPTION_MATH_ERROR, HSA_STATUS_ERROR_EXCEPTION, "a kernel raised an arithmetic exception" },
+	{ 0x2, EXCEPTION_BIT(16), HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS, "a dispatch packet has invalid dimensions" },
+	{ 0x4, EXCEPTION_BIT(17), HSA_STATUS_ERROR_INVALID_ALLOCATION,
+	  "a dispatch packet asks for more group memory than the GPU has" },
+	{ 0x8, EXCEPTION_BIT(18), HSA_STATUS_ERROR_INVALID_CODE_OBJECT,
+	  "a dispatch packet has no valid kernel object" },
+	{ 0x20, EXCEPTION_BIT(20), HSA_STATUS_ERROR_INVALID_PACKET_FORMAT, "a packet has an invalid header" },
+	{ 0x40, EXCEPTION_BIT(21), HSA_STATUS_ERROR_INVALID_ARGUMENT,
+	  "a dispatch packet has an invalid work-group size" },
+	{ 0x80, EXCEPTION_BIT(22), HSA_STATUS_ERROR_INVALID_ISA,
+	  "a work-group of that size needs more registers than the GPU has" },
+	{ 0x100, EXCEPTION_BIT(23), HSA_STATUS_ERROR_INVALID_PACKET_FORMAT,
+	  "a vendor-specific packet has an unknown format" },
+};
+
+static void report(struct gpu_queue *queue, hsa_status_t status, const char *text)
+{
+	if (!atomic_exchange(&queue->failed, true) && queue->owner)
+		queue_fail(queue->owner, status, "%s", text);
+}
+
+static void report_cause(struct gpu_queue *queue, uint64_t stall, uint64_t exceptions)
+{
+	for (const struct cause *cause = causes; cause < causes + ARRAY_SIZE(causes); cause++) {
+		if ((stall & cause->stall_bit) || (exceptions & cause->exception_bit)) {
+			report(queue, (hsa_status_t)cause->status, cause->text);
+			return;
+		}
+	}
+	char text[CAUSE_BYTES];
+	snprintf(text, sizeof(text), "the GPU stopped the queue with code %#lx and exceptions %#lx", stall, exceptions);
+	report(queue, HSA_STATUS_ERROR, text);
+}
+
+static void serve(struct gpu_queue *queue, uint32_t stray_exceptions)
+{
+	struct queue_page *page = queue->page;
+	/* Acquire, paired with the packet processor's store: it has stopped reading the scratch fields. */
+	uint64_t stall = (uint64_t)__atomic_load_n(&page->inactive_signal.value, __ATOMIC_ACQUIRE);
+	uint64_t exceptions = page->exceptions | trap_take(queue->gpu, page->doorbell_id) | stray_exceptions;
+	if (!exceptions && (stall & (STALL_SCRATCH_WAVE64 | STALL_SCRATCH_WAVE32))) {
+		hsa_status_t status = scratch_grow(queue, stall & STALL_SCRATCH_WAVE32 ? 32 : 64);
+		/* Release, paired with the packet processor, which goes on with the new fields once it sees 0. */
+		if (status == HSA_STATUS_SUCCESS)
+			__atomic_store_n(&page->inactive_signal.value, 0, __ATOMIC_RELEASE);
+		else
+			report(queue, status, tandem_last_error());
+	} else if (exceptions || stall) {
+		report_cause(queue, stall, exceptions);
+	}
+}
+
+void faults_serve_queues(struct gpu *gpu)
+{
+	pthread_mutex_lock(&gpu->lock);
+	/* A wave that cannot tell its queue fails them all: one of them would hang otherwise. */
+	uint32_t stray_exceptions = trap_take(gpu, UNKNOWN_DOORBELL);
+	list_for_each (queue, &gpu->queues, struct gpu_queue, link)
+		if (!queue->failed)
+			serve(queue, queue->owner ? stray_exceptions : 0);
+	pthread_mutex_unlock(&gpu->lock);
+}
+
+/* KFD has stopped all of the process's queues on the GPU, and will start none again. */
+static void lose(struct gpu *gpu, hsa_status_t status, const char *cause, uint64_t address, uint32_t reasons)
+{
+	if (gpu->loss != HSA_STATUS_SUCCESS)
+		return;
+	pthread_mutex_lock(&gpu->lock);
+	snprintf(gpu->loss_cause, sizeof(gpu->loss_cause), "%s", cause);
+	gpu->loss = status;
+	list_for_each (queue, &gpu->queues, struct gpu_queue, link)
+		report(queue, status, cause);
+	pthread_mutex_unlock(&gpu->lock);
+	system_event_post(&(hsa_amd_event_t){
+	        .event_type = HSA_AMD_GPU_MEMORY_FAULT_EVENT,
+	        .memory_fault = { { (uintptr_t)&gpu->agent }, address, reasons },
+	});
+}
+
+static uint32_t fault_reasons(const struct kfd_hsa_memory_exception_data *fault)
+{
+	static const uint32_t hardware_errors[] = {
+		0,
+		HSA_AMD_MEMORY_FAULT_SRAMECC,
+		HSA_AMD_MEMORY_FAULT_DRAMECC,
+		(uint32_t)HSA_AMD_MEMORY_FAULT_HANG,
+	};
+	return (fault->failure.NotPresent ? HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT : 0) |
+	       (fault->failure.ReadOnly ? HSA_AMD_MEMORY_FAULT_READ_ONLY : 0) |
+	       (fault->failure.NoExecute ? HSA_AMD_MEMORY_FAULT_NX : 0) |
+	       (fault->failure.imprecise ? HSA_AMD_MEMORY_FAULT_IMPRECISE : 0) |
+	       (fault->ErrorType < ARRAY_SIZE(hardware_errors) ? hardware_errors[fault->ErrorType] : 0);
+}
+
+static const char *fault_kind(const struct kfd_hsa_memory_exception_data *fault)
+{
+	if (fault->ErrorType)
+		return "a hardware error";
+	if (fault->failure.NoExecute)
+		return "not executable";
+	if (fault->failure.ReadOnly && !fault->failure.NotPresent)
+		return "not writable";
+	return "not mapped for the GPU";
+}
+
+void faults_take_page_fault(struct kfd *kfd, const struct kfd_hsa_memory_exception_data *fault)
+{
+	char cause[CAUSE_BYTES];
+	snprintf(cause, sizeof(cause),
+	         "a memory fault in the page at %#llx (%s) has stopped all of this process's queues on the GPU",
+	         fault->va, fault_kind(fault));
+	for_each_gpu (gpu, kfd)
+		if (gpu->id == fault->gpu_id)
+			lose(gpu, (hsa_status_t)HSA_STATUS_ERROR_MEMORY_FAULT, cause, fault->va, fault_reasons(fault));
+}
+
+void faults_take_reset(struct kfd *kfd, uint32_t gpu_id)
+{
+	for_each_gpu (gpu, kfd)
+		if (!gpu_id || gpu->id == gpu_id)
+			lose(gpu, HSA_STATUS_ERROR_FATAL,
+			     "the GPU hung and was reset, and this process's queues are gone", 0,
+			     (uint32_t)HSA_AMD_MEMORY_FAULT_HANG | HSA_AMD_MEMORY_FAULT_IMPRECISE);
+}
+
+hsa_status_t faults_check_gpu(const struct gpu *gpu)
+{
+	hsa_status_t loss = gpu->loss;
+	return loss == HSA_STATUS_SUCCESS ? loss
+	                                  : fail(loss, "%s; only a new process can use it again", gpu->loss_cause);
+}

@@ -1,0 +1,90 @@
+/* The process's connection to KFD, and its GPUs.
+ *
+ * KFD keeps a process's address space, event page and faults until the process ends, whatever is closed. So the
+ * connection is made once and outlives hsa_shut_down(), which only takes away the queues and the interrupt thread. */
+#pragma once
+
+#include <hsakmt.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runtime/agents/driver.h"
+#include "runtime/agents/kfd/apu.h"
+#include "runtime/agents/kfd/clock.h"
+#include "runtime/agents/kfd/interrupts.h"
+#include "runtime/agents/kfd/ioctl.h"
+#include "util/list.h"
+
+#define GPU_PAGE_BYTES 4096
+#define MAX_GROUP_SIZE 1024
+#define CAUSE_BYTES 256
+
+enum doorbell_type {
+	DOORBELL_DWORD_OFFSET, /* 32 bits: where in the doubled ring the next packet starts */
+	DOORBELL_NEXT_INDEX,   /* 32 bits */
+	DOORBELL_LAST_INDEX,   /* 64 bits */
+};
+
+/* Where a queue's waves are saved when it is preempted. All zero on gfx7, which cannot do that. */
+struct save_area_sizes {
+	uint32_t bytes; /* the control stack included */
+	uint32_t control_stack_bytes, debugger_bytes;
+};
+
+struct gpu {
+	struct agent agent;
+	struct kfd *kfd;
+	const struct apu *apu;
+	uint32_t id;      /* KFD's; the thunk's is agent.properties.node */
+	bool shared_node; /* the old topology: one node with the CPU, whose page tables the GPU walks */
+	bool debug_firmware;
+	enum doorbell_type doorbell_type;
+	uint32_t scratch_slots_per_cu;
+	uint64_t group_aperture, private_aperture;
+	struct save_area_sizes save_area;
+
+	struct gpu_clock clock;
+	void *trap_memory;     /* NULL on gfx7 */
+	uint8_t *scratch_pool; /* gfx7 and gfx8 only */
+
+	pthread_mutex_t doorbell_lock; /* held while KFD hands out or takes back a doorbell */
+	uint8_t *doorbells;
+
+	pthread_mutex_t lock;      /* guards the lists, and the scratch of the queues in them */
+	struct list queues;        /* those that KFD runs */
+	struct list scratch_order; /* the scratch blocks of the pool, by address */
+
+	pthread_mutex_t service_lock;
+	struct gpu_queue *service_queue; /* for the runtime's own packets; made on first use */
+
+	/* Set once, after `loss_cause`: a page fault or a reset has ended this process's use of the GPU. */
+	_Atomic hsa_status_t loss;
+	char loss_cause[CAUSE_BYTES];
+};
+
+struct kfd {
+	struct driver driver;
+	pid_t process; /* that made the connection; 0 if there is none */
+	int fd;        /* a descriptor of our own, for what the thunk does not do or does wrong */
+	uint32_t minor_version;
+	bool has_gpu_page_tables; /* false if every GPU is on a shared node: all memory is then simply the host's */
+	bool several_cpu_nodes;
+	struct gpu gpus[DRIVER_MAX_GPUS];
+	uint32_t gpu_nodes[DRIVER_MAX_GPUS];
+	struct interrupts interrupts;
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared here
+#define for_each_gpu(name, kfd)                                                                                        \
+	for (struct gpu *name = (kfd)->gpus; name < (kfd)->gpus + (kfd)->driver.gpu_count; name++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+static inline struct kfd *kfd_of(struct driver *driver)
+{
+	return container_of(driver, struct kfd, driver);
+}
+
+static inline struct gpu *gpu_of(struct agent *agent)
+{
+	return container_of(agent, struct gpu, agent);
+}
