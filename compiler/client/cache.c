@@ -13,6 +13,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "compiler/client/compile.h"
 #include "compiler/shared/stamp.h"
 #include "util/clock.h"
 #include "util/log.h"
@@ -48,18 +49,23 @@ static const char *absolute_path_in(const char *variable)
 	return path && path[0] == '/' ? path : NULL;
 }
 
-bool cache_entry_path(const char *compiler, struct blob request, char path[PATH_MAX])
+bool compiler_cache_folder(char path[PATH_MAX])
 {
 	const char *cache_home = absolute_path_in("XDG_CACHE_HOME");
 	const char *home = cache_home ? cache_home : absolute_path_in("HOME");
-	if (!home)
+	return home && snprintf(path, PATH_MAX, "%s%s/tandem/kernels", home, cache_home ? "" : "/.cache") < PATH_MAX;
+}
+
+bool cache_entry_path(const char *compiler, struct blob request, char path[PATH_MAX])
+{
+	char folder[PATH_MAX];
+	if (!compiler_cache_folder(folder))
 		return false;
 	uint64_t compiler_hash = XXH3_64bits_withSeed(compiler, strlen(compiler), file_stamp(compiler));
 	XXH128_hash_t key = XXH3_128bits_withSeed(request.data, request.size, compiler_hash);
 	char name[sizeof(key) * 2 + 1];
 	snprintf(name, sizeof(name), "%016" PRIx64 "%016" PRIx64, key.high64, key.low64);
-	return snprintf(path, PATH_MAX, "%s%s/tandem/kernels/%c/%s", home, cache_home ? "" : "/.cache", name[0], name) <
-	       PATH_MAX;
+	return snprintf(path, PATH_MAX, "%s/%c/%s", folder, name[0], name) < PATH_MAX;
 }
 
 bool cache_make_folders(const char *path)

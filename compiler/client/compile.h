@@ -2,6 +2,7 @@
  * loaded here. Any number of threads may compile at once. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 
 #include "util/blob.h"
@@ -61,3 +62,6 @@ bool is_binary(struct blob file);
 
 /* Whether the compiler process is there to be started. */
 bool compiler_available(void);
+
+/* Where the cache is, or will be. False if there is no place for one. */
+bool compiler_cache_folder(char path[PATH_MAX]);

@@ -95,10 +95,11 @@ static void force_header(struct tool *clang, const char *name)
 
 static void add_language(const struct build *build, struct text_list *arguments)
 {
-	static const char *const macros[] = { LANGUAGE_EXTENSIONS(AS_MACRO) "-D__OPENCL_VERSION__=300", NULL };
+	static const char *const macros[] = { LANGUAGE_EXTENSIONS(AS_MACRO) NULL };
 	TEXT_LIST_ADD(arguments, "-cl-std=CL1.2", "-Xclang",
 	              "-cl-ext=-all" LANGUAGE_EXTENSIONS(AS_ENABLED) LANGUAGE_FEATURES(AS_ENABLED));
 	text_list_add_all(arguments, macros);
+	TEXT_LIST_ADD(arguments, "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1");
 	/* Older compilers let these pass, and programs were written for them. */
 	text_list_add(arguments, "-Wno-macro-redefined");
 	if (!text_list_has(&build->options.clang, "-Werror"))
