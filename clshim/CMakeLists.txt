@@ -1,0 +1,56 @@
+add_library(tandem_opencl MODULE
+	api/absent.c
+	api/absent_gl.c
+	api/absent_images.c
+	api/dispatch.c
+	api/object.c
+	api/properties.c
+	api/status.c
+	commands/enqueue.c
+	commands/event.c
+	commands/grid.c
+	commands/launch.c
+	commands/marker.c
+	commands/native_kernel.c
+	commands/printf_pool.c
+	commands/queue.c
+	memory/buffer.c
+	memory/buffer_commands.c
+	memory/map.c
+	memory/mem.c
+	memory/pipe.c
+	memory/rectangle.c
+	memory/signal.c
+	memory/strided.c
+	memory/svm.c
+	memory/svm_commands.c
+	memory/transfer.c
+	platform/context.c
+	platform/device.c
+	platform/device_info.c
+	platform/platform.c
+	platform/shared_memory.c
+	program/build.c
+	program/kernel.c
+	program/kernel_info.c
+	program/module.c
+	program/program.c
+	scheduler/completion.c
+	scheduler/crew.c
+	scheduler/engine.c
+	scheduler/placement.c
+	scheduler/recycler.c
+	scheduler/ring.c
+	scheduler/scheduler.c
+	scheduler/watcher.c
+	printf.c
+	${PROJECT_SOURCE_DIR}/util/opencl_error.c)
+set_target_properties(tandem_opencl PROPERTIES OUTPUT_NAME tandem-opencl LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
+	target_compile_definitions(tandem_opencl PRIVATE CL_USE_DEPRECATED_OPENCL_${version}_APIS)
+endforeach()
+target_link_libraries(tandem_opencl PRIVATE tandem compiler_client util PkgConfig::elf)
+# -Bsymbolic keeps our own cl* functions from binding to the loader's. Our threads outlive a dlclose(), hence nodelete.
+target_link_options(tandem_opencl PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+	LINKER:-Bsymbolic LINKER:-z,nodelete)
+tandem_place(tandem_opencl lib/tandem)

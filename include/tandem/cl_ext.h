@@ -26,6 +26,9 @@ typedef cl_signal_tandem(CL_API_CALL *clCreateSignalTANDEM_fn)(cl_context contex
 /* Only once no kernel will use the handle again. */
 typedef cl_int(CL_API_CALL *clReleaseSignalTANDEM_fn)(cl_signal_tandem signal);
 
+/* The host's tandem_signal_add(). */
+typedef cl_int(CL_API_CALL *clAddSignalTANDEM_fn)(cl_signal_tandem signal, cl_long amount);
+
 /* Sleeps while the value is `seen`, for at most `timeout_ns` (CL_ULONG_MAX: no limit; 0: only reads). Then reads the
  * value, with acquire order, into *value_ret, which may be NULL. A timeout is no error: the value is still `seen`. */
 typedef cl_int(CL_API_CALL *clWaitSignalTANDEM_fn)(cl_signal_tandem signal, cl_long seen, cl_ulong timeout_ns,

@@ -1,0 +1,235 @@
+#include "clshim/memory/mem.h"
+
+#include "clshim/memory/svm.h"
+#include "clshim/platform/shared_memory.h"
+#include "clshim/scheduler/scheduler.h"
+
+#define ALL_FLAGS                                                                                                      \
+	(MEM_DEVICE_ACCESS_FLAGS | MEM_HOST_ACCESS_FLAGS | MEM_HOST_POINTER_FLAGS | CL_MEM_KERNEL_READ_AND_WRITE)
+
+/* A callback may free the application's memory, so the GPUs let go of it first. */
+static void finalize_mem(struct object *object)
+{
+	cl_mem mem = (cl_mem)object;
+	if (mem->free_detail)
+		mem->free_detail(mem);
+	if (mem->storage == STORAGE_OWNED)
+		shared_memory_free(mem->host);
+	else if (mem->storage == STORAGE_LOCKED)
+		shared_memory_unlock(mem->host);
+	struct destructor destructor;
+	while (destructors_pop(&mem->destructors, &destructor))
+		destructor.of_mem(mem, destructor.user_data);
+	free((void *)mem->mapped);
+	pthread_mutex_destroy(&mem->map_lock);
+	object_drop(mem->parent);
+	object_drop(mem->context);
+}
+
+static struct object_class mem_class =
+        OBJECT_CLASS(struct _cl_mem, "memory object", CL_INVALID_MEM_OBJECT, finalize_mem);
+
+cl_int check_mem(cl_mem mem)
+{
+	return object_check(&mem_class, mem);
+}
+
+cl_int check_mem_in(cl_context context, cl_mem mem)
+{
+	TRY(check_mem(mem));
+	return check_same_context(context, mem->context, "memory object");
+}
+
+cl_int check_buffer_in(cl_context context, cl_mem mem)
+{
+	TRY(check_mem_in(context, mem));
+	return mem->type == CL_MEM_OBJECT_BUFFER ? CL_SUCCESS
+	                                         : refuse(CL_INVALID_MEM_OBJECT, "%p is not a buffer", (void *)mem);
+}
+
+static bool has_several(cl_mem_flags flags)
+{
+	return flags && !is_power_of_two(flags);
+}
+
+static cl_int check_flags(cl_mem_flags flags)
+{
+	if (flags & ~(cl_mem_flags)ALL_FLAGS)
+		return refuse(CL_INVALID_VALUE, "flags 0x%lx has unknown bits", flags);
+	if (has_several(flags & MEM_DEVICE_ACCESS_FLAGS) || has_several(flags & MEM_HOST_ACCESS_FLAGS))
+		return refuse(CL_INVALID_VALUE, "flags 0x%lx names two kinds of access that exclude each other", flags);
+	if (flags & CL_MEM_USE_HOST_PTR && has_several(flags & MEM_HOST_POINTER_FLAGS))
+		return refuse(CL_INVALID_VALUE,
+		              "CL_MEM_USE_HOST_PTR excludes CL_MEM_ALLOC_HOST_PTR and CL_MEM_COPY_HOST_PTR");
+	return CL_SUCCESS;
+}
+
+cl_int mem_create(cl_context context, cl_mem_object_type type, cl_mem_flags flags, const cl_mem_properties *properties,
+                  cl_mem *out)
+{
+	TRY(check_context(context));
+	if (properties && properties[0])
+		return refuse(CL_INVALID_PROPERTY, "the memory property 0x%lx is not known", properties[0]);
+	TRY(check_flags(flags));
+	cl_mem mem = *out = object_create(&mem_class);
+	if (!mem)
+		return out_of_host_memory();
+	mem->context = object_hold(context);
+	mem->type = type;
+	mem->flags = flags;
+	mem->has_property_list = properties;
+	pthread_mutex_init(&mem->map_lock, NULL);
+	return CL_SUCCESS;
+}
+
+cl_int check_host_pointer(cl_mem_flags flags, const void *host_ptr)
+{
+	if (!host_ptr != !(flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
+		return refuse(CL_INVALID_HOST_PTR,
+		              "host_ptr goes with CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, and only so");
+	return CL_SUCCESS;
+}
+
+cl_int mem_allocate(cl_mem mem, size_t size)
+{
+	scheduler_poll(); /* finished commands may still hold memory that the application has released */
+	TRY(shared_memory_allocate(GRAIN_COARSE, size, CL_MEM_OBJECT_ALLOCATION_FAILURE, (void **)&mem->host));
+	mem->storage = STORAGE_OWNED;
+	mem->gpu_side = mem->host;
+	mem->size = size;
+	return CL_SUCCESS;
+}
+
+cl_int mem_use_host_memory(cl_mem mem, void *host_ptr, size_t size)
+{
+	mem->host = mem->gpu_side = host_ptr;
+	mem->size = size;
+	size_t svm_bytes = svm_bytes_from(mem->context, host_ptr);
+	mem->uses_svm = svm_bytes;
+	if (mem->uses_svm && size > svm_bytes)
+		return refuse(CL_INVALID_BUFFER_SIZE, "the SVM allocation ends %zu bytes after host_ptr", svm_bytes);
+	if (mem->uses_svm || !mem->context->has_gpu)
+		return CL_SUCCESS;
+	TRY(shared_memory_lock(host_ptr, size, (void **)&mem->gpu_side));
+	mem->storage = STORAGE_LOCKED;
+	return CL_SUCCESS;
+}
+
+static cl_int inherit_flags(cl_mem mem, cl_mem_flags parent_flags)
+{
+	if (mem->flags & MEM_HOST_POINTER_FLAGS)
+		return refuse(CL_INVALID_VALUE, "the host pointer flags are the parent's, and cannot be given");
+	cl_mem_flags device = mem->flags & MEM_DEVICE_ACCESS_FLAGS;
+	cl_mem_flags host = mem->flags & MEM_HOST_ACCESS_FLAGS;
+	cl_mem_flags parent_device = parent_flags & MEM_DEVICE_ACCESS_FLAGS;
+	cl_mem_flags parent_host = parent_flags & MEM_HOST_ACCESS_FLAGS;
+	bool widens_device = device && parent_device && device != parent_device && parent_device != CL_MEM_READ_WRITE;
+	bool widens_host = host && parent_host && host != parent_host && host != CL_MEM_HOST_NO_ACCESS;
+	if (widens_device || widens_host)
+		return refuse(CL_INVALID_VALUE, "flags 0x%lx allows what the parent's 0x%lx forbids", mem->flags,
+		              parent_flags);
+	mem->flags |= (device ? 0 : parent_device) | (host ? 0 : parent_host) | (parent_flags & MEM_HOST_POINTER_FLAGS);
+	return CL_SUCCESS;
+}
+
+cl_int mem_use_parent(cl_mem mem, cl_mem parent, size_t offset, size_t size)
+{
+	TRY(inherit_flags(mem, parent->flags));
+	mem->parent = object_hold(parent);
+	mem->offset = offset;
+	mem->size = size;
+	mem->host = parent->host + offset;
+	mem->gpu_side = parent->gpu_side + offset;
+	mem->uses_svm = parent->uses_svm;
+	return CL_SUCCESS;
+}
+
+cl_int check_host_access(cl_mem mem, cl_map_flags access)
+{
+	if (access & CL_MAP_READ && mem->flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS))
+		return refuse(CL_INVALID_OPERATION, "the memory object's flags do not let the host read it");
+	if (access & ~(cl_map_flags)CL_MAP_READ && mem->flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS))
+		return refuse(CL_INVALID_OPERATION, "the memory object's flags do not let the host write it");
+	return CL_SUCCESS;
+}
+
+cl_int check_range(cl_mem mem, size_t offset, size_t size)
+{
+	if (!size)
+		return refuse(CL_INVALID_VALUE, "size is 0");
+	if (!range_fits(offset, size, mem->size))
+		return refuse(CL_INVALID_VALUE, "%zu bytes at offset %zu do not fit into the buffer's %zu", size,
+		              offset, mem->size);
+	return CL_SUCCESS;
+}
+
+cl_int clRetainMemObject(cl_mem memobj)
+{
+	ENTER();
+	return object_retain(&mem_class, memobj);
+}
+
+cl_int clReleaseMemObject(cl_mem memobj)
+{
+	ENTER();
+	TRY(check_mem(memobj));
+	/* The application may now wait for a destructor callback, and make no further call. */
+	cl_mem parent = memobj->parent;
+	bool awaited = destructors_any(&memobj->destructors) || (parent && destructors_any(&parent->destructors));
+	if (awaited && object_reference_count(memobj) == 1)
+		scheduler_watch_rings();
+	return object_release(&mem_class, memobj);
+}
+
+cl_int clSetMemObjectDestructorCallback(cl_mem memobj, void(CL_CALLBACK *pfn_notify)(cl_mem, void *), void *user_data)
+{
+	ENTER();
+	TRY(check_mem(memobj));
+	if (!pfn_notify)
+		return refuse(CL_INVALID_VALUE, "pfn_notify is NULL");
+	return destructors_push(&memobj->destructors,
+	                        (struct destructor){ .of_mem = pfn_notify, .user_data = user_data });
+}
+
+static cl_uint map_count(cl_mem mem)
+{
+	pthread_mutex_lock(&mem->map_lock);
+	cl_uint count = mem->map_count;
+	pthread_mutex_unlock(&mem->map_lock);
+	return count;
+}
+
+cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size, void *param_value,
+                          size_t *param_value_size_ret)
+{
+	static const cl_mem_properties end_of_list = 0;
+	ENTER();
+	TRY(check_mem(memobj));
+	struct info_out out = { param_value_size, param_value, param_value_size_ret };
+	switch (param_name) {
+	case CL_MEM_TYPE:
+		return info_value(out, cl_mem_object_type, memobj->type);
+	case CL_MEM_FLAGS:
+		return info_value(out, cl_mem_flags, memobj->flags);
+	case CL_MEM_SIZE:
+		return info_value(out, size_t, memobj->size);
+	case CL_MEM_HOST_PTR:
+		return info_value(out, void *, memobj->flags &CL_MEM_USE_HOST_PTR ? memobj->host : NULL);
+	case CL_MEM_MAP_COUNT:
+		return info_value(out, cl_uint, map_count(memobj));
+	case CL_MEM_REFERENCE_COUNT:
+		return info_value(out, cl_uint, object_reference_count(memobj));
+	case CL_MEM_CONTEXT:
+		return info_value(out, cl_context, memobj->context);
+	case CL_MEM_ASSOCIATED_MEMOBJECT:
+		return info_value(out, cl_mem, memobj->parent);
+	case CL_MEM_OFFSET:
+		return info_value(out, size_t, memobj->offset);
+	case CL_MEM_USES_SVM_POINTER:
+		return info_value(out, cl_bool, memobj->uses_svm);
+	case CL_MEM_PROPERTIES:
+		return info_bytes(out, &end_of_list, memobj->has_property_list ? sizeof(end_of_list) : 0);
+	default:
+		return info_unknown(param_name);
+	}
+}

@@ -1,0 +1,74 @@
+/* What buffers, pipes and every other kind of memory object share. Each has one copy of its bytes, which the host and
+ * all devices use directly. */
+#pragma once
+
+#include "clshim/platform/context.h"
+
+#define MEM_DEVICE_ACCESS_FLAGS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
+#define MEM_HOST_ACCESS_FLAGS (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
+#define MEM_HOST_POINTER_FLAGS (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
+
+enum storage {
+	STORAGE_BORROWED, /* the parent's, an SVM allocation's, or the application's where no GPU needs it */
+	STORAGE_OWNED,
+	STORAGE_LOCKED, /* the application's, locked for the GPUs */
+};
+
+struct _cl_mem {
+	struct object object;
+	cl_context context;
+	cl_mem_object_type type;
+	cl_mem_flags flags;
+	bool has_property_list; /* an empty one: no property is defined */
+
+	size_t size;
+	char *host;     /* where the host and the CPU device find the bytes */
+	char *gpu_side; /* where a GPU does */
+	enum storage storage;
+	bool uses_svm;
+	cl_mem parent;
+	size_t offset; /* in the parent */
+
+	pthread_mutex_t map_lock;
+	void **mapped; /* what each map that is still open returned */
+	cl_uint map_count, map_capacity;
+
+	struct destructors destructors;
+
+	/* What a kind of object adds. `free_detail` runs before the storage goes. */
+	void *detail;
+	void (*free_detail)(cl_mem mem);
+};
+
+cl_int check_mem(cl_mem mem);
+cl_int check_mem_in(cl_context context, cl_mem mem);
+cl_int check_buffer_in(cl_context context, cl_mem mem);
+
+/* Checks the context, the flags and the properties. The caller gives the object storage, and then passes *out to
+ * object_publish(), after a failure too. */
+cl_int mem_create(cl_context context, cl_mem_object_type type, cl_mem_flags flags, const cl_mem_properties *properties,
+                  cl_mem *out);
+
+/* That `host_ptr` is given exactly when the flags call for one. */
+cl_int check_host_pointer(cl_mem_flags flags, const void *host_ptr);
+
+/* The three ways to storage: its own, the application's, or part of a parent's, whose flags it then inherits. */
+cl_int mem_allocate(cl_mem mem, size_t size);
+cl_int mem_use_host_memory(cl_mem mem, void *host_ptr, size_t size);
+cl_int mem_use_parent(cl_mem mem, cl_mem parent, size_t offset, size_t size);
+
+/* That the flags let the host read (CL_MAP_READ) or write (the other map flags). */
+cl_int check_host_access(cl_mem mem, cl_map_flags access);
+
+/* That the range is not empty and lies inside the object. */
+cl_int check_range(cl_mem mem, size_t offset, size_t size);
+
+static inline bool range_fits(size_t offset, size_t size, size_t limit)
+{
+	return offset <= limit && size <= limit - offset;
+}
+
+static inline uint64_t mem_device_address(cl_mem mem, cl_device_id device)
+{
+	return (uintptr_t)(device->type == CL_DEVICE_TYPE_GPU ? mem->gpu_side : mem->host);
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "clshim/program/program.h"
+
+/* What the application last set. A launch takes one of the three: the local size, the object or the value. */
+struct argument {
+	bool is_set;
+	size_t local_bytes;
+	cl_mem mem; /* without a reference, as the specification wants it */
+	uint32_t mem_generation;
+	size_t value_offset; /* in kernel->values */
+};
+
+struct _cl_kernel {
+	struct object object;
+	cl_program program;
+	/* By the device's index, and NULL where it is not built. The program cannot be rebuilt while we exist. */
+	const struct kernel_code *code[MAX_DEVICES];
+	const tandem_kernel_info_t *info; /* of any device: the explicit arguments are the same for all */
+
+	cl_uint argument_count;
+	struct argument *arguments;
+	char *values;
+	size_t values_bytes;
+	bool needs_system_sharing;
+};
+
+cl_int check_kernel(cl_kernel kernel);
+cl_int check_argument_index(cl_kernel kernel, cl_uint index);
+
+static inline const char *kernel_name(cl_kernel kernel)
+{
+	return kernel->info->name;
+}
+
+/* Makes room for a local argument at the end of the group segment, and returns its offset. */
+static inline uint64_t group_segment_append(uint64_t *segment_bytes, const tandem_kernel_arg_t *layout, size_t bytes)
+{
+	/* Kernels often cast a local pointer to a vector of four words. */
+	const uint32_t min_alignment = 16;
+	uint64_t offset = align_up(*segment_bytes, MAX(layout->pointee_align, min_alignment));
+	*segment_bytes = offset + MIN(bytes, UINT32_MAX);
+	return offset;
+}

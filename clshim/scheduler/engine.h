@@ -1,0 +1,42 @@
+/* Moves commands from stage to stage. For the files of this folder; scheduler.h is what the rest of the driver uses.
+ *
+ * A command goes to a ring as soon as all that it waits for is done or on a ring. Until then it is in the backlog:
+ * a packet that waited for a user event or host work would block its ring, and could not be cancelled. Nobody is told
+ * when a device finishes. Whoever waits, asks or enqueues polls the rings, and the watcher does so for the commands
+ * that something else depends on.
+ *
+ * One lock guards it all. It is never held during a wait, a callback or a long transfer. */
+#pragma once
+
+#include "clshim/scheduler/command.h"
+
+void engine_lock(void);
+
+/* First does all that has become due. Afterwards it destroys the objects that died meanwhile. */
+void engine_unlock(void);
+
+/* Retires what the devices have finished, and does all that has become due. */
+void engine_poll(void);
+
+/* Makes a command of the backlog due for another look. */
+void engine_reconsider(cl_event command);
+
+/* Keeps a command in the backlog until all that it waits for is done, and sees to it that this is noticed. */
+void engine_hold(cl_event command);
+
+void engine_watch_awaited(cl_event command);
+
+/* Runs a command that is in STAGE_HOST_READY, without the lock meanwhile. */
+void engine_run_on_host(cl_event command);
+
+/* `status` is CL_COMPLETE or an error. Drops the scheduler's reference. */
+void engine_finish(cl_event command, cl_int status);
+
+/* Drops a reference at the next unlock. */
+void engine_drop(void *object);
+
+/* Whether a packet can wait for this command. */
+static inline bool command_is_awaitable(cl_event command)
+{
+	return command->ring && !command->error && !command->ops->run_on_host;
+}
