@@ -1,1 +1,50 @@
 add_subdirectory(isa)
+
+add_library(sim_settings STATIC profile.c settings.c)
+set_target_properties(sim_settings PROPERTIES C_VISIBILITY_PRESET hidden)
+
+# What `tandem sim` links.
+add_library(sim_launch STATIC launch.c kfd/topology.c)
+target_link_libraries(sim_launch PUBLIC sim_settings util)
+
+add_library(tandem_sim_device MODULE
+	session.c
+	cp/bus.c
+	cp/dispatch.c
+	cp/doorbell.c
+	cp/faults.c
+	cp/fences.c
+	cp/gpu.c
+	cp/interrupts.c
+	cp/kernel_name.c
+	cp/packet.c
+	cp/pm4.c
+	cp/queue.c
+	cp/scheduler.c
+	cp/scratch.c
+	kfd/buffers.c
+	kfd/device.c
+	kfd/drm.c
+	kfd/events.c
+	kfd/ioctl.c
+	kfd/queues.c
+	kfd/svm.c
+	memory/icache.c
+	memory/l2.c
+	memory/memory.c
+	memory/page_table.c
+)
+set_target_properties(tandem_sim_device PROPERTIES OUTPUT_NAME tandem-sim-device C_VISIBILITY_PRESET hidden)
+# The kernel's kfd_ioctl.h includes <drm/drm.h>, which Debian installs under libdrm/.
+file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
+target_include_directories(tandem_sim_device SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_link_libraries(tandem_sim_device PRIVATE sim_isa sim_settings util)
+tandem_place(tandem_sim_device lib/tandem)
+
+# It is preloaded into every process, shells and compilers too, and so is never built with a sanitizer.
+add_library(tandem_sim MODULE preload/preload.c)
+set_target_properties(tandem_sim PROPERTIES OUTPUT_NAME tandem-sim C_VISIBILITY_PRESET hidden LINK_OPTIONS "")
+target_compile_options(tandem_sim PRIVATE -fno-sanitize=all)
+target_link_libraries(tandem_sim PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(tandem_sim tandem_sim_device)
+tandem_place(tandem_sim lib/tandem)

@@ -5,12 +5,14 @@ add_executable(tandem_command
 	cli.c
 	main.c
 	run.c
+	sim.c
 	spelling.c
 )
 set_target_properties(tandem_command PROPERTIES OUTPUT_NAME tandem)
 target_link_libraries(tandem_command PRIVATE
 	bench
 	compiler_client
+	sim_launch
 	util_opencl
 	PkgConfig::jansson
 )

@@ -14,6 +14,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "run", command_run, "Run a program with Tandem as its HSA runtime and OpenCL platform" },
+	{ "sim", command_sim, "Run a program above a virtual APU" },
 	{ "cc", command_cc, "Compile OpenCL C ahead of time" },
 	{ "bench", command_bench, "Measure Tandem beside the other OpenCL drivers" },
 };

@@ -1,0 +1,284 @@
+#include "sim/kfd/buffers.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "sim/kfd/svm.h"
+
+#define OWN_PAGES_FLAGS (KFD_IOC_ALLOC_MEM_FLAGS_VRAM | KFD_IOC_ALLOC_MEM_FLAGS_GTT)
+/* An offset into the render node is a buffer's id above this many bits. */
+#define RENDER_OFFSET_SHIFT 32
+
+void *backing_create(size_t bytes)
+{
+	void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (pages == MAP_FAILED)
+		return NULL;
+	madvise(pages, bytes, MADV_DONTFORK);
+	return pages;
+}
+
+int backing_map(void *backing, void *address, size_t bytes, int protection)
+{
+	/* With an old size of 0, this maps the same pages a second time. */
+	if (mremap(backing, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, address) == MAP_FAILED)
+		return -errno;
+	return mprotect(address, bytes, protection) ? -errno : 0;
+}
+
+static uint64_t handle_of(const struct buffer *buffer)
+{
+	return (uint64_t)GPU_ID << 32 | buffer->id;
+}
+
+struct buffer *buffers_find(struct process *process, uint64_t handle)
+{
+	/* From the newest, which is the likeliest. */
+	for (struct list *link = process->buffers.prev; link != &process->buffers; link = link->prev)
+		if (handle_of(container_of(link, struct buffer, link)) == handle)
+			return container_of(link, struct buffer, link);
+	return NULL;
+}
+
+/* A ring for gfx7 and gfx8 appears twice in a row. */
+static unsigned copy_count(const struct buffer *buffer)
+{
+	return buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_AQL_QUEUE_MEM ? 2 : 1;
+}
+
+bool buffers_have_device_pages_at(const struct process *process, uint64_t address, uint64_t bytes)
+{
+	list_for_each (buffer, &process->buffers, struct buffer, link)
+		if (!buffer_is_userptr(buffer) && ranges_overlap(buffer->address, buffer->bytes, address, bytes))
+			return true;
+	return false;
+}
+
+static int borrow_pages(struct process *process, struct buffer *buffer, uint64_t cpu_address)
+{
+	if (!cpu_address || cpu_address % PAGE_BYTES)
+		return -EINVAL;
+	if (svm_overlaps(process, cpu_address, buffer->bytes))
+		return -EADDRINUSE;
+	buffer->host = (uint8_t *)cpu_address;
+	bool usable = host_range_exists(cpu_address, buffer->bytes) && host_page_allows(buffer->host, true) &&
+	              !buffers_have_device_pages_at(process, cpu_address, buffer->bytes);
+	return usable ? 0 : -EFAULT;
+}
+
+static int find_pages(struct process *process, struct buffer *buffer, uint64_t cpu_address)
+{
+	if (buffer->flags & OWN_PAGES_FLAGS) {
+		buffer->flags &= ~KFD_IOC_ALLOC_MEM_FLAGS_USERPTR;
+		buffer->host = backing_create(buffer->bytes);
+		return buffer->host ? 0 : -ENOMEM;
+	}
+	if (buffer_is_userptr(buffer))
+		return borrow_pages(process, buffer, cpu_address);
+	if (buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL) {
+		buffer->host = process->doorbells;
+		return buffer->bytes == DOORBELLS_PER_PROCESS * doorbell_bytes() ? 0 : -EINVAL;
+	}
+	if (!(buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP) || buffer->bytes != PAGE_BYTES)
+		return -EINVAL;
+	buffer->host = process->mmio_page;
+	return chip_generation(session.chip) >= 9 ? 0 : -ENOMEM;
+}
+
+int buffers_allocate(struct process *process, struct kfd_ioctl_alloc_memory_of_gpu_args *args)
+{
+	if (!args->size || args->gpu_id != GPU_ID)
+		return -EINVAL;
+	if (!process->vm_file)
+		return -ESRCH;
+	if (svm_overlaps(process, args->va_addr, args->size))
+		return -EADDRINUSE;
+	if (args->size > gpu_memory_bytes() - process->allocated_bytes)
+		return -ENOMEM;
+	struct buffer *buffer = calloc(1, sizeof(*buffer));
+	if (!buffer)
+		return -ENOMEM;
+	buffer->flags = args->flags;
+	buffer->address = args->va_addr;
+	buffer->bytes = align_up(divide_up(args->size, copy_count(buffer)), PAGE_BYTES);
+	int error = find_pages(process, buffer, args->mmap_offset);
+	if (error) {
+		free(buffer);
+		return error;
+	}
+
+	buffer->id = ++process->last_buffer_id;
+	list_append(&process->buffers, &buffer->link);
+	process->allocated_bytes += buffer->bytes;
+	args->handle = handle_of(buffer);
+	args->mmap_offset = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP
+	                            ? kfd_mmap_offset(MMAP_MMIO)
+	                            : (uint64_t)buffer->id << RENDER_OFFSET_SHIFT;
+	return 0;
+}
+
+static int refuse_as_busy(const struct buffer *buffer, const char *problem)
+{
+	report_error(RULE_MEMORY_LIFETIME, &(struct site){ .address = buffer->address }, "%s (EBUSY)", problem);
+	return -EBUSY;
+}
+
+int buffers_free(struct process *process, uint64_t handle)
+{
+	struct buffer *buffer = buffers_find(process, handle);
+	if (!buffer)
+		return -EINVAL;
+	if (buffer == process->event_buffer)
+		return -EPERM;
+	if (buffer->is_mapped)
+		return refuse_as_busy(buffer, "a buffer was freed while it is mapped to the GPU");
+	if (buffer->flags & OWN_PAGES_FLAGS)
+		munmap(buffer->host, buffer->bytes);
+	process->allocated_bytes -= buffer->bytes;
+	list_remove(&buffer->link);
+	free(buffer);
+	return 0;
+}
+
+static bool is_coarse(const struct process *process, const struct buffer *buffer)
+{
+	if (chip_generation(session.chip) >= 9)
+		return !(buffer->flags & (KFD_IOC_ALLOC_MEM_FLAGS_COHERENT | KFD_IOC_ALLOC_MEM_FLAGS_UNCACHED));
+	bool inside = buffer->address - process->cache_policy.base < process->cache_policy.bytes;
+	return inside ? process->cache_policy.inside_is_coarse : process->cache_policy.outside_is_coarse;
+}
+
+static unsigned page_flags_of(const struct process *process, const struct buffer *buffer)
+{
+	unsigned flags = PAGE_READABLE;
+	if (buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE)
+		flags |= PAGE_WRITABLE;
+	if (buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE)
+		flags |= PAGE_EXECUTABLE;
+	if (is_coarse(process, buffer))
+		flags |= PAGE_COARSE;
+	/* The thunk's own allocations have the same address on both sides, and go only through munmap(). */
+	if (buffer_is_userptr(buffer) && (uintptr_t)buffer->host != buffer->address)
+		flags |= PAGE_BORROWED;
+	return flags;
+}
+
+static uint64_t copy_address(const struct buffer *buffer, unsigned copy)
+{
+	return kfd_gpuvm_window() + buffer->address + copy * buffer->bytes;
+}
+
+static void remove_copies(struct process *process, const struct buffer *buffer, unsigned count)
+{
+	struct memory *memory = &process->gpu.memory;
+	l2_evict(&memory->l2, copy_address(buffer, 0), count * buffer->bytes);
+	for (unsigned copy = 0; copy < count; copy++)
+		page_table_remove(&memory->table, copy_address(buffer, copy));
+}
+
+static int insert_copies(struct process *process, struct buffer *buffer)
+{
+	uint64_t limit = chip_address_limit(session.chip);
+	if (buffer->address % PAGE_BYTES || !buffer->address || buffer->address > limit ||
+	    copy_count(buffer) * buffer->bytes > limit - buffer->address)
+		return -EINVAL;
+	for (unsigned copy = 0; copy < copy_count(buffer); copy++) {
+		struct mapping mapping = {
+			.start = copy_address(buffer, copy),
+			.end = copy_address(buffer, copy + 1),
+			.host = buffer->host,
+			.flags = page_flags_of(process, buffer),
+			.owner = buffer,
+		};
+		int error = page_table_insert(&process->gpu.memory.table, &mapping);
+		if (error) {
+			remove_copies(process, buffer, copy);
+			return error;
+		}
+	}
+	return 0;
+}
+
+static int check_devices(uint64_t ids_address, uint32_t count, uint32_t done)
+{
+	const uint32_t *ids = (const uint32_t *)ids_address;
+	if (!count || done > count)
+		return -EINVAL;
+	if (!ids)
+		return -EFAULT;
+	for (uint32_t i = done; i < count; i++)
+		if (ids[i] != GPU_ID)
+			return -EINVAL;
+	return 0;
+}
+
+int buffers_map(struct process *process, struct kfd_ioctl_map_memory_to_gpu_args *args)
+{
+	int error = check_devices(args->device_ids_array_ptr, args->n_devices, args->n_success);
+	if (error)
+		return error;
+	struct buffer *buffer = buffers_find(process, args->handle);
+	if (!buffer)
+		return -ENOMEM;
+	if (!buffer->is_mapped && (error = insert_copies(process, buffer)))
+		return error;
+	buffer->is_mapped = true;
+	args->n_success = args->n_devices;
+	return 0;
+}
+
+int buffers_unmap(struct process *process, struct kfd_ioctl_unmap_memory_from_gpu_args *args)
+{
+	int error = check_devices(args->device_ids_array_ptr, args->n_devices, args->n_success);
+	if (error)
+		return error;
+	struct buffer *buffer = buffers_find(process, args->handle);
+	if (!buffer)
+		return -ENOMEM;
+	if (!buffer->is_mapped)
+		return -EINVAL;
+	if (buffer->queue_users)
+		return refuse_as_busy(buffer, "a buffer was unmapped while a queue uses it");
+	remove_copies(process, buffer, copy_count(buffer));
+	buffer->is_mapped = false;
+	args->n_success = args->n_devices;
+	return 0;
+}
+
+int buffers_map_to_cpu(struct process *process, const struct open_file *file, void *address, size_t bytes,
+                       int protection, uint64_t offset)
+{
+	const struct buffer *buffer = buffers_find(process, (uint64_t)GPU_ID << 32 | offset >> RENDER_OFFSET_SHIFT);
+	if (!buffer || (uint32_t)offset || bytes > buffer->bytes)
+		return -EINVAL;
+	if (file != process->vm_file)
+		return -EACCES;
+	return buffer_is_userptr(buffer) ? -EPERM : backing_map(buffer->host, address, bytes, protection);
+}
+
+/* From now on each of the GPU's accesses must find out whether the user's page is still there. */
+static void distrust_pages(struct process *process, const struct buffer *buffer)
+{
+	struct memory *memory = &process->gpu.memory;
+	l2_evict(&memory->l2, copy_address(buffer, 0), copy_count(buffer) * buffer->bytes);
+	for (unsigned copy = 0; copy < copy_count(buffer); copy++)
+		page_table_find(&memory->table, copy_address(buffer, copy), 1)->flags |= PAGE_BORROWED;
+	page_table_flush(&memory->table);
+}
+
+void buffers_note_unmapping(struct process *process, uint64_t address, uint64_t bytes)
+{
+	list_for_each (buffer, &process->buffers, struct buffer, link) {
+		bool is_userptr = buffer_is_userptr(buffer);
+		uint64_t cpu_address = is_userptr ? (uintptr_t)buffer->host : buffer->address;
+		if (!buffer->is_mapped || !(is_userptr || (buffer->flags & OWN_PAGES_FLAGS)) ||
+		    !ranges_overlap(cpu_address, buffer->bytes, address, bytes))
+			continue;
+		report_error(RULE_MEMORY_LIFETIME, &(struct site){ .address = cpu_address },
+		             "%" PRIu64 " bytes were unmapped from the CPU while they are mapped to the GPU",
+		             buffer->bytes);
+		if (is_userptr)
+			distrust_pages(process, buffer);
+	}
+}

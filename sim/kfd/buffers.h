@@ -1,0 +1,36 @@
+/* Buffer objects: the memory that a process allocates from the driver or lends to it. */
+#pragma once
+
+#include "sim/kfd/process.h"
+
+struct buffer {
+	struct list link;
+	uint32_t id, flags;
+	uint64_t address; /* on the GPU */
+	uint64_t bytes;
+	uint8_t *host; /* the driver's own pages, or the user's */
+	bool is_mapped;
+	uint32_t queue_users;
+};
+
+/* Pages of the driver's own. A mapping of them for the CPU keeps them alive by itself. */
+void *backing_create(size_t bytes);
+int backing_map(void *backing, void *address, size_t bytes, int protection);
+
+int buffers_allocate(struct process *process, struct kfd_ioctl_alloc_memory_of_gpu_args *args);
+int buffers_free(struct process *process, uint64_t handle);
+int buffers_map(struct process *process, struct kfd_ioctl_map_memory_to_gpu_args *args);
+int buffers_unmap(struct process *process, struct kfd_ioctl_unmap_memory_from_gpu_args *args);
+struct buffer *buffers_find(struct process *process, uint64_t handle);
+
+int buffers_map_to_cpu(struct process *process, const struct open_file *file, void *address, size_t bytes,
+                       int protection, uint64_t offset);
+void buffers_note_unmapping(struct process *process, uint64_t address, uint64_t bytes);
+
+/* Whether the CPU reaches the driver's own pages in this range, which can then never be lent to it. */
+bool buffers_have_device_pages_at(const struct process *process, uint64_t address, uint64_t bytes);
+
+static inline bool buffer_is_userptr(const struct buffer *buffer)
+{
+	return buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR;
+}

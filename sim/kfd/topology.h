@@ -1,0 +1,7 @@
+/* The driver's files in /sys and /dev, written into the session's folder. */
+#pragma once
+
+#include "sim/settings.h"
+
+/* Returns 0 or a negative errno. */
+int topology_write(const char *folder, const struct settings *settings);

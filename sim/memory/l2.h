@@ -1,0 +1,63 @@
+/* The second-level cache, which holds coarse-grained memory alone. It keeps whatever the GPU has touched for as long as
+ * the rules allow: the host's writes arrive with a system acquire, and the GPU's leave with a system release. */
+#pragma once
+
+#include "sim/memory/page_table.h"
+#include "util/list.h"
+
+#define L2_BUCKETS 16384
+
+struct l2_page {
+	struct list link, dirty_link;
+	struct l2_page *next_in_bucket;
+	uint64_t address;
+	uint8_t *host;
+	bool is_borrowed;
+	uint64_t compared_at_launch;
+	bool host_wrote;                /* memory had changed under it by that launch */
+	struct l2_atomics *atomics;     /* if atomics have been applied since it was last written back */
+	uint64_t dirty[LINES_PER_PAGE]; /* a bit for each byte */
+	uint8_t data[PAGE_BYTES];
+};
+
+struct l2 {
+	struct page_table *table;
+	struct list pages, dirty_pages, spare_pages;
+	size_t page_count;
+	uint64_t launch;           /* counts dispatches */
+	uint64_t contested_atomic; /* the address of a word that both the CPU and an atomic changed; else 0 */
+	struct l2_page *buckets[L2_BUCKETS];
+};
+
+void l2_init(struct l2 *l2, struct page_table *table);
+struct l2_page *l2_fetch(struct l2 *l2, struct page *page);
+
+/* The copy of a page, or NULL if the GPU works on the memory itself. */
+static inline struct l2_page *l2_page_of(struct l2 *l2, struct page *page)
+{
+	if (!(page->flags & PAGE_COARSE))
+		return NULL;
+	if (likely(page->cached && page->cached->compared_at_launch == l2->launch))
+		return page->cached;
+	return l2_fetch(l2, page);
+}
+
+/* The bytes lie within one line. */
+static inline void l2_mark_dirty(struct l2 *l2, struct l2_page *page, size_t offset, size_t bytes)
+{
+	if (unlikely(list_empty(&page->dirty_link)))
+		list_append(&l2->dirty_pages, &page->dirty_link);
+	page->dirty[offset / LINE_BYTES] |= (UINT64_MAX >> (LINE_BYTES - bytes)) << (offset % LINE_BYTES);
+}
+
+/* Whether the host has changed any of these bytes that the GPU has not. */
+bool l2_is_stale(const struct l2_page *page, size_t offset, size_t bytes);
+
+/* Call before an atomic is applied to the copy. */
+void l2_note_atomic(struct l2 *l2, struct l2_page *page, size_t offset, size_t bytes);
+
+void l2_write_back(struct l2 *l2);
+void l2_invalidate(struct l2 *l2);
+
+/* Writes back and drops a range that is about to be unmapped. */
+void l2_evict(struct l2 *l2, uint64_t address, uint64_t bytes);

@@ -1,0 +1,26 @@
+/* What the preloaded library asks of the device library, which it loads when a process first opens a device node.
+ * Processes that never do so carry none of it, nor the runtime of a sanitizer that it was built with. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define DEVICE_OPS_SYMBOL "tandem_sim_device"
+
+enum device_node {
+	DEVICE_NODE_KFD,
+	DEVICE_NODE_RENDER,
+};
+
+/* Each int is a result or a negative errno. */
+struct device_ops {
+	bool (*start)(const char *session_folder);
+	int (*open)(enum device_node node, int flags);
+	bool (*owns)(int fd);
+	int (*ioctl)(int fd, unsigned long request, void *argument);
+	/* Replaces the anonymous mapping at `address`. */
+	int (*mmap)(int fd, void *address, size_t bytes, int protection, uint64_t offset);
+	/* What lay in this range of the CPU's address space is about to go, or (`is_past`) went unseen before now. */
+	void (*unmapping)(void *address, size_t bytes, bool is_past);
+};

@@ -1,0 +1,256 @@
+/* The functions of libc through which a program reaches the driver. Everything else passes through untouched. */
+#undef _FORTIFY_SOURCE
+
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "sim/preload/device.h"
+#include "sim/settings.h"
+#include "util/macros.h"
+
+#define EXPORT __attribute__((visibility("default")))
+#define EXPORT_ALIAS(target) __attribute__((visibility("default"), alias(#target)))
+
+/* The definition that ours hides: libc's, or a sanitizer's. */
+#define NEXT(name)                                                                                                     \
+	({                                                                                                             \
+		static _Atomic(void *) found;                                                                          \
+		if (!found)                                                                                            \
+			found = dlsym(RTLD_NEXT, #name);                                                               \
+		(__typeof__(&(name)))found;                                                                            \
+	})
+
+static char session_folder[PATH_MAX / 2];
+static _Atomic(const struct device_ops *) device;
+
+/* An allocator may map memory before dlsym() can be used. Until the constructor has run, these stand in. */
+static void *early_mmap(void *address, size_t bytes, int protection, int flags, int fd, off_t offset)
+{
+	return (void *)syscall(SYS_mmap, address, bytes, protection, flags, fd, offset);
+}
+
+static int early_munmap(void *address, size_t bytes)
+{
+	return (int)syscall(SYS_munmap, address, bytes);
+}
+
+static __typeof__(&mmap) next_mmap = early_mmap;
+static __typeof__(&munmap) next_munmap = early_munmap;
+
+/* Another library's constructor may need it before ours has run. A program may clear its environment later. */
+static const char *folder(void)
+{
+	if (*session_folder)
+		return session_folder;
+	return getenv(SESSION_VARIABLE);
+}
+
+__attribute__((constructor)) static void start(void)
+{
+	const char *named = getenv(SESSION_VARIABLE);
+	if (named)
+		snprintf(session_folder, sizeof(session_folder), "%s", named);
+	next_mmap = NEXT(mmap);
+	next_munmap = NEXT(munmap);
+}
+
+static void load_device(void)
+{
+	char path[PATH_MAX];
+	snprintf(path, sizeof(path), "%s/" SESSION_DEVICE, folder());
+	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	const struct device_ops *ops = library ? dlsym(library, DEVICE_OPS_SYMBOL) : NULL;
+	if (ops && ops->start(folder()))
+		device = ops;
+	else
+		fprintf(stderr, "tandem sim: cannot start the virtual APU: %s\n", ops ? "no settings" : dlerror());
+}
+
+static int with_errno(int result)
+{
+	if (result >= 0)
+		return result;
+	errno = -result;
+	return -1;
+}
+
+static bool lies_under(const char *path, const char *root)
+{
+	size_t length = strlen(root);
+	return strncmp(path, root, length) == 0 && (path[length] == '\0' || path[length] == '/');
+}
+
+/* libc declares that paths are never NULL, which would let the compiler drop a plain test. */
+static bool is_null(const char *volatile path)
+{
+	return !path;
+}
+
+/* Returns `path`, or its stand-in in the session's folder. */
+static const char *redirect(const char *path, char buffer[PATH_MAX])
+{
+	static const char *const roots[] = { KFD_NODE, RENDER_NODE, KFD_SYSFS, KFD_CLASS_SYSFS, AMDGPU_MODULE_SYSFS };
+	for (size_t i = 0; i < ARRAY_SIZE(roots) && !is_null(path); i++)
+		if (lies_under(path, roots[i]) && folder() &&
+		    snprintf(buffer, PATH_MAX, "%s%s", folder(), path) < PATH_MAX)
+			return buffer;
+	return path;
+}
+
+static int open_device(enum device_node node, int flags)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, load_device);
+	return with_errno(device ? device->open(node, flags) : -ENODEV);
+}
+
+static int open_path(int directory, const char *path, int flags, mode_t mode)
+{
+	char buffer[PATH_MAX];
+	const char *target = redirect(path, buffer);
+	if (target != path && strcmp(path, KFD_NODE) == 0)
+		return open_device(DEVICE_NODE_KFD, flags);
+	if (target != path && strcmp(path, RENDER_NODE) == 0)
+		return open_device(DEVICE_NODE_RENDER, flags);
+	return directory == AT_FDCWD ? NEXT(open)(target, flags, mode) : NEXT(openat)(directory, target, flags, mode);
+}
+
+static mode_t mode_argument(int flags, va_list arguments)
+{
+	return (flags & O_CREAT) || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(arguments, mode_t) : 0;
+}
+
+EXPORT int open(const char *path, int flags, ...)
+{
+	va_list arguments;
+	va_start(arguments, flags);
+	mode_t mode = mode_argument(flags, arguments);
+	va_end(arguments);
+	return open_path(AT_FDCWD, path, flags, mode);
+}
+
+EXPORT int openat(int directory, const char *path, int flags, ...)
+{
+	va_list arguments;
+	va_start(arguments, flags);
+	mode_t mode = mode_argument(flags, arguments);
+	va_end(arguments);
+	return open_path(directory, path, flags, mode);
+}
+
+/* What _FORTIFY_SOURCE makes of open(). */
+EXPORT int __open_2(const char *path, int flags)
+{
+	return open_path(AT_FDCWD, path, flags, 0);
+}
+
+EXPORT FILE *fopen(const char *path, const char *mode)
+{
+	char buffer[PATH_MAX];
+	return NEXT(fopen)(redirect(path, buffer), mode);
+}
+
+EXPORT DIR *opendir(const char *path)
+{
+	char buffer[PATH_MAX];
+	return NEXT(opendir)(redirect(path, buffer));
+}
+
+EXPORT int access(const char *path, int mode)
+{
+	char buffer[PATH_MAX];
+	const char *target = redirect(path, buffer);
+	/* The stand-in's permissions must bind root too. */
+	struct stat status;
+	if (target != path && mode != F_OK && stat(target, &status) == 0 && !(status.st_mode & S_IRUSR))
+		return with_errno(-EACCES);
+	return NEXT(access)(target, mode);
+}
+
+EXPORT int stat(const char *path, struct stat *status)
+{
+	char buffer[PATH_MAX];
+	return NEXT(stat)(redirect(path, buffer), status);
+}
+
+/* rocminfo gives up unless `lsmod` lists the driver. */
+EXPORT FILE *popen(const char *command, const char *mode)
+{
+	bool asks_for_driver = folder() && strcmp(command, "lsmod | grep amdgpu") == 0;
+	return NEXT(popen)(asks_for_driver ? "echo amdgpu" : command, mode);
+}
+
+EXPORT int ioctl(int fd, unsigned long request, ...)
+{
+	va_list arguments;
+	va_start(arguments, request);
+	void *argument = va_arg(arguments, void *);
+	va_end(arguments);
+	if (device && device->owns(fd))
+		return with_errno(device->ioctl(fd, request, argument));
+	return NEXT(ioctl)(fd, request, argument);
+}
+
+static void *mmap_device(void *address, size_t bytes, int protection, int flags, int fd, off_t offset)
+{
+	int placement = flags & (MAP_FIXED | MAP_FIXED_NOREPLACE);
+	void *place =
+	        next_mmap(address, bytes, protection, placement | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (place == MAP_FAILED)
+		return MAP_FAILED;
+	int error = device->mmap(fd, place, bytes, protection, offset);
+	if (!error)
+		return place;
+	if (!(flags & MAP_FIXED))
+		next_munmap(place, bytes);
+	errno = -error;
+	return MAP_FAILED;
+}
+
+EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int fd, off_t offset)
+{
+	if (!device)
+		return next_mmap(address, bytes, protection, flags, fd, offset);
+	if (!(flags & MAP_ANONYMOUS) && device->owns(fd))
+		return mmap_device(address, bytes, protection, flags, fd, offset);
+	if (flags & MAP_FIXED)
+		device->unmapping(address, bytes, false);
+	void *place = next_mmap(address, bytes, protection, flags, fd, offset);
+	/* free() unmaps large blocks without passing through here. */
+	if (place != MAP_FAILED && !(flags & MAP_FIXED))
+		device->unmapping(place, bytes, true);
+	return place;
+}
+
+EXPORT int munmap(void *address, size_t bytes)
+{
+	if (device)
+		device->unmapping(address, bytes, false);
+	return next_munmap(address, bytes);
+}
+
+/* On x86-64 the large-file variants are the same functions. */
+EXPORT_ALIAS(open) int open64(const char *path, int flags, ...);
+EXPORT_ALIAS(openat) int openat64(int directory, const char *path, int flags, ...);
+EXPORT_ALIAS(__open_2) int __open64_2(const char *path, int flags);
+EXPORT_ALIAS(fopen) FILE *fopen64(const char *path, const char *mode);
+EXPORT_ALIAS(mmap) void *mmap64(void *address, size_t bytes, int protection, int flags, int fd, off64_t offset);
+
+EXPORT int stat64(const char *path, struct stat64 *status)
+{
+	return stat(path, (struct stat *)status);
+}

@@ -1,0 +1,40 @@
+#include "sim/settings.h"
+
+#include <stddef.h>
+
+const char *const rule_names[] = {
+	[RULE_PAGE_FAULT] = "page-fault",
+	[RULE_QUEUE_BUFFERS] = "queue-buffers",
+	[RULE_MEMORY_LIFETIME] = "memory-lifetime",
+	[RULE_DOORBELL] = "doorbell",
+	[RULE_LAYOUT] = "layout",
+	[RULE_STALE_DATA] = "stale-data",
+	[RULE_STALE_CODE] = "stale-code",
+	[RULE_IN_FLIGHT] = "in-flight",
+	[RULE_SEGMENTS] = "segments",
+	[RULE_WAKE_UP] = "wake-up",
+	[RULE_PROGRESS] = "progress",
+	[RULE_PREEMPTION] = "preemption",
+	[RULE_FORK] = "fork",
+	[RULE_PACKET] = "packet",
+	[RULE_INSTRUCTION] = "instruction",
+	[RULE_COUNT] = NULL,
+};
+
+const char *const injection_names[] = {
+	[INJECT_IOCTL_FAILURE] = "ioctl-failure",
+	[INJECT_PAGE_FAULT] = "page-fault",
+	[INJECT_RESET] = "reset",
+	[INJECT_IOCTL_INTERRUPTION] = "ioctl-interruption",
+	[INJECT_LATE_INTERRUPTS] = "late-interrupts",
+	[INJECT_MERGED_INTERRUPTS] = "merged-interrupts",
+	[INJECT_EVICTION] = "eviction",
+	[INJECT_PREEMPTION_FAILURE] = "preemption-failure",
+	[INJECT_KFD_MISSING] = "kfd-missing",
+	[INJECT_KFD_FORBIDDEN] = "kfd-forbidden",
+	[INJECTION_COUNT] = NULL,
+};
+
+const char *const feature_names[] = { [FEATURE_SVM] = "svm", [FEATURE_CWSR] = "cwsr", [FEATURE_COUNT] = NULL };
+
+const char *const log_topic_names[] = { [LOG_IOCTLS] = "ioctls", [LOG_PACKETS] = "packets", [LOG_TOPIC_COUNT] = NULL };

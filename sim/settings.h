@@ -1,0 +1,79 @@
+/* What `tandem sim` hands to the processes under it. It all lies in a temporary folder, which a variable names. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define SESSION_VARIABLE "TANDEM_SIM_FOLDER"
+#define SESSION_SETTINGS "settings" /* a struct settings */
+#define SESSION_FAILED "failed"     /* made by the first process that breaks a rule */
+#define SESSION_PRELOAD "preload.so"
+#define SESSION_DEVICE "device.so"
+
+/* The folder also holds these, in place of the machine's own. */
+#define KFD_NODE "/dev/kfd"
+#define RENDER_NODE "/dev/dri/renderD128"
+#define KFD_SYSFS "/sys/devices/virtual/kfd"
+#define KFD_CLASS_SYSFS "/sys/class/kfd"
+#define AMDGPU_MODULE_SYSFS "/sys/module/amdgpu"
+
+#define EXIT_RULE_BROKEN 86
+
+enum rule {
+	RULE_PAGE_FAULT,
+	RULE_QUEUE_BUFFERS,
+	RULE_MEMORY_LIFETIME,
+	RULE_DOORBELL,
+	RULE_LAYOUT,
+	RULE_STALE_DATA,
+	RULE_STALE_CODE,
+	RULE_IN_FLIGHT,
+	RULE_SEGMENTS,
+	RULE_WAKE_UP,
+	RULE_PROGRESS,
+	RULE_PREEMPTION,
+	RULE_FORK,
+	RULE_PACKET,
+	RULE_INSTRUCTION,
+	RULE_COUNT,
+};
+
+enum injection {
+	INJECT_IOCTL_FAILURE,
+	INJECT_PAGE_FAULT,
+	INJECT_RESET,
+	INJECT_COUNTED_KINDS, /* those above strike once, on the Nth occasion */
+	INJECT_IOCTL_INTERRUPTION = INJECT_COUNTED_KINDS,
+	INJECT_LATE_INTERRUPTS,
+	INJECT_MERGED_INTERRUPTS,
+	INJECT_EVICTION,
+	INJECT_PREEMPTION_FAILURE,
+	INJECT_KFD_MISSING,
+	INJECT_KFD_FORBIDDEN,
+	INJECTION_COUNT,
+};
+
+enum feature {
+	FEATURE_SVM,
+	FEATURE_CWSR,
+	FEATURE_COUNT,
+};
+
+enum log_topic {
+	LOG_IOCTLS,
+	LOG_PACKETS,
+	LOG_TOPIC_COUNT,
+};
+
+struct settings {
+	uint32_t chip, driver; /* indices */
+	uint64_t seed;
+	bool xnack, fail_fast;
+	bool without[FEATURE_COUNT];
+	bool allowed[RULE_COUNT];
+	bool logged[LOG_TOPIC_COUNT];
+	uint64_t injected[INJECTION_COUNT]; /* 0 for none, else N or 1 */
+};
+
+/* By enum value; each ends with NULL. */
+extern const char *const rule_names[], *const injection_names[], *const feature_names[], *const log_topic_names[];
