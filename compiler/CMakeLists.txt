@@ -9,6 +9,8 @@ add_dependencies(compiler_client tandem_compile)
 find_path(TANDEM_DEVICE_LIBRARIES ockl.bc REQUIRED DOC "The folder of ROCm's device libraries"
 	PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib/llvm-17/lib/clang/17 /opt/rocm PATH_SUFFIXES amdgcn/bitcode)
 
+add_subdirectory(host)
+
 add_executable(tandem_compile
 	amdgcn/chips.c
 	amdgcn/target.c
@@ -30,6 +32,6 @@ add_executable(tandem_compile
 )
 set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile)
 target_compile_definitions(tandem_compile PRIVATE DEVICE_LIBRARIES="${TANDEM_DEVICE_LIBRARIES}")
-target_link_libraries(tandem_compile PRIVATE compiler_shared llvm PkgConfig::xxhash)
+target_link_libraries(tandem_compile PRIVATE compiler_host compiler_shared llvm PkgConfig::xxhash)
 add_dependencies(tandem_compile builtins)
 tandem_place(tandem_compile libexec/tandem)

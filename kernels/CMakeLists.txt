@@ -51,6 +51,7 @@ endfunction()
 
 tandem_place_files(share/tandem prelude/c11_atomics.h prelude/prelude.h)
 add_subdirectory(builtins)
+add_subdirectory(host)
 add_subdirectory(images)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tandem)

@@ -15,8 +15,22 @@ static const struct target_ops *start_amdgcn(void)
 	return &amdgcn_target;
 }
 
+static const struct target_ops *start_host(void)
+{
+	LLVMInitializeX86TargetInfo();
+	LLVMInitializeX86Target();
+	LLVMInitializeX86TargetMC();
+	LLVMInitializeX86AsmPrinter();
+	LLVMInitializeX86AsmParser();
+	return &host_target;
+}
+
 const struct target_ops *target_find(const char *name)
 {
+	static const char *const levels[] = { "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4" };
+	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
+		if (!strcmp(name, levels[i]))
+			return start_host();
 	if (chip_find(name))
 		return start_amdgcn();
 

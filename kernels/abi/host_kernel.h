@@ -35,6 +35,7 @@ struct host_kernel_descriptor {
 	uint8_t reserved1[40];
 };
 
+#ifndef __OPENCL_C_VERSION__
 /* Read-only for the kernel. */
 struct host_launch {
 	const void *kernarg;
@@ -51,3 +52,4 @@ struct host_launch {
 /* Runs the work-groups (x, y, z) to (x + count - 1, y, z), one after the other. Long runs are faster: a kernel that
  * cannot tell its groups apart runs them as one. */
 typedef void host_kernel_entry(const struct host_launch *launch, uint32_t x, uint32_t y, uint32_t z, uint32_t count);
+#endif

@@ -7,3 +7,4 @@ tandem_cmocka_test(compiler_amdgcn SOURCES test_amdgcn.c ${PROJECT_SOURCE_DIR}/c
 tandem_test(compiler_cc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cc.sh)
 tandem_cmocka_test(compiler_printf_buffer SOURCES test_printf_buffer.c ${PROJECT_SOURCE_DIR}/clshim/printf.c
 	LABELS sanitize)
+add_subdirectory(host)

@@ -1,0 +1,4 @@
+add_library(compiler_host OBJECT
+	arguments.c barriers.c cfg.c divergence.c edit.c entry.c inlining.c item_function.c local_variables.c lower.c
+	metadata.c private_arrays.c retarget.c scratch.c shape.c target.c)
+target_link_libraries(compiler_host PUBLIC llvm util PkgConfig::msgpack)

@@ -1,0 +1,93 @@
+/* A kernel on its way to a host_kernel_entry.
+ *
+ * Its body becomes the work-item function, which has the item values as its first parameters and the kernel's
+ * arguments after them. That is cut at the barriers into regions. The entry runs each region for all work-items of a
+ * group, several at a time where the region has vector versions. */
+#pragma once
+
+#include "compiler/host/edit.h"
+#include "kernels/host/item_values.h"
+
+#define ITEM_ENUMERATOR(enumerator, name) ITEM_##enumerator,
+
+enum item_value {
+	// clang-format off
+	ITEM_VALUES_32(ITEM_ENUMERATOR)
+	ITEM_VALUES_64(ITEM_ENUMERATOR)
+	ITEM_POINTERS(ITEM_ENUMERATOR)
+	        // clang-format on
+	        /* The built-in functions do not see these. */
+	        ITEM_LANE, /* the place in a vector of work-items */
+	ITEM_REGION,       /* the region to run */
+	ITEM_STATE,        /* what all work-items of the group brought over the last barrier */
+	ITEM_NEXT_STATE,   /* what they take over the next one */
+	ITEM_VALUE_COUNT,
+};
+
+#define DIMENSIONS 3
+#define MAX_VECTOR_VERSIONS 2
+
+/* A group's state begins with the 32-bit number of the region to run, or this. */
+#define REGION_NONE (-1)
+
+struct vector_version {
+	LLVMValueRef function; /* takes the item values of its first lane */
+	unsigned lanes;
+};
+
+struct region {
+	LLVMBasicBlockRef start; /* in the work-item function */
+	LLVMValueRef scalar;
+	struct vector_version vectors[MAX_VECTOR_VERSIONS]; /* the widest first */
+	unsigned vector_count;
+	bool scatters; /* neighbours in a row use distant addresses */
+};
+
+struct kernel_argument {
+	LLVMTypeRef type; /* of the parameter */
+	uint32_t offset, size, pointee_alignment;
+	unsigned address_space; /* as in the kernel_arg_addr_space metadata */
+	bool is_by_reference;   /* a structure, to which the parameter points */
+	const char *name, *type_name, *base_type_name, *access, *qualifiers;
+};
+
+enum {
+	SPACE_PRIVATE,
+	SPACE_GLOBAL,
+	SPACE_CONSTANT,
+	SPACE_LOCAL,
+	SPACE_GENERIC
+};
+
+struct kernel {
+	const char *name;
+	struct kernel_argument *arguments;
+	unsigned argument_count;
+	uint32_t hidden_offset;                                    /* where the hidden arguments begin */
+	uint32_t required_size[DIMENSIONS], size_hint[DIMENSIONS]; /* zeros if not given */
+	const char *vector_type_hint;
+	bool needs_uniform_groups;
+
+	LLVMValueRef item_function, entry;
+	bool uses[ITEM_VALUE_COUNT];
+	struct region *regions;
+	unsigned region_count;
+	uint64_t group_segment_bytes, private_segment_bytes, state_bytes;
+};
+
+/* Reads the arguments and attributes of the OpenCL kernel `source`. */
+void kernel_describe(struct kernel *kernel, LLVMValueRef source);
+/* Moves the body of `source` into the work-item function. Whatever needs item values must have been inlined. */
+void kernel_make_item_function(struct kernel *kernel, LLVMValueRef source);
+void kernel_find_uses(struct kernel *kernel);
+bool kernel_has_barriers(const struct kernel *kernel);
+
+/* Gives the kernel's local variables their places in the group segment. */
+void kernel_place_local_variables(struct kernel *kernel);
+bool refers_to_local_variable(LLVMValueRef value);
+/* Finds the regions, and makes the work-item function run the one that ITEM_REGION names. */
+bool kernel_split_at_barriers(struct kernel *kernel);
+void kernel_make_entry(struct kernel *kernel);
+
+#define ITEM_VALUE_PREFIX "__tandem_item_"
+#define BARRIER_FUNCTION "__tandem_barrier"

@@ -1,0 +1,123 @@
+/* The order of the passes. LLVM's default pipelines would take several times as long, most of it for nothing. */
+#include "compiler/host/lower.h"
+
+#include <llvm-c/DebugInfo.h>
+
+#include "compiler/host/inlining.h"
+#include "compiler/host/metadata.h"
+#include "compiler/host/retarget.h"
+
+#define TIDY "sroa,early-cse,simplifycfg"
+
+/* For one work-item. It leaves out what makes control flow harder to vectorise, such as jump threading. */
+#define SIMPLIFY                                                                                                       \
+	"sroa,early-cse<memssa>,simplifycfg," INSTCOMBINE ",simplifycfg,reassociate,"                                  \
+	"loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),simplifycfg," INSTCOMBINE          \
+	",loop(loop-deletion,loop-unroll-full),sroa,gvn,sccp,correlated-propagation," INSTCOMBINE                      \
+	",memcpyopt,dse,adce,simplifycfg<hoist-common-insts;sink-common-insts>," INSTCOMBINE
+
+/* For code that runs one work-item at a time. */
+#define TUNE_SCALAR                                                                                                    \
+	"jump-threading,simplifycfg,loop(indvars),loop-vectorize," INSTCOMBINE                                         \
+	",simplifycfg,slp-vectorizer,vector-combine,loop-unroll<O2>," INSTCOMBINE
+
+/* For the entries, with the regions inlined. */
+#define TUNE_LOOPS                                                                                                     \
+	"sroa,early-cse," INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars)," INSTCOMBINE            \
+	",early-cse,div-rem-pairs,adce,simplifycfg"
+
+static bool run_passes(const char *passes)
+{
+	return ir_run_passes(unit.module, unit.machine, passes);
+}
+
+static bool make_item_functions(struct array *kernels)
+{
+	struct array sources = { 0 };
+	for_each_function (function)
+		if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
+			array_push(&sources, function);
+	array_for_each (LLVMValueRef, source, &sources) {
+		if (LLVMGetFirstUse(source))
+			return report_error("kernel '%s' is recursive, which OpenCL C forbids", ir_name(source));
+		struct kernel *kernel = scratch_new(struct kernel, 1);
+		array_push(kernels, kernel);
+		kernel_describe(kernel, source);
+		kernel_make_item_function(kernel, source);
+		kernel_place_local_variables(kernel);
+		LLVMDeleteFunction(source);
+	}
+	return true;
+}
+
+/* Only recursion can have kept such a function from being inlined. */
+static bool check_inlined(void)
+{
+	for_each_function (function) {
+		if (!name_starts_with(function, ITEM_VALUE_PREFIX) && !name_starts_with(function, BARRIER_FUNCTION))
+			continue;
+		for_each_use (use, function) {
+			LLVMValueRef caller = function_of(LLVMGetUser(use));
+			if (LLVMGetLinkage(caller) == LLVMInternalLinkage)
+				return report_error("function '%s' is recursive, which OpenCL C forbids",
+				                    ir_name(caller));
+		}
+	}
+	return true;
+}
+
+static void make_internal(LLVMValueRef function, bool is_inlined)
+{
+	LLVMSetLinkage(function, LLVMInternalLinkage);
+	set_inlining(function, is_inlined);
+}
+
+static bool optimise_region(struct kernel *kernel, struct region *region)
+{
+	const char *name = text_format("%s.region%td", kernel->name, region - kernel->regions);
+	region->scalar = clone_function(kernel->item_function, name, region->start);
+	make_internal(region->scalar, true);
+	if (kernel_has_barriers(kernel) && !run_function_passes(region->scalar, TIDY "," INSTCOMBINE ",adce"))
+		return false;
+	return region->vector_count || run_function_passes(region->scalar, TUNE_SCALAR);
+}
+
+static bool lower_kernel(struct kernel *kernel, bool optimize)
+{
+	kernel_find_uses(kernel);
+	if (!kernel_split_at_barriers(kernel) || !verify_function(kernel->item_function))
+		return false;
+	/* For the debugger the work-item function stays one function, with the kernel's lines and variables. */
+	bool stays_whole = !optimize || LLVMGetSubprogram(kernel->item_function);
+	for (unsigned i = 0; i < kernel->region_count; i++) {
+		kernel->regions[i].scalar = kernel->item_function;
+		if (!stays_whole && !optimise_region(kernel, &kernel->regions[i]))
+			return false;
+	}
+	make_internal(kernel->item_function, false);
+	kernel_make_entry(kernel);
+	return add_descriptor(kernel);
+}
+
+bool lower_module(bool optimize)
+{
+	retarget_module();
+	if (!run_passes(optimize ? "globaldce,function(" TIDY ")" : "globaldce"))
+		return false;
+	choose_inlining(optimize);
+	struct array kernels = { 0 };
+	if (!run_passes("always-inline,globaldce,cgscc(function-attrs)") || !make_item_functions(&kernels) ||
+	    !check_inlined())
+		return false;
+	if (optimize && !run_passes("function(" SIMPLIFY ")"))
+		return false;
+
+	array_for_each (struct kernel *, kernel, &kernels)
+		if (!lower_kernel(kernel, optimize))
+			return false;
+	if (!run_passes(optimize ? "always-inline,globaldce,function(" TUNE_LOOPS ")" : "globaldce"))
+		return false;
+	finish_module();
+	add_notes(&kernels);
+	return true;
+}

@@ -1,0 +1,10 @@
+tandem_builtins(FILES atomics.cl memory.cl signal.cl work_item.cl TARGETS host)
+tandem_builtins(FILES work_group.cl TARGETS host OPTIONS -fno-strict-aliasing)
+
+# The other built-in functions are libclc's. Its packages exclude each other, and Mesa needs an older one, so
+# scripts/install-deps unpacks this one file and the prefix gets a copy.
+find_file(TANDEM_LIBCLC nvptx64--.bc PATHS /usr/local/lib/libclc-${TANDEM_LLVM_VERSION} /usr/lib/clc /usr/lib64/clc
+	NO_DEFAULT_PATH REQUIRED DOC "libclc's bitcode for nvptx64, of the same version as LLVM")
+set(libclc ${PROJECT_BINARY_DIR}/share/tandem/libclc-host.bc)
+configure_file(${TANDEM_LIBCLC} ${libclc} COPYONLY)
+install(FILES ${libclc} DESTINATION share/tandem)
