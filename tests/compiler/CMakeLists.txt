@@ -7,4 +7,9 @@ tandem_cmocka_test(compiler_amdgcn SOURCES test_amdgcn.c ${PROJECT_SOURCE_DIR}/c
 tandem_test(compiler_cc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cc.sh)
 tandem_cmocka_test(compiler_printf_buffer SOURCES test_printf_buffer.c ${PROJECT_SOURCE_DIR}/clshim/printf.c
 	LABELS sanitize)
+tandem_cmocka_test(compiler_source SOURCES test_source.c LIBRARIES compiler_test_support)
+tandem_cmocka_test(compiler_cache SOURCES test_cache.c LIBRARIES compiler_test_support LABELS sanitize)
+tandem_cmocka_test(compiler_link SOURCES test_link.c LIBRARIES compiler_test_support LABELS sanitize)
+
+add_subdirectory(builtins)
 add_subdirectory(host)
