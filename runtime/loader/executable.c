@@ -29,7 +29,7 @@ static hsa_status_t create(hsa_profile_t profile, hsa_default_float_rounding_mod
 
 	struct executable *executable = malloc(sizeof(*executable));
 	if (!executable)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "out of memory for an executable");
+		return fail_no_memory("an executable");
 	*executable = (struct executable){
 		.profile = profile,
 		.rounding_mode = rounding_mode,
@@ -182,10 +182,13 @@ hsa_status_t executable_load(struct executable *executable, struct agent *agent,
 {
 	struct loaded_object *loaded = malloc(sizeof(*loaded));
 	char *uri = source_uri(source);
-	hsa_status_t status = HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 	if (!loaded || !uri) {
-		fail(status, "out of memory for a loaded code object");
-	} else if ((status = begin_change(executable)) == HSA_STATUS_SUCCESS) {
+		free(uri);
+		free(loaded);
+		return fail_no_memory("a loaded code object");
+	}
+	hsa_status_t status = begin_change(executable);
+	if (status == HSA_STATUS_SUCCESS) {
 		*loaded = (struct loaded_object){
 			.executable = executable, .agent = agent, .source = *source, .uri = uri
 		};

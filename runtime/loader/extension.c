@@ -25,7 +25,7 @@ hsa_status_t image_index_add(struct loaded_object *loaded)
 	pthread_mutex_lock(&index_lock);
 	bool added = tsearch(loaded, &index_root, compare_images);
 	pthread_mutex_unlock(&index_lock);
-	return added ? HSA_STATUS_SUCCESS : fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "out of memory for a code object");
+	return added ? HSA_STATUS_SUCCESS : fail_no_memory("a code object");
 }
 
 void image_index_remove(struct loaded_object *loaded)

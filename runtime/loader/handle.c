@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "runtime/agents/driver.h"
+#include "runtime/runtime.h"
 
 #define KIND(kind, status, noun) [kind] = { status, noun, LIST_INITIALIZER(kinds[kind].members) }
 static struct {
@@ -24,9 +24,7 @@ static struct table live;
 
 hsa_status_t require_runtime(void)
 {
-	if (runtime_driver())
-		return HSA_STATUS_SUCCESS;
-	return fail(HSA_STATUS_ERROR_NOT_INITIALIZED, "the runtime is not initialised in this process");
+	return runtime_driver() ? HSA_STATUS_SUCCESS : fail_closed();
 }
 
 void handle_publish(struct handle *handle, enum handle_kind kind)
@@ -78,5 +76,5 @@ hsa_status_t handle_list(enum handle_kind kind, uint64_t **values, size_t *count
 		list_for_each (handle, &kinds[kind].members, struct handle, peers)
 			(*values)[(*count)++] = handle_value(handle);
 	pthread_mutex_unlock(&lock);
-	return *values ? HSA_STATUS_SUCCESS : fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "out of memory");
+	return *values ? HSA_STATUS_SUCCESS : fail_no_memory("a list of handles");
 }

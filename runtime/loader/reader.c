@@ -34,7 +34,7 @@ hsa_status_t hsa_code_object_reader_create_from_memory(const void *code_object, 
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the code object is empty");
 	struct reader *reader = malloc(sizeof(*reader));
 	if (!reader)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "out of memory for a code object reader");
+		return fail_no_memory("a code object reader");
 	return publish(reader, (struct source){ code_object, size, NO_FILE, 0 }, code_object_reader);
 }
 

@@ -6,7 +6,7 @@
 #include "runtime/loader/code_object.h"
 
 #define damaged(...) fail(HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "the code object cannot be used: " __VA_ARGS__)
-#define out_of_memory() fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "out of memory while reading a code object")
+#define out_of_memory() fail_no_memory("reading a code object")
 
 static inline bool range_fits(uint64_t offset, uint64_t bytes, uint64_t limit)
 {

@@ -138,7 +138,7 @@ hsa_status_t gpu_queue_create(struct agent *agent, struct queue *owner, uint32_t
 		return status;
 	struct gpu_queue *queue = malloc(sizeof(*queue));
 	if (!queue)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "out of memory for a queue");
+		return fail_no_memory("a queue");
 	*queue = (struct gpu_queue){
 		.link = LIST_INITIALIZER(queue->link),
 		.gpu = gpu,

@@ -1,0 +1,2 @@
+extern global int outside;
+global int *global outside_address = &outside;
