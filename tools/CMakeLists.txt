@@ -3,6 +3,8 @@ add_subdirectory(bench)
 add_executable(tandem_command
 	cc.c
 	cli.c
+	facts.c
+	info.c
 	main.c
 	run.c
 	sim.c
@@ -13,6 +15,7 @@ target_link_libraries(tandem_command PRIVATE
 	bench
 	compiler_client
 	sim_launch
+	tandem
 	util_opencl
 	PkgConfig::jansson
 )

@@ -141,6 +141,12 @@ bool cli_parse_duration(const char *what, const char *text, uint64_t *out_ns)
 	return false;
 }
 
+void cli_print_json(const json_t *json)
+{
+	json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+	putchar('\n');
+}
+
 bool cli_find_part(const char *part, char path[PATH_MAX])
 {
 	if (prefix_path(part, path) && !access(path, F_OK))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <getopt.h>
+#include <jansson.h>
 
 #include "util/macros.h"
 #include "util/prefix.h"
@@ -23,6 +24,9 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 int cli_parse_choice(const char *what, const char *text, const char *const *choices);
 bool cli_parse_number(const char *what, const char *text, uint64_t *out);
 bool cli_parse_duration(const char *what, const char *text, uint64_t *out_ns); /* 90, 1.5s, 200ms, 10m, 1h */
+
+/* To standard output, as every --json does. */
+void cli_print_json(const json_t *json);
 
 /* prefix_path() of a part that must exist. Reports an error and returns false if it does not. */
 bool cli_find_part(const char *part, char path[PATH_MAX]);

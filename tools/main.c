@@ -13,6 +13,7 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
+	{ "info", command_info, "Show what Tandem finds on this machine, or why there is no GPU" },
 	{ "run", command_run, "Run a program with Tandem as its HSA runtime and OpenCL platform" },
 	{ "sim", command_sim, "Run a program above a virtual APU" },
 	{ "cc", command_cc, "Compile OpenCL C ahead of time" },

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "tools/cli.h"
+
 #define REPORT_FORMAT_VERSION 1
 #define LABEL_BYTES (2 * OPENCL_NAME_BYTES)
 
@@ -108,7 +110,6 @@ void print_json_report(const struct bench_settings *settings, const struct compa
 	json_t *report = json_pack("{si ss si so so?}", "format_version", REPORT_FORMAT_VERSION, "device",
 	                           settings->drivers.list[0].device, "rounds", settings->rounds, "rows", list,
 	                           "kernels_geometric_mean", mean ? json_real(mean) : NULL);
-	json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
-	putchar('\n');
+	cli_print_json(report);
 	json_decref(report);
 }
