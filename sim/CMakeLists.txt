@@ -1,5 +1,10 @@
 add_subdirectory(isa)
 
+# The kernel's kfd_ioctl.h includes <drm/drm.h>, which Debian installs under libdrm/.
+file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
+add_library(kfd_ioctl_header INTERFACE)
+target_include_directories(kfd_ioctl_header SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include)
+
 add_library(sim_settings STATIC profile.c settings.c)
 set_target_properties(sim_settings PROPERTIES C_VISIBILITY_PRESET hidden)
 
@@ -35,10 +40,7 @@ add_library(tandem_sim_device MODULE
 	memory/page_table.c
 )
 set_target_properties(tandem_sim_device PROPERTIES OUTPUT_NAME tandem-sim-device C_VISIBILITY_PRESET hidden)
-# The kernel's kfd_ioctl.h includes <drm/drm.h>, which Debian installs under libdrm/.
-file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
-target_include_directories(tandem_sim_device SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
-target_link_libraries(tandem_sim_device PRIVATE sim_isa sim_settings util)
+target_link_libraries(tandem_sim_device PRIVATE kfd_ioctl_header sim_isa sim_settings util)
 tandem_place(tandem_sim_device lib/tandem)
 
 # It is preloaded into every process, shells and compilers too, and so is never built with a sanitizer.

@@ -144,8 +144,7 @@ static void halt(struct group *group, uint32_t wave)
 		return;
 	group->dispatch->has_reported[RULE_PREEMPTION] = true;
 	struct site site = wave_site(group, wave);
-	report_warning(RULE_PREEMPTION, &site,
-	               "a wave has halted and no trap handler is set, so its kernel never ends");
+	report_warning(RULE_PREEMPTION, &site, "a wave has halted and no trap handler is set, so its kernel never ends");
 }
 
 static enum isa_wave_state run_wave(struct group *group, uint32_t wave, uint32_t budget)

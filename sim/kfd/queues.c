@@ -52,9 +52,11 @@ static bool claim(struct process *process, struct buffer **slot, const char *rol
 static bool check_size(const char *role, uint64_t bytes, uint64_t wanted, bool exactly)
 {
 	bool holds = exactly ? bytes == wanted : bytes >= wanted;
+	/* A runtime cannot always know which size the driver wants, and is right to try the larger first. */
 	if (!holds)
-		report_error(RULE_QUEUE_BUFFERS, NULL, "%s has %#" PRIx64 " bytes, and the driver demands %s %#" PRIx64,
-		             role, bytes, exactly ? "exactly" : "at least", wanted);
+		(bytes < wanted ? report_error : report_warning)(
+		        RULE_QUEUE_BUFFERS, NULL, "%s has %#" PRIx64 " bytes, and the driver demands %s %#" PRIx64,
+		        role, bytes, exactly ? "exactly" : "at least", wanted);
 	return holds;
 }
 
