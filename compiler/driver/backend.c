@@ -28,6 +28,17 @@ static void hide_from_loader(LLVMValueRef global, void *unused)
 	LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
+/* Code generation calls the C library by name. A program's own floorf() that calls floor() would call itself. */
+static void rename_own_functions(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module) {
+		if (LLVMGetLinkage(function) != LLVMInternalLinkage)
+			continue;
+		const char *name = text_format("%s.own", ir_name(function));
+		LLVMSetValueName2(function, name, strlen(name));
+	}
+}
+
 static bool is_undefined(LLVMValueRef global)
 {
 	return global && LLVMIsDeclaration(global) && LLVMGetFirstUse(global) &&
@@ -82,6 +93,7 @@ static bool make_whole_program(const struct build *build, LLVMModuleRef module, 
 	ir_visit_globals(module, hide_from_loader, NULL);
 	if (!ir_run_passes(module, NULL, "globaldce"))
 		return false;
+	rename_own_functions(module);
 	lower_printf(module);
 	if (!build->target->prepare(module, machine, &options))
 		return false;

@@ -190,6 +190,7 @@ LLVMModuleRef compile_source(const struct build *build)
 	frontend.source = source_named(build->request.source, frontend.source_name);
 	choose_search_folders(&frontend);
 	depend_on_text(frontend.source);
+	depend_on_text((struct blob){ (void *)build->request.options, strlen(build->request.options) });
 
 	bool mentioned = c11_atomics_mentioned(frontend.source);
 	bool c11_atomics = mentioned && enables_c11_atomics(&frontend);

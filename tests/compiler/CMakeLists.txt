@@ -9,7 +9,7 @@ tandem_cmocka_test(compiler_printf_buffer SOURCES test_printf_buffer.c ${PROJECT
 	LABELS sanitize)
 tandem_cmocka_test(compiler_source SOURCES test_source.c LIBRARIES compiler_test_support)
 tandem_cmocka_test(compiler_cache SOURCES test_cache.c LIBRARIES compiler_test_support LABELS sanitize)
-tandem_cmocka_test(compiler_link SOURCES test_link.c LIBRARIES compiler_test_support LABELS sanitize)
+tandem_cmocka_test(compiler_link SOURCES test_link.c LIBRARIES compiler_test_support PkgConfig::elf LABELS sanitize)
 
 add_subdirectory(builtins)
 add_subdirectory(host)

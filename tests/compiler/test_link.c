@@ -1,3 +1,5 @@
+#include <gelf.h>
+
 #include "compiler/shared/binary.h"
 #include "tests/compiler/support.h"
 
@@ -14,6 +16,24 @@ static struct compile_result object_of(const char *source)
 static struct compile_request link_request(enum compile_step step, const struct blob *inputs, size_t count)
 {
 	return (struct compile_request){ .step = step, .target = GPU_TARGET, .inputs = inputs, .input_count = count };
+}
+
+static bool imports(struct blob code_object, const char *name)
+{
+	elf_version(EV_CURRENT);
+	Elf *elf = elf_memory(code_object.data, code_object.size);
+	bool found = false;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		GElf_Sym symbol;
+		if (gelf_getshdr(section, &header)->sh_type != SHT_DYNSYM)
+			continue;
+		for (int i = 0; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++)
+			found |= symbol.st_shndx == SHN_UNDEF &&
+			         !strcmp(elf_strptr(elf, header.sh_link, symbol.st_name), name);
+	}
+	elf_end(elf);
+	return found;
 }
 
 static void links_objects_and_libraries(void **state)
@@ -62,6 +82,20 @@ static void keeps_host_programs_from_the_c_library(void **state)
 	expect_refusal(&request, COMPILE_FAILED, "getpid is used but never defined");
 }
 
+static void keeps_the_programs_functions_apart_from_the_c_library(void **state)
+{
+	(void)state;
+	struct compile_request request =
+	        source_request(COMPILE_BUILD,
+	                       "__attribute__((noinline)) float floorf(float x) { return floor(x); }\n"
+	                       "kernel void k(global float *p) { *p = floorf(*p); }",
+	                       NULL);
+	request.target = "x86-64"; /* which has no instruction for it */
+	struct compile_result result = expect_status(&request, COMPILE_OK);
+	assert_true(imports(result.output, "floorf"));
+	compile_result_free(&result);
+}
+
 static void refuses_objects_that_do_not_fit(void **state)
 {
 	(void)state;
@@ -101,6 +135,7 @@ int main(void)
 		scratch_test(links_objects_and_libraries),
 		scratch_test(names_what_is_missing_or_doubled),
 		scratch_test(keeps_host_programs_from_the_c_library),
+		scratch_test(keeps_the_programs_functions_apart_from_the_c_library),
 		scratch_test(refuses_objects_that_do_not_fit),
 		scratch_test(refuses_code_objects_that_do_not_fit),
 	};
