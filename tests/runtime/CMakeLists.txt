@@ -1,1 +1,24 @@
 add_subdirectory(loader)
+
+# runtime_test(NAME [SIM_OPTIONS ...]): by default on the CPU agent and one chip; on the others in the long run.
+function(runtime_test name)
+	tandem_cmocka_test(hsa_${name} SOURCES ${name}.c LIBRARIES test_hsa EMBED kernels.cl
+		DEVICES cpu gfx90c LABELS sanitize ${ARGN})
+	tandem_test(hsa_${name} COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx801 gfx902 gfx1035 gfx1103 gfx1151
+		LABELS long ${ARGN})
+endfunction()
+
+runtime_test(system)
+runtime_test(signals)
+runtime_test(memory)
+runtime_test(queues)
+runtime_test(races)
+runtime_test(failures SIM_OPTIONS --allow packet,page-fault)
+runtime_test(guest)
+
+tandem_test(hsa_million_races COMMAND $<TARGET_FILE:test_hsa_races> 1000000 DEVICES cpu gfx90c LABELS long
+	TIMEOUT 1800)
+
+find_library(rocr hsa-runtime64 REQUIRED)
+tandem_test(hsa_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:tandem> $<TARGET_FILE:hsa_forward>
+	${rocr})

@@ -1,0 +1,243 @@
+/* Queues that end: by a fault, a malformed packet, the application's wish, or the watchdog. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "tests/runtime/kernel_fixture.h"
+#include "tests/support/process.h"
+
+static bool can_stop_kernels(void)
+{
+	bool can;
+	assert_ok(hsa_agent_get_info(fixture.agent, (hsa_agent_info_t)TANDEM_AGENT_INFO_CAN_STOP_KERNELS, &can));
+	return can;
+}
+
+static hsa_signal_t submit_barrier(const struct test_queue *queue)
+{
+	hsa_barrier_and_packet_t barrier = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(1));
+	queue_submit(queue->handle, &barrier);
+	return barrier.completion_signal;
+}
+
+/* `cause` is a part of the queue's sentence, or NULL. */
+static void assert_packet_fails(hsa_kernel_dispatch_packet_t packet, uint32_t status, const char *cause)
+{
+	struct test_queue queue;
+	queue_open(&queue, fixture.agent);
+	hsa_signal_t earlier = submit_barrier(&queue);
+	assert_int_equal(fixture_wait(earlier), 0);
+	hsa_signal_store_relaxed(earlier, 1); /* put to another use */
+	packet.completion_signal = fixture_signal(1);
+	queue_submit(queue.handle, &packet);
+	hsa_signal_t later = submit_barrier(&queue);
+
+	assert_int_equal(fixture_wait(packet.completion_signal), -(int64_t)status);
+	assert_int_equal(queue.status, status);
+	assert_contains(tandem_queue_error(queue.handle), cause ? cause : "");
+	assert_true(hsa_signal_wait_scacquire(later, HSA_SIGNAL_CONDITION_EQ, 0, TEST_TIMEOUT_NS,
+	                                      HSA_WAIT_STATE_BLOCKED) < 0);
+	for (uint32_t i = 0; i <= queue.handle->size; i++)
+		assert_true(fixture_wait(submit_barrier(&queue)) < 0);
+	assert_ok(hsa_queue_destroy(queue.handle));
+	assert_int_equal(queue.callback_count, 1);
+	assert_int_equal(hsa_signal_load_scacquire(earlier), 1);
+}
+
+static hsa_kernel_dispatch_packet_t good_packet(void)
+{
+	return packet_dispatch(
+	        &(struct test_launch){ .kernel = "count", .arguments = ARGUMENTS(ADDRESS(new_flags())) });
+}
+
+static void malformed_packets_fail_their_queues(void **state)
+{
+	(void)state;
+	hsa_kernel_dispatch_packet_t packet = good_packet();
+	packet.header |= 0x7f;
+	assert_packet_fails(packet, HSA_STATUS_ERROR_INVALID_PACKET_FORMAT, NULL);
+	packet = good_packet();
+	packet.setup = 0;
+	assert_packet_fails(packet, HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS, "dimensions");
+	packet = good_packet();
+	packet.group_segment_size = UINT32_MAX;
+	assert_packet_fails(packet, HSA_STATUS_ERROR_INVALID_ALLOCATION, "group");
+	packet = good_packet();
+	packet.workgroup_size_x = packet.grid_size_x = UINT16_MAX;
+	assert_packet_fails(packet, HSA_STATUS_ERROR_INVALID_ARGUMENT, "work-group");
+	packet = good_packet();
+	packet.kernel_object = 0;
+	assert_packet_fails(packet, HSA_STATUS_ERROR_INVALID_CODE_OBJECT, NULL);
+	assert_new_queue_works(fixture.agent);
+}
+
+static void trap_fails_its_queue(void **state)
+{
+	(void)state;
+	if (!can_stop_kernels())
+		skip(); /* such a GPU has no trap handler either */
+	assert_packet_fails(packet_dispatch(&(struct test_launch){ .kernel = "trap" }), HSA_STATUS_ERROR_EXCEPTION,
+	                    "trap");
+	assert_new_queue_works(fixture.agent);
+}
+
+static void cpu_names_overflows_and_illegal_instructions(void **state)
+{
+	(void)state;
+	if (fixture.is_gpu)
+		skip();
+	struct test_launch launch = { .kernel = "overflow", .arguments = ARGUMENTS(ADDRESS(new_flags())) };
+	assert_packet_fails(packet_dispatch(&launch), HSA_STATUS_ERROR_MEMORY_FAULT, "'overflow' overflowed its stack");
+	launch.kernel = "illegal";
+	assert_packet_fails(packet_dispatch(&launch), HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, "'illegal' ran an illegal");
+	assert_new_queue_works(fixture.agent);
+}
+
+static void destroy_source(hsa_status_t status, hsa_queue_t *source, void *result)
+{
+	(void)status;
+	*(_Atomic hsa_status_t *)result = hsa_queue_destroy(source);
+}
+
+static void callback_may_destroy_its_queue(void **state)
+{
+	(void)state;
+	static _Atomic hsa_status_t result = HSA_STATUS_ERROR;
+	hsa_queue_t *queue;
+	assert_ok(hsa_queue_create(fixture.agent, 64, HSA_QUEUE_TYPE_SINGLE, destroy_source, (void *)&result, 0, 0,
+	                           &queue));
+	hsa_kernel_dispatch_packet_t packet = good_packet();
+	packet.setup = 0;
+	packet.completion_signal = fixture_signal(1);
+	/* A barrier holds the packet back, or the queue could be gone before the doorbell has rung. */
+	hsa_barrier_and_packet_t barrier = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, (hsa_signal_t){ 0 });
+	barrier.dep_signal[0] = fixture_signal(1);
+	queue_submit(queue, &barrier);
+	queue_submit(queue, &packet);
+	hsa_signal_store_screlease(barrier.dep_signal[0], 0);
+	assert_true(fixture_wait(packet.completion_signal) < 0);
+	assert_eventually(result == HSA_STATUS_SUCCESS);
+}
+
+static void endless_kernel_ends_with_its_queue(void **state)
+{
+	(void)state;
+	if (!can_stop_kernels())
+		skip();
+	for (uint32_t groups = 1; groups <= 3; groups++) {
+		struct test_queue queue;
+		_Atomic uint32_t *flags = new_flags();
+		queue_open(&queue, fixture.agent);
+		hsa_signal_t done = queue_launch(&queue, (struct test_launch){ .kernel = "spin",
+		                                                               .arguments = ARGUMENTS(ADDRESS(flags)),
+		                                                               .grid = { groups } });
+		assert_eventually(flags[0] == groups);
+		if (groups % 2) {
+			assert_ok(hsa_queue_inactivate(queue.handle));
+			assert_true(hsa_signal_load_scacquire(done) < 0);
+		}
+		assert_ok(hsa_queue_destroy(queue.handle));
+		assert_true(hsa_signal_load_scacquire(done) < 0);
+		assert_int_equal(queue.callback_count, 0);
+	}
+	assert_new_queue_works(fixture.agent);
+}
+
+static void idle_queue_leaves_its_old_signals_alone(void **state)
+{
+	(void)state;
+	struct test_queue queue;
+	queue_open(&queue, fixture.agent);
+	hsa_barrier_and_packet_t shared = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(5));
+	queue_submit(queue.handle, &shared);
+	hsa_signal_t reused = submit_barrier(&queue);
+	assert_int_equal(fixture_wait(reused), 0);
+	hsa_signal_silent_store_relaxed(reused, 1);
+	assert_ok(hsa_queue_destroy(queue.handle));
+	assert_int_equal(hsa_signal_load_scacquire(shared.completion_signal), 4);
+	assert_int_equal(hsa_signal_load_scacquire(reused), 1);
+}
+
+static int open_with_watchdog(void **state)
+{
+	setenv("TANDEM_WATCHDOG_MS", "300", true);
+	return open_with_kernels(state);
+}
+
+static int close_with_watchdog(void **state)
+{
+	fixture_close(state);
+	return unsetenv("TANDEM_WATCHDOG_MS");
+}
+
+static void watchdog_names_the_kernel(void **state)
+{
+	(void)state;
+	struct test_queue queue, waiting;
+	queue_open(&waiting, fixture.agent);
+	hsa_barrier_and_packet_t barrier = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(1));
+	barrier.dep_signal[0] = fixture_signal(1);
+	queue_submit(waiting.handle, &barrier);
+
+	_Atomic uint32_t *flags = new_flags();
+	queue_open(&queue, fixture.agent);
+	hsa_signal_t done = start_spinning(&queue, flags);
+	if (can_stop_kernels()) {
+		assert_true(fixture_wait(done) < 0);
+		assert_contains(tandem_queue_error(queue.handle), "watchdog stopped kernel 'spin'");
+	} else {
+		sleep_ns(600 * NS_PER_MS);
+		flags[1] = 1;
+		assert_int_equal(fixture_wait(done), 0);
+	}
+	hsa_signal_store_screlease(barrier.dep_signal[0], 0);
+	assert_int_equal(fixture_wait(barrier.completion_signal), 0);
+}
+
+static hsa_status_t note_fault(const hsa_amd_event_t *event, void *address)
+{
+	*(_Atomic uint64_t *)address = event->memory_fault.virtual_address;
+	return HSA_STATUS_SUCCESS;
+}
+
+/* Last, since a GPU does not recover from it. */
+static void wild_pointer_fails_its_queue(void **state)
+{
+	(void)state;
+	static _Atomic uint64_t event_address;
+	void *wild = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	struct test_queue bystander;
+	queue_open(&bystander, fixture.agent);
+	assert_ok(hsa_amd_register_system_event_handler(note_fault, (void *)&event_address));
+	struct test_launch launch = { .kernel = "store_or_spin",
+		                      .arguments = ARGUMENTS(ADDRESS(wild), ADDRESS(new_flags())),
+		                      .grid = { 3 } };
+	char address[32];
+	snprintf(address, sizeof(address), "%p", wild);
+	assert_packet_fails(packet_dispatch(&launch), HSA_STATUS_ERROR_MEMORY_FAULT, address);
+
+	assert_int_equal(fixture_wait(submit_barrier(&bystander)) < 0, fixture.is_gpu);
+	assert_ok(hsa_queue_destroy(bystander.handle));
+	if (fixture.is_gpu) {
+		assert_eventually(event_address == ADDRESS(wild));
+		fixture_load(fixture.cpu, kernels_cl);
+	}
+	assert_new_queue_works(fixture.cpu);
+}
+
+int main(void)
+{
+	const struct CMUnitTest watched[] = { cmocka_unit_test(watchdog_names_the_kernel) };
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(malformed_packets_fail_their_queues),
+		cmocka_unit_test(trap_fails_its_queue),
+		cmocka_unit_test(cpu_names_overflows_and_illegal_instructions),
+		cmocka_unit_test(callback_may_destroy_its_queue),
+		cmocka_unit_test(endless_kernel_ends_with_its_queue),
+		cmocka_unit_test(idle_queue_leaves_its_old_signals_alone),
+		cmocka_unit_test(wild_pointer_fails_its_queue),
+	};
+	int failed = cmocka_run_group_tests(watched, open_with_watchdog, close_with_watchdog);
+	return failed + cmocka_run_group_tests(tests, open_with_kernels, fixture_close);
+}
