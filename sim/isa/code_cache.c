@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/isa/decode.h"
+#include "sim/isa/malformed.h"
 #include "sim/isa/wave.h"
 
 #define FIRST_CAPACITY 1024
@@ -67,7 +68,7 @@ static bool fetch(struct code_cache *cache, const struct isa_group *group, uint6
 {
 	*out = (struct fetched){ 0 };
 	size_t bytes = group->bus->fetch(group->owner, pc, out->code, sizeof(out->code));
-	if (bytes)
+	if (bytes && !is_malformed(cache->family, out->code))
 		out->size = disassemble(cache->disassembler, out->code, bytes, text, MAX_TEXT_BYTES);
 	return bytes != 0;
 }

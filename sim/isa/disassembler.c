@@ -72,6 +72,7 @@ size_t disassemble(struct disassembler *disassembler, const void *code, size_t c
 {
 	size_t size = llvm.disassemble(disassembler, (uint8_t *)code, code_bytes, 0, text, text_capacity);
 	if (size) {
+		text[strcspn(text, ";")] = '\0';
 		const char *start = text + strspn(text, " \t");
 		memmove(text, start, strlen(start) + 1);
 	}
