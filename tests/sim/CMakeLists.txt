@@ -16,3 +16,4 @@ endforeach()
 add_custom_target(sim_test_kernels DEPENDS ${code_objects})
 
 add_subdirectory(hsa)
+add_subdirectory(isa)
