@@ -6,7 +6,8 @@ tandem_channel *sample_channel(const struct sample *sample, const tandem_channel
 {
 	tandem_channel *channel = tandem_channel_create(sample->context, config);
 	if (!channel)
-		sample_fail("cannot allocate %zu bytes of fine-grained memory for a channel", tandem_channel_size(config));
+		sample_fail("cannot allocate %zu bytes of fine-grained memory for a channel",
+		            tandem_channel_size(config));
 	return channel;
 }
 

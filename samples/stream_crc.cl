@@ -23,7 +23,8 @@ static uint crc_of_slice(local uint table[STEP_BYTES][256], global const uint4 *
 	uint crc = 0;
 	for (uint step = 0; step < SLICE_BYTES / STEP_BYTES; step++) {
 		uint4 words = slice[step];
-		uint later = crc_of_word(table + 8, words.y) ^ crc_of_word(table + 4, words.z) ^ crc_of_word(table, words.w);
+		uint later =
+		        crc_of_word(table + 8, words.y) ^ crc_of_word(table + 4, words.z) ^ crc_of_word(table, words.w);
 		crc = later ^ crc_of_word(table + 12, words.x ^ crc);
 	}
 	return crc;

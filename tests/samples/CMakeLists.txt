@@ -1,0 +1,4 @@
+find_package(ZLIB REQUIRED)
+tandem_cmocka_test(stream_crc SOURCES stream_crc.c LIBRARIES test_process ZLIB::ZLIB DEVICES cpu gfx90c)
+tandem_test(stream_crc_huge COMMAND $<TARGET_FILE:test_stream_crc> huge DEVICES cpu LABELS long)
+tandem_cmocka_test(count_primes SOURCES count_primes.c LIBRARIES test_process DEVICES cpu gfx90c)

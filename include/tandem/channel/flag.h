@@ -32,6 +32,7 @@ TANDEM_FUNCTION_ void tandem_flag_cancel(TANDEM_SHARED_ tandem_flag *flag)
 TANDEM_INLINE_ tandem_status tandem_flag_wait_within_(TANDEM_SHARED_ tandem_flag *flag, tandem_uint lowest,
                                                       tandem_uint range, tandem_ulong timeout)
 {
+	tandem_check_version_(&flag->control);
 	tandem_wait_ wait = tandem_wait_begin_(timeout);
 	do {
 		/* In this order, so that a value set before the cancellation still counts. */

@@ -157,7 +157,8 @@ TANDEM_INLINE_ tandem_span tandem_try_reserve(tandem_port *port, tandem_uint wan
 		return tandem_span_at_(port, 0, 0);
 	}
 
-	tandem_span span = port->own_marks_ ? tandem_claim_among_many_(port, wanted) : tandem_claim_alone_(port, wanted);
+	tandem_span span =
+	        port->own_marks_ ? tandem_claim_among_many_(port, wanted) : tandem_claim_alone_(port, wanted);
 	if (span.count)
 		port->status = TANDEM_OK;
 	else if (ending == TANDEM_CLOSED && tandem_drained_(port, span.position_))

@@ -39,7 +39,8 @@ TANDEM_INLINE_ tandem_uint tandem_transfer_(tandem_port *port, tandem_uint side,
 			port->status = TANDEM_OK;
 			again = false;
 		} else {
-			again = port->status == TANDEM_TIMED_OUT && tandem_wait_step_(&wait, &port->channel_->control, side);
+			again = port->status == TANDEM_TIMED_OUT &&
+			        tandem_wait_step_(&wait, &port->channel_->control, side);
 		}
 	} while (tandem_loop_again_(again));
 	return moved;
