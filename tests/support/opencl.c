@@ -147,6 +147,15 @@ cl_mem cl_test_buffer(cl_mem_flags flags, size_t size, void *host_ptr)
 	return keep(KIND_BUFFER, buffer);
 }
 
+cl_mem cl_test_sub_buffer(cl_mem parent, cl_mem_flags flags, size_t origin, size_t size)
+{
+	cl_buffer_region region = { origin, size };
+	cl_int error;
+	cl_mem buffer = clCreateSubBuffer(parent, flags, CL_BUFFER_CREATE_TYPE_REGION, &region, &error);
+	assert_cl(error);
+	return keep(KIND_BUFFER, buffer);
+}
+
 void *cl_test_svm(size_t size)
 {
 	void *memory =

@@ -32,6 +32,7 @@ cl_command_queue cl_test_queue(cl_command_queue_properties properties);
 cl_program cl_test_program(const char *source, const char *options);
 cl_kernel cl_test_kernel(cl_program program, const char *name);
 cl_mem cl_test_buffer(cl_mem_flags flags, size_t size, void *host_ptr);
+cl_mem cl_test_sub_buffer(cl_mem parent, cl_mem_flags flags, size_t origin, size_t size);
 
 /* Zeroed, fine-grained and with atomics. */
 void *cl_test_svm(size_t size);
