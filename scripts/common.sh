@@ -23,3 +23,15 @@ show_progress() {
 		grep -Ev '^\[[0-9]+/[0-9]+\]' || true
 	fi
 }
+
+# Usage: run_on BUILD DEVICE COMMAND...
+# Runs COMMAND on Tandem. DEVICE is cpu, or a chip of the virtual APU.
+run_on() {
+	local tandem=$1/bin/tandem device=$2
+	shift 2
+	if [[ $device == cpu ]]; then
+		"$tandem" run -- "$@"
+	else
+		"$tandem" sim --gpu "$device" -- "$tandem" run -- "$@"
+	fi
+}

@@ -152,6 +152,7 @@ static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel, cl
 		return out_of_host_memory();
 	*(struct launch *)command->work = (struct launch){ .code = code, .grid = grid };
 	command->kernarg_bytes = code->kernarg_bytes;
+	command->kernel_name = code->info->name;
 	command->watched = code->prints;
 	command_keep(command, object_hold(code->module));
 	cl_int error = snapshot_arguments(command, kernel);

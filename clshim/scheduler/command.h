@@ -53,7 +53,8 @@ struct _cl_event {
 	_Atomic cl_int status;
 	_Atomic uint32_t stage; /* waiters sleep on it */
 	cl_int error;           /* it has failed, or is bound to */
-	char *cause;            /* of a failure on the device, until it is reported */
+	const char *kernel_name;
+	char *cause; /* of a failure on the device, until it is reported */
 
 	/* One recycled block has `work`, then `holds`: the objects that must outlive the command. */
 	const struct command_ops *ops;

@@ -1,6 +1,7 @@
 #include "clshim/scheduler/engine.h"
 
 #include <hsa/hsa_ext_amd.h>
+#include <stdio.h>
 #include <tandem/hsa_ext.h>
 
 #include "clshim/scheduler/completion.h"
@@ -146,11 +147,20 @@ static void make_host_ready(cl_event command)
 	list_append(&host_ready, &command->link);
 }
 
+/* A GPU does not always tell which kernel it was. NULL if out of memory. */
+static char *describe_failure(cl_event command, const char *cause)
+{
+	char *text;
+	int length = command->kernel_name ? asprintf(&text, "the launch of %s failed: %s", command->kernel_name, cause)
+	                                  : asprintf(&text, "a command failed: %s", cause);
+	return length < 0 ? NULL : text;
+}
+
 /* The application hears of the cause, on the host, before it can see that the command has failed. */
 static void fail_on_device(cl_event command, const char *cause)
 {
 	command->error = command->queue->state.unreported_failure = CL_OUT_OF_RESOURCES;
-	command->cause = strdup(cause && *cause ? cause : "the device cannot take the command");
+	command->cause = describe_failure(command, cause && *cause ? cause : "the device cannot take it");
 	make_host_ready(command);
 }
 

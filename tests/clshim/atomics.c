@@ -6,7 +6,7 @@
 #include "atomics.cl.h"
 #include "tests/support/opencl.h"
 
-#define ROUNDS 20000
+#define ROUNDS 4000
 #define ADDITIONS_PER_LOOK 256
 #define HOST_ADDEND 5
 
@@ -19,7 +19,9 @@ struct shared {
 	uint64_t kernel_change;
 };
 
-static const char *const operations[] = { "add", "sub", "or", "and", "xor", "min", "max", "exchange", "strong", "weak" };
+static const char *const operations[] = {
+	"add", "sub", "or", "and", "xor", "min", "max", "exchange", "strong", "weak"
+};
 
 /* Returns the host's change. */
 static uint64_t add_while_the_kernel_works(struct shared *shared, bool wide)

@@ -27,7 +27,7 @@
 	CONTENDER(add, type, atomic_fetch_add_explicit(word, operand, ORDER), (u##type)old + operand)                  \
 	CONTENDER(sub, type, atomic_fetch_sub_explicit(word, operand, ORDER), (u##type)old - operand)                  \
 	CONTENDER(or, type, atomic_fetch_or_explicit(word, operand, ORDER), old | operand)                             \
-	CONTENDER(and, type, atomic_fetch_and_explicit(word, operand, ORDER), old & operand)                           \
+	CONTENDER(and, type, atomic_fetch_and_explicit(word, operand, ORDER), old &operand)                            \
 	CONTENDER(xor, type, atomic_fetch_xor_explicit(word, operand, ORDER), old ^ operand)                           \
 	CONTENDER(min, type, atomic_fetch_min_explicit(word, operand, ORDER), min(old, operand))                       \
 	CONTENDER(max, type, atomic_fetch_max_explicit(word, operand, ORDER), max(old, operand))                       \

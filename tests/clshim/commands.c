@@ -22,18 +22,21 @@ static cl_event launch(cl_command_queue queue, cl_kernel kernel, struct wait_lis
 {
 	cl_event event;
 	size_t one = 1;
-	assert_cl(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, after.count, after.count ? after.events : NULL, &event));
+	assert_cl(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, after.count,
+	                                 after.count ? after.events : NULL, &event));
 	return event;
 }
 
-static cl_event launch_with_pointers(cl_command_queue queue, cl_kernel kernel, void *first, void *second, struct wait_list after)
+static cl_event launch_with_pointers(cl_command_queue queue, cl_kernel kernel, void *first, void *second,
+                                     struct wait_list after)
 {
 	cl_test_set_svm(kernel, 0, first);
 	cl_test_set_svm(kernel, 1, second);
 	return launch(queue, kernel, after);
 }
 
-static cl_event launch_with_value(cl_command_queue queue, cl_kernel kernel, void *pointer, cl_uint value, struct wait_list after)
+static cl_event launch_with_value(cl_command_queue queue, cl_kernel kernel, void *pointer, cl_uint value,
+                                  struct wait_list after)
 {
 	cl_test_set_svm(kernel, 0, pointer);
 	cl_test_set(kernel, 1, cl_uint, value);

@@ -105,7 +105,11 @@ static void a_thread_in_finish_blocks_no_other(void **state)
 	RELEASE(running, behind, beside);
 }
 
-enum { TRANSFER_THREADS = 4, TRANSFER_ROUNDS = 40, TRANSFER_WORDS = 8192 /* enough for the host's threads */ };
+enum {
+	TRANSFER_THREADS = 4,
+	TRANSFER_ROUNDS = 40,
+	TRANSFER_WORDS = 8192 /* enough for the host's threads */
+};
 
 struct transfer_thread {
 	pthread_t thread;
@@ -120,8 +124,10 @@ static void *fill_and_read(void *data)
 	struct transfer_thread *own = data;
 	for (cl_uint round = 1; round <= TRANSFER_ROUNDS; round++) {
 		cl_event filled;
-		clEnqueueFillBuffer(own->queue, own->buffer, &round, sizeof(round), 0, sizeof(own->words), 0, NULL, &filled);
-		clEnqueueReadBuffer(own->queue, own->buffer, round % 2, 0, sizeof(own->words), own->words, 1, &filled, NULL);
+		clEnqueueFillBuffer(own->queue, own->buffer, &round, sizeof(round), 0, sizeof(own->words), 0, NULL,
+		                    &filled);
+		clEnqueueReadBuffer(own->queue, own->buffer, round % 2, 0, sizeof(own->words), own->words, 1, &filled,
+		                    NULL);
 		if (round % 2 == 0)
 			clFinish(own->queue);
 		clReleaseEvent(filled);
@@ -173,14 +179,18 @@ static void profiling_brackets_what_the_host_saw(void **state)
 	cl_event next = marker(queue, NOW);
 	assert_eventually(gate->arrived);
 	cl_ulong arrived = host_time();
-	assert_cl_error(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(time_ns), &time_ns, NULL), CL_PROFILING_INFO_NOT_AVAILABLE);
+	assert_cl_error(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(time_ns), &time_ns, NULL),
+	                CL_PROFILING_INFO_NOT_AVAILABLE);
 	sleep_ns(pause_ns);
 	gate->open = 1;
 	assert_cl(clFinish(queue));
 
-	assert_in_range(time_of(event, CL_PROFILING_COMMAND_QUEUED), before, time_of(event, CL_PROFILING_COMMAND_SUBMIT));
-	assert_in_range(time_of(event, CL_PROFILING_COMMAND_START), time_of(event, CL_PROFILING_COMMAND_SUBMIT), arrived + clock_error_ns);
-	assert_in_range(time_of(event, CL_PROFILING_COMMAND_END), arrived + pause_ns - clock_error_ns, time_of(next, CL_PROFILING_COMMAND_START));
+	assert_in_range(time_of(event, CL_PROFILING_COMMAND_QUEUED), before,
+	                time_of(event, CL_PROFILING_COMMAND_SUBMIT));
+	assert_in_range(time_of(event, CL_PROFILING_COMMAND_START), time_of(event, CL_PROFILING_COMMAND_SUBMIT),
+	                arrived + clock_error_ns);
+	assert_in_range(time_of(event, CL_PROFILING_COMMAND_END), arrived + pause_ns - clock_error_ns,
+	                time_of(next, CL_PROFILING_COMMAND_START));
 	assert_true(time_of(next, CL_PROFILING_COMMAND_END) <= host_time());
 	RELEASE(event, next);
 }

@@ -1,9 +1,20 @@
 /* A failure reaches all that waits for it and nothing else, and leaves the queue usable. */
+#include <signal.h>
 #include <string.h>
 
 #include "tests/clshim/commands.h"
 
 #define FAILED_WAIT CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+
+static const int fault_signals[] = { SIGSEGV, SIGILL };
+static struct sigaction runtime_handlers[ARRAY_SIZE(fault_signals)];
+
+/* cmocka sets handlers of its own for each test, and they pass nothing on. */
+static void let_the_runtime_catch_faults(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fault_signals); i++)
+		sigaction(fault_signals[i], &runtime_handlers[i], NULL);
+}
 
 static void assert_queue_works(cl_command_queue queue)
 {
@@ -27,7 +38,8 @@ static void nothing_runs_behind_a_failed_user_event(void **state)
 
 	cl_event failed[] = { direct, next_in_queue, in_other_queue, late };
 	assert_cl_error(clWaitForEvents(ARRAY_SIZE(failed), failed), FAILED_WAIT);
-	assert_cl_error(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, slots, &(int){ 1 }, sizeof(int), 1, &user, NULL), FAILED_WAIT);
+	assert_cl_error(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, slots, &(int){ 1 }, sizeof(int), 1, &user, NULL),
+	                FAILED_WAIT);
 	assert_queue_works(cl.queue);
 	for (size_t i = 0; i < ARRAY_SIZE(failed); i++) {
 		assert_int_equal(cl_test_status(failed[i]), FAILED_WAIT);
@@ -56,6 +68,7 @@ static void a_marker_outlasts_a_failure_until_all_is_done(void **state)
 static void a_trap_fails_its_event_and_names_the_kernel(void **state)
 {
 	(void)state;
+	let_the_runtime_catch_faults();
 	struct gate *gate = cl_test_svm(sizeof(*gate));
 	atomic_int *slot = cl_test_svm(sizeof(*slot));
 	unsigned failures_before = cl_test_failure_count();
@@ -75,6 +88,7 @@ static void a_trap_fails_its_event_and_names_the_kernel(void **state)
 static void a_read_after_an_unnoticed_trap_fails(void **state)
 {
 	(void)state;
+	let_the_runtime_catch_faults();
 	struct gate *gate = cl_test_svm(sizeof(*gate));
 	gate->open = 1;
 	unsigned failures_before = cl_test_failure_count();
@@ -90,6 +104,7 @@ static void a_read_after_an_unnoticed_trap_fails(void **state)
 static void a_trap_cancels_packets_on_other_rings(void **state)
 {
 	(void)state;
+	let_the_runtime_catch_faults();
 	cl_command_queue other = cl_test_queue(0);
 	struct gate *gates = cl_test_svm(2 * sizeof(*gates));
 	atomic_int *slots = cl_test_svm(2 * sizeof(*slots));
@@ -116,6 +131,7 @@ static void a_trap_cancels_packets_on_other_rings(void **state)
 static void a_wild_pointer_fails_the_kernel_and_not_the_process(void **state)
 {
 	(void)state;
+	let_the_runtime_catch_faults();
 	cl_event wild = launch_step(cl.queue, (cl_uint *)(uintptr_t)0x1000, 1, NOW);
 	assert_cl_error(clWaitForEvents(1, &wild), FAILED_WAIT);
 	assert_int_equal(cl_test_status(wild), CL_OUT_OF_RESOURCES);
@@ -133,5 +149,9 @@ int main(void)
 		cmocka_unit_test(a_trap_cancels_packets_on_other_rings),
 		cmocka_unit_test(a_wild_pointer_fails_the_kernel_and_not_the_process),
 	};
-	return cmocka_run_group_tests(tests, commands_setup, cl_test_teardown);
+	commands_setup(NULL);
+	assert_queue_works(cl.queue);
+	for (size_t i = 0; i < ARRAY_SIZE(fault_signals); i++)
+		sigaction(fault_signals[i], NULL, &runtime_handlers[i]);
+	return cmocka_run_group_tests(tests, NULL, cl_test_teardown);
 }

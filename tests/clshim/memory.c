@@ -48,7 +48,8 @@ static void add_to_svm(int *values, int addend)
 static int *map(cl_mem buffer, size_t offset, size_t size)
 {
 	cl_int error;
-	int *mapped = clEnqueueMapBuffer(cl.queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, offset, size, 0, NULL, NULL, &error);
+	int *mapped = clEnqueueMapBuffer(cl.queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, offset, size, 0, NULL,
+	                                 NULL, &error);
 	assert_cl(error);
 	return mapped;
 }
@@ -91,7 +92,10 @@ static void the_applications_memory_is_used_in_place(void **state)
 static void a_sub_buffer_is_part_of_its_parent(void **state)
 {
 	(void)state;
-	enum { FIRST = 32, LENGTH = 64 };
+	enum {
+		FIRST = 32,
+		LENGTH = 64
+	};
 	static int host_memory[COUNT];
 	int values[COUNT];
 	const cl_mem_flags kinds[] = { CL_MEM_COPY_HOST_PTR, CL_MEM_USE_HOST_PTR };
@@ -109,7 +113,10 @@ static void a_sub_buffer_is_part_of_its_parent(void **state)
 static void every_pattern_size_fills_exactly_its_range(void **state)
 {
 	(void)state;
-	enum { SIZE = 3 * 4096 + 512, LARGEST_PATTERN = 128 };
+	enum {
+		SIZE = 3 * 4096 + 512,
+		LARGEST_PATTERN = 128
+	};
 	static uint8_t bytes[SIZE];
 	uint8_t pattern[LARGEST_PATTERN];
 	for (size_t i = 0; i < sizeof(pattern); i++)
@@ -117,7 +124,8 @@ static void every_pattern_size_fills_exactly_its_range(void **state)
 	cl_mem buffer = cl_test_buffer(0, SIZE, NULL);
 	for (size_t width = 1; width <= LARGEST_PATTERN; width *= 2) {
 		assert_cl(clEnqueueFillBuffer(cl.queue, buffer, "", 1, 0, SIZE, 0, NULL, NULL));
-		assert_cl(clEnqueueFillBuffer(cl.queue, buffer, pattern, width, width, SIZE - 2 * width, 0, NULL, NULL));
+		assert_cl(
+		        clEnqueueFillBuffer(cl.queue, buffer, pattern, width, width, SIZE - 2 * width, 0, NULL, NULL));
 		cl_test_read(buffer, bytes, SIZE);
 		for (size_t i = 0; i < SIZE; i++)
 			assert_int_equal(bytes[i], i < width || i >= SIZE - width ? 0 : pattern[i % width]);
@@ -136,13 +144,15 @@ static void coarse_svm_works_with_every_command(void **state)
 	add_to_svm(values, 10);
 	assert_cl(clEnqueueSVMMemFill(cl.queue, values, &(int){ -1 }, sizeof(int), sizeof(int), 0, NULL, NULL));
 	add_to_svm(values, 10);
-	assert_cl_error(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, copy, values + 1, BYTES, 0, NULL, NULL), CL_INVALID_VALUE);
+	assert_cl_error(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, copy, values + 1, BYTES, 0, NULL, NULL),
+	                CL_INVALID_VALUE);
 	assert_cl(clEnqueueSVMMemcpy(cl.queue, CL_FALSE, copy, values, BYTES, 0, NULL, NULL));
 	assert_cl(clEnqueueSVMFree(cl.queue, 1, (void *[]){ values }, NULL, NULL, 0, NULL, NULL));
 	assert_cl(clFinish(cl.queue));
 	assert_int_equal(copy[0], 9);
 	assert_counts_from(copy + 1, 21, COUNT - 1);
-	assert_cl_error(clEnqueueSVMMigrateMem(cl.queue, 1, (const void *[]){ values }, NULL, 0, 0, NULL, NULL), CL_INVALID_VALUE);
+	assert_cl_error(clEnqueueSVMMigrateMem(cl.queue, 1, (const void *[]){ values }, NULL, 0, 0, NULL, NULL),
+	                CL_INVALID_VALUE);
 }
 
 static void a_buffer_can_lie_in_svm(void **state)
@@ -190,7 +200,8 @@ static void system_svm_reaches_the_stack_where_it_is_offered(void **state)
 	(void)state;
 	cl_device_svm_capabilities offered;
 	assert_cl(clGetDeviceInfo(cl.device, CL_DEVICE_SVM_CAPABILITIES, sizeof(offered), &offered, NULL));
-	cl_int error = clSetKernelExecInfo(add, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof(cl_bool), &(cl_bool){ CL_TRUE });
+	cl_int error = clSetKernelExecInfo(add, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof(cl_bool),
+	                                   &(cl_bool){ CL_TRUE });
 	if (offered & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) {
 		assert_cl(error);
 		struct link second = { NULL, 2 }, first = { &second, 40 };
@@ -254,7 +265,8 @@ static void a_native_kernel_gets_the_buffers_address(void **state)
 	(void)state;
 	int value = 20;
 	cl_mem buffer = cl_test_buffer(CL_MEM_COPY_HOST_PTR, sizeof(value), &value), argument = buffer;
-	assert_cl(clEnqueueNativeKernel(cl.queue, double_first, (void *)&argument, sizeof(argument), 1, &buffer, (const void *[]){ (void *)&argument }, 0, NULL, NULL));
+	assert_cl(clEnqueueNativeKernel(cl.queue, double_first, (void *)&argument, sizeof(argument), 1, &buffer,
+	                                (const void *[]){ (void *)&argument }, 0, NULL, NULL));
 	add_to_buffer(buffer, 1, 2);
 	cl_test_read(buffer, &value, sizeof(value));
 	assert_int_equal(value, 42);

@@ -55,7 +55,11 @@ static void a_marker_waits_for_long_and_short_kernels(void **state)
 static void waiting_on_one_event_is_not_finishing(void **state)
 {
 	(void)state;
-	enum { COMMANDS = 20, AWAITED = 9, GATED = 14 };
+	enum {
+		COMMANDS = 20,
+		AWAITED = 9,
+		GATED = 14
+	};
 	atomic_int *slots = cl_test_svm(COMMANDS * sizeof(*slots));
 	struct gate *gate = cl_test_svm(sizeof(*gate));
 	cl_event events[COMMANDS];
@@ -105,7 +109,9 @@ static void a_user_event_holds_only_what_waits_for_it(void **state)
 static void a_running_kernel_holds_only_what_waits_for_it(void **state)
 {
 	(void)state;
-	enum { FOLLOWERS = 100 }; /* more than the device has rings */
+	enum {
+		FOLLOWERS = 100
+	}; /* more than the device has rings */
 	cl_command_queue queue = out_of_order_queue();
 	atomic_int *slots = cl_test_svm((FOLLOWERS + 1) * sizeof(*slots));
 	struct gate *gate = cl_test_svm(sizeof(*gate));
@@ -146,7 +152,9 @@ static void a_barrier_orders_an_out_of_order_queue(void **state)
 static void enqueueing_never_waits_for_the_device(void **state)
 {
 	(void)state;
-	enum { STEPS = 2500 }; /* more than two rings hold */
+	enum {
+		STEPS = 2500
+	}; /* more than two rings hold */
 	struct gate *gate = cl_test_svm(sizeof(*gate));
 	cl_uint *value = cl_test_svm(sizeof(*value));
 	atomic_int *end = cl_test_svm(sizeof(*end));
@@ -168,7 +176,9 @@ static void enqueueing_never_waits_for_the_device(void **state)
 static void more_queues_than_rings_all_run(void **state)
 {
 	(void)state;
-	enum { QUEUES = 80 };
+	enum {
+		QUEUES = 80
+	};
 	atomic_int *slots = cl_test_svm(QUEUES * sizeof(*slots));
 	cl_event user = user_event();
 	cl_event events[QUEUES];
@@ -182,7 +192,13 @@ static void more_queues_than_rings_all_run(void **state)
 	RELEASE(user);
 }
 
-enum { GRAPH_NODES = 150, GRAPH_MAX_EDGES = 7, GRAPH_REACH = 12, GRAPH_QUEUES = 4, GRAPH_IN_ORDER_QUEUES = 2 };
+enum {
+	GRAPH_NODES = 150,
+	GRAPH_MAX_EDGES = 7,
+	GRAPH_REACH = 12,
+	GRAPH_QUEUES = 4,
+	GRAPH_IN_ORDER_QUEUES = 2
+};
 
 struct node {
 	size_t earlier[GRAPH_MAX_EDGES + 1], earlier_count;
@@ -203,9 +219,12 @@ static void add_node(struct graph *graph, size_t index)
 {
 	struct node *node = &graph->nodes[index];
 	cl_event awaited[GRAPH_MAX_EDGES];
-	struct wait_list after = { random_below(&graph->random, 3) ? 1 : random_below(&graph->random, GRAPH_MAX_EDGES + 1), awaited };
+	struct wait_list after = { random_below(&graph->random, 3) ? 1
+		                                                   : random_below(&graph->random, GRAPH_MAX_EDGES + 1),
+		                   awaited };
 	for (size_t i = 0; i < after.count; i++) {
-		node->earlier[node->earlier_count++] = index - 1 - random_below(&graph->random, MIN(index, GRAPH_REACH));
+		node->earlier[node->earlier_count++] =
+		        index - 1 - random_below(&graph->random, MIN(index, GRAPH_REACH));
 		awaited[i] = graph->events[node->earlier[i]];
 	}
 	size_t which = random_below(&graph->random, GRAPH_QUEUES);
@@ -220,7 +239,8 @@ static void add_node(struct graph *graph, size_t index)
 		*event = marker(queue, after);
 		break;
 	case 1:
-		assert_cl(clEnqueueSVMMemFill(queue, &graph->slots[index], &(int){ 0 }, sizeof(int), sizeof(int), after.count, after.count ? awaited : NULL, event));
+		assert_cl(clEnqueueSVMMemFill(queue, &graph->slots[index], &(int){ 0 }, sizeof(int), sizeof(int),
+		                              after.count, after.count ? awaited : NULL, event));
 		break;
 	default:
 		*event = launch_stamp(queue, &graph->slots[index], after);
@@ -248,7 +268,8 @@ static void random_graphs_keep_their_order(void **state)
 	for (uint64_t seed = 0; seed < 6; seed++) {
 		struct graph graph = { .random = { seed }, .slots = cl_test_svm(GRAPH_NODES * sizeof(atomic_int)) };
 		for (size_t i = 0; i < GRAPH_QUEUES; i++)
-			graph.queues[i] = i < GRAPH_IN_ORDER_QUEUES ? cl_test_queue(i ? CL_QUEUE_PROFILING_ENABLE : 0) : out_of_order_queue();
+			graph.queues[i] = i < GRAPH_IN_ORDER_QUEUES ? cl_test_queue(i ? CL_QUEUE_PROFILING_ENABLE : 0)
+			                                            : out_of_order_queue();
 		graph.events[0] = user_event();
 		size_t opening = 1 + random_below(&graph.random, GRAPH_NODES - 1);
 		for (size_t i = 1; i < GRAPH_NODES; i++) {

@@ -72,10 +72,8 @@ static void c11_calls_work_under_the_pragma(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(the_device_lists_the_extension),
-		cmocka_unit_test(counting_up_ends),
-		cmocka_unit_test(counting_modulo_ten_ends),
-		cmocka_unit_test(tripling_ends),
+		cmocka_unit_test(the_device_lists_the_extension),  cmocka_unit_test(counting_up_ends),
+		cmocka_unit_test(counting_modulo_ten_ends),        cmocka_unit_test(tripling_ends),
 		cmocka_unit_test(c11_calls_work_under_the_pragma),
 	};
 	return cmocka_run_group_tests(tests, setup, cl_test_teardown);

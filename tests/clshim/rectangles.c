@@ -29,7 +29,8 @@ static size_t volume(const size_t region[3])
 	return region[0] * region[1] * region[2];
 }
 
-static void model_copy(uint8_t *to, const struct side *to_side, const uint8_t *from, const struct side *from_side, const size_t region[3])
+static void model_copy(uint8_t *to, const struct side *to_side, const uint8_t *from, const struct side *from_side,
+                       const size_t region[3])
 {
 	for (size_t n = 0; n < volume(region); n++)
 		to[offset_of(to_side, region, n)] = from[offset_of(from_side, region, n)];
@@ -93,13 +94,16 @@ static void assert_holds(cl_mem buffer, const uint8_t *model)
 	assert_int_equal(memcmp(actual, model, BYTES), 0);
 }
 
-static cl_int copy(cl_mem to, const struct side *to_side, cl_mem from, const struct side *from_side, const size_t region[3])
+static cl_int copy(cl_mem to, const struct side *to_side, cl_mem from, const struct side *from_side,
+                   const size_t region[3])
 {
-	return clEnqueueCopyBufferRect(cl.queue, from, to, from_side->origin, to_side->origin, region, from_side->row_pitch,
-	                               from_side->slice_pitch, to_side->row_pitch, to_side->slice_pitch, 0, NULL, NULL);
+	return clEnqueueCopyBufferRect(cl.queue, from, to, from_side->origin, to_side->origin, region,
+	                               from_side->row_pitch, from_side->slice_pitch, to_side->row_pitch,
+	                               to_side->slice_pitch, 0, NULL, NULL);
 }
 
-static cl_int read_into(void *to, const struct side *host, cl_mem buffer, const struct side *side, const size_t region[3])
+static cl_int read_into(void *to, const struct side *host, cl_mem buffer, const struct side *side,
+                        const size_t region[3])
 {
 	return clEnqueueReadBufferRect(cl.queue, buffer, CL_TRUE, side->origin, host->origin, region, side->row_pitch,
 	                               side->slice_pitch, host->row_pitch, host->slice_pitch, to, 0, NULL, NULL);
@@ -133,8 +137,10 @@ static void check_round_trips(cl_mem first, cl_mem second)
 	for (int shape = 0; shape < SHAPES; shape++) {
 		size_t region[3];
 		random_region(region);
-		struct side a = random_side(region), b = random_side(region), c = random_side(region), d = random_side(region);
-		assert_cl(clEnqueueWriteBufferRect(cl.queue, first, CL_FALSE, b.origin, a.origin, region, b.row_pitch, b.slice_pitch, a.row_pitch, a.slice_pitch, source, 0, NULL, NULL));
+		struct side a = random_side(region), b = random_side(region), c = random_side(region),
+		            d = random_side(region);
+		assert_cl(clEnqueueWriteBufferRect(cl.queue, first, CL_FALSE, b.origin, a.origin, region, b.row_pitch,
+		                                   b.slice_pitch, a.row_pitch, a.slice_pitch, source, 0, NULL, NULL));
 		model_copy(first_model, &b, source, &a, region);
 		assert_holds(first, first_model);
 		assert_cl(copy(second, &c, first, &b, region));
@@ -179,7 +185,8 @@ static void only_a_true_overlap_is_refused(void **state)
 		struct side from = random_side(region), to = through_alias ? random_side(region) : from;
 		random_origin(&to);
 		bool overlaps = model_overlaps(&from, &to, region);
-		assert_cl_error(copy(through_alias ? alias : buffer, &to, buffer, &from, region), overlaps ? CL_MEM_COPY_OVERLAP : CL_SUCCESS);
+		assert_cl_error(copy(through_alias ? alias : buffer, &to, buffer, &from, region),
+		                overlaps ? CL_MEM_COPY_OVERLAP : CL_SUCCESS);
 		if (!overlaps)
 			model_copy(model, &to, model, &from, region);
 		assert_holds(buffer, model);
@@ -211,12 +218,9 @@ static void shapes_that_do_not_fit_are_refused(void **state)
 	const struct side tight = { 0 };
 	const struct side bad[] = {
 		{ { 49, 0, 0 }, 0, 0 }, /* one byte too far */
-		{ { 0, 0, 0 }, 3, 0 },
-		{ { 0, 0, 0 }, 4, 4 },
-		{ { 0, 0, 0 }, 4, 9 },
-		{ { 0, SIZE_MAX / 4 + 1, 0 }, 4, 0 }, /* wraps to 0 */
-		{ { SIZE_MAX, 0, 0 }, 0, 0 },
-		{ { 0, 0, 0 }, SIZE_MAX / 2 + 1, 0 },
+		{ { 0, 0, 0 }, 3, 0 },        { { 0, 0, 0 }, 4, 4 },
+		{ { 0, 0, 0 }, 4, 9 },        { { 0, SIZE_MAX / 4 + 1, 0 }, 4, 0 }, /* wraps to 0 */
+		{ { SIZE_MAX, 0, 0 }, 0, 0 }, { { 0, 0, 0 }, SIZE_MAX / 2 + 1, 0 },
 	};
 	uint8_t result[16];
 	assert_cl(read_into(result, &tight, buffer, &(struct side){ .origin = { 48 } }, region));
