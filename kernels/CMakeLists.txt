@@ -53,6 +53,7 @@ tandem_place_files(share/tandem prelude/c11_atomics.h prelude/prelude.h)
 add_subdirectory(builtins)
 add_subdirectory(host)
 add_subdirectory(images)
+add_subdirectory(stress)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tandem)
 add_custom_target(builtins ALL)

@@ -1,4 +1,5 @@
 add_subdirectory(bench)
+add_subdirectory(stress)
 
 add_executable(tandem_command
 	cc.c
@@ -15,6 +16,7 @@ target_link_libraries(tandem_command PRIVATE
 	bench
 	compiler_client
 	sim_launch
+	stress
 	tandem
 	util_opencl
 	PkgConfig::jansson

@@ -38,3 +38,8 @@ static inline void sleep_ns(uint64_t ns)
 	struct timespec duration = timespec_from_ns(ns);
 	nanosleep(&duration, NULL);
 }
+
+static inline double seconds_from_ns(uint64_t ns)
+{
+	return (double)ns / (double)NS_PER_S;
+}

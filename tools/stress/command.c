@@ -1,0 +1,139 @@
+/* tandem stress: its command line. */
+#include <stdio.h>
+#include <strings.h>
+
+#include "tools/cli.h"
+#include "tools/commands.h"
+#include "tools/stress/run.h"
+
+#define DEFAULT_DURATION_NS (60 * NS_PER_S)
+#define CONTINUE (-1)
+
+static const char usage[] =
+        "Usage: tandem stress [OPTION...]\n"
+        "\n"
+        "Stresses an OpenCL driver, above all where a running kernel talks to the host, and checks every result.\n"
+        "\n"
+        "  --device cpu|gpu  the device to stress (default: the GPU if there is one)\n"
+        "  --platform NAME   another installed driver, by a part of its name or vendor (default: Tandem)\n"
+        "  --duration TIME   for all scenarios together, such as 90s or 10m (default: 60s)\n"
+        "  --seed N          repeat the random choices of an earlier run\n"
+        "  --only NAME,...   run only these scenarios\n"
+        "  --list            list the scenarios\n"
+        "  --destructive     on a GPU, also run the scenarios that can reset it\n"
+        "  --json            write the results as JSON, and the table to standard error\n"
+        "  --junit FILE      write the results as JUnit XML\n"
+        "  --report FILE     keep the JSON on disk all through the run, so that it survives a reboot\n"
+        "\n"
+        "The exit status is 0 only if something ran, and all that ran passed.\n";
+
+static void list_scenarios(void)
+{
+	for (const struct scenario *each = scenarios; each < scenarios + scenario_count; each++)
+		printf("%-16s %s%s\n", each->name, each->summary,
+		       each->needs & NEED_LEAVE_TO_RESET ? " (destructive)" : "");
+}
+
+static bool choose_scenarios(char *list, uint64_t *chosen)
+{
+	const char *names[MAX_SCENARIOS + 1] = { NULL };
+	for (size_t i = 0; i < scenario_count; i++)
+		names[i] = scenarios[i].name;
+	for (const char *name; (name = strsep(&list, ","));) {
+		int index = cli_parse_choice("--only", name, names);
+		if (index < 0)
+			return false;
+		*chosen |= UINT64_C(1) << index;
+	}
+	return true;
+}
+
+static bool choose_device(const char *text, struct subject *subject)
+{
+	int choice = cli_parse_choice("--device", text, (const char *const[]){ "cpu", "gpu", NULL });
+	subject->type = choice ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+	return choice >= 0;
+}
+
+static bool take_option(int option, struct run *run, uint64_t *chosen)
+{
+	switch (option) {
+	case 'd':
+		return choose_device(optarg, run->subject);
+	case 'p':
+		run->subject->platform = strcasecmp(optarg, "Tandem") ? optarg : NULL;
+		return true;
+	case 't':
+		return cli_parse_duration("--duration", optarg, &run->duration_ns);
+	case 's':
+		return cli_parse_number("--seed", optarg, &run->seed);
+	case 'o':
+		return choose_scenarios(optarg, chosen);
+	case 'D':
+		run->destructive = true;
+		return true;
+	case 'j':
+		run->json = true;
+		return true;
+	case 'J':
+		run->junit_path = optarg;
+		return true;
+	case 'r':
+		run->report_path = optarg;
+		return true;
+	default:
+		return false;
+	}
+}
+
+/* Returns CONTINUE or an exit status. */
+static int parse(int argc, char **argv, struct run *run)
+{
+	static const struct option options[] = {
+		{ "device", required_argument, NULL, 'd' },   { "platform", required_argument, NULL, 'p' },
+		{ "duration", required_argument, NULL, 't' }, { "seed", required_argument, NULL, 's' },
+		{ "only", required_argument, NULL, 'o' },     { "list", no_argument, NULL, 'l' },
+		{ "destructive", no_argument, NULL, 'D' },    { "json", no_argument, NULL, 'j' },
+		{ "junit", required_argument, NULL, 'J' },    { "report", required_argument, NULL, 'r' },
+		{ "help", no_argument, NULL, 'h' },           { 0 },
+	};
+	uint64_t chosen = 0;
+	for (int option; (option = cli_next_option(argc, argv, "h", options)) != -1;) {
+		if (option == 'h') {
+			fputs(usage, stdout);
+			return EXIT_SUCCESS;
+		}
+		if (option == 'l') {
+			list_scenarios();
+			return EXIT_SUCCESS;
+		}
+		if (!take_option(option, run, &chosen))
+			return EXIT_USAGE;
+	}
+	if (optind < argc)
+		return cli_usage_error("unexpected argument '%s'", argv[optind]);
+	for (size_t i = 0; i < scenario_count; i++) {
+		if (!chosen || chosen >> i & 1)
+			run->results[run->result_count++].scenario = &scenarios[i];
+	}
+	return CONTINUE;
+}
+
+int command_stress(int argc, char **argv)
+{
+	struct run run = {
+		.subject = map_shared(sizeof(struct subject)),
+		.seed = (uint32_t)clock_read_ns(CLOCK_REALTIME),
+		.duration_ns = DEFAULT_DURATION_NS,
+	};
+	if (!run.subject)
+		return cli_error("out of memory");
+	run.subject->type = CL_DEVICE_TYPE_DEFAULT;
+
+	int status = parse(argc, argv, &run);
+	if (status != CONTINUE)
+		return status;
+	if (!run.subject->platform && !cli_select_tandem_opencl())
+		return EXIT_FAILURE;
+	return run_scenarios(&run);
+}

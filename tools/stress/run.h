@@ -1,0 +1,25 @@
+/* One run of `tandem stress`: what was asked for, and what has come of it so far. */
+#pragma once
+
+#include "tools/stress/supervise.h"
+
+#define REPEAT_COMMAND_BYTES 1024
+
+struct run {
+	struct subject *subject;
+	uint64_t seed, duration_ns;
+	bool destructive, json;
+	const char *report_path, *junit_path; /* each may be NULL */
+	struct result results[MAX_SCENARIOS];
+	size_t result_count;
+};
+
+extern const char *const verdict_names[VERDICT_COUNT];
+
+size_t run_count(const struct run *run, enum verdict verdict);
+
+/* The command that makes the same choices as a scenario did, for long enough to reach its last round. */
+const char *run_repeat_command(const struct run *run, const struct result *result, char text[REPEAT_COMMAND_BYTES]);
+
+/* Runs the scenarios of `results`, reports on them, and returns the exit status. */
+int run_scenarios(struct run *run);

@@ -1,0 +1,40 @@
+/* The list of scenarios, and what each needs of a driver. */
+#pragma once
+
+#include <stddef.h>
+
+#define MAX_SCENARIOS 32
+
+enum need {
+	NEED_SVM_ATOMICS = 1 << 0,
+	NEED_SEQ_CST = 1 << 1,
+	NEED_OUT_OF_ORDER = 1 << 2,
+	NEED_TANDEM = 1 << 3,
+	NEED_STOPPABLE_KERNELS = 1 << 4,
+	NEED_LEAVE_TO_RESET = 1 << 5, /* a CPU device, or --destructive */
+};
+
+struct rig;
+
+/* Runs in a process of its own, round after round, for as long as rig_next_round() says so. */
+typedef void scenario_fn(struct rig *rig);
+
+struct scenario {
+	const char *name, *summary;
+	scenario_fn *run;
+	unsigned needs;
+};
+
+extern const struct scenario scenarios[];
+extern const size_t scenario_count;
+
+/* Why the scenario cannot run where only `met` needs are met, or NULL. */
+const char *scenario_obstacle(const struct scenario *scenario, unsigned met);
+
+scenario_fn stress_spin_flags, stress_channels, stress_atomics;
+scenario_fn stress_message_passing, stress_store_buffering, stress_load_buffering, stress_coherence;
+scenario_fn stress_producers, stress_event_graphs, stress_rectangles, stress_churn;
+scenario_fn stress_event_wakes, stress_signal_wakes, stress_idle;
+scenario_fn stress_hsa_producers, stress_hsa_churn;
+scenario_fn stress_fork, stress_kill, stress_exit, stress_kill_spinning, stress_exit_spinning;
+scenario_fn stress_hung_kernel, stress_faulting_kernel;

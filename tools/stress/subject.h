@@ -1,0 +1,23 @@
+/* The driver and device under test. */
+#pragma once
+
+#include "util/opencl.h"
+
+#define SUBJECT_TEXT_BYTES 8192
+
+struct subject {
+	/* What was asked for. */
+	const char *platform; /* NULL for Tandem */
+	cl_device_type type;
+
+	/* What subject_examine() finds. */
+	bool found, is_gpu;
+	unsigned met_needs;
+	const char *language; /* the -cl-std option for kernels with C11 atomics, or "" */
+	char platform_name[OPENCL_NAME_BYTES], device_name[OPENCL_NAME_BYTES];
+	char text[SUBJECT_TEXT_BYTES]; /* JSON with the versions of everything; if it was not found, why */
+};
+
+/* Both load the driver, which the process that forks the scenarios must never do. */
+cl_device_id subject_find_device(const struct subject *subject);
+void subject_examine(struct subject *subject);

@@ -1,0 +1,39 @@
+/* Runs a scenario in a child process, so that a crash or a hang is only a result. */
+#pragma once
+
+#include "tools/stress/footprint.h"
+
+enum verdict {
+	VERDICT_NOT_RUN,
+	VERDICT_RUNNING,
+	VERDICT_PASSED,
+	VERDICT_FAILED,
+	VERDICT_SKIPPED,
+	VERDICT_INTERRUPTED,
+	VERDICT_COUNT,
+};
+
+struct result {
+	const struct scenario *scenario;
+	enum verdict verdict;
+	const char *skip_reason;
+	uint64_t allotted_ns, elapsed_ns, rounds;
+	struct footprint footprint;
+	struct failure failure;
+};
+
+/* From now on SIGINT, SIGTERM and SIGHUP end the running scenario early. */
+void catch_interruptions(void);
+
+/* The signal that has come, or 0. */
+int interruption(void);
+
+/* Fills in the rest of `result` from its scenario and allotted time. What the child changes in `subject`, which must
+ * be in shared memory, stays changed. */
+void supervise(struct result *result, struct subject *subject, uint64_t seed);
+
+/* Zeroed memory that children share. NULL if there is none. */
+void *map_shared(size_t bytes);
+
+/* How a process ended, such as "it was ended by SIGSEGV". */
+void describe_wait_status(int status, char text[MESSAGE_BYTES]);
