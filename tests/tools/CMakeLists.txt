@@ -1,0 +1,16 @@
+
+tandem_cmocka_test(stress_command SOURCES stress.c LIBRARIES test_process PkgConfig::jansson)
+tandem_test(stress_deadline COMMAND $<TARGET_FILE:test_stress_command> long LABELS long)
+set(stress $<TARGET_FILE:tandem_command> stress --seed 1)
+tandem_test(stress COMMAND ${stress} --duration 3s --device cpu DEVICES cpu)
+tandem_test(stress COMMAND ${stress} --duration 3s --device gpu DEVICES gfx90c)
+tandem_test(stress COMMAND ${stress} --duration 20s --device gpu --destructive DEVICES gfx902 gfx1103
+	SIM_OPTIONS --allow page-fault LABELS long)
+tandem_test(stress_with_faults COMMAND ${stress} --duration 20s --device gpu DEVICES gfx90c LABELS long
+	SIM_OPTIONS --inject ioctl-interruption,late-interrupts,merged-interrupts,eviction)
+if(POCL_ICD)
+	tandem_test(stress.pocl COMMAND ${stress} --duration 1s --platform pocl --only atomics,event-graphs,rectangles,event-wakes
+		ENVIRONMENT OCL_ICD_VENDORS=${POCL_ICD})
+	tandem_test(stress_all.pocl COMMAND ${stress} --duration 20s --platform pocl
+		ENVIRONMENT OCL_ICD_VENDORS=${POCL_ICD} LABELS long)
+endif()

@@ -1,0 +1,227 @@
+/* The command `tandem stress`: its reports, and how it deals with what goes wrong. With the argument "long" it runs
+ * only the tests that must wait for a deadline. */
+#include <jansson.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/support/process.h"
+#include "tests/support/test.h"
+#include "util/blob.h"
+
+#define STRESS(...) COMMAND("bin/tandem", "stress", __VA_ARGS__)
+#define REPORT "stress-report.json"
+#define JUNIT "stress-junit.xml"
+
+static struct process process;
+static char folder[] = "/tmp/tandem-stress-XXXXXX";
+
+static int enter_folder(void **state)
+{
+	(void)state;
+	return !mkdtemp(folder) || chdir(folder);
+}
+
+static int remove_folder(void **state)
+{
+	(void)state;
+	unlink(REPORT);
+	unlink(JUNIT);
+	return rmdir(folder);
+}
+
+static const json_t *scenario_at(const json_t *report, size_t index)
+{
+	return json_array_get(json_object_get(report, "scenarios"), index);
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+	return text ? text : "";
+}
+
+static bool report_says(size_t index, const char *result)
+{
+	json_t *report = json_load_file(REPORT, 0, NULL);
+	bool says = !strcmp(text_at(scenario_at(report, index), "result"), result);
+	json_decref(report);
+	return says;
+}
+
+static void check_file_contains(const char *path, const char *part)
+{
+	struct blob content;
+	assert_int_equal(blob_read_file(path, &content), 0);
+	assert_contains((char *)content.data, part);
+	free(content.data);
+}
+
+/* 0 if the command has no child. */
+static pid_t scenario_process(void)
+{
+	char path[64];
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", process.pid, process.pid);
+	struct blob children;
+	if (blob_read_file(path, &children))
+		skip();
+	pid_t pid = (pid_t)strtol(children.data, NULL, 10);
+	free(children.data);
+	return pid;
+}
+
+/* Returns the process of the first of two scenarios, once it runs. */
+static pid_t start_two_scenarios(const char *duration)
+{
+	unlink(REPORT);
+	process_start(&process,
+	              STRESS("--device", "cpu", "--only", "hsa-producers,rectangles", "--seed", "7", "--duration",
+	                     duration, "--report", REPORT, "--junit", JUNIT),
+	              PROCESS_NO_TERMINAL);
+	assert_eventually(report_says(0, "running") && scenario_process());
+	assert_true(report_says(1, "not run"));
+	pid_t pid = scenario_process();
+	assert_true(pid > 0);
+	return pid;
+}
+
+static void json_names_the_machine_and_nobody(void **state)
+{
+	(void)state;
+	process_run(&process,
+	            STRESS("--only", "rectangles", "--duration", "100ms", "--seed", "18446744073709551615", "--json"));
+	assert_exit_status(&process, 0);
+	json_t *report = json_loads(process.output, 0, NULL);
+	assert_non_null(report);
+	assert_int_equal(json_integer_value(json_object_get(report, "format_version")), 1);
+	assert_string_equal(text_at(report, "seed"), "18446744073709551615");
+	assert_string_equal(text_at(scenario_at(report, 0), "result"), "passed");
+	assert_true(json_integer_value(json_object_get(scenario_at(report, 0), "rounds")) > 0);
+	assert_string_not_equal(text_at(json_object_get(report, "machine"), "linux_version"), "");
+	assert_string_not_equal(text_at(json_object_get(report, "machine"), "thunk_version"), "");
+	json_decref(report);
+
+	assert_null(strstr(process.output, "\"/"));
+	assert_null(strchr(process.errors, '\r'));
+	assert_contains(process.errors, "1 passed, 0 failed, 0 skipped\n");
+}
+
+static void a_terminal_gets_a_live_row(void **state)
+{
+	(void)state;
+	setenv("TERM", "xterm", 1);
+	setenv("NO_COLOR", "1", 1);
+	process_start(&process, STRESS("--only", "rectangles", "--duration", "0"), PROCESS_OUTPUT_ON_TERMINAL);
+	process_finish(&process);
+	assert_exit_status(&process, 0);
+	assert_contains(process.output, "\r\033[Krectangles       running");
+	assert_contains(process.output, "\r\033[Krectangles       passed");
+}
+
+static void a_crash_is_a_result(void **state)
+{
+	(void)state;
+	kill(start_two_scenarios("4s"), SIGKILL);
+	assert_eventually(report_says(1, "running"));
+	kill(process.pid, SIGINT);
+	process_finish(&process);
+	assert_exit_status(&process, 1);
+	assert_contains(process.output, "seen:     it was ended by signal 9");
+	assert_contains(process.output,
+	                "repeat:   tandem stress --device cpu --seed 7 --only hsa-producers --duration ");
+	assert_true(report_says(0, "failed"));
+	check_file_contains(JUNIT, "tests=\"2\" failures=\"1\"");
+	check_file_contains(JUNIT, "<failure message=\"it was ended by signal 9");
+}
+
+static void a_hang_is_a_result(void **state)
+{
+	(void)state;
+	kill(start_two_scenarios("4s"), SIGSTOP);
+	process_finish(&process);
+	assert_exit_status(&process, 1);
+	assert_contains(process.output, "seen:     a hang");
+	assert_true(report_says(1, "passed"));
+}
+
+static void an_interrupted_run_still_reports(void **state)
+{
+	(void)state;
+	start_two_scenarios("1h");
+	kill(process.pid, SIGINT);
+	process_finish(&process);
+	assert_exit_status(&process, 128 + SIGINT);
+	assert_contains(process.output, "0 passed, 0 failed, 0 skipped, 2 not finished\n");
+	assert_true(report_says(0, "interrupted"));
+	check_file_contains(JUNIT, "<skipped message=\"not run\"/>");
+}
+
+static void the_report_shows_what_was_running(void **state)
+{
+	(void)state;
+	start_two_scenarios("1h");
+	kill(process.pid, SIGKILL);
+	process_finish(&process);
+	assert_true(report_says(0, "running"));
+}
+
+static void a_gpu_is_put_at_risk_only_on_request(void **state)
+{
+	(void)state;
+	char tandem[PATH_MAX];
+	snprintf(tandem, sizeof(tandem), "%s/bin/tandem", getenv("TEST_PREFIX"));
+	process_run(&process, COMMAND(tandem, "sim", "--", tandem, "stress", "--only", "hung-kernel,kill-spinning"));
+	assert_exit_status(&process, 1);
+	assert_contains(process.output,
+	                "hung-kernel      skipped     it can reset a GPU, and so needs --destructive\n");
+	assert_contains(process.errors, "nothing ran");
+}
+
+static void check_refusal(const char *const *command, int status, const char *message)
+{
+	process_run(&process, command);
+	assert_exit_status(&process, status);
+	assert_contains(process.errors, message);
+	assert_string_equal(process.output, "");
+}
+
+static void mistakes_are_explained(void **state)
+{
+	(void)state;
+	check_refusal(STRESS("--only", "atomic"), 2, "did you mean 'atomics'?");
+	check_refusal(STRESS("--duration", "soon"), 2, "--duration must be a time");
+	check_refusal(STRESS("atomics"), 2, "unexpected argument 'atomics'");
+	check_refusal(STRESS("--platform", "no such"), 1, "no OpenCL platform matches 'no such'");
+	check_refusal(STRESS("--report", "missing/report.json"), 1, "cannot write 'missing/report.json'");
+	check_refusal(STRESS("--junit", "."), 1, "cannot write '.': Is a directory");
+}
+
+static void the_list_marks_the_destructive(void **state)
+{
+	(void)state;
+	process_run(&process, STRESS("--list"));
+	assert_exit_status(&process, 0);
+	assert_contains(process.output, "kill             A process is killed with commands in flight\n");
+	assert_contains(process.output, "kill-spinning    A process is killed while its kernel spins (destructive)\n");
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest slow[] = { cmocka_unit_test(a_hang_is_a_result) };
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(json_names_the_machine_and_nobody),
+		cmocka_unit_test(a_terminal_gets_a_live_row),
+		cmocka_unit_test(a_crash_is_a_result),
+		cmocka_unit_test(an_interrupted_run_still_reports),
+		cmocka_unit_test(the_report_shows_what_was_running),
+		cmocka_unit_test(a_gpu_is_put_at_risk_only_on_request),
+		cmocka_unit_test(mistakes_are_explained),
+		cmocka_unit_test(the_list_marks_the_destructive),
+	};
+	if (argc > 1 && !strcmp(argv[1], "long"))
+		return cmocka_run_group_tests(slow, enter_folder, remove_folder);
+	return cmocka_run_group_tests(tests, enter_folder, remove_folder);
+}
