@@ -1,7 +1,5 @@
 add_library(tandem_opencl MODULE
 	api/absent.c
-	api/absent_gl.c
-	api/absent_images.c
 	api/dispatch.c
 	api/object.c
 	api/properties.c
@@ -14,6 +12,18 @@ add_library(tandem_opencl MODULE
 	commands/native_kernel.c
 	commands/printf_pool.c
 	commands/queue.c
+	gl/egl.c
+	gl/formats.c
+	gl/glx.c
+	gl/handover.c
+	gl/objects.c
+	gl/share_group.c
+	gl/shared_mem.c
+	images/commands.c
+	images/create.c
+	images/format.c
+	images/image.c
+	images/sampler.c
 	memory/buffer.c
 	memory/buffer_commands.c
 	memory/map.c
@@ -42,6 +52,7 @@ add_library(tandem_opencl MODULE
 	scheduler/recycler.c
 	scheduler/ring.c
 	scheduler/scheduler.c
+	scheduler/user_wait.c
 	scheduler/watcher.c
 	printf.c
 	${PROJECT_SOURCE_DIR}/util/opencl_error.c)
@@ -49,7 +60,7 @@ set_target_properties(tandem_opencl PROPERTIES OUTPUT_NAME tandem-opencl LINK_DE
 foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
 	target_compile_definitions(tandem_opencl PRIVATE CL_USE_DEPRECATED_OPENCL_${version}_APIS)
 endforeach()
-target_link_libraries(tandem_opencl PRIVATE tandem compiler_client util PkgConfig::elf)
+target_link_libraries(tandem_opencl PRIVATE tandem compiler_client util PkgConfig::elf PkgConfig::xxhash m)
 # -Bsymbolic keeps our own cl* functions from binding to the loader's. Our threads outlive a dlclose(), hence nodelete.
 target_link_options(tandem_opencl PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
 	LINKER:-Bsymbolic LINKER:-z,nodelete)

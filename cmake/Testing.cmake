@@ -51,3 +51,6 @@ function(tandem_cmocka_test name)
 		SIM_OPTIONS ${program_SIM_OPTIONS} ENVIRONMENT ${program_ENVIRONMENT} LABELS ${program_LABELS}
 		TIMEOUT ${program_TIMEOUT})
 endfunction()
+
+# Put before a command, this gives it a display of its own.
+set(with_x_server xvfb-run --auto-servernum)

@@ -46,3 +46,7 @@ target_link_libraries(sample_channel PUBLIC sample_opencl)
 opencl_sample(stream_crc sample_channel)
 tandem_embed(stream_crc stream_crc_common.h)
 opencl_sample(count_primes sample_channel)
+
+add_library(gl_context STATIC gl_context.c)
+target_link_libraries(gl_context PUBLIC PkgConfig::gl)
+opencl_sample(gl_gradient gl_context PkgConfig::png m)

@@ -118,6 +118,7 @@ static cl_int snapshot_arguments(cl_event command, cl_kernel kernel)
 				return refuse(CL_INVALID_MEM_OBJECT, "argument %u of %s was released", i,
 				              kernel_name(kernel));
 			command_keep(command, argument->mem);
+			TRY(check_acquired(argument->mem));
 			store_integer(place, mem_device_address(argument->mem, device), layout->size);
 		} else {
 			memcpy(place, kernel->values + argument->value_offset, layout->size);

@@ -20,6 +20,7 @@ static void finalize_mem(struct object *object)
 	struct destructor destructor;
 	while (destructors_pop(&mem->destructors, &destructor))
 		destructor.of_mem(mem, destructor.user_data);
+	free(mem->gl);
 	free((void *)mem->mapped);
 	pthread_mutex_destroy(&mem->map_lock);
 	object_drop(mem->parent);
@@ -34,10 +35,22 @@ cl_int check_mem(cl_mem mem)
 	return object_check(&mem_class, mem);
 }
 
+cl_int check_acquired(cl_mem mem)
+{
+	/* Relaxed, as are the stores in gl/handover.c: the application orders its own calls. */
+	for (; mem; mem = mem->parent)
+		if (unlikely(atomic_load_explicit(&mem->held_by_gl, memory_order_relaxed)))
+			return refuse(CL_INVALID_OPERATION,
+			              "%p is shared with GL, and clEnqueueAcquireGLObjects() must come first",
+			              (void *)mem);
+	return CL_SUCCESS;
+}
+
 cl_int check_mem_in(cl_context context, cl_mem mem)
 {
 	TRY(check_mem(mem));
-	return check_same_context(context, mem->context, "memory object");
+	TRY(check_same_context(context, mem->context, "memory object"));
+	return check_acquired(mem);
 }
 
 cl_int check_buffer_in(cl_context context, cl_mem mem)
@@ -52,7 +65,7 @@ static bool has_several(cl_mem_flags flags)
 	return flags && !is_power_of_two(flags);
 }
 
-static cl_int check_flags(cl_mem_flags flags)
+cl_int check_mem_flags(cl_mem_flags flags)
 {
 	if (flags & ~(cl_mem_flags)ALL_FLAGS)
 		return refuse(CL_INVALID_VALUE, "flags 0x%lx has unknown bits", flags);
@@ -70,7 +83,7 @@ cl_int mem_create(cl_context context, cl_mem_object_type type, cl_mem_flags flag
 	TRY(check_context(context));
 	if (properties && properties[0])
 		return refuse(CL_INVALID_PROPERTY, "the memory property 0x%lx is not known", properties[0]);
-	TRY(check_flags(flags));
+	TRY(check_mem_flags(flags));
 	cl_mem mem = *out = object_create(&mem_class);
 	if (!mem)
 		return out_of_host_memory();

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "clshim/platform/context.h"
+#include "kernels/abi/image.h"
 
 #define MEM_DEVICE_ACCESS_FLAGS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
 #define MEM_HOST_ACCESS_FLAGS (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
@@ -12,6 +13,10 @@ enum storage {
 	STORAGE_BORROWED, /* the parent's, an SVM allocation's, or the application's where no GPU needs it */
 	STORAGE_OWNED,
 	STORAGE_LOCKED, /* the application's, locked for the GPUs */
+};
+
+struct image_descriptors {
+	struct image_descriptor for_cpu, for_gpu;
 };
 
 struct _cl_mem {
@@ -38,11 +43,22 @@ struct _cl_mem {
 	/* What a kind of object adds. `free_detail` runs before the storage goes. */
 	void *detail;
 	void (*free_detail)(cl_mem mem);
+	struct image_descriptors *descriptors; /* of an image, in shared memory */
+
+	struct gl_link *gl;     /* if it was made from a GL object */
+	atomic_bool held_by_gl; /* no command may be enqueued for it before an acquire */
 };
 
 cl_int check_mem(cl_mem mem);
+
+/* That neither it nor what it was made from is a GL object that awaits an acquire. */
+cl_int check_acquired(cl_mem mem);
+
+/* That a command in `context` may use it. */
 cl_int check_mem_in(cl_context context, cl_mem mem);
 cl_int check_buffer_in(cl_context context, cl_mem mem);
+
+cl_int check_mem_flags(cl_mem_flags flags);
 
 /* Checks the context, the flags and the properties. The caller gives the object storage, and then passes *out to
  * object_publish(), after a failure too. */
@@ -68,7 +84,11 @@ static inline bool range_fits(size_t offset, size_t size, size_t limit)
 	return offset <= limit && size <= limit - offset;
 }
 
+/* What a kernel gets for it. */
 static inline uint64_t mem_device_address(cl_mem mem, cl_device_id device)
 {
-	return (uintptr_t)(device->type == CL_DEVICE_TYPE_GPU ? mem->gpu_side : mem->host);
+	bool gpu = device->type == CL_DEVICE_TYPE_GPU;
+	if (mem->descriptors)
+		return (uintptr_t)(gpu ? &mem->descriptors->for_gpu : &mem->descriptors->for_cpu);
+	return (uintptr_t)(gpu ? mem->gpu_side : mem->host);
 }

@@ -1,11 +1,13 @@
 #include "clshim/platform/context.h"
 
+#include "clshim/gl/share_group.h"
 #include "clshim/memory/svm.h"
 #include "util/log.h"
 
 static void finalize_context(struct object *object)
 {
 	cl_context context = (cl_context)object;
+	share_group_close(context->share_group);
 	svm_free_all(context);
 	pthread_mutex_destroy(&context->svm_lock);
 	struct destructor destructor;
@@ -62,6 +64,8 @@ static cl_int check_property(cl_properties name, cl_properties value)
 			return refuse(CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC is neither true nor false");
 		return CL_SUCCESS;
 	default:
+		if (is_gl_property(name))
+			return CL_SUCCESS;
 		return refuse(CL_INVALID_PROPERTY, "the context property 0x%lx is not known", name);
 	}
 }
@@ -103,7 +107,7 @@ static cl_int create_context(const cl_context_properties *properties, context_no
 	TRY(properties_copy(&context->properties, (const cl_properties *)properties, CL_INVALID_PROPERTY));
 	properties_for_each (pair, &context->properties)
 		TRY(check_property(pair[0], pair[1]));
-	return CL_SUCCESS;
+	return share_group_open(&context->properties, &context->share_group);
 }
 
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint num_devices, const cl_device_id *devices,

@@ -15,6 +15,7 @@ struct _cl_context {
 	context_notify_fn notify;
 	void *notify_data;
 	struct destructors destructors;
+	struct share_group *share_group; /* NULL unless it shares with GL */
 
 	pthread_mutex_t svm_lock;
 	void *svm_allocations; /* a tsearch() tree */

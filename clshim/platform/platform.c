@@ -66,7 +66,7 @@ void *clGetExtensionFunctionAddress(const char *func_name)
 		void *address;
 	} functions[] = {
 		FUNCTION(clIcdGetPlatformIDsKHR), FUNCTION(clCreateSignalTANDEM), FUNCTION(clReleaseSignalTANDEM),
-		FUNCTION(clAddSignalTANDEM),      FUNCTION(clWaitSignalTANDEM),
+		FUNCTION(clAddSignalTANDEM),      FUNCTION(clWaitSignalTANDEM),   FUNCTION(clGetGLContextInfoKHR),
 	};
 #undef FUNCTION
 	for (size_t i = 0; func_name && i < ARRAY_SIZE(functions); i++)

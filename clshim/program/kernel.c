@@ -1,7 +1,8 @@
 /* Making kernels and setting their arguments. */
 #include "clshim/program/kernel.h"
 
-#include "clshim/memory/mem.h"
+#include "clshim/images/image.h"
+#include "clshim/images/sampler.h"
 
 static void finalize_kernel(struct object *object)
 {
@@ -240,6 +241,25 @@ static cl_int read_handle(cl_kernel kernel, cl_uint index, size_t size, const vo
 	return CL_SUCCESS;
 }
 
+static cl_int set_image(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+	cl_mem image;
+	TRY(check_value_given(kernel, index, value));
+	TRY(read_handle(kernel, index, size, value, (void **)&image));
+	TRY(check_image_argument(image, &kernel->info->args[index]));
+	return set_mem(kernel, index, image, image->type);
+}
+
+static cl_int set_sampler(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+	cl_sampler sampler;
+	uint64_t bits;
+	TRY(check_value_given(kernel, index, value));
+	TRY(read_handle(kernel, index, size, value, (void **)&sampler));
+	TRY(sampler_argument(kernel->program->context, sampler, &bits));
+	return set_value(kernel, index, sizeof(bits), &bits);
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value)
 {
 	ENTER();
@@ -260,9 +280,9 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
 		TRY(read_handle(kernel, arg_index, arg_size, arg_value, &handle));
 		return set_mem(kernel, arg_index, handle, CL_MEM_OBJECT_PIPE);
 	case TANDEM_ARG_IMAGE:
-		return refuse(CL_INVALID_MEM_OBJECT, "images are not supported");
+		return set_image(kernel, arg_index, arg_size, arg_value);
 	case TANDEM_ARG_SAMPLER:
-		return refuse(CL_INVALID_SAMPLER, "samplers are not supported");
+		return set_sampler(kernel, arg_index, arg_size, arg_value);
 	default:
 		return refuse(CL_INVALID_DEVICE_QUEUE, "device-side queues are not supported");
 	}

@@ -22,6 +22,9 @@ void scheduler_poll(void);
 void scheduler_watch_queue(cl_command_queue queue);
 void scheduler_watch_rings(void);
 
+/* Whether the command cannot finish before the application sets a user event. */
+bool scheduler_awaits_user_event(cl_event command);
+
 /* False if the status was set before. */
 bool scheduler_set_user_status(cl_event event, cl_int status);
 

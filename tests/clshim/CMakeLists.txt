@@ -18,3 +18,6 @@ opencl_test(memory DEVICES ${both} LABELS sanitize)
 opencl_test(rectangles DEVICES ${both} LABELS sanitize)
 opencl_test(plain_spin DEVICES ${both} gfx1103)
 opencl_test(atomics DEVICES ${both})
+
+add_subdirectory(gl)
+add_subdirectory(images)
