@@ -308,7 +308,10 @@ static void the_old_calls_and_the_queries_work(void **state)
 	cl_device_id device;
 	clGetGLContextInfoKHR_fn get_info = (clGetGLContextInfoKHR_fn)clGetExtensionFunctionAddressForPlatform(
 	        cl.platform, "clGetGLContextInfoKHR");
-	assert_cl(get_info(sharing, CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof(cl_device_id), &device, NULL));
+	cl_context_properties properties[2 + GL_SHARING_PROPERTY_COUNT] = { CL_CONTEXT_PLATFORM,
+		                                                            (intptr_t)cl.platform };
+	memcpy(properties + 2, sharing, sizeof(sharing));
+	assert_cl(get_info(properties, CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR, sizeof(cl_device_id), &device, NULL));
 	assert_ptr_equal(device, cl.device);
 }
 
