@@ -173,14 +173,14 @@ static void invalidate(void *owner, unsigned caches)
 	gpu_invalidate(group->gpu, caches & ISA_CACHE_INSTRUCTION);
 }
 
-static void interrupt(void *owner, uint32_t m0)
+static void interrupt(void *owner, uint32_t m0, bool in_trap_handler)
 {
 	struct group *group = owner;
 	struct gpu *gpu = group->gpu;
 	uint32_t message = m0 & MESSAGE_MASK;
 	uint32_t doorbell_id = message & ((1u << MESSAGE_DOORBELL_BITS) - 1);
 	uint32_t exceptions = message >> MESSAGE_DOORBELL_BITS;
-	if (exceptions && gpu->exceptions_go_to_runtime && chip_generation(session.chip) >= 9) {
+	if (in_trap_handler && exceptions && gpu->exceptions_go_to_runtime && chip_generation(session.chip) >= 9) {
 		list_for_each (queue, &gpu->queues, struct queue, link) {
 			if (queue->id == doorbell_id) {
 				queue_send_exceptions(queue, exceptions);

@@ -124,7 +124,7 @@ static void send_message(struct wave *wave, const struct instruction *instructio
 	const struct isa_group *group = wave->group;
 	uint32_t message = instruction->immediate;
 	if (message == MESSAGE_INTERRUPT)
-		group->bus->interrupt(group->owner, wave->sgprs[REG_M0]);
+		group->bus->interrupt(group->owner, wave->sgprs[REG_M0], wave->status & STATUS_PRIVILEGED);
 	else if (message == MESSAGE_GET_DOORBELL && (group->family == GFX9 || group->family == GFX10))
 		wave->sgprs[REG_EXEC] = group->dispatch->doorbell_id;
 	else if (message == MESSAGE_RELEASE_VGPRS && group->family >= GFX11)

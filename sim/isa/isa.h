@@ -51,7 +51,7 @@ struct isa_bus {
 	               const void *operands, uint64_t *old);
 	void (*invalidate)(void *owner, unsigned caches);
 	/* s_sendmsg(MSG_INTERRUPT), with the wave's M0. */
-	void (*interrupt)(void *owner, uint32_t m0);
+	void (*interrupt)(void *owner, uint32_t m0, bool in_trap_handler);
 	uint64_t (*clock)(void *owner);
 };
 

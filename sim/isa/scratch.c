@@ -7,70 +7,24 @@
 #define DWORD_BYTES 4
 #define GFX8_FLAT_SCRATCH_UNIT 256
 
-/* Fields of a resource descriptor. */
+#define SLOT_UNIT 1024
+#define GFX11_SLOT_UNIT 256
+
+/* Fields of a resource descriptor, up to gfx10. */
 #define RESOURCE_BASE_BITS 48
-#define WORD1_BASE_BITS 16
+#define WORD1_SWIZZLE UINT32_C(0x80000000)
+#define WORD3_ADDS_LANE UINT32_C(0x00800000)
 #define WORD3_INDEX_STRIDE_SHIFT 21
 #define INDEX_STRIDE_32 2
 #define INDEX_STRIDE_64 3
 
-/* What makes a resource interleave dwords by lane, and the unit of a slot's size. */
-static const struct encoding {
-	uint32_t word1_flags, word3, slot_unit;
-} encodings[] = {
-	[GFX8] = { 0x80000000, 0x00ea4fac, 1024 },
-	[GFX9] = { 0x80000000, 0x00ea4fac, 1024 },
-	[GFX10] = { 0x80000000, 0x21814fac, 1024 },
-	[GFX11] = { 0x40000000, 0x20814fac, 256 },
-};
-
-static uint64_t base_of(const uint32_t resource[4])
-{
-	return bit_field(join_dwords(resource[0], resource[1]), 0, RESOURCE_BASE_BITS);
-}
-
-static uint32_t word1_flags_of(const uint32_t resource[4])
-{
-	return resource[1] & ~(uint32_t)low_bits(WORD1_BASE_BITS);
-}
-
-/* From gfx10 on, the packet processor fills in the stride, which depends on the kernel's wave size. */
-static uint32_t word3_for_wave(const struct wave *wave, uint32_t word3)
-{
-	if (wave->group->family < GFX10)
-		return word3;
-	return with_bit_field(word3, WORD3_INDEX_STRIDE_SHIFT, 2,
-	                      wave->lanes == 32 ? INDEX_STRIDE_32 : INDEX_STRIDE_64);
-}
-
 void scratch_resource_for_wave(const struct wave *wave, uint32_t resource[4])
 {
 	memcpy(resource, wave->group->dispatch->scratch_resource, 4 * sizeof(uint32_t));
-	resource[3] = word3_for_wave(wave, resource[3]);
-}
-
-static void check_queue_fields(struct wave *wave, uint64_t base, uint64_t slot_end)
-{
-	const struct encoding *encoding = &encodings[wave->group->family];
-	const uint32_t *resource = wave->group->dispatch->scratch_resource;
-	if (word1_flags_of(resource) != encoding->word1_flags || resource[3] != encoding->word3)
-		wave_stop(wave, ISA_WAVE_VIOLATION,
-		          "scratch_resource_descriptor has the flags 0x%08x in word 1 and 0x%08x in word 3, but this "
-		          "chip needs "
-		          "0x%08x and 0x%08x",
-		          word1_flags_of(resource), resource[3], encoding->word1_flags, encoding->word3);
-	else if (base_of(resource) != base)
-		wave_stop(wave, ISA_WAVE_VIOLATION,
-		          "scratch_resource_descriptor starts at 0x%" PRIx64
-		          ", but scratch_backing_memory_location leads to "
-		          "0x%" PRIx64,
-		          base_of(resource), base);
-	else if (slot_end > resource[2])
-		wave_stop(wave, ISA_WAVE_VIOLATION,
-		          "scratch_resource_descriptor covers %u bytes, but compute_tmpring_size gives a wave scratch "
-		          "up to "
-		          "byte %" PRIu64,
-		          resource[2], slot_end);
+	/* From gfx10 on the runtime leaves the stride open, since it depends on the kernel's wave size. */
+	if (wave->group->family >= GFX10)
+		resource[3] = with_bit_field(resource[3], WORD3_INDEX_STRIDE_SHIFT, 2,
+		                             wave->lanes == 32 ? INDEX_STRIDE_32 : INDEX_STRIDE_64);
 }
 
 bool scratch_assign(struct wave *wave, uint32_t slot)
@@ -80,12 +34,10 @@ bool scratch_assign(struct wave *wave, uint32_t slot)
 	if (!dispatch->private_segment_bytes)
 		return true;
 	uint64_t base = dispatch->scratch_location + (family == GFX8 ? dispatch->hidden_private_base : 0);
-	uint64_t offset = (uint64_t)slot * dispatch->scratch_wave_bytes;
-	check_queue_fields(wave, base, offset + dispatch->scratch_wave_bytes);
-
+	wave->scratch.address = base + (uint64_t)slot * dispatch->scratch_wave_bytes;
 	/* The queue's slots may be larger, but that is luck. */
-	uint64_t asked = align_up((uint64_t)dispatch->private_segment_bytes * wave->lanes, encodings[family].slot_unit);
-	wave->scratch.address = base + offset;
+	uint64_t asked = align_up((uint64_t)dispatch->private_segment_bytes * wave->lanes,
+	                          family >= GFX11 ? GFX11_SLOT_UNIT : SLOT_UNIT);
 	wave->scratch.bytes = (uint32_t)MIN(asked, dispatch->scratch_wave_bytes);
 	wave->scratch.touched = calloc(wave->scratch.bytes / (wave->lanes * DWORD_BYTES) + 1, sizeof(bool));
 	return wave->scratch.touched != NULL;
@@ -194,14 +146,13 @@ bool flat_scratch_transfer(struct wave *wave, struct transfer *transfer, uint64_
 bool buffer_scratch_transfer(struct wave *wave, struct transfer *transfer, uint64_t lanes, const uint32_t resource[4],
                              uint32_t wave_offset)
 {
-	const struct encoding *encoding = &encodings[wave->group->family];
-	bool is_scratch = word1_flags_of(resource) == encoding->word1_flags &&
-	                  resource[3] == word3_for_wave(wave, encoding->word3);
+	bool is_scratch = (resource[1] & WORD1_SWIZZLE) && (resource[3] & WORD3_ADDS_LANE);
 	/* A queue that was never asked for scratch has no such resource: that is for the bounds check to report. */
 	if (!is_scratch && resource[2]) {
 		wave_stop(wave, ISA_WAVE_UNSUPPORTED,
 		          "the virtual APU does not model buffer resources other than scratch");
 		return false;
 	}
-	return scratch_transfer(wave, transfer, lanes, base_of(resource) + wave_offset);
+	uint64_t base = bit_field(join_dwords(resource[0], resource[1]), 0, RESOURCE_BASE_BITS);
+	return scratch_transfer(wave, transfer, lanes, base + wave_offset);
 }

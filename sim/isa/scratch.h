@@ -3,7 +3,7 @@
 
 #include "sim/isa/memory.h"
 
-/* Gives the wave its slot, or stops it if the queue describes its scratch wrongly. False if out of memory. */
+/* Gives the wave its slot. The packet processor has checked the queue's fields. False if out of memory. */
 bool scratch_assign(struct wave *wave, uint32_t slot);
 
 /* The queue's resource descriptor, as the packet processor hands it to this wave. */

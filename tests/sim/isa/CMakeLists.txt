@@ -18,3 +18,7 @@ foreach(target gfx801 gfx902 gfx90c gfx1035 gfx1035.wave64 gfx1103 gfx1103.wave6
 	tandem_test(isa_random.${target} COMMAND $<TARGET_FILE:test_isa_random> ${target})
 endforeach()
 set_tests_properties(isa_kernel.gfx90c isa_kernel.gfx1103 isa_random.gfx1151 PROPERTIES LABELS sanitize)
+
+add_executable(bench_isa_speed speed_bench.c)
+target_compile_options(bench_isa_speed PRIVATE -ffp-contract=off)
+target_link_libraries(bench_isa_speed PRIVATE test_opencl)

@@ -43,6 +43,12 @@ static void ignore(void *owner, unsigned value)
 	(void)value;
 }
 
+static void ignore_interrupt(void *owner, uint32_t m0, bool in_trap_handler)
+{
+	(void)in_trap_handler;
+	ignore(owner, m0);
+}
+
 static uint64_t random_clock(void *owner)
 {
 	return random_next(owner);
@@ -57,7 +63,8 @@ static void random_code_stops_or_runs(void **state)
 		WAVE32 = 1 << 2,
 		BUDGET = 20
 	};
-	static const struct isa_bus bus = { fetch_random, accept, accept, accept_atomic, ignore, ignore, random_clock };
+	static const struct isa_bus bus = { fetch_random, accept,           accept,      accept_atomic,
+		                            ignore,       ignore_interrupt, random_clock };
 	(void)state;
 	for (const struct target *target = targets; target < targets + target_count; target++) {
 		char why[256];

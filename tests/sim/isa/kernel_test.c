@@ -132,14 +132,6 @@ static void scratch_is_poisoned_and_checked(void **state)
 	assert_private_read_is_caught(39, "private_segment_size is 32");
 	machine->dispatch.private_segment_bytes = 0;
 	assert_private_read_is_caught(0, "private_segment_size is 0");
-	machine->dispatch.scratch_resource[1] ^= 0xc0000000;
-	assert_private_read_is_caught(0, "but this chip needs");
-	machine->dispatch.scratch_resource[3] ^= 0x00800000;
-	assert_private_read_is_caught(0, "but this chip needs");
-	machine->dispatch.scratch_resource[2] /= 2;
-	assert_private_read_is_caught(0, "scratch_resource_descriptor covers");
-	machine->dispatch.scratch_location += 1024;
-	assert_private_read_is_caught(0, "scratch_backing_memory_location leads to");
 }
 
 enum {

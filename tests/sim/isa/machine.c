@@ -81,10 +81,10 @@ static void invalidate(void *owner, unsigned caches)
 	((struct machine *)owner)->invalidated_caches |= caches;
 }
 
-static void interrupt(void *owner, uint32_t m0)
+static void interrupt(void *owner, uint32_t m0, bool in_trap_handler)
 {
 	struct machine *machine = owner;
-	machine->interrupts++;
+	machine->handler_interrupts += in_trap_handler;
 	machine->last_interrupt = m0;
 }
 

@@ -29,7 +29,7 @@ struct machine {
 	uint8_t *scratch;
 
 	/* What the bus saw. */
-	unsigned fetches, coherent_loads, invalidated_caches, interrupts;
+	unsigned fetches, coherent_loads, invalidated_caches, handler_interrupts;
 	uint32_t last_interrupt;
 
 	/* Of the wave that last stopped without ending. */

@@ -107,7 +107,7 @@ static void traps_enter_the_handler(void **state)
 
 		assert_int_equal(run_with_handler(machine, ILLEGAL, "halting_handler", results), ISA_WAVE_HALTED);
 		assert_int_equal(machine->last_interrupt, TRAP_MEMORY | ILLEGAL_INSTRUCTION | MACHINE_DOORBELL);
-		assert_int_equal(machine->interrupts, 2);
+		assert_int_equal(machine->handler_interrupts, 2);
 
 		assert_int_equal(run_with_handler(machine, TRAPPING, "returning_handler", results), ISA_WAVE_ENDED);
 		assert_int_equal(results[0], 5);

@@ -55,8 +55,9 @@ static const struct pattern {
 	{ INTEGER, "add_sat(opaque($=), opaque($=))" },
 	{ INTEGER, "sub_sat(opaque($=), opaque($=))" },
 	{ INTEGER, "mul_hi($=, $=)" },
-	{ INTEGER, "abs($=)" },
-	{ INTEGER, "abs_diff($=, $=)" },
+	/* ROCm's library lets these overflow for int and long. */
+	{ INTEGER & ~(ONLY(INT) | ONLY(LONG)), "abs($=)" },
+	{ INTEGER & ~(ONLY(INT) | ONLY(LONG)), "abs_diff($=, $=)" },
 	{ INTEGER, "hadd($=, $=)" },
 	{ INTEGER, "clz($=)" },
 	{ INTEGER, "popcount($=)" },
