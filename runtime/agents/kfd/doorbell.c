@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "runtime/agents/kfd/memory.h"
 #include "util/log.h"
 
 static size_t doorbell_bytes(const struct gpu *gpu)
@@ -24,17 +25,9 @@ static void show_to_gpu(const struct gpu *gpu, size_t bytes)
 {
 	if (gpu->apu->family < GFX9 || !gpu->kfd->has_gpu_page_tables)
 		return;
-	struct kfd_ioctl_alloc_memory_of_gpu_args buffer = {
-		.va_addr = (uintptr_t)gpu->doorbells,
-		.size = bytes,
-		.gpu_id = gpu->id,
-		.flags = KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL | KFD_IOC_ALLOC_MEM_FLAGS_COHERENT |
-		         (uint32_t)KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE,
-	};
-	int error = kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &buffer);
-	struct kfd_ioctl_map_memory_to_gpu_args mapping = { buffer.handle, (uintptr_t)&gpu->id, .n_devices = 1 };
-	if (!error)
-		error = kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_MAP_MEMORY_TO_GPU, &mapping);
+	uint64_t handle;
+	uint32_t flags = KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL | KFD_IOC_ALLOC_MEM_FLAGS_COHERENT;
+	int error = memory_place_buffer(gpu, gpu->doorbells, bytes, flags, &handle);
 	if (error)
 		log_error("kernels will not be able to ring doorbells: %s", strerror(-error));
 }

@@ -41,7 +41,9 @@ struct gpu {
 	enum doorbell_type doorbell_type;
 	uint32_t scratch_slots_per_cu;
 	uint64_t group_aperture, private_aperture;
-	struct save_area_sizes save_area;
+	/* What the chip needs, and the smaller sizes that a KFD from before the chip insists on. */
+	struct save_area_sizes save_area, usual_save_area;
+	atomic_bool takes_usual_save_area;
 
 	struct gpu_clock clock;
 	void *trap_memory;     /* NULL on gfx7 */

@@ -4,32 +4,45 @@
 
 #include "util/log.h"
 
-static bool release(HSAKMT_STATUS (*step)(void *), void *address)
+static void complain(const void *address)
 {
-	for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++)
-		if (step(address) == HSAKMT_STATUS_SUCCESS)
-			return true;
 	log_error("KFD does not give up the memory at %p: %s", address, strerror(errno));
+}
+
+/* After a failure the thunk takes the memory for unmapped. Mapping it again, which KFD ignores, sets that right. */
+static bool unmap(void *address)
+{
+	for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++) {
+		HSAuint64 device_address;
+		if ((attempt == 0 || hsaKmtMapMemoryToGPU(address, 0, &device_address) == HSAKMT_STATUS_SUCCESS) &&
+		    hsaKmtUnmapMemoryToGPU(address) == HSAKMT_STATUS_SUCCESS)
+			return true;
+	}
+	complain(address);
 	return false;
-}
-
-static void free_unmapped(void *address, size_t bytes)
-{
-	for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++)
-		if (hsaKmtFreeMemory(address, bytes) == HSAKMT_STATUS_SUCCESS)
-			return;
-	log_error("KFD does not free the memory at %p: %s", address, strerror(errno));
-}
-
-bool memory_unmap(void *address)
-{
-	return release(hsaKmtUnmapMemoryToGPU, address);
 }
 
 void memory_free(void *address, size_t bytes)
 {
-	if (address && memory_unmap(address))
-		free_unmapped(address, bytes);
+	if (!address || !unmap(address))
+		return;
+	for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++)
+		if (hsaKmtFreeMemory(address, bytes) == HSAKMT_STATUS_SUCCESS)
+			return;
+	complain(address);
+}
+
+/* If KFD refuses, the thunk reports success and counts the registration as gone. Registering it again sets that right.
+ */
+static void deregister(void *address)
+{
+	for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++) {
+		errno = 0;
+		if (hsaKmtDeregisterMemory(address) != HSAKMT_STATUS_SUCCESS || errno != ENOMEM)
+			return;
+		hsaKmtRegisterMemory(address, 0);
+	}
+	complain(address);
 }
 
 /* Only for our own GPUs: mapping would wake a discrete card next to them. */
@@ -111,7 +124,7 @@ hsa_status_t memory_lock(struct driver *driver, void *host, size_t bytes, enum m
 	HSAuint64 device_start = (uintptr_t)start;
 	if (hsaKmtMapMemoryToGPU(start, span, &device_start) != HSAKMT_STATUS_SUCCESS) {
 		int error = errno;
-		release(hsaKmtDeregisterMemory, start);
+		deregister(start);
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot map the %zu bytes at %p: %s", bytes, host,
 		            strerror(error));
 	}
@@ -125,6 +138,39 @@ void memory_unlock(struct driver *driver, void *host, size_t bytes, void *device
 	(void)bytes;
 	if (device == host && is_reachable_already(kfd_of(driver), host))
 		return;
-	if (memory_unmap(page_of(device)))
-		release(hsaKmtDeregisterMemory, page_of(device));
+	if (unmap(page_of(device)))
+		deregister(page_of(device));
+}
+
+int memory_place_buffer(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, uint64_t *handle)
+{
+	int fd = gpu->kfd->fd;
+	struct kfd_ioctl_alloc_memory_of_gpu_args buffer = {
+		.va_addr = (uintptr_t)address,
+		.size = bytes,
+		.gpu_id = gpu->id,
+		.flags = kfd_flags | (uint32_t)KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE,
+	};
+	int error = kfd_ioctl_insist(fd, AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &buffer);
+	if (error)
+		return error;
+	struct kfd_ioctl_map_memory_to_gpu_args mapping = { buffer.handle, (uintptr_t)&gpu->id, .n_devices = 1 };
+	error = kfd_ioctl_insist(fd, AMDKFD_IOC_MAP_MEMORY_TO_GPU, &mapping);
+	if (error)
+		kfd_ioctl_insist(fd, AMDKFD_IOC_FREE_MEMORY_OF_GPU,
+		                 &(struct kfd_ioctl_free_memory_of_gpu_args){ buffer.handle });
+	*handle = buffer.handle;
+	return error;
+}
+
+void memory_remove_buffer(const struct gpu *gpu, uint64_t handle)
+{
+	int fd = gpu->kfd->fd;
+	struct kfd_ioctl_unmap_memory_from_gpu_args mapping = { handle, (uintptr_t)&gpu->id, .n_devices = 1 };
+	int error = kfd_ioctl_insist(fd, AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU, &mapping);
+	if (!error)
+		error = kfd_ioctl_insist(fd, AMDKFD_IOC_FREE_MEMORY_OF_GPU,
+		                         &(struct kfd_ioctl_free_memory_of_gpu_args){ handle });
+	if (error)
+		log_error("KFD does not give up a buffer: %s", strerror(-error));
 }

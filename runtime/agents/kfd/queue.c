@@ -52,8 +52,8 @@ static void fill_buffers(struct gpu_queue *queue)
 		packets[i].header = HSA_PACKET_TYPE_INVALID << HSA_PACKET_HEADER_TYPE;
 	if (queue->save_area)
 		*(struct save_area_header *)queue->save_area = (struct save_area_header){
-			.debugger_offset = gpu->save_area.bytes,
-			.debugger_bytes = gpu->save_area.debugger_bytes,
+			.debugger_offset = queue->save_area_sizes.bytes,
+			.debugger_bytes = queue->save_area_sizes.debugger_bytes,
 			.exceptions_address = (uintptr_t)&queue->page->exceptions,
 			.exceptions_event_id = gpu->kfd->interrupts.queues_line.event_id,
 		};
@@ -90,10 +90,14 @@ static hsa_status_t add_to_kfd(struct gpu_queue *queue)
 		.eop_buffer_address = (uintptr_t)queue->end_of_pipe_buffer,
 		.eop_buffer_size = queue->end_of_pipe_buffer ? END_OF_PIPE_BYTES : 0,
 		.ctx_save_restore_address = (uintptr_t)queue->save_area,
-		.ctx_save_restore_size = gpu->save_area.bytes,
-		.ctl_stack_size = gpu->save_area.control_stack_bytes,
+		.ctx_save_restore_size = queue->save_area_sizes.bytes,
+		.ctl_stack_size = queue->save_area_sizes.control_stack_bytes,
 	};
 	int error = kfd_ioctl(gpu->kfd->fd, AMDKFD_IOC_CREATE_QUEUE, &request);
+	if (error == -EINVAL && queue->save_area_sizes.bytes != gpu->usual_save_area.bytes) {
+		log_info("this KFD takes only a save area that is too small for all of %s's registers", gpu->apu->name);
+		gpu->takes_usual_save_area = true;
+	}
 	if (error)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot create a queue: %s", strerror(-error));
 	queue->id = request.queue_id;
@@ -129,10 +133,9 @@ static hsa_status_t start(struct gpu_queue *queue, uint32_t private_bytes)
 	return status == HSA_STATUS_SUCCESS ? enlist(queue, private_bytes) : status;
 }
 
-hsa_status_t gpu_queue_create(struct agent *agent, struct queue *owner, uint32_t packet_count, uint32_t private_bytes,
-                              struct agent_queue **out)
+static hsa_status_t create(struct gpu *gpu, struct queue *owner, uint32_t packet_count, uint32_t private_bytes,
+                           struct agent_queue **out)
 {
-	struct gpu *gpu = gpu_of(agent);
 	hsa_status_t status = faults_check_gpu(gpu);
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
@@ -144,6 +147,7 @@ hsa_status_t gpu_queue_create(struct agent *agent, struct queue *owner, uint32_t
 		.gpu = gpu,
 		.owner = owner,
 		.packet_count = packet_count,
+		.save_area_sizes = gpu->takes_usual_save_area ? gpu->usual_save_area : gpu->save_area,
 		.scratch.link = LIST_INITIALIZER(queue->scratch.link),
 	};
 	status = start(queue, private_bytes);
@@ -153,6 +157,17 @@ hsa_status_t gpu_queue_create(struct agent *agent, struct queue *owner, uint32_t
 	}
 	*out = &queue->base;
 	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t gpu_queue_create(struct agent *agent, struct queue *owner, uint32_t packet_count, uint32_t private_bytes,
+                              struct agent_queue **out)
+{
+	struct gpu *gpu = gpu_of(agent);
+	bool took_usual = gpu->takes_usual_save_area;
+	hsa_status_t status = create(gpu, owner, packet_count, private_bytes, out);
+	if (status != HSA_STATUS_SUCCESS && gpu->takes_usual_save_area != took_usual)
+		status = create(gpu, owner, packet_count, private_bytes, out);
+	return status;
 }
 
 /* KFD preempts the queue, which saves its waves, and never restores them. */
@@ -241,5 +256,10 @@ hsa_status_t gpu_queue_set_priority(struct agent_queue *base, hsa_amd_queue_prio
 		.queue_percentage = KFD_MAX_QUEUE_PERCENTAGE,
 		.queue_priority = kfd_priorities[priority],
 	};
-	return change_status(change_queue(queue, AMDKFD_IOC_UPDATE_QUEUE, &request), "priority");
+	int error = change_queue(queue, AMDKFD_IOC_UPDATE_QUEUE, &request);
+	if (error == -EFAULT && queue->gpu->apu->family <= GFX8)
+		return fail(HSA_STATUS_ERROR,
+		            "this kernel cannot change a queue's priority on %s: it refuses the doubled ring",
+		            queue->gpu->apu->name);
+	return change_status(error, "priority");
 }

@@ -24,6 +24,7 @@ struct scratch {
 	struct list link; /* in gpu->scratch_order, if it is a part of the pool */
 	uint8_t *base;
 	uint64_t bytes, wave_bytes;
+	uint64_t handle; /* KFD's, for a part of the pool */
 };
 
 struct gpu_queue {
@@ -34,6 +35,7 @@ struct gpu_queue {
 	struct queue_page *page;
 	void *ring, *end_of_pipe_buffer, *save_area;
 	uint32_t packet_count;
+	struct save_area_sizes save_area_sizes;
 	struct scratch scratch;
 
 	uint32_t id;

@@ -26,9 +26,9 @@ static bool ring_is_doubled_by_host(const struct gpu *gpu)
 	return ring_is_doubled(gpu) && !gpu->kfd->has_gpu_page_tables;
 }
 
-static size_t save_area_span(const struct gpu *gpu)
+static size_t save_area_span(const struct gpu_queue *queue)
 {
-	return (size_t)gpu->save_area.bytes + gpu->save_area.debugger_bytes;
+	return (size_t)queue->save_area_sizes.bytes + queue->save_area_sizes.debugger_bytes;
 }
 
 static bool map_twice(int file, uint8_t *place, size_t bytes)
@@ -89,7 +89,7 @@ static hsa_status_t allocate_end_of_pipe_buffer(struct gpu_queue *queue)
 static hsa_status_t allocate_save_area(struct gpu_queue *queue)
 {
 	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .ExecuteAccess = 1 } };
-	return memory_allocate(queue->gpu->kfd, HOST_NODE, save_area_span(queue->gpu), flags, &queue->save_area);
+	return memory_allocate(queue->gpu->kfd, HOST_NODE, save_area_span(queue), flags, &queue->save_area);
 }
 
 hsa_status_t queue_memory_allocate(struct gpu_queue *queue)
@@ -105,7 +105,7 @@ hsa_status_t queue_memory_allocate(struct gpu_queue *queue)
 
 void queue_memory_free(struct gpu_queue *queue)
 {
-	memory_free(queue->save_area, save_area_span(queue->gpu));
+	memory_free(queue->save_area, save_area_span(queue));
 	memory_free(queue->end_of_pipe_buffer, END_OF_PIPE_BYTES);
 	if (queue->ring && ring_is_doubled_by_host(queue->gpu))
 		munmap(queue->ring, queue_ring_span(queue));

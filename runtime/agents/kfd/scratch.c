@@ -43,7 +43,7 @@ void scratch_release_pool(struct gpu *gpu)
 		hsaKmtFreeMemory(gpu->scratch_pool, POOL_BYTES);
 }
 
-/* First fit. Mapping a part of the pool puts memory behind it. */
+/* First fit. The thunk would put the firmware's carve-out behind the addresses, which is small. */
 static void *take_from_pool(struct gpu *gpu, struct scratch *block, uint64_t bytes)
 {
 	uint8_t *place = gpu->scratch_pool;
@@ -55,10 +55,10 @@ static void *take_from_pool(struct gpu *gpu, struct scratch *block, uint64_t byt
 		}
 		place = other->base + other->bytes;
 	}
-	HSAuint64 same_address;
-	if (place + bytes > gpu->scratch_pool + POOL_BYTES ||
-	    (gpu->kfd->has_gpu_page_tables &&
-	     hsaKmtMapMemoryToGPU(place, bytes, &same_address) != HSAKMT_STATUS_SUCCESS))
+	if (place + bytes > gpu->scratch_pool + POOL_BYTES)
+		return NULL;
+	if (gpu->kfd->has_gpu_page_tables &&
+	    memory_place_buffer(gpu, place, bytes, KFD_IOC_ALLOC_MEM_FLAGS_GTT, &block->handle) != 0)
 		return NULL;
 	list_append(before, &block->link);
 	return place;
@@ -84,7 +84,7 @@ void scratch_release(struct gpu_queue *queue)
 	if (!queue->gpu->scratch_pool)
 		memory_free(block->base, block->bytes);
 	else if (queue->gpu->kfd->has_gpu_page_tables)
-		memory_unmap(block->base);
+		memory_remove_buffer(queue->gpu, block->handle);
 	else
 		madvise(block->base, block->bytes, MADV_DONTNEED);
 	list_remove(&block->link);

@@ -18,13 +18,15 @@
 #define KFD_RESERVED_BYTES (UINT64_C(3) << 29)
 
 /* KFD's own figures for the save area, which it checks ours against. */
+#define USUAL_VGPR_KIB_PER_CU 256
 #define SAVED_BYTES_PER_CU_BUT_VGPRS 0x15000
 #define CONTROL_STACK_FIXED_BYTES (sizeof(struct save_area_header) + 8)
 #define GFX10_MAX_CONTROL_STACK_BYTES 0x7000
 #define DEBUGGER_BYTES_PER_WAVE 32
 #define DEBUGGER_ALIGNMENT 64
 
-static struct save_area_sizes size_save_area(const struct gpu *gpu, const struct node_facts *facts)
+static struct save_area_sizes size_save_area(const struct gpu *gpu, const struct node_facts *facts,
+                                             uint32_t vgpr_kib_per_cu)
 {
 	const struct agent_properties *properties = &gpu->agent.properties;
 	enum gfx_family family = gpu->apu->family;
@@ -37,7 +39,7 @@ static struct save_area_sizes size_save_area(const struct gpu *gpu, const struct
 	uint32_t stack_bytes = align_up(CONTROL_STACK_FIXED_BYTES + waves * stack_bytes_per_wave, GPU_PAGE_BYTES);
 	if (family == GFX10_1 || family == GFX10_3)
 		stack_bytes = MIN(stack_bytes, GFX10_MAX_CONTROL_STACK_BYTES);
-	uint32_t wave_bytes = cus * (gpu->apu->vgpr_kib_per_cu * KIB + SAVED_BYTES_PER_CU_BUT_VGPRS);
+	uint32_t wave_bytes = cus * (vgpr_kib_per_cu * KIB + SAVED_BYTES_PER_CU_BUT_VGPRS);
 
 	bool stated = facts->save_area_bytes && facts->control_stack_bytes;
 	return (struct save_area_sizes){
@@ -163,7 +165,8 @@ static void describe_gpu(struct gpu *gpu, uint32_t node_id, const HsaNodePropert
 		        gpu->shared_node || (xnack && family == GFX9 && node->Capability.ui32.SVMAPISupported),
 		.can_stop_kernels = family >= GFX8 && wave_saving_is_on(),
 	};
-	gpu->save_area = size_save_area(gpu, facts);
+	gpu->save_area = size_save_area(gpu, facts, gpu->apu->vgpr_kib_per_cu);
+	gpu->usual_save_area = size_save_area(gpu, facts, USUAL_VGPR_KIB_PER_CU);
 	name_gpu(gpu, node, xnack || gpu->shared_node);
 	describe_caches(&gpu->agent.properties, node);
 	describe_memory(gpu, node);
