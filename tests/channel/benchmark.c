@@ -1,8 +1,11 @@
 /* Messages per second through a one-to-one channel, between the host and a kernel on the CPU device, beside
  * Concurrency Kit's ck_ring between two threads. The contenders take turns, and each round gives a ratio. */
 #include <ck_ring.h>
+#include <dirent.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "samples/sample_channel.h"
 #include "util/clock.h"
@@ -26,6 +29,32 @@ struct ck_channel {
 	ck_ring_buffer_t slots[CAPACITY];
 	atomic_bool stop;
 };
+
+static cpu_set_t own_core, other_cores;
+
+static void divide_cores(void)
+{
+	sched_getaffinity(0, sizeof(other_cores), &other_cores);
+	if (CPU_COUNT(&other_cores) < 2)
+		sample_fail("this needs two cores");
+	int core = sched_getcpu();
+	CPU_SET(core, &own_core);
+	CPU_CLR(core, &other_cores);
+}
+
+/* If both ends came to share a core, we would measure the scheduler. */
+static void keep_other_threads_away(void)
+{
+	DIR *threads = opendir("/proc/self/task");
+	if (!threads)
+		sample_fail("cannot list the threads");
+	for (const struct dirent *entry; (entry = readdir(threads));) {
+		pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+		if (thread)
+			sched_setaffinity(thread, sizeof(cpu_set_t), thread == gettid() ? &own_core : &other_cores);
+	}
+	closedir(threads);
+}
 
 static bool in_time(uint64_t count, uint64_t deadline_ns)
 {
@@ -53,6 +82,7 @@ static struct tally through_ck_ring(struct sample *sample)
 	pthread_t producer;
 	if (pthread_create(&producer, NULL, ck_produce, &channel))
 		sample_fail("cannot start a thread");
+	keep_other_threads_away();
 
 	struct tally tally = { 0 };
 	for (uint64_t deadline_ns = deadline_after_ns(TURN_NS); in_time(tally.count, deadline_ns); tally.count++) {
@@ -75,6 +105,7 @@ static tandem_channel *start_kernel(struct sample *sample, const char *name, uin
 	if (sum)
 		CHECK(clSetKernelArgSVMPointer(sample->kernel, 1, sum));
 	clReleaseEvent(sample_launch(sample, 1, 1));
+	keep_other_threads_away();
 	return channel;
 }
 
@@ -136,6 +167,7 @@ static void measure(struct contender *contender, struct sample *sample, int roun
 int main(void)
 {
 	struct sample sample = sample_open(sample_find_device(SAMPLE_DEVICE_CPU), NULL, benchmark_cl, "produce");
+	divide_cores();
 	for (int round = 0; round < ROUNDS; round++) {
 		for (size_t i = 0; i < ARRAY_SIZE(contenders); i++)
 			measure(&contenders[i], &sample, round);
