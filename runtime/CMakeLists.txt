@@ -12,7 +12,8 @@ add_library(tandem SHARED
 	queues/controls.c queues/failure.c queues/indices.c queues/pending.c queues/queue.c queues/watchdog.c
 	signals/group.c signals/handlers.c signals/operations.c signals/pool.c signals/spin.c signals/wait.c
 	signals/watch.c
-	svm/copy.c svm/heap.c svm/locks.c svm/pointers.c svm/pools.c)
+	svm/copy.c svm/heap.c svm/locks.c svm/pointers.c svm/pools.c
+	trace/recorder.c trace/writer.c)
 target_compile_options(tandem PRIVATE -mprfchw -fno-semantic-interposition)
 target_link_libraries(tandem PRIVATE runtime_loader runtime_kfd util PkgConfig::numa m)
 

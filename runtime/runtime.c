@@ -11,6 +11,7 @@
 #include "runtime/queues/queue.h"
 #include "runtime/signals/signal.h"
 #include "runtime/svm/svm.h"
+#include "runtime/trace/trace.h"
 #include "runtime/worker.h"
 #include "util/log.h"
 
@@ -79,6 +80,7 @@ static hsa_status_t open_runtime(void)
 	}
 	list_agents();
 	pools_open();
+	trace_open();
 	runtime.state = RUNTIME_OPEN;
 	return HSA_STATUS_SUCCESS;
 }
@@ -90,6 +92,8 @@ static void close_runtime(void)
 	worker_stop(&error_worker);
 	worker_stop(&copy_worker);
 	queues_close();
+	if (tracing)
+		trace_close();
 	cpu_agent_close();
 	loader_shut_down();
 	copies_close();

@@ -1,4 +1,5 @@
 /* System attributes, and the extensions. */
+#include <hsa/hsa_ext_finalize.h>
 #include <hsa/hsa_ven_amd_loader.h>
 #include <tandem/hsa_ext.h>
 
@@ -18,6 +19,8 @@ static const size_t loader_table_bytes[] = {
 	sizeof(hsa_ven_amd_loader_1_02_pfn_t),
 	sizeof(hsa_ven_amd_loader_1_03_pfn_t),
 };
+static const size_t image_table_bytes[] = { sizeof(hsa_ext_images_1_00_pfn_t) };
+static const size_t finalizer_table_bytes[] = { sizeof(hsa_ext_finalizer_1_00_pfn_t) };
 static const size_t tandem_table_bytes[] = { sizeof(tandem_table) };
 
 struct extension {
@@ -29,8 +32,8 @@ struct extension {
 };
 
 static const struct extension extensions[] = {
-	{ .id = HSA_EXTENSION_FINALIZER, .name = "HSA_EXTENSION_FINALIZER" },
-	{ .id = HSA_EXTENSION_IMAGES, .name = "HSA_EXTENSION_IMAGES" },
+	{ .id = HSA_EXTENSION_FINALIZER, .name = "HSA_EXTENSION_FINALIZER", .table_bytes = finalizer_table_bytes },
+	{ .id = HSA_EXTENSION_IMAGES, .name = "HSA_EXTENSION_IMAGES", .table_bytes = image_table_bytes },
 	{ .id = HSA_EXTENSION_PERFORMANCE_COUNTERS, .name = "HSA_EXTENSION_PERFORMANCE_COUNTERS" },
 	{ .id = HSA_EXTENSION_PROFILING_EVENTS, .name = "HSA_EXTENSION_PROFILING_EVENTS" },
 	{ .id = HSA_EXTENSION_AMD_PROFILER, .name = "HSA_EXTENSION_AMD_PROFILER" },
@@ -152,13 +155,26 @@ hsa_status_t hsa_agent_major_extension_supported(uint16_t id, hsa_agent_t agent,
 	return hsa_system_major_extension_supported(id, major, minor, result);
 }
 
+static hsa_status_t refuse(void)
+{
+	return fail(HSA_STATUS_ERROR, "this function is of an extension that Tandem reports as absent");
+}
+
+/* Programs take the standard extensions' tables without asking for support, since ROCr always has them. So the
+ * absent ones have tables too, of functions that fail. */
 static hsa_status_t copy_table(const struct extension *extension, uint16_t major, uint16_t minor, size_t capacity,
                                void *table)
 {
-	if (!has_version(extension, major, minor))
+	if (!extension->table_bytes || major != EXTENSION_MAJOR || minor > extension->newest_minor)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "Tandem has no version %u.%u of %s", major, minor,
 		            extension->name);
-	memcpy(table, extension->table, MIN(capacity, extension->table_bytes[minor]));
+	size_t bytes = MIN(capacity, extension->table_bytes[minor]);
+	hsa_status_t (**functions)(void) = table;
+	if (extension->table)
+		memcpy(table, extension->table, bytes);
+	else
+		for (size_t i = 0; i < bytes / sizeof(*functions); i++)
+			functions[i] = refuse;
 	return HSA_STATUS_SUCCESS;
 }
 

@@ -125,14 +125,31 @@ static hsa_status_t get_vendor_info(const struct agent *agent, uint32_t attribut
 	return answer_query(answers, ARRAY_SIZE(answers), attribute, value);
 }
 
-hsa_status_t hsa_agent_get_info(hsa_agent_t handle, hsa_agent_info_t attribute, void *value)
+/* Every limit is 0, without the extension. The header says size_t, but programs expect ROCr's uint32_t. */
+static hsa_status_t get_image_info(uint32_t attribute, void *value)
 {
+	static const uint32_t zeros[3];
+	size_t count = 1;
+	if (attribute >= HSA_EXT_AGENT_INFO_IMAGE_2D_MAX_ELEMENTS &&
+	    attribute < HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS)
+		count = 2;
+	else if (attribute == HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS)
+		count = 3;
+	return answer_query(&(struct answer){ attribute, zeros, count * sizeof(*zeros) }, 1, attribute, value);
+}
+
+hsa_status_t hsa_agent_get_info(hsa_agent_t handle, hsa_agent_info_t standard_attribute, void *value)
+{
+	uint32_t attribute = standard_attribute;
 	const struct agent *agent = agent_from_handle(handle);
 	if (!agent)
 		return fail_agent(handle);
 	if (attribute == HSA_AGENT_INFO_EXTENSIONS)
 		return extensions_write_mask(value);
-	if ((uint32_t)attribute < TANDEM_AGENT_INFO_COMPILER_TARGET)
+	if (attribute >= HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS &&
+	    attribute <= HSA_EXT_AGENT_INFO_MAX_SAMPLER_HANDLERS)
+		return get_image_info(attribute, value);
+	if (attribute < TANDEM_AGENT_INFO_COMPILER_TARGET)
 		return get_standard_info(agent, attribute, value);
 	return get_vendor_info(agent, attribute, value);
 }

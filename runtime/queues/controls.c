@@ -3,6 +3,7 @@
 
 #include "runtime/queues/queue.h"
 #include "runtime/runtime.h"
+#include "runtime/trace/trace.h"
 
 static struct queue *find_agent_queue(const hsa_queue_t *handle, hsa_status_t *status)
 {
@@ -96,7 +97,7 @@ hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *handle, int ena
 	struct queue *queue = queue_find(handle, &status);
 	if (queue && enable)
 		atomic_fetch_or(properties_of(queue->shared), AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
-	else if (queue)
+	else if (queue && !tracing)
 		atomic_fetch_and(properties_of(queue->shared), ~AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
 	return status;
 }

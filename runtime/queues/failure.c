@@ -55,7 +55,6 @@ static void wake_waiters(struct queue *queue)
 	pthread_mutex_lock(&queue->stop_lock);
 	if (!queue->drained) {
 		queue->drained = true;
-		atomic_store(&queue->rejecting, queue->failed); /* see queue_ring() */
 		pending_fail_started(queue);
 		pending_fail_waiting(queue);
 	}
@@ -90,7 +89,8 @@ hsa_status_t queue_stop(struct queue *queue)
 void queue_reject_packets(struct queue *queue)
 {
 	pthread_mutex_lock(&queue->stop_lock);
-	pending_fail_waiting(queue);
+	if (queue->drained && queue->failed) /* an inactivated queue ignores them, as HSA says */
+		pending_fail_waiting(queue);
 	pthread_mutex_unlock(&queue->stop_lock);
 }
 

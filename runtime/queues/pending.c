@@ -4,6 +4,7 @@
  * to another use. So a completion signal is marked, with its queue and its value, when its packet is rung. It loses
  * the mark when the application next changes it. */
 #include "runtime/queues/queue.h"
+#include "runtime/trace/trace.h"
 
 /* The mark lies in the signal's flags, and has room for the low bits of each. */
 #define MARK_QUEUE_SHIFT 5
@@ -45,9 +46,13 @@ void pending_mark(struct queue *queue, uint64_t index)
 	if (first > index || index - first >= queue->shared->hsa_queue.size)
 		first = index;
 	for (uint64_t i = first; i != index + 1; i++) {
+		if (packet_type(slot(queue, i)) == HSA_PACKET_TYPE_INVALID)
+			continue;
 		struct signal *signal = completion_at(queue, i);
-		if (signal && packet_type(slot(queue, i)) != HSA_PACKET_TYPE_INVALID)
+		if (signal)
 			mark(queue, signal);
+		if (unlikely(tracing))
+			trace_gpu_packet(queue, i, signal);
 	}
 }
 

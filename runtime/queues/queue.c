@@ -7,6 +7,7 @@
 
 #include "runtime/runtime.h"
 #include "runtime/svm/svm.h"
+#include "runtime/trace/trace.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table handles;
@@ -96,6 +97,8 @@ static hsa_status_t create_backend(struct queue *queue, uint32_t size, uint32_t 
 	queue->shared = queue->backend->shared;
 	*queue->backend->owner = queue;
 	connect_doorbell(queue);
+	if (tracing)
+		atomic_fetch_or(properties_of(queue->shared), AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -191,16 +194,25 @@ void queues_visit(void (*visit)(struct queue *queue))
 	pthread_mutex_unlock(&lock);
 }
 
+static void ring(struct queue *queue, uint64_t index)
+{
+	if (likely(!atomic_load(&queue->status))) {
+		if (!queue->backend->exact_read_index)
+			pending_mark(queue, index);
+		queue->agent->ops->queue_ring(queue->backend, index);
+	}
+	/* Marking, and the CPU agent's ring, have a full fence after the packet's header. So we see that the queue has
+	 * ended, or else the thread that ends it sees the packet. */
+	if (unlikely(atomic_load(&queue->status)))
+		queue_reject_packets(queue);
+}
+
 void queue_ring(struct queue *queue, uint64_t index)
 {
-	if (!queue->backend->exact_read_index)
-		pending_mark(queue, index);
-	if (likely(!atomic_load(&queue->rejecting)))
-		queue->agent->ops->queue_ring(queue->backend, index);
-	/* Either branch above has a full fence after the packet's header. So we see the flag, or else the thread that
-	 * sets it sees the packet. */
-	if (unlikely(atomic_load(&queue->rejecting)))
-		queue_reject_packets(queue);
+	struct span *span = unlikely(tracing) ? trace_doorbell(queue, index) : NULL;
+	ring(queue, index);
+	if (span)
+		trace_end(span, NULL);
 }
 
 static hsa_status_t destroy(struct queue *queue)

@@ -17,7 +17,6 @@ struct queue {
 	        *agent; /* NULL for a soft queue, whose packets the application runs, and then so are the next two */
 	struct agent_queue *backend;
 	struct signal *doorbell;
-	_Atomic bool rejecting;  /* it has failed and its waiters are woken: new packets fail as they come */
 	_Atomic uint64_t marked; /* pending.c has seen the packets before this index */
 
 	struct table_link handle_link;

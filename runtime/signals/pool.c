@@ -4,6 +4,7 @@
 
 #include "runtime/runtime.h"
 #include "runtime/signals/signal.h"
+#include "runtime/trace/trace.h"
 
 #define FIRST_CHUNK_SIGNALS 256
 #define MAX_CHUNKS 20
@@ -89,6 +90,8 @@ void signal_recycle(struct signal *signal)
 
 void signal_destroy(struct signal *signal)
 {
+	if (unlikely(tracing))
+		trace_signal_ends(signal);
 	if (!atomic_load(&signal->watches) || !signal_destroy_later(signal))
 		signal_recycle(signal);
 }

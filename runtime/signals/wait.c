@@ -5,6 +5,7 @@
 #include "runtime/runtime.h"
 #include "runtime/signals/signal.h"
 #include "runtime/signals/spin.h"
+#include "runtime/trace/trace.h"
 
 #define ACTIVE_SPIN_NS NS_PER_MS
 #define FIRST_POLL_NS (50 * NS_PER_US)
@@ -88,6 +89,15 @@ static struct wait application_wait(const struct signal_test *tests, uint32_t co
 	};
 }
 
+static uint32_t traced_wait(const struct wait *wait, int64_t *value)
+{
+	struct span *span = unlikely(tracing) && wait->timeout_ns ? trace_wait() : NULL;
+	uint32_t ready = signal_wait(wait, value);
+	if (span)
+		trace_end(span, ready == WAIT_TIMED_OUT ? NULL : wait->tests[ready].signal);
+	return ready;
+}
+
 hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_condition_t condition,
                                              hsa_signal_value_t operand, uint64_t timeout_ns, hsa_wait_state_t hint)
 {
@@ -96,7 +106,7 @@ hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_con
 	struct signal_test test = { (struct signal *)handle.handle, condition, operand };
 	struct wait wait = application_wait(&test, 1, timeout_ns, hint);
 	int64_t value;
-	signal_wait(&wait, &value);
+	traced_wait(&wait, &value);
 	return value;
 }
 ALIAS(hsa_signal_wait_relaxed, hsa_signal_wait_scacquire);
@@ -130,7 +140,7 @@ uint32_t hsa_amd_signal_wait_any(uint32_t count, hsa_signal_t *signals, hsa_sign
 		/* Whoever blocks on several signals is a background thread, and should leave the cores to others. */
 		if (hint != HSA_WAIT_STATE_ACTIVE)
 			wait.spin_ns = 0;
-		ready = signal_wait(&wait, &value);
+		ready = traced_wait(&wait, &value);
 	}
 	if (tests != few)
 		free(tests);

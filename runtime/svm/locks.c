@@ -107,8 +107,8 @@ hsa_status_t hsa_amd_memory_lock_to_pool(void *host, size_t bytes, hsa_agent_t *
 
 hsa_status_t hsa_amd_memory_lock(void *host, size_t bytes, hsa_agent_t *agents, int agent_count, void **device)
 {
-	hsa_amd_memory_pool_t fine = { (uintptr_t)pool_of_system(MEMORY_FINE) };
-	return hsa_amd_memory_lock_to_pool(host, bytes, agents, agent_count, fine, 0, device);
+	hsa_amd_memory_pool_t coarse = { (uintptr_t)pool_of_system(MEMORY_COARSE) };
+	return hsa_amd_memory_lock_to_pool(host, bytes, agents, agent_count, coarse, 0, device);
 }
 
 hsa_status_t hsa_amd_memory_unlock(void *host)

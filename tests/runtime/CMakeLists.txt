@@ -15,6 +15,8 @@ runtime_test(queues)
 runtime_test(races)
 runtime_test(failures SIM_OPTIONS --allow packet,page-fault)
 runtime_test(guest)
+runtime_test(trace)
+target_link_libraries(test_hsa_trace PRIVATE test_process PkgConfig::jansson)
 
 tandem_test(hsa_million_races COMMAND $<TARGET_FILE:test_hsa_races> 1000000 DEVICES cpu gfx90c LABELS long
 	TIMEOUT 1800)

@@ -21,28 +21,42 @@ static hsa_signal_t submit_barrier(const struct test_queue *queue)
 	return barrier.completion_signal;
 }
 
-/* `cause` is a part of the queue's sentence, or NULL. */
+/* `cause` is a part of the queue's sentence. */
+static void assert_fails_on(struct test_queue *queue, hsa_kernel_dispatch_packet_t packet, uint32_t status,
+                            const char *cause)
+{
+	hsa_signal_t earlier = submit_barrier(queue);
+	assert_int_equal(fixture_wait(earlier), 0);
+	hsa_signal_store_relaxed(earlier, 1); /* put to another use */
+	packet.completion_signal = fixture_signal(1);
+	queue_submit(queue->handle, &packet);
+	hsa_signal_t later = submit_barrier(queue);
+
+	assert_int_equal(fixture_wait(packet.completion_signal), -(int64_t)status);
+	assert_int_equal(queue->status, status);
+	assert_contains(tandem_queue_error(queue->handle), cause);
+	assert_true(hsa_signal_wait_scacquire(later, HSA_SIGNAL_CONDITION_EQ, 0, TEST_TIMEOUT_NS,
+	                                      HSA_WAIT_STATE_BLOCKED) < 0);
+	for (uint32_t i = 0; i <= queue->handle->size; i++)
+		assert_true(fixture_wait(submit_barrier(queue)) < 0);
+	assert_ok(hsa_queue_destroy(queue->handle));
+	assert_int_equal(queue->callback_count, 1);
+	assert_int_equal(hsa_signal_load_scacquire(earlier), 1);
+}
+
 static void assert_packet_fails(hsa_kernel_dispatch_packet_t packet, uint32_t status, const char *cause)
 {
 	struct test_queue queue;
 	queue_open(&queue, fixture.agent);
-	hsa_signal_t earlier = submit_barrier(&queue);
-	assert_int_equal(fixture_wait(earlier), 0);
-	hsa_signal_store_relaxed(earlier, 1); /* put to another use */
-	packet.completion_signal = fixture_signal(1);
-	queue_submit(queue.handle, &packet);
-	hsa_signal_t later = submit_barrier(&queue);
+	assert_fails_on(&queue, packet, status, cause);
+}
 
-	assert_int_equal(fixture_wait(packet.completion_signal), -(int64_t)status);
-	assert_int_equal(queue.status, status);
-	assert_contains(tandem_queue_error(queue.handle), cause ? cause : "");
-	assert_true(hsa_signal_wait_scacquire(later, HSA_SIGNAL_CONDITION_EQ, 0, TEST_TIMEOUT_NS,
-	                                      HSA_WAIT_STATE_BLOCKED) < 0);
-	for (uint32_t i = 0; i <= queue.handle->size; i++)
-		assert_true(fixture_wait(submit_barrier(&queue)) < 0);
-	assert_ok(hsa_queue_destroy(queue.handle));
-	assert_int_equal(queue.callback_count, 1);
-	assert_int_equal(hsa_signal_load_scacquire(earlier), 1);
+static void assert_kernel_fails(struct test_launch launch, uint32_t status, const char *cause)
+{
+	struct test_queue queue;
+	queue_open(&queue, fixture.agent);
+	launch.queue = queue.handle;
+	assert_fails_on(&queue, packet_dispatch(&launch), status, cause);
 }
 
 static hsa_kernel_dispatch_packet_t good_packet(void)
@@ -56,7 +70,7 @@ static void malformed_packets_fail_their_queues(void **state)
 	(void)state;
 	hsa_kernel_dispatch_packet_t packet = good_packet();
 	packet.header |= 0x7f;
-	assert_packet_fails(packet, HSA_STATUS_ERROR_INVALID_PACKET_FORMAT, NULL);
+	assert_packet_fails(packet, HSA_STATUS_ERROR_INVALID_PACKET_FORMAT, "packet");
 	packet = good_packet();
 	packet.setup = 0;
 	assert_packet_fails(packet, HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS, "dimensions");
@@ -68,7 +82,7 @@ static void malformed_packets_fail_their_queues(void **state)
 	assert_packet_fails(packet, HSA_STATUS_ERROR_INVALID_ARGUMENT, "work-group");
 	packet = good_packet();
 	packet.kernel_object = 0;
-	assert_packet_fails(packet, HSA_STATUS_ERROR_INVALID_CODE_OBJECT, NULL);
+	assert_packet_fails(packet, HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "kernel");
 	assert_new_queue_works(fixture.agent);
 }
 
@@ -77,8 +91,7 @@ static void trap_fails_its_queue(void **state)
 	(void)state;
 	if (!can_stop_kernels())
 		skip(); /* such a GPU has no trap handler either */
-	assert_packet_fails(packet_dispatch(&(struct test_launch){ .kernel = "trap" }), HSA_STATUS_ERROR_EXCEPTION,
-	                    "trap");
+	assert_kernel_fails((struct test_launch){ .kernel = "trap" }, HSA_STATUS_ERROR_EXCEPTION, "trap");
 	assert_new_queue_works(fixture.agent);
 }
 
@@ -88,9 +101,9 @@ static void cpu_names_overflows_and_illegal_instructions(void **state)
 	if (fixture.is_gpu)
 		skip();
 	struct test_launch launch = { .kernel = "overflow", .arguments = ARGUMENTS(ADDRESS(new_flags())) };
-	assert_packet_fails(packet_dispatch(&launch), HSA_STATUS_ERROR_MEMORY_FAULT, "'overflow' overflowed its stack");
+	assert_kernel_fails(launch, HSA_STATUS_ERROR_MEMORY_FAULT, "'overflow' overflowed its stack");
 	launch.kernel = "illegal";
-	assert_packet_fails(packet_dispatch(&launch), HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, "'illegal' ran an illegal");
+	assert_kernel_fails(launch, HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, "'illegal' ran an illegal");
 	assert_new_queue_works(fixture.agent);
 }
 
@@ -215,7 +228,7 @@ static void wild_pointer_fails_its_queue(void **state)
 		                      .grid = { 3 } };
 	char address[32];
 	snprintf(address, sizeof(address), "%p", wild);
-	assert_packet_fails(packet_dispatch(&launch), HSA_STATUS_ERROR_MEMORY_FAULT, address);
+	assert_kernel_fails(launch, HSA_STATUS_ERROR_MEMORY_FAULT, address);
 
 	assert_int_equal(fixture_wait(submit_barrier(&bystander)) < 0, fixture.is_gpu);
 	assert_ok(hsa_queue_destroy(bystander.handle));

@@ -1,5 +1,6 @@
 /* Queues that work: dispatches, barriers, progress and the controls. */
 #include <sched.h>
+#include <string.h>
 
 #include "tests/runtime/kernel_fixture.h"
 
@@ -192,7 +193,8 @@ static void queue_works_with_a_mask_and_a_priority(void **state)
 	assert_ok(hsa_amd_queue_cu_set_mask(queue.handle, 32, mask));
 	assert_ok(hsa_amd_queue_cu_get_mask(queue.handle, 64, mask));
 	assert_true((mask[0] == 3 || mask[0] == 1) && mask[1] == 0);
-	assert_ok(hsa_amd_queue_set_priority(queue.handle, HSA_AMD_QUEUE_PRIORITY_LOW));
+	if (hsa_amd_queue_set_priority(queue.handle, HSA_AMD_QUEUE_PRIORITY_LOW)) /* Linux 6.12, before gfx9 */
+		assert_non_null(strstr(tandem_last_error(), "refuses the doubled ring"));
 	every_work_item_runs_once(state);
 }
 

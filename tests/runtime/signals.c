@@ -180,6 +180,11 @@ static bool count_call(hsa_signal_value_t value, void *calls)
 	return false;
 }
 
+static void hold_up_handlers(void *gate)
+{
+	wait_for_zero(gate);
+}
+
 static void a_hundred_thousand_signals_have_handlers(void **state)
 {
 	(void)state;
@@ -197,10 +202,14 @@ static void a_hundred_thousand_signals_have_handlers(void **state)
 	assert_ok(hsa_queue_destroy(queue.handle));
 
 	/* A handler that is due runs even if its signal is destroyed first. */
+	static hsa_signal_t gate;
+	gate = fixture_signal(1);
+	assert_ok(hsa_amd_async_function(hold_up_handlers, &gate));
 	for (size_t i = 0; i < MANY_SIGNALS; i++) {
 		hsa_signal_store_screlease(signals[i], 0);
 		assert_ok(hsa_signal_destroy(signals[i]));
 	}
+	hsa_signal_store_screlease(gate, 0);
 	assert_eventually(calls == MANY_SIGNALS);
 }
 

@@ -180,6 +180,14 @@ static void extensions_are_reported_truthfully(void **state)
 	assert_status(hsa_system_get_major_extension_table(HSA_EXTENSION_TANDEM, 2, sizeof(table), &table),
 	              HSA_STATUS_ERROR_INVALID_ARGUMENT);
 	assert_non_null(strstr(table.tandem_last_error(), "no version 2"));
+
+	hsa_ext_images_1_00_pfn_t images;
+	uint32_t widest = 1;
+	assert_ok(hsa_system_get_extension_table(HSA_EXTENSION_IMAGES, 1, 0, &images));
+	assert_status(images.hsa_ext_sampler_destroy(fixture.agent, (hsa_ext_sampler_t){ 0 }), HSA_STATUS_ERROR);
+	assert_ok(
+	        hsa_agent_get_info(fixture.agent, (hsa_agent_info_t)HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS, &widest));
+	assert_int_equal(widest, 0);
 	assert_status(hsa_amd_ipc_memory_detach(mask), HSA_STATUS_ERROR);
 }
 

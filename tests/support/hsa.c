@@ -1,5 +1,6 @@
 #include "tests/support/hsa.h"
 
+#include <hsa/amd_hsa_queue.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -136,12 +137,19 @@ static uint16_t header_of(hsa_packet_type_t type)
 
 struct shape {
 	uint32_t dimensions, grid[DIMENSIONS], group[DIMENSIONS];
+	const amd_queue_t *queue;
 };
 
 static uint64_t hidden_value(const char *kind, const struct shape *shape)
 {
 	if (!strcmp(kind, "hidden_grid_dims"))
 		return shape->dimensions;
+	if (!strcmp(kind, "hidden_queue_ptr"))
+		return ADDRESS(shape->queue);
+	if (shape->queue && !strcmp(kind, "hidden_private_base"))
+		return shape->queue->private_segment_aperture_base_hi;
+	if (shape->queue && !strcmp(kind, "hidden_shared_base"))
+		return shape->queue->group_segment_aperture_base_hi;
 	unsigned axis = kind[strlen(kind) - 1] - 'x';
 	if (axis >= DIMENSIONS)
 		return 0;
@@ -177,7 +185,7 @@ hsa_kernel_dispatch_packet_t packet_dispatch(const struct test_launch *launch)
 	snprintf(name, sizeof(name), "%s.kd", launch->kernel);
 	assert_ok(hsa_executable_get_symbol_by_name(fixture.executable, name, agent, &symbol));
 
-	struct shape shape = { .dimensions = 1 };
+	struct shape shape = { .dimensions = 1, .queue = (const amd_queue_t *)launch->queue };
 	for (uint32_t axis = 0; axis < DIMENSIONS; axis++) {
 		shape.dimensions = launch->grid[axis] ? axis + 1 : shape.dimensions;
 		shape.grid[axis] = MAX(launch->grid[axis], 1);
@@ -225,6 +233,7 @@ void queue_submit(hsa_queue_t *queue, const void *packet)
 hsa_signal_t queue_launch(const struct test_queue *queue, struct test_launch launch)
 {
 	launch.completion = fixture_signal(1);
+	launch.queue = queue->handle;
 	hsa_kernel_dispatch_packet_t packet = packet_dispatch(&launch);
 	queue_submit(queue->handle, &packet);
 	return launch.completion;

@@ -55,7 +55,8 @@ struct test_launch {
 	const uint64_t *arguments;  /* one for each that the kernel declares */
 	uint32_t grid[3], group[3]; /* sizes of 0 count as 1, and the dimensions are those that the grid gives */
 	hsa_signal_t completion;
-	hsa_agent_t agent; /* if not fixture.agent */
+	hsa_agent_t agent;        /* if not fixture.agent */
+	const hsa_queue_t *queue; /* that it is for: a gfx8 kernel needs this to trap, or to use a generic address */
 };
 
 /* Packets with the barrier bit and system fences. A dispatch's kernargs serve any number of submissions. */

@@ -2,18 +2,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "kernels/abi/host_kernel.h"
 #include "runtime/agents/cpu/cpu.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/agents/cpu/processor.h"
+#include "util/blob.h"
 #include "util/clock.h"
 
-#define MAX_QUEUES 1024
+#define MAX_QUEUES 128
 #define MIN_QUEUE_PACKETS 64
 #define MAX_QUEUE_PACKETS 131072
 #define KHZ_PER_MHZ 1000
+#define BYTES_PER_KIB 1024
 
 /* x86 keeps its instruction caches coherent. */
 static hsa_status_t invalidate_code_caches(struct agent *agent)
@@ -57,25 +58,30 @@ static void read_model(struct agent_properties *properties)
 	fclose(file);
 }
 
-/* Without frequency scaling there is no such file, and the present clock is the highest. */
-static void read_highest_clock(struct agent_properties *properties)
+/* The number at the start of a file about the first core, or 0. */
+static uint32_t read_core_number(const char *name)
 {
-	FILE *file = fopen("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq", "re");
-	if (!file)
-		return;
-	char khz[32];
-	if (fgets(khz, sizeof(khz), file))
-		properties->max_clock_mhz = strtoul(khz, NULL, 10) / KHZ_PER_MHZ;
-	fclose(file);
+	char path[PATH_MAX];
+	struct blob text;
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu0/%s", name);
+	if (blob_read_file(path, &text))
+		return 0;
+	uint32_t number = strtoul(text.data, NULL, 10);
+	free(text.data);
+	return number;
 }
 
-static void read_caches(struct agent_properties *properties)
+static void read_clock_and_caches(struct agent_properties *properties)
 {
-	static const int levels[] = { _SC_LEVEL1_DCACHE_SIZE, _SC_LEVEL2_CACHE_SIZE, _SC_LEVEL3_CACHE_SIZE };
-	for (size_t i = 0; i < ARRAY_SIZE(levels); i++) {
-		long bytes = sysconf(levels[i]);
-		properties->cache_bytes[i] = MAX(bytes, 0);
-	}
+	/* Without frequency scaling there is no such file, and the present clock is the highest. */
+	uint32_t highest_mhz = read_core_number("cpufreq/cpuinfo_max_freq") / KHZ_PER_MHZ;
+	if (highest_mhz)
+		properties->max_clock_mhz = highest_mhz;
+
+	/* On x86, index1 is the instruction cache. */
+	static const char *const data_caches[] = { "cache/index0/size", "cache/index2/size", "cache/index3/size" };
+	for (size_t i = 0; i < ARRAY_SIZE(data_caches); i++)
+		properties->cache_bytes[i] = read_core_number(data_caches[i]) * BYTES_PER_KIB;
 }
 
 struct agent *cpu_agent_open(void)
@@ -105,8 +111,7 @@ struct agent *cpu_agent_open(void)
 		.can_stop_kernels = true,
 	};
 	read_model(&agent.properties);
-	read_highest_clock(&agent.properties);
-	read_caches(&agent.properties);
+	read_clock_and_caches(&agent.properties);
 	memcpy(agent.properties.product_name, agent.properties.name, sizeof(agent.properties.product_name));
 	return &agent;
 }

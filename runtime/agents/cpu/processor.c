@@ -11,6 +11,7 @@
 #include "runtime/queues/queue.h"
 #include "runtime/runtime.h"
 #include "runtime/signals/spin.h"
+#include "runtime/trace/trace.h"
 
 #define BARRIER_DEPENDENCIES 5
 #define INTERRUPT_INTERVAL_NS NS_PER_MS
@@ -141,7 +142,11 @@ static bool run_packet(struct processor *processor, uint64_t index)
 
 	uint64_t start_ns = completion && is_profiled(shared) ? system_time_ns() : 0;
 	processor->dispatcher.job.next_packet = slot(processor, index + 1);
-	if (!run_body(processor, packet))
+	struct span *span = unlikely(tracing) ? trace_packet(processor->dispatcher.job.owner, index) : NULL;
+	bool has_finished = run_body(processor, packet);
+	if (span)
+		trace_end(span, NULL);
+	if (!has_finished)
 		return false;
 	if (start_ns) {
 		/* Relaxed: the completion publishes them. */
