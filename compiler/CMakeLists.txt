@@ -6,14 +6,12 @@ target_link_libraries(compiler_client PUBLIC compiler_shared PRIVATE PkgConfig::
 set_target_properties(compiler_shared compiler_client PROPERTIES C_VISIBILITY_PRESET hidden)
 add_dependencies(compiler_client tandem_compile)
 
-find_path(TANDEM_DEVICE_LIBRARIES ockl.bc REQUIRED DOC "The folder of ROCm's device libraries"
-	PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib/llvm-17/lib/clang/17 /opt/rocm PATH_SUFFIXES amdgcn/bitcode)
-
 add_subdirectory(host)
 
 add_executable(tandem_compile
 	amdgcn/chips.c
 	amdgcn/target.c
+	amdgcn/workarounds.c
 	driver/backend.c
 	driver/c11_atomics.c
 	driver/dependencies.c

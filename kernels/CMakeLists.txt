@@ -49,6 +49,22 @@ function(link_builtins target)
 	install(FILES ${library} DESTINATION share/tandem)
 endfunction()
 
+# Reading a library's list of functions takes longer than compiling a small kernel, and most of them are for vectors.
+# So the compiler first tries share/tandem/scalar-TARGET.bc, which has those whose symbols name no vector type ("Dv").
+set(scalar_symbol "^([^D]|D[^v])*$")
+function(extract_scalar_builtins target whole_library)
+	set(library ${PROJECT_BINARY_DIR}/share/tandem/scalar-${target}.bc)
+	add_custom_command(OUTPUT ${library}
+		COMMAND ${llvm_bindir}/llvm-extract --recursive --rfunc=${scalar_symbol} --rglob=. ${ARGN}
+			${whole_library} -o ${library}
+		DEPENDS ${whole_library} VERBATIM)
+	target_sources(builtins PRIVATE ${library})
+	install(FILES ${library} DESTINATION share/tandem)
+endfunction()
+
+find_path(TANDEM_DEVICE_LIBRARIES ockl.bc REQUIRED DOC "The folder of ROCm's device libraries"
+	PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib/llvm-17/lib/clang/17 /opt/rocm PATH_SUFFIXES amdgcn/bitcode)
+
 tandem_place_files(share/tandem prelude/c11_atomics.h prelude/prelude.h)
 add_subdirectory(builtins)
 add_subdirectory(host)
@@ -60,3 +76,5 @@ add_custom_target(builtins ALL)
 foreach(target ${builtin_targets})
 	link_builtins(${target})
 endforeach()
+extract_scalar_builtins(amdgcn ${TANDEM_DEVICE_LIBRARIES}/opencl.bc --ralias=${scalar_symbol})
+extract_scalar_builtins(host ${TANDEM_LIBCLC})

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#define FIRST_WAVE32_ISA_VERSION 10000
+#define ISA_VERSIONS_PER_GENERATION 1000
+#define FIRST_WAVE32_GENERATION 10
 
 const struct chip chips[] = {
 	{ "gfx700", 7000 },   /* Kaveri */
@@ -32,7 +33,12 @@ const struct chip *chip_find(const char *name)
 	return NULL;
 }
 
+unsigned chip_generation(const struct chip *chip)
+{
+	return chip->isa_version / ISA_VERSIONS_PER_GENERATION;
+}
+
 bool chip_uses_wave64(const struct chip *chip)
 {
-	return chip->isa_version < FIRST_WAVE32_ISA_VERSION;
+	return chip_generation(chip) < FIRST_WAVE32_GENERATION;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/amdgcn/chips.h"
+#include "compiler/amdgcn/workarounds.h"
 #include "compiler/driver/text.h"
 #include "compiler/ir.h"
 
@@ -12,7 +13,6 @@
 #define ABI_VERSION 500
 /* Up to clang 19, symbols spell out the generic address space. */
 #define GENERIC_QUALIFIER "U3AS0"
-#define EVENT_TYPE_IN_SYMBOLS "9ocl_event"
 
 static const char *const *frontend_arguments(const struct codegen_options *options)
 {
@@ -25,11 +25,9 @@ static const char *const *frontend_arguments(const struct codegen_options *optio
 static const char *const *builtin_libraries(const struct codegen_options *options)
 {
 	static const char *const libraries[] = {
-		"builtins-amdgcn.bc",
-		DEVICE_LIBRARIES "/opencl.bc",
-		DEVICE_LIBRARIES "/ocml.bc",
-		DEVICE_LIBRARIES "/ockl.bc",
-		NULL,
+		"builtins-amdgcn.bc",          "scalar-amdgcn.bc",
+		DEVICE_LIBRARIES "/ocml.bc",   DEVICE_LIBRARIES "/ockl.bc",
+		DEVICE_LIBRARIES "/opencl.bc", NULL,
 	};
 	(void)options;
 	return libraries;
@@ -102,47 +100,17 @@ static void unify_attributes(LLVMModuleRef module, const struct codegen_options 
 	}
 }
 
-static LLVMValueRef cast_pointer(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef type)
-{
-	return LLVMTypeOf(value) == type ? value : LLVMBuildPointerCast(builder, value, type, "");
-}
-
-static void adapt_call(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef callee)
-{
-	unsigned count = LLVMCountParams(callee);
-	LLVMValueRef arguments[count];
-	LLVMPositionBuilderBefore(builder, call);
-	for (unsigned i = 0; i < count; i++)
-		arguments[i] = cast_pointer(builder, LLVMGetOperand(call, i), LLVMTypeOf(LLVMGetParam(callee, i)));
-	LLVMValueRef result = LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, arguments, count, "");
-	LLVMReplaceAllUsesWith(call, cast_pointer(builder, result, LLVMTypeOf(call)));
-	LLVMInstructionEraseFromParent(call);
-}
-
-/* An event_t is a private pointer in OpenCL C 1.x and a generic one in 2.0, the language of the built-ins. */
-static void adapt_event_arguments(LLVMModuleRef module)
-{
-	LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
-	ir_for_each_function (callee, module) {
-		if (!text_starts_with(ir_name(callee), "_Z") || !strstr(ir_name(callee), EVENT_TYPE_IN_SYMBOLS))
-			continue;
-		for (LLVMUseRef use = LLVMGetFirstUse(callee), next; use; use = next) {
-			next = LLVMGetNextUse(use);
-			LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
-			if (call && LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee))
-				adapt_call(builder, call, callee);
-		}
-	}
-	LLVMDisposeBuilder(builder);
-}
-
 static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
 {
 	define_library_controls(module, options);
 	unify_attributes(module, options);
 	adapt_event_arguments(module);
 	/* Some optimisation is a must: it removes the libraries' code for other chips. */
-	return ir_run_passes(module, machine, options->optimize ? "default<O3>" : "default<O1>");
+	if (!ir_run_passes(module, machine, options->optimize ? "default<O3>" : "default<O1>"))
+		return false;
+	if (chip_generation(chip_find(options->target)) == 8)
+		expand_unsigned_saturation(module);
+	return true;
 }
 
 const struct target_ops amdgcn_target = {

@@ -20,7 +20,7 @@ static const char *const *frontend_arguments(const struct codegen_options *optio
 static const char *const *builtin_libraries(const struct codegen_options *options)
 {
 	(void)options;
-	static const char *const libraries[] = { "builtins-host.bc", "libclc-host.bc", NULL };
+	static const char *const libraries[] = { "builtins-host.bc", "scalar-host.bc", "libclc-host.bc", NULL };
 	return libraries;
 }
 

@@ -1,0 +1,80 @@
+#include "compiler/amdgcn/workarounds.h"
+
+#include <string.h>
+
+#include "compiler/driver/text.h"
+#include "compiler/ir.h"
+
+#define EVENT_TYPE_IN_SYMBOLS "9ocl_event"
+
+typedef LLVMValueRef call_rewriter(LLVMBuilderRef builder, LLVMValueRef call);
+
+/* `rewrite` builds what takes a call's place, or returns NULL to keep it. */
+static void rewrite_calls(LLVMValueRef callee, call_rewriter *rewrite)
+{
+	LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(LLVMTypeOf(callee)));
+	for (LLVMUseRef use = LLVMGetFirstUse(callee), next; use; use = next) {
+		next = LLVMGetNextUse(use);
+		LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+		if (!call)
+			continue;
+		LLVMPositionBuilderBefore(builder, call);
+		LLVMValueRef replacement = rewrite(builder, call);
+		if (replacement) {
+			LLVMReplaceAllUsesWith(call, replacement);
+			LLVMInstructionEraseFromParent(call);
+		}
+	}
+	LLVMDisposeBuilder(builder);
+}
+
+static LLVMValueRef cast_pointer(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef type)
+{
+	return LLVMTypeOf(value) == type ? value : LLVMBuildPointerCast(builder, value, type, "");
+}
+
+static LLVMValueRef call_with_casts(LLVMBuilderRef builder, LLVMValueRef call)
+{
+	LLVMValueRef callee = LLVMGetCalledValue(call);
+	LLVMTypeRef type = LLVMGlobalGetValueType(callee);
+	if (LLVMGetCalledFunctionType(call) == type)
+		return NULL;
+	unsigned count = LLVMCountParams(callee);
+	LLVMValueRef arguments[count];
+	for (unsigned i = 0; i < count; i++)
+		arguments[i] = cast_pointer(builder, LLVMGetOperand(call, i), LLVMTypeOf(LLVMGetParam(callee, i)));
+	return cast_pointer(builder, LLVMBuildCall2(builder, type, callee, arguments, count, ""), LLVMTypeOf(call));
+}
+
+void adapt_event_arguments(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module)
+		if (text_starts_with(ir_name(function), "_Z") && strstr(ir_name(function), EVENT_TYPE_IN_SYMBOLS))
+			rewrite_calls(function, call_with_casts);
+}
+
+static LLVMValueRef saturated_sum(LLVMBuilderRef builder, LLVMValueRef call)
+{
+	LLVMValueRef left = LLVMGetOperand(call, 0);
+	LLVMValueRef sum = LLVMBuildAdd(builder, left, LLVMGetOperand(call, 1), "");
+	LLVMValueRef carry = LLVMBuildICmp(builder, LLVMIntULT, sum, left, "");
+	return LLVMBuildOr(builder, sum, LLVMBuildSExt(builder, carry, LLVMTypeOf(call), ""), "");
+}
+
+static LLVMValueRef saturated_difference(LLVMBuilderRef builder, LLVMValueRef call)
+{
+	LLVMValueRef left = LLVMGetOperand(call, 0), right = LLVMGetOperand(call, 1);
+	LLVMValueRef positive = LLVMBuildICmp(builder, LLVMIntUGT, left, right, "");
+	LLVMValueRef mask = LLVMBuildSExt(builder, positive, LLVMTypeOf(call), "");
+	return LLVMBuildAnd(builder, LLVMBuildSub(builder, left, right, ""), mask, "");
+}
+
+void expand_unsigned_saturation(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module) {
+		if (text_starts_with(ir_name(function), "llvm.uadd.sat."))
+			rewrite_calls(function, saturated_sum);
+		else if (text_starts_with(ir_name(function), "llvm.usub.sat."))
+			rewrite_calls(function, saturated_difference);
+	}
+}
