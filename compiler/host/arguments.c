@@ -8,7 +8,7 @@
 /* The operands of the metadata `kind` of `function`, or NULL. */
 static LLVMValueRef *metadata_operands(LLVMValueRef function, const char *kind)
 {
-	unsigned wanted = LLVMGetMDKindIDInContext(unit.context, kind, strlen(kind));
+	unsigned wanted = metadata_kind(kind);
 	size_t count;
 	LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
 	LLVMValueRef *operands = NULL;

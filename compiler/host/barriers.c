@@ -107,8 +107,8 @@ static void analyse(struct splitter *splitter)
 		shapes[ITEM_LOCAL_ID_X + d] = shapes[ITEM_GLOBAL_ID_LOW_X + d] = shapes[ITEM_GLOBAL_ID_HIGH_X + d] =
 		        VARYING;
 	shapes[ITEM_LINEAR_ID] = VARYING;
-	splitter->is_analysed =
-	        divergence_analyse(&splitter->divergence, splitter->function, shapes, HOST_MAX_GROUP_SIZE);
+	splitter->divergence.lanes = HOST_MAX_GROUP_SIZE;
+splitter->is_analysed = divergence_analyse(&splitter->divergence, splitter->function, shapes);
 }
 
 static bool is_shared(const struct splitter *splitter, LLVMValueRef value)
@@ -167,15 +167,9 @@ static void note_if_crossing(struct splitter *splitter, LLVMValueRef value)
 	array_push(&splitter->crossings, kept);
 }
 
-static bool is_cheap(LLVMValueRef value)
-{
-	return LLVMIsAGetElementPtrInst(value) || LLVMIsACastInst(value) || LLVMIsABinaryOperator(value) ||
-	       LLVMIsAICmpInst(value) || LLVMIsASelectInst(value) || LLVMIsAFreezeInst(value);
-}
-
 static bool can_recompute(const struct splitter *splitter, LLVMValueRef value, unsigned depth)
 {
-	if (depth > MAX_RECOMPUTED_DEPTH || !is_cheap(value))
+	if (depth > MAX_RECOMPUTED_DEPTH || !is_simple_operation(value))
 		return false;
 	for (int i = 0; i < LLVMGetNumOperands(value); i++) {
 		LLVMValueRef operand = LLVMGetOperand(value, i);
@@ -245,9 +239,7 @@ static LLVMValueRef restore(struct splitter *splitter, LLVMValueRef value, struc
 		LLVMValueRef *operands = scratch_new(LLVMValueRef, LLVMGetNumOperands(value));
 		for (int i = 0; i < LLVMGetNumOperands(value); i++)
 			operands[i] = restore(splitter, LLVMGetOperand(value, i), restored);
-		copy = build_copy(value);
-		for (int i = 0; i < LLVMGetNumOperands(value); i++)
-			LLVMSetOperand(copy, i, operands[i]);
+		copy = build_copy_with(value, operands);
 	} else {
 		copy = load_slot(splitter, slot_of(splitter, value), LLVMTypeOf(value));
 	}

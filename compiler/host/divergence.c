@@ -119,7 +119,7 @@ static bool widen_shape(struct divergence *divergence, LLVMValueRef value, struc
 	}
 	struct shape old = *known;
 	*known = shape_merge(old, shape);
-	return known->kind != old.kind;
+	return known->kind != old.kind || known->is_guess != old.is_guess;
 }
 
 static bool update_shapes(struct divergence *divergence, const struct cfg_block *block)
@@ -133,10 +133,8 @@ static bool update_shapes(struct divergence *divergence, const struct cfg_block 
 	return changed;
 }
 
-bool divergence_analyse(struct divergence *divergence, LLVMValueRef function, const struct shape *parameters,
-                        unsigned lanes)
+bool divergence_analyse(struct divergence *divergence, LLVMValueRef function, const struct shape *parameters)
 {
-	*divergence = (struct divergence){ .lanes = lanes };
 	if (!cfg_build(&divergence->cfg, function))
 		return false;
 	divergence->waiting = scratch_new(struct waiting, divergence->cfg.count + 1);

@@ -9,15 +9,17 @@
 #include "compiler/host/shape.h"
 
 struct divergence {
-	struct cfg cfg;
+	/* The caller sets these two. The guesses and comparisons in the prologue, if there is one, count as settled. */
 	unsigned lanes;
+	const struct map *prologue;
+
+	struct cfg cfg;
 	struct map shapes;
 	struct waiting *waiting; /* for each block: the blocks at which lanes may wait while it runs */
 };
 
 /* `parameters` has the shape of each of the function's. False if the control flow is irreducible. */
-bool divergence_analyse(struct divergence *divergence, LLVMValueRef function, const struct shape *parameters,
-                        unsigned lanes);
+bool divergence_analyse(struct divergence *divergence, LLVMValueRef function, const struct shape *parameters);
 
 struct shape shape_of(const struct divergence *divergence, LLVMValueRef value);
 bool is_uniform(const struct divergence *divergence, LLVMValueRef value);

@@ -7,6 +7,8 @@
 
 #include "util/config.h"
 
+#define LIKELY_WEIGHT 200
+
 struct unit unit;
 
 void unit_begin(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned x86_64_level)
@@ -150,6 +152,17 @@ bool is_division(LLVMOpcode opcode)
 	return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
 }
 
+bool is_simple_operation(LLVMValueRef value)
+{
+	return LLVMIsAGetElementPtrInst(value) || LLVMIsACastInst(value) || LLVMIsABinaryOperator(value) ||
+	       LLVMIsAICmpInst(value) || LLVMIsASelectInst(value) || LLVMIsAFreezeInst(value);
+}
+
+unsigned metadata_kind(const char *name)
+{
+	return LLVMGetMDKindIDInContext(unit.context, name, strlen(name));
+}
+
 void replace_instruction(LLVMValueRef instruction, LLVMValueRef value)
 {
 	LLVMReplaceAllUsesWith(instruction, value);
@@ -168,7 +181,8 @@ LLVMAttributeRef get_attribute(LLVMValueRef function, LLVMAttributeIndex index, 
 
 void add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value)
 {
-	LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(unit.context, attribute_kind(name), value));
+	LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(context, attribute_kind(name), value));
 }
 
 void remove_attribute(LLVMValueRef function_or_call, LLVMAttributeIndex index, const char *name)
@@ -252,11 +266,53 @@ LLVMValueRef build_intrinsic(const char *name, LLVMTypeRef overload, LLVMValueRe
 	return build_call(LLVMGetIntrinsicDeclaration(unit.module, id, &overload, overload != NULL), arguments);
 }
 
-LLVMValueRef build_copy(LLVMValueRef instruction)
+static LLVMValueRef build_copy(LLVMValueRef instruction)
 {
 	LLVMValueRef copy = LLVMInstructionClone(instruction);
 	LLVMInsertIntoBuilder(unit.builder, copy);
 	return copy;
+}
+
+LLVMValueRef build_copy_with(LLVMValueRef instruction, LLVMValueRef *operands)
+{
+	LLVMValueRef copy = build_copy(instruction);
+	for (int i = 0; i < LLVMGetNumOperands(copy); i++)
+		LLVMSetOperand(copy, i, operands[i]);
+	return copy;
+}
+
+void build_likely_branch(LLVMValueRef condition, LLVMBasicBlockRef likely, LLVMBasicBlockRef unlikely)
+{
+	static const char tag[] = "branch_weights";
+	LLVMMetadataRef weights[] = {
+		LLVMMDStringInContext2(unit.context, tag, strlen(tag)),
+		LLVMValueAsMetadata(const_i32(LIKELY_WEIGHT)),
+		LLVMValueAsMetadata(const_i32(1)),
+	};
+	LLVMMetadataRef node = LLVMMDNodeInContext2(unit.context, weights, ARRAY_SIZE(weights));
+	LLVMValueRef branch = LLVMBuildCondBr(unit.builder, condition, likely, unlikely);
+	LLVMSetMetadata(branch, metadata_kind("prof"), LLVMMetadataAsValue(unit.context, node));
+}
+
+LLVMValueRef build_shuffle(LLVMValueRef first, LLVMValueRef second, const int *picks, unsigned count)
+{
+	LLVMValueRef *mask = scratch_new(LLVMValueRef, count);
+	for (unsigned i = 0; i < count; i++)
+		mask[i] = picks[i] < 0 ? LLVMGetPoison(unit.i32) : const_i32(picks[i]);
+	return LLVMBuildShuffleVector(unit.builder, first, second ? second : LLVMGetPoison(LLVMTypeOf(first)),
+				      LLVMConstVector(mask, count), "");
+}
+
+LLVMValueRef build_repeat(LLVMValueRef value, unsigned times)
+{
+	LLVMTypeRef type = LLVMTypeOf(value);
+	if (!is_vector(type))
+		value = LLVMBuildInsertElement(unit.builder, LLVMGetPoison(LLVMVectorType(type, times)), value, const_i32(0), "");
+	unsigned count = element_count(type) * times;
+	int *picks = scratch_new(int, count);
+	for (unsigned i = 0; i < count; i++)
+		picks[i] = i % element_count(type);
+	return build_shuffle(value, NULL, picks, count);
 }
 
 LLVMValueRef new_function(const char *name, LLVMTypeRef type)
@@ -339,9 +395,11 @@ static void copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeInd
 		LLVMAddAttributeAtIndex(to, index, attributes[i]);
 }
 
-LLVMValueRef new_function_like(LLVMValueRef function, const char *name)
+LLVMValueRef new_function_like(LLVMValueRef function, const char *name, LLVMTypeRef result)
 {
-	LLVMValueRef sibling = new_function(name, LLVMGlobalGetValueType(function));
+	LLVMTypeRef *parameters = scratch_new(LLVMTypeRef, LLVMCountParams(function));
+	LLVMGetParamTypes(LLVMGlobalGetValueType(function), parameters);
+	LLVMValueRef sibling = new_function(name, LLVMFunctionType(result, parameters, LLVMCountParams(function), false));
 	copy_attributes(sibling, function, LLVMAttributeFunctionIndex);
 	for (unsigned i = 0; i < LLVMCountParams(function); i++)
 		copy_attributes(sibling, function, i + 1);
@@ -350,7 +408,7 @@ LLVMValueRef new_function_like(LLVMValueRef function, const char *name)
 
 LLVMValueRef clone_function(LLVMValueRef function, const char *name, LLVMBasicBlockRef start)
 {
-	LLVMValueRef clone = new_function_like(function, name);
+	LLVMValueRef clone = new_function_like(function, name, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
 	struct map copies = { 0 };
 	for (unsigned i = 0; i < LLVMCountParams(function); i++)
 		map_set(&copies, LLVMGetParam(function, i), LLVMGetParam(clone, i));

@@ -64,6 +64,8 @@ LLVMValueRef accessed_pointer(LLVMValueRef instruction); /* NULL unless it loads
 LLVMTypeRef accessed_type(LLVMValueRef load_or_store);
 bool is_plain_access(LLVMValueRef instruction); /* a load or store that is neither atomic nor volatile */
 bool is_division(LLVMOpcode opcode);            /* of integers, remainders included */
+bool is_simple_operation(LLVMValueRef value); /* arithmetic, comparisons and the like, with no access or call */
+unsigned metadata_kind(const char *name);
 void replace_instruction(LLVMValueRef instruction, LLVMValueRef value);
 
 /* Attributes. `index` is LLVMAttributeFunctionIndex, or a parameter's number plus one. */
@@ -83,11 +85,16 @@ LLVMValueRef build_read(LLVMValueRef variable);
 LLVMValueRef build_offset(LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef build_call(LLVMValueRef function, LLVMValueRef *arguments);
 LLVMValueRef build_intrinsic(const char *name, LLVMTypeRef overload, LLVMValueRef *arguments);
-LLVMValueRef build_copy(LLVMValueRef instruction);
+LLVMValueRef build_copy_with(LLVMValueRef instruction, LLVMValueRef *operands);
+void build_likely_branch(LLVMValueRef condition, LLVMBasicBlockRef likely, LLVMBasicBlockRef unlikely);
+/* `second` may be NULL. A negative pick gives poison. */
+LLVMValueRef build_shuffle(LLVMValueRef first, LLVMValueRef second, const int *picks, unsigned count);
+LLVMValueRef build_repeat(LLVMValueRef value, unsigned times); /* a vector, of a scalar or of a vector */
 
 /* Functions and blocks */
 LLVMValueRef new_function(const char *name, LLVMTypeRef type);
-LLVMValueRef new_function_like(LLVMValueRef function, const char *name); /* with its type and attributes */
+/* With the parameters and attributes of `function`. */
+LLVMValueRef new_function_like(LLVMValueRef function, const char *name, LLVMTypeRef result);
 LLVMValueRef declare_function(const char *name, LLVMTypeRef type);
 /* Moves what comes before `instruction` into a new block, which is returned without a terminator. */
 LLVMBasicBlockRef split_before(LLVMValueRef instruction);

@@ -163,13 +163,30 @@ struct row {
 	LLVMValueRef first; /* the linear id of its first work-item */
 };
 
-static void run_items(struct entry *entry, const struct row *row, struct vector_version version, LLVMValueRef limit)
+static LLVMValueRef call_version(struct entry *entry, const struct row *row, LLVMValueRef function, LLVMValueRef x)
 {
-	struct loop loop = begin_loop(row->x, const_i64(version.lanes), limit);
-	set_id(entry, 0, loop.value);
-	entry->values[ITEM_LINEAR_ID] = narrow(LLVMBuildNUWAdd(unit.builder, row->first, loop.value, ""));
-	build_call(version.function, entry->values);
-	end_loop(&loop);
+	set_id(entry, 0, x);
+	entry->values[ITEM_LINEAR_ID] = narrow(LLVMBuildNUWAdd(unit.builder, row->first, x, ""));
+	return build_call(function, entry->values);
+}
+
+/* As long as the fast version accepts, then once the general one, and so on while a vector fits. */
+static void run_vectors(struct entry *entry, const struct row *row, const struct region *region, LLVMValueRef limit)
+{
+	LLVMBasicBlockRef again = new_block("vectors");
+	LLVMBuildBr(unit.builder, again);
+	build_at_end(again);
+	if (region->fast.function) {
+		struct loop fast = begin_loop(row->x, const_i64(region->fast.lanes), limit);
+		LLVMBasicBlockRef accepted = new_block("accepted");
+		LLVMBuildCondBr(unit.builder, call_version(entry, row, region->fast.function, fast.value), accepted, fast.exit);
+		build_at_end(accepted);
+		end_loop(&fast);
+	}
+	struct loop general = begin_loop(row->x, const_i64(region->general.lanes), limit);
+	call_version(entry, row, region->general.function, general.value);
+	general.test = again;
+	end_loop(&general);
 }
 
 /* The vector versions count on global ids that fit an int. */
@@ -186,9 +203,11 @@ static void run_row(struct entry *entry, const struct region *region, LLVMValueR
 {
 	LLVMValueRef length = widen(entry->values[ITEM_LOCAL_SIZE_X]);
 	struct row row = { .x = new_counter(unit.i64), .first = LLVMBuildNUWMul(unit.builder, number, length, "") };
-	for (unsigned i = 0; i < region->vector_count; i++)
-		run_items(entry, &row, region->vectors[i], vector_limit(entry, length));
-	run_items(entry, &row, (struct vector_version){ region->scalar, 1 }, length);
+	if (region->general.function)
+		run_vectors(entry, &row, region, vector_limit(entry, length));
+	struct loop rest = begin_loop(row.x, const_i64(1), length);
+	call_version(entry, &row, region->scalar, rest.value);
+	end_loop(&rest);
 }
 
 /* One loop serves both y and z, since every loop costs registers and time to compile. */
@@ -232,25 +251,11 @@ static void run_regions(struct entry *entry)
 	build_at_end(done);
 }
 
-static bool can_tell_groups_apart(const struct kernel *kernel)
-{
-	static const enum item_value telling[] = {
-		ITEM_LOCAL_ID_X, ITEM_GROUP_ID_X, ITEM_LOCAL_SIZE_X, ITEM_LINEAR_ID, ITEM_GROUP_SEGMENT,
-	};
-	for (unsigned i = 0; i < ARRAY_SIZE(telling); i++)
-		if (kernel->uses[telling[i]])
-			return true;
-	for (unsigned i = 0; i < kernel->argument_count; i++)
-		if (kernel->arguments[i].address_space == SPACE_LOCAL)
-			return true;
-	return kernel_has_barriers(kernel);
-}
-
 /* How many groups run as one. That gives long rows, but would undo the tiling of a kernel that walks down columns. */
 static LLVMValueRef group_span(const struct entry *entry, LLVMValueRef count)
 {
 	const struct region *region = &entry->kernel->regions[0];
-	if (can_tell_groups_apart(entry->kernel) || !region->vector_count)
+	if (kernel_tells_groups_apart(entry->kernel) || !region->general.function)
 		return const_i64(1);
 	if (!region->scatters)
 		return count;

@@ -111,3 +111,17 @@ bool kernel_has_barriers(const struct kernel *kernel)
 {
 	return kernel->region_count > 1;
 }
+
+bool kernel_tells_groups_apart(const struct kernel *kernel)
+{
+	static const enum item_value telling[] = {
+		ITEM_LOCAL_ID_X, ITEM_GROUP_ID_X, ITEM_LOCAL_SIZE_X, ITEM_LINEAR_ID, ITEM_GROUP_SEGMENT,
+	};
+	for (unsigned i = 0; i < ARRAY_SIZE(telling); i++)
+		if (kernel->uses[telling[i]])
+			return true;
+	for (unsigned i = 0; i < kernel->argument_count; i++)
+		if (kernel->arguments[i].address_space == SPACE_LOCAL)
+			return true;
+	return kernel_has_barriers(kernel);
+}

@@ -25,21 +25,20 @@ enum item_value {
 };
 
 #define DIMENSIONS 3
-#define MAX_VECTOR_VERSIONS 2
 
 /* A group's state begins with the 32-bit number of the region to run, or this. */
 #define REGION_NONE (-1)
 
 struct vector_version {
-	LLVMValueRef function; /* takes the item values of its first lane */
+	LLVMValueRef function; /* takes the item values of its first lane; NULL if there is none */
 	unsigned lanes;
 };
 
 struct region {
 	LLVMBasicBlockRef start; /* in the work-item function */
 	LLVMValueRef scalar;
-	struct vector_version vectors[MAX_VECTOR_VERSIONS]; /* the widest first */
-	unsigned vector_count;
+	struct vector_version general;
+	struct vector_version fast; /* returns false if it leaves its work-items to the general one */
 	bool scatters; /* neighbours in a row use distant addresses */
 };
 
@@ -81,6 +80,8 @@ void kernel_describe(struct kernel *kernel, LLVMValueRef source);
 void kernel_make_item_function(struct kernel *kernel, LLVMValueRef source);
 void kernel_find_uses(struct kernel *kernel);
 bool kernel_has_barriers(const struct kernel *kernel);
+/* If not, neighbouring groups may run as one. */
+bool kernel_tells_groups_apart(const struct kernel *kernel);
 
 /* Gives the kernel's local variables their places in the group segment. */
 void kernel_place_local_variables(struct kernel *kernel);

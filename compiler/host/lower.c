@@ -4,8 +4,10 @@
 #include <llvm-c/DebugInfo.h>
 
 #include "compiler/host/inlining.h"
+#include "compiler/host/math.h"
 #include "compiler/host/metadata.h"
 #include "compiler/host/retarget.h"
+#include "compiler/host/vector/vectorize.h"
 
 #define TIDY "sroa,early-cse,simplifycfg"
 
@@ -79,7 +81,9 @@ static bool optimise_region(struct kernel *kernel, struct region *region)
 	make_internal(region->scalar, true);
 	if (kernel_has_barriers(kernel) && !run_function_passes(region->scalar, TIDY "," INSTCOMBINE ",adce"))
 		return false;
-	return region->vector_count || run_function_passes(region->scalar, TUNE_SCALAR);
+	if (!vectorize_region(kernel, region))
+return false;
+	return region->general.function || run_function_passes(region->scalar, TUNE_SCALAR);
 }
 
 static bool lower_kernel(struct kernel *kernel, bool optimize)
@@ -117,6 +121,7 @@ bool lower_module(bool optimize)
 			return false;
 	if (!run_passes(optimize ? "always-inline,globaldce,function(" TUNE_LOOPS ")" : "globaldce"))
 		return false;
+	lower_math_calls();
 	finish_module();
 	add_notes(&kernels);
 	return true;

@@ -8,6 +8,7 @@
 #define MAX_STRIDE (INT64_C(1) << 40)
 /* Narrower integers wrap around too often. */
 #define MIN_LINEAR_BITS 32
+#define MAX_EXACT_DEPTH 8
 
 struct shape shape_merge(struct shape a, struct shape b)
 {
@@ -15,7 +16,7 @@ struct shape shape_merge(struct shape a, struct shape b)
 		return a.kind == SHAPE_UNKNOWN ? b : a;
 	if (a.kind == SHAPE_VARYING || b.kind == SHAPE_VARYING || a.stride != b.stride)
 		return VARYING;
-	return a.kind == SHAPE_LINEAR ? a : b;
+	return (struct shape){ .kind = MAX(a.kind, b.kind), .stride = a.stride, .is_guess = a.is_guess || b.is_guess };
 }
 
 bool is_pure_call(LLVMValueRef call)
@@ -104,7 +105,7 @@ static struct shape arithmetic_shape(const struct divergence *divergence, LLVMVa
 	struct shape a = shape_of(divergence, LLVMGetOperand(instruction, 0));
 	struct shape b = shape_of(divergence, right);
 	LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-	if (!a.stride && !b.stride && !is_division(opcode))
+	if (!a.stride && !b.stride && (!is_division(opcode) || b.kind == SHAPE_UNIFORM))
 		return LINEAR(0);
 	bool is_constant = LLVMIsAConstantInt(right);
 	uint64_t constant = is_constant ? LLVMConstIntGetZExtValue(right) : UINT64_MAX;
@@ -178,6 +179,59 @@ static bool fits_type(struct shape shape, LLVMTypeRef type)
 	return llabs(shape.stride) <= (size_of(type) < sizeof(int64_t) ? INT16_MAX : MAX_STRIDE);
 }
 
+/* Whether `value` is made from ids and uniform values by arithmetic that does not overflow. Ids fit an int. */
+static bool is_exact(const struct divergence *divergence, LLVMValueRef value, bool is_signed, unsigned depth)
+{
+	if (!LLVMIsAInstruction(value) || is_uniform(divergence, value))
+		return true;
+	LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+	if (depth > MAX_EXACT_DEPTH || !shape_of(divergence, value).stride || !LLVMIsABinaryOperator(value))
+		return false;
+	LLVMValueRef right = LLVMGetOperand(value, 1);
+	bool has_flags = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMShl ||
+			 (opcode == LLVMMul && LLVMIsAConstantInt(right) && LLVMConstIntGetSExtValue(right) > 0);
+	bool never_wraps = opcode == LLVMOr || (has_flags && (is_signed ? LLVMGetNSW(value) : LLVMGetNUW(value)));
+	return never_wraps && is_exact(divergence, LLVMGetOperand(value, 0), is_signed, depth + 1) &&
+	       is_exact(divergence, right, is_signed, depth + 1);
+}
+
+bool extends_exactly(const struct divergence *divergence, LLVMValueRef extension, bool *is_signed)
+{
+	LLVMValueRef operand = LLVMGetOperand(extension, 0);
+	*is_signed = LLVMIsASExtInst(extension) || LLVMGetNNeg(extension);
+	if (*is_signed && is_exact(divergence, operand, true, 0))
+		return true;
+	*is_signed = false;
+	return LLVMIsAZExtInst(extension) && is_exact(divergence, operand, false, 0);
+}
+
+bool rounds_linear_value(const struct divergence *divergence, LLVMValueRef instruction)
+{
+	LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+	return (is_division(opcode) || opcode == LLVMLShr || opcode == LLVMAShr || opcode == LLVMAnd) &&
+	       shape_of(divergence, LLVMGetOperand(instruction, 0)).stride;
+}
+
+bool compares_linear_value(const struct divergence *divergence, LLVMValueRef instruction)
+{
+	if (!LLVMIsAICmpInst(instruction) || !is_kind(LLVMTypeOf(LLVMGetOperand(instruction, 0)), LLVMIntegerTypeKind))
+		return false;
+	enum shape_kind left = shape_of(divergence, LLVMGetOperand(instruction, 0)).kind;
+	enum shape_kind right = shape_of(divergence, LLVMGetOperand(instruction, 1)).kind;
+	return MIN(left, right) == SHAPE_UNIFORM && MAX(left, right) == SHAPE_LINEAR;
+}
+
+static bool is_guess(const struct divergence *divergence, LLVMValueRef instruction)
+{
+	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+		if (shape_of(divergence, LLVMGetOperand(instruction, i)).is_guess)
+			return true;
+	bool is_signed;
+	if (LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction))
+		return !extends_exactly(divergence, instruction, &is_signed);
+	return rounds_linear_value(divergence, instruction);
+}
+
 struct shape shape_derive(const struct divergence *divergence, LLVMValueRef instruction)
 {
 	if (!is_repeatable(instruction))
@@ -187,6 +241,13 @@ struct shape shape_derive(const struct divergence *divergence, LLVMValueRef inst
 		widest = MAX(widest, shape_of(divergence, LLVMGetOperand(instruction, i)).kind);
 	if (widest != SHAPE_LINEAR)
 		return (struct shape){ .kind = widest };
+
+	bool is_settled = divergence->prologue && map_get(divergence->prologue, instruction);
+	if (is_settled && compares_linear_value(divergence, instruction))
+		return UNIFORM;
 	struct shape shape = linear_shape(divergence, instruction);
-	return shape.kind == SHAPE_LINEAR && !fits_type(shape, LLVMTypeOf(instruction)) ? VARYING : shape;
+	if (shape.kind == SHAPE_VARYING || !fits_type(shape, LLVMTypeOf(instruction)))
+		return VARYING;
+	shape.is_guess = !is_settled && is_guess(divergence, instruction);
+	return shape.stride || shape.is_guess ? shape : UNIFORM;
 }

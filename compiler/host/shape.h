@@ -10,15 +10,16 @@ struct divergence;
 enum shape_kind {
 	SHAPE_UNKNOWN, /* not reached by the analysis yet */
 	SHAPE_UNIFORM,
-	/* An integer or pointer that is `stride` more in each lane than in the one before. This may be a mere
-	 * expectation, which an index that wraps around can break: the vector code checks before it relies on it. */
-	SHAPE_LINEAR,
+	SHAPE_LINEAR, /* an integer or pointer that is `stride` more in each lane than in the one before */
 	SHAPE_VARYING,
 };
 
 struct shape {
 	enum shape_kind kind;
 	int64_t stride; /* in bytes for a pointer; 0 unless the shape is linear */
+	/* Linear unless something wraps around between the lanes, as `i % width` does at the end of a row. The vector
+	 * code checks before it relies on it. */
+	bool is_guess;
 };
 
 #define UNIFORM ((struct shape){ .kind = SHAPE_UNIFORM })
@@ -29,6 +30,13 @@ struct shape {
 struct shape shape_merge(struct shape a, struct shape b);
 /* The shape of any instruction but a phi, from those of its operands. */
 struct shape shape_derive(const struct divergence *divergence, LLVMValueRef instruction);
+
+/* Whether a sign or zero extension of a linear value is sure to be linear, and as which of the two. */
+bool extends_exactly(const struct divergence *divergence, LLVMValueRef extension, bool *is_signed);
+/* Whether an instruction takes a quotient or remainder of a linear value. */
+bool rounds_linear_value(const struct divergence *divergence, LLVMValueRef instruction);
+/* Whether it compares a linear integer with a uniform one. */
+bool compares_linear_value(const struct divergence *divergence, LLVMValueRef instruction);
 
 /* Whether a call only computes its result from its arguments. */
 bool is_pure_call(LLVMValueRef call);

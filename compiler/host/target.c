@@ -5,6 +5,7 @@
 
 #include "compiler/host/edit.h"
 #include "compiler/host/lower.h"
+#include "compiler/host/math.h"
 
 #define TRIPLE "x86_64-unknown-linux-gnu"
 
@@ -27,7 +28,8 @@ static const char *const *builtin_libraries(const struct codegen_options *option
 static LLVMTargetMachineRef create_machine(const struct codegen_options *options)
 {
 	LLVMCodeGenOptLevel level = options->optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone;
-	return ir_create_machine(TRIPLE, options->target, "", level);
+	/* Without this LLVM makes a branch for each lane of a masked gather. */
+	return ir_create_machine(TRIPLE, options->target, "+fast-gather", level);
 }
 
 static bool prepare(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
@@ -37,6 +39,7 @@ static bool prepare(LLVMModuleRef module, LLVMTargetMachineRef machine, const st
 	LLVMSetTarget(module, TRIPLE);
 	LLVMSetModuleDataLayout(module, layout);
 	LLVMDisposeTargetData(layout);
+	claim_math_functions(module);
 	return true;
 }
 

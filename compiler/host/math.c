@@ -1,0 +1,159 @@
+#include "compiler/host/math.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A placeholder's name is this, the function's name, a dot, and something that makes it unique. */
+#define PLACEHOLDER "__tandem_math."
+#define SSE_BYTES 16
+
+enum precision { FLOAT = 1, DOUBLE = 2, BOTH = FLOAT | DOUBLE };
+
+/* glibc promises 4 ulp, which OpenCL allows for most. Where it asks for less, only what measures better is here. */
+static const struct math_function {
+	const char *name;
+	enum precision precision;
+} functions[] = {
+	{ "acos", BOTH }, { "acosh", BOTH }, { "asin", BOTH },  { "asinh", BOTH }, { "atan", BOTH }, { "atan2", BOTH },
+	{ "atanh", BOTH }, { "cos", BOTH },  { "cosh", BOTH },  { "erf", BOTH },   { "erfc", BOTH }, { "exp", BOTH },
+	{ "exp10", BOTH }, { "exp2", BOTH }, { "expm1", BOTH }, { "hypot", BOTH }, { "log", DOUBLE }, { "log10", BOTH },
+	{ "log2", BOTH },  { "pow", BOTH },  { "sin", BOTH },   { "sinh", BOTH },  { "tan", BOTH },  { "tanh", BOTH },
+};
+
+static bool is_float(LLVMTypeRef type)
+{
+	return is_kind(element_type(type), LLVMFloatTypeKind);
+}
+
+static bool has_operands_like_result(LLVMValueRef function, LLVMTypeRef result)
+{
+	for (unsigned i = 0; i < LLVMCountParams(function); i++)
+		if (LLVMTypeOf(LLVMGetParam(function, i)) != result)
+			return false;
+	return is_float(result) || is_kind(element_type(result), LLVMDoubleTypeKind);
+}
+
+/* An overloaded function's symbol is _Z, the length of its name, the name, and its parameters. */
+static const char *unmangled_name(LLVMValueRef function)
+{
+	if (!name_starts_with(function, "_Z"))
+		return "";
+	char *name;
+	int length = (int)strtol(ir_name(function) + 2, &name, 10);
+	return text_format("%.*s", length, name);
+}
+
+static const char *replacement_for(LLVMValueRef function)
+{
+	const char *name = unmangled_name(function);
+	bool is_approximate = text_starts_with(name, "native_") || text_starts_with(name, "half_");
+	if (is_approximate)
+		name = strchr(name, '_') + 1;
+	if (is_approximate && !strcmp(name, "powr") && name_starts_with(function, "_Z11native_"))
+		name = "pow";
+	LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+	for (unsigned i = 0; i < ARRAY_SIZE(functions); i++) {
+		bool is_exact_enough = is_approximate || (functions[i].precision & (is_float(type) ? FLOAT : DOUBLE));
+		if (!strcmp(name, functions[i].name) && is_exact_enough && has_operands_like_result(function, type))
+			return functions[i].name;
+	}
+	return NULL;
+}
+
+static void mark_pure(LLVMValueRef function)
+{
+	static const char *const attributes[] = { "memory", "nofree", "nosync", "nounwind", "willreturn" };
+	for (unsigned i = 0; i < ARRAY_SIZE(attributes); i++)
+		add_attribute(function, LLVMAttributeFunctionIndex, attributes[i], 0);
+}
+
+void claim_math_functions(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module) {
+		const char *name = LLVMIsDeclaration(function) ? replacement_for(function) : NULL;
+		if (!name)
+			continue;
+		name = text_format(PLACEHOLDER "%s.%s", name, ir_name(function));
+		LLVMSetValueName2(function, name, strlen(name));
+		mark_pure(function);
+	}
+}
+
+bool is_math_call(LLVMValueRef value)
+{
+	return calls(value, PLACEHOLDER);
+}
+
+static const char *function_name(LLVMValueRef placeholder)
+{
+	const char *name = ir_name(placeholder) + strlen(PLACEHOLDER);
+	return text_format("%.*s", (int)strcspn(name, "."), name);
+}
+
+static LLVMValueRef declare_like(LLVMValueRef placeholder, const char *name, LLVMTypeRef type)
+{
+	LLVMTypeRef parameters[] = { type, type };
+	LLVMValueRef function = declare_function(name, LLVMFunctionType(type, parameters, LLVMCountParams(placeholder), false));
+	mark_pure(function);
+	return function;
+}
+
+LLVMValueRef math_function_for(LLVMValueRef placeholder, LLVMTypeRef type)
+{
+	const char *name =
+		text_format(PLACEHOLDER "%s.%u%s", function_name(placeholder), element_count(type), is_float(type) ? "f" : "d");
+	return declare_like(placeholder, name, type);
+}
+
+/* Named by the x86-64 vector function ABI. Always the widest, since the library's widths may round differently. */
+static LLVMValueRef library_function(LLVMValueRef placeholder, LLVMTypeRef element)
+{
+	unsigned count = unit.vector_bytes / size_of(element);
+	int instruction_set = unit.vector_bytes == SSE_BYTES ? 'b' : unit.x86_64_level == 3 ? 'd' : 'e';
+	const char *name = text_format("_ZGV%cN%u%.*s_%s%s", instruction_set, count, (int)LLVMCountParams(placeholder), "vv",
+				       function_name(placeholder), is_float(element) ? "f" : "");
+	return declare_like(placeholder, name, LLVMVectorType(element, count));
+}
+
+/* `count` elements from `first` on. Beyond the end they start again, so the library sees only real arguments. */
+static LLVMValueRef build_slice(LLVMValueRef vector, unsigned first, unsigned count)
+{
+	int *picks = scratch_new(int, count);
+	for (unsigned i = 0; i < count; i++)
+		picks[i] = (first + i) % element_count(LLVMTypeOf(vector));
+	return build_shuffle(vector, NULL, picks, count);
+}
+
+/* The elements of `whole` up to `first`, and then those of `part`. */
+static LLVMValueRef build_continuation(LLVMValueRef whole, LLVMValueRef part, unsigned first)
+{
+	unsigned count = element_count(LLVMTypeOf(whole));
+	int *picks = scratch_new(int, count);
+	for (unsigned i = 0; i < count; i++)
+		picks[i] = i < first ? i : count + i - first;
+	return build_shuffle(whole, build_slice(part, 0, count), picks, count);
+}
+
+static void lower_call(LLVMValueRef call)
+{
+	LLVMTypeRef type = LLVMTypeOf(call), element = element_type(type);
+	LLVMValueRef function = library_function(callee_of(call), element);
+	unsigned width = unit.vector_bytes / size_of(element);
+	build_before(call);
+	LLVMValueRef result = LLVMGetPoison(LLVMVectorType(element, element_count(type)));
+	for (unsigned first = 0; first < element_count(type); first += width) {
+		LLVMValueRef arguments[2];
+		for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+			arguments[i] = build_slice(build_repeat(LLVMGetOperand(call, i), 1), first, width);
+		result = build_continuation(result, build_call(function, arguments), first);
+	}
+	replace_instruction(call, is_vector(type) ? result : LLVMBuildExtractElement(unit.builder, result, const_i32(0), ""));
+}
+
+void lower_math_calls(void)
+{
+	for_each_function (function)
+		for_each_in_function (instruction, function)
+			if (is_math_call(instruction))
+				lower_call(instruction);
+}

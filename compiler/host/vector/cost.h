@@ -1,0 +1,15 @@
+/* Rough estimates, which decide whether and how widely a region is vectorised. */
+#pragma once
+
+#include "compiler/host/divergence.h"
+
+struct estimate {
+	double time;        /* for one work-item, in simple instructions; a loop counts as several turns */
+	unsigned size;      /* of the code, in instructions */
+	unsigned registers; /* the most vector registers in use at once, in the innermost loops */
+	bool scatters;      /* some lanes use distant addresses */
+	bool diverges;      /* some block runs under a mask, or some access has a guard */
+};
+
+double estimate_scalar_time(const struct cfg *cfg);
+struct estimate estimate_vector(const struct divergence *divergence);

@@ -1,0 +1,217 @@
+/* Which vector versions a region gets.
+ *
+ * The general version is one register wide and takes any work-items. The fast version, tried first, is as wide as
+ * the registers allow, so that it has independent work to hide latencies with, and it declines what breaks the
+ * assumptions of its prologue. */
+#include "compiler/host/vector/vectorize.h"
+
+#include "compiler/host/private_arrays.h"
+#include "compiler/host/vector/cost.h"
+#include "compiler/host/vector/prologue.h"
+#include "compiler/host/vector/widener.h"
+
+/* The rows of most work-groups are multiples of 8, of 16 if they are square, and of 32 if they are flat. */
+#define GENERAL_LANES 8
+#define MAX_LANES_OF_SQUARE 16
+#define MAX_LANES 32
+
+/* Limits for the stack, and for the time to compile. */
+#define MAX_PRIVATE_BYTES 16384
+#define MAX_GENERAL_SIZE 40000
+#define MAX_FAST_SIZE 1200
+
+#define PREPARE "lower-switch,unreachableblockelim," CFG_PASSES
+#define CLEAN_UP "sroa,early-cse,simplifycfg,adce," INSTCOMBINE ",simplifycfg"
+
+static bool is_number_or_pointer(LLVMTypeRef type)
+{
+	return !is_kind(type, LLVMStructTypeKind) && !is_kind(type, LLVMArrayTypeKind);
+}
+
+static bool has_supported_types(LLVMValueRef instruction)
+{
+	LLVMTypeRef type = LLVMTypeOf(instruction);
+	if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
+		type = element_type(accessed_type(instruction));
+		return is_number_or_pointer(type) && LLVMSizeOfTypeInBits(unit.layout, type) == size_of(type) * 8;
+	}
+	if (is_number_or_pointer(type))
+		return !LLVMIsAExtractValueInst(instruction) || LLVMIsAInstruction(LLVMGetOperand(instruction, 0));
+	for_each_use (use, instruction)
+		if (!LLVMIsAExtractValueInst(LLVMGetUser(use)))
+			return false;
+	return LLVMIsAAtomicCmpXchgInst(instruction) || calls(instruction, "llvm.");
+}
+
+/* Lanes in lockstep cannot wait for each other: one that holds a lock would stand still while the rest spin. */
+static bool may_wait(const struct cfg_block *block, LLVMValueRef instruction)
+{
+	if (LLVMIsACallInst(instruction))
+		return !is_mere_hint(instruction) && !LLVMIsAMemIntrinsic(instruction) &&
+		       !(callee_of(instruction) && function_is(callee_of(instruction), "nosync"));
+	bool observes = accessed_pointer(instruction) && !is_plain_access(instruction) && LLVMGetFirstUse(instruction);
+	return block->loop && (observes || LLVMIsAFenceInst(instruction));
+}
+
+static bool can_vectorize(const struct cfg *cfg)
+{
+	uint64_t private_bytes = 0;
+	for (unsigned i = 0; i < cfg->count; i++) {
+		for_each_instruction (instruction, cfg->blocks[i]->llvm) {
+			if (!has_supported_types(instruction) || may_wait(cfg->blocks[i], instruction))
+				return false;
+			if (!LLVMIsAAllocaInst(instruction))
+				continue;
+			if (i > 0 || !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
+				return false;
+			private_bytes += variable_bytes(instruction);
+		}
+	}
+	return private_bytes <= MAX_PRIVATE_BYTES;
+}
+
+static void replicate_variables(LLVMValueRef function, unsigned lanes)
+{
+	struct array variables = variables_of(function);
+	array_for_each (LLVMValueRef, variable, &variables) {
+		build_before(ir_first_instruction(function));
+		LLVMValueRef copies = build_variable(LLVMArrayType2(unit.i8, variable_bytes(variable) * lanes));
+		LLVMSetAlignment(copies, MAX(LLVMGetAlignment(variable), unit.vector_bytes));
+		replicate_variable(variable, copies, lanes, LLVMGetParam(function, ITEM_LANE), true);
+	}
+}
+
+/* A copy of the region, ready to be widened. */
+struct draft {
+	LLVMValueRef source;
+	bool splits_vectors; /* works on a float4 as on four floats */
+	struct divergence divergence;
+	struct estimate estimate;
+};
+
+static void analyse(struct draft *draft, unsigned lanes, const struct map *prologue)
+{
+	unsigned count = LLVMCountParams(draft->source);
+	struct shape *shapes = scratch_new(struct shape, count);
+	for (unsigned i = 0; i < count; i++)
+		shapes[i] = UNIFORM;
+	shapes[ITEM_LOCAL_ID_X] = shapes[ITEM_GLOBAL_ID_LOW_X] = shapes[ITEM_LINEAR_ID] = shapes[ITEM_LANE] = LINEAR(1);
+	draft->divergence = (struct divergence){ .lanes = lanes, .prologue = prologue };
+	divergence_analyse(&draft->divergence, draft->source, shapes);
+}
+
+static bool make_draft(struct draft *draft, const struct region *region, unsigned lanes, bool assumes)
+{
+	LLVMValueRef source = draft->source = clone_function(region->scalar, "draft", NULL);
+	LLVMReplaceAllUsesWith(LLVMGetParam(source, ITEM_GLOBAL_ID_HIGH_X), const_i32(0));
+	if (draft->splits_vectors && !run_function_passes(source, "scalarizer"))
+		return false;
+	replicate_variables(source, lanes);
+	if (!run_function_passes(source, draft->splits_vectors ? "early-cse,instsimplify,adce," PREPARE
+							       : "early-cse," INSTCOMBINE "," PREPARE))
+		return false;
+	/* These speak of one call of an inlined function, and lanes make many. */
+	for_each_in_function (instruction, source) {
+		LLVMSetMetadata(instruction, metadata_kind("alias.scope"), NULL);
+		LLVMSetMetadata(instruction, metadata_kind("noalias"), NULL);
+	}
+	analyse(draft, lanes, NULL);
+	if (assumes)
+		analyse(draft, lanes, gather_prologue(&draft->divergence, source));
+	draft->estimate = estimate_vector(&draft->divergence);
+	return true;
+}
+
+static bool add_version(struct region *region, const struct draft *draft)
+{
+	unsigned lanes = draft->divergence.lanes;
+	const char *name = text_format("%s.x%u", ir_name(region->scalar), lanes);
+	LLVMValueRef function = widen_function(&draft->divergence, draft->source, name);
+	LLVMSetLinkage(function, LLVMInternalLinkage);
+	*(draft->divergence.prologue ? &region->fast : &region->general) = (struct vector_version){ function, lanes };
+	return verify_function(function) && run_function_passes(function, CLEAN_UP);
+}
+
+static bool uses_vector_types(LLVMValueRef function)
+{
+	for_each_in_function (instruction, function)
+		if (is_vector(LLVMTypeOf(instruction)))
+			return true;
+	return false;
+}
+
+static bool draft_general_version(struct draft *best, const struct region *region)
+{
+	unsigned lanes = MIN(GENERAL_LANES, unit.vector_bytes / sizeof(float));
+	if (!make_draft(best, region, lanes, false))
+		return false;
+	if (!uses_vector_types(region->scalar))
+		return true;
+	struct draft split = { .splits_vectors = true };
+	if (!make_draft(&split, region, lanes, false))
+		return false;
+	bool is_better = split.estimate.time < best->estimate.time;
+	LLVMDeleteFunction(is_better ? best->source : split.source);
+	if (is_better)
+		*best = split;
+	return true;
+}
+
+static unsigned longest_likely_row(const struct kernel *kernel, const struct region *region)
+{
+	bool is_flat = !kernel->uses[ITEM_LOCAL_ID_Y] && !kernel->uses[ITEM_GLOBAL_ID_LOW_Y];
+	if (is_flat && !kernel->required_size[0])
+		return MAX_LANES;
+	if (!kernel_tells_groups_apart(kernel) && !region->scatters)
+		return MAX_LANES;
+	return kernel->required_size[0] ? MIN(kernel->required_size[0], MAX_LANES) : MAX_LANES_OF_SQUARE;
+}
+
+static unsigned fast_lanes(const struct kernel *kernel, const struct region *region, const struct draft *general)
+{
+	unsigned lanes = general->divergence.lanes;
+	/* The estimates are in registers, which AVX-512's general version only half fills. */
+	unsigned filled = unit.vector_bytes / sizeof(float), registers = unit.x86_64_level >= 4 ? 32 : 16;
+	while (lanes * 2 <= longest_likely_row(kernel, region)) {
+		unsigned factor = divide_up(lanes * 2, filled);
+		if (factor > 1 && (general->estimate.registers * factor > registers ||
+				   general->estimate.size * factor > MAX_FAST_SIZE))
+			break;
+		lanes *= 2;
+	}
+	return lanes;
+}
+
+static bool add_fast_version(const struct kernel *kernel, struct region *region, const struct draft *general)
+{
+	unsigned lanes = fast_lanes(kernel, region, general);
+	bool is_wider = lanes > general->divergence.lanes;
+	if (!is_wider && (!general->estimate.diverges || general->estimate.size > MAX_FAST_SIZE))
+		return true;
+	struct draft fast = { .splits_vectors = general->splits_vectors };
+	if (!make_draft(&fast, region, lanes, true))
+		return false;
+	bool is_ok = fast.estimate.time >= general->estimate.time || add_version(region, &fast);
+	LLVMDeleteFunction(fast.source);
+	return is_ok;
+}
+
+bool vectorize_region(const struct kernel *kernel, struct region *region)
+{
+	struct cfg cfg;
+	if (kernel->required_size[0] == 1 && kernel_tells_groups_apart(kernel))
+		return true;
+	if (!run_function_passes(region->scalar, "unreachableblockelim," CFG_PASSES))
+		return false;
+	if (!cfg_build(&cfg, region->scalar) || !can_vectorize(&cfg))
+		return true;
+
+	struct draft general = { 0 };
+	if (!draft_general_version(&general, region))
+		return false;
+	region->scatters = general.estimate.scatters;
+	bool pays = general.estimate.time < estimate_scalar_time(&cfg) && general.estimate.size <= MAX_GENERAL_SIZE;
+	bool is_ok = !pays || (add_version(region, &general) && add_fast_version(kernel, region, &general));
+	LLVMDeleteFunction(general.source);
+	return is_ok;
+}

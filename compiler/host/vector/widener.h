@@ -1,0 +1,67 @@
+/* Writes the version of a region that runs several work-items at once, one in each lane of its vectors.
+ *
+ * A uniform value stays a scalar. A linear one is kept as its value in lane 0. Any other becomes a vector with the
+ * lanes' values one after the other, so a float4 for 8 lanes has 32 elements.
+ *
+ * A block runs only if it has an active lane, so whatever is uniform in it may be done without a mask. */
+#pragma once
+
+#include "compiler/host/divergence.h"
+
+struct form {
+	LLVMValueRef scalar; /* of a uniform value, or of a linear one in lane 0 */
+	LLVMValueRef guard;  /* of a guess: whether it holds */
+	LLVMValueRef vector; /* of a varying value or a guess */
+};
+
+struct widener {
+	const struct divergence *divergence;
+	unsigned lanes;
+	struct map forms;
+	LLVMValueRef mask; /* the active lanes, or NULL if all are */
+	LLVMBasicBlockRef decline;
+};
+
+/* control.c: the result returns true, or false if it declines, having done nothing, because an assumption fails. */
+LLVMValueRef widen_function(const struct divergence *divergence, LLVMValueRef source, const char *name);
+void decline_unless(struct widener *widener, LLVMValueRef condition);
+
+/* forms.c */
+LLVMTypeRef wide_type(const struct widener *widener, LLVMTypeRef type);
+void set_form(struct widener *widener, LLVMValueRef value, struct form form);
+LLVMValueRef scalar_of(const struct widener *widener, LLVMValueRef value);
+LLVMValueRef guard_of(const struct widener *widener, LLVMValueRef value); /* NULL unless it is a guess */
+LLVMValueRef vector_of(const struct widener *widener, LLVMValueRef value);
+LLVMValueRef lane_of(const struct widener *widener, LLVMValueRef value, LLVMValueRef lane);
+LLVMValueRef build_with_lane(LLVMValueRef wide, LLVMValueRef value, LLVMValueRef lane);
+LLVMValueRef build_advance(LLVMValueRef value, LLVMValueRef distance); /* an integer or pointer, by an i64 */
+LLVMValueRef build_both(LLVMValueRef a, LLVMValueRef b);               /* of conditions; NULL is true */
+LLVMValueRef build_mask_bits(const struct widener *widener, LLVMValueRef mask);
+LLVMValueRef build_per_element(const struct widener *widener, LLVMValueRef per_lane, LLVMTypeRef type);
+/* `active` in the lanes of `mask` and `inactive` in the others, for a value of `type`. */
+LLVMValueRef build_blend(const struct widener *widener, LLVMValueRef mask, LLVMTypeRef type, LLVMValueRef active,
+			 LLVMValueRef inactive);
+
+/* linear.c */
+struct form widen_linear(struct widener *widener, LLVMValueRef instruction);
+LLVMValueRef widen_assumed_comparison(struct widener *widener, LLVMValueRef comparison);
+
+/* operations.c: each returns the vector, or NULL if there is no result. */
+LLVMValueRef widen_operation(struct widener *widener, LLVMValueRef instruction);
+LLVMValueRef widen_lane_by_lane(struct widener *widener, LLVMValueRef instruction);
+LLVMValueRef widen_in_lane_loop(struct widener *widener, LLVMValueRef instruction); /* slower, but short */
+bool needs_lane_by_lane(LLVMValueRef instruction);
+bool is_mere_hint(LLVMValueRef instruction);
+
+/* memory.c */
+enum access_pattern {
+	ACCESS_SHARED,   /* all lanes use one address */
+	ACCESS_ADJACENT, /* upwards or downwards */
+	ACCESS_STRIDED,  /* a load of which the gaps are small enough to be read too */
+	ACCESS_SCATTERED,
+};
+
+enum access_pattern access_pattern(const struct divergence *divergence, LLVMValueRef access);
+LLVMValueRef widen_access(struct widener *widener, LLVMValueRef access);
+bool is_shared_addition(const struct divergence *divergence, LLVMValueRef instruction);
+LLVMValueRef widen_atomic_update(struct widener *widener, LLVMValueRef update);
