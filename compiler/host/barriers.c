@@ -108,7 +108,7 @@ static void analyse(struct splitter *splitter)
 		        VARYING;
 	shapes[ITEM_LINEAR_ID] = VARYING;
 	splitter->divergence.lanes = HOST_MAX_GROUP_SIZE;
-splitter->is_analysed = divergence_analyse(&splitter->divergence, splitter->function, shapes);
+	splitter->is_analysed = divergence_analyse(&splitter->divergence, splitter->function, shapes);
 }
 
 static bool is_shared(const struct splitter *splitter, LLVMValueRef value)

@@ -182,7 +182,7 @@ LLVMAttributeRef get_attribute(LLVMValueRef function, LLVMAttributeIndex index, 
 void add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value)
 {
 	LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(context, attribute_kind(name), value));
+	LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(context, attribute_kind(name), value));
 }
 
 void remove_attribute(LLVMValueRef function_or_call, LLVMAttributeIndex index, const char *name)
@@ -300,14 +300,15 @@ LLVMValueRef build_shuffle(LLVMValueRef first, LLVMValueRef second, const int *p
 	for (unsigned i = 0; i < count; i++)
 		mask[i] = picks[i] < 0 ? LLVMGetPoison(unit.i32) : const_i32(picks[i]);
 	return LLVMBuildShuffleVector(unit.builder, first, second ? second : LLVMGetPoison(LLVMTypeOf(first)),
-				      LLVMConstVector(mask, count), "");
+	                              LLVMConstVector(mask, count), "");
 }
 
 LLVMValueRef build_repeat(LLVMValueRef value, unsigned times)
 {
 	LLVMTypeRef type = LLVMTypeOf(value);
 	if (!is_vector(type))
-		value = LLVMBuildInsertElement(unit.builder, LLVMGetPoison(LLVMVectorType(type, times)), value, const_i32(0), "");
+		value = LLVMBuildInsertElement(unit.builder, LLVMGetPoison(LLVMVectorType(type, times)), value,
+		                               const_i32(0), "");
 	unsigned count = element_count(type) * times;
 	int *picks = scratch_new(int, count);
 	for (unsigned i = 0; i < count; i++)
@@ -399,7 +400,8 @@ LLVMValueRef new_function_like(LLVMValueRef function, const char *name, LLVMType
 {
 	LLVMTypeRef *parameters = scratch_new(LLVMTypeRef, LLVMCountParams(function));
 	LLVMGetParamTypes(LLVMGlobalGetValueType(function), parameters);
-	LLVMValueRef sibling = new_function(name, LLVMFunctionType(result, parameters, LLVMCountParams(function), false));
+	LLVMValueRef sibling =
+	        new_function(name, LLVMFunctionType(result, parameters, LLVMCountParams(function), false));
 	copy_attributes(sibling, function, LLVMAttributeFunctionIndex);
 	for (unsigned i = 0; i < LLVMCountParams(function); i++)
 		copy_attributes(sibling, function, i + 1);

@@ -64,7 +64,7 @@ LLVMValueRef accessed_pointer(LLVMValueRef instruction); /* NULL unless it loads
 LLVMTypeRef accessed_type(LLVMValueRef load_or_store);
 bool is_plain_access(LLVMValueRef instruction); /* a load or store that is neither atomic nor volatile */
 bool is_division(LLVMOpcode opcode);            /* of integers, remainders included */
-bool is_simple_operation(LLVMValueRef value); /* arithmetic, comparisons and the like, with no access or call */
+bool is_simple_operation(LLVMValueRef value);   /* arithmetic, comparisons and the like, with no access or call */
 unsigned metadata_kind(const char *name);
 void replace_instruction(LLVMValueRef instruction, LLVMValueRef value);
 

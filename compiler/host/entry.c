@@ -179,7 +179,8 @@ static void run_vectors(struct entry *entry, const struct row *row, const struct
 	if (region->fast.function) {
 		struct loop fast = begin_loop(row->x, const_i64(region->fast.lanes), limit);
 		LLVMBasicBlockRef accepted = new_block("accepted");
-		LLVMBuildCondBr(unit.builder, call_version(entry, row, region->fast.function, fast.value), accepted, fast.exit);
+		LLVMBuildCondBr(unit.builder, call_version(entry, row, region->fast.function, fast.value), accepted,
+		                fast.exit);
 		build_at_end(accepted);
 		end_loop(&fast);
 	}

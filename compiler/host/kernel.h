@@ -39,7 +39,7 @@ struct region {
 	LLVMValueRef scalar;
 	struct vector_version general;
 	struct vector_version fast; /* returns false if it leaves its work-items to the general one */
-	bool scatters; /* neighbours in a row use distant addresses */
+	bool scatters;              /* neighbours in a row use distant addresses */
 };
 
 struct kernel_argument {

@@ -82,7 +82,7 @@ static bool optimise_region(struct kernel *kernel, struct region *region)
 	if (kernel_has_barriers(kernel) && !run_function_passes(region->scalar, TIDY "," INSTCOMBINE ",adce"))
 		return false;
 	if (!vectorize_region(kernel, region))
-return false;
+		return false;
 	return region->general.function || run_function_passes(region->scalar, TUNE_SCALAR);
 }
 

@@ -7,17 +7,22 @@
 #define PLACEHOLDER "__tandem_math."
 #define SSE_BYTES 16
 
-enum precision { FLOAT = 1, DOUBLE = 2, BOTH = FLOAT | DOUBLE };
+enum precision {
+	FLOAT = 1,
+	DOUBLE = 2,
+	BOTH = FLOAT | DOUBLE
+};
 
 /* glibc promises 4 ulp, which OpenCL allows for most. Where it asks for less, only what measures better is here. */
 static const struct math_function {
 	const char *name;
 	enum precision precision;
 } functions[] = {
-	{ "acos", BOTH }, { "acosh", BOTH }, { "asin", BOTH },  { "asinh", BOTH }, { "atan", BOTH }, { "atan2", BOTH },
-	{ "atanh", BOTH }, { "cos", BOTH },  { "cosh", BOTH },  { "erf", BOTH },   { "erfc", BOTH }, { "exp", BOTH },
-	{ "exp10", BOTH }, { "exp2", BOTH }, { "expm1", BOTH }, { "hypot", BOTH }, { "log", DOUBLE }, { "log10", BOTH },
-	{ "log2", BOTH },  { "pow", BOTH },  { "sin", BOTH },   { "sinh", BOTH },  { "tan", BOTH },  { "tanh", BOTH },
+	{ "acos", BOTH },  { "acosh", BOTH }, { "asin", BOTH },  { "asinh", BOTH }, { "atan", BOTH },
+	{ "atan2", BOTH }, { "atanh", BOTH }, { "cos", BOTH },   { "cosh", BOTH },  { "erf", BOTH },
+	{ "erfc", BOTH },  { "exp", BOTH },   { "exp10", BOTH }, { "exp2", BOTH },  { "expm1", BOTH },
+	{ "hypot", BOTH }, { "log", DOUBLE }, { "log10", BOTH }, { "log2", BOTH },  { "pow", BOTH },
+	{ "sin", BOTH },   { "sinh", BOTH },  { "tan", BOTH },   { "tanh", BOTH },
 };
 
 static bool is_float(LLVMTypeRef type)
@@ -93,15 +98,16 @@ static const char *function_name(LLVMValueRef placeholder)
 static LLVMValueRef declare_like(LLVMValueRef placeholder, const char *name, LLVMTypeRef type)
 {
 	LLVMTypeRef parameters[] = { type, type };
-	LLVMValueRef function = declare_function(name, LLVMFunctionType(type, parameters, LLVMCountParams(placeholder), false));
+	LLVMValueRef function =
+	        declare_function(name, LLVMFunctionType(type, parameters, LLVMCountParams(placeholder), false));
 	mark_pure(function);
 	return function;
 }
 
 LLVMValueRef math_function_for(LLVMValueRef placeholder, LLVMTypeRef type)
 {
-	const char *name =
-		text_format(PLACEHOLDER "%s.%u%s", function_name(placeholder), element_count(type), is_float(type) ? "f" : "d");
+	const char *name = text_format(PLACEHOLDER "%s.%u%s", function_name(placeholder), element_count(type),
+	                               is_float(type) ? "f" : "d");
 	return declare_like(placeholder, name, type);
 }
 
@@ -110,8 +116,8 @@ static LLVMValueRef library_function(LLVMValueRef placeholder, LLVMTypeRef eleme
 {
 	unsigned count = unit.vector_bytes / size_of(element);
 	int instruction_set = unit.vector_bytes == SSE_BYTES ? 'b' : unit.x86_64_level == 3 ? 'd' : 'e';
-	const char *name = text_format("_ZGV%cN%u%.*s_%s%s", instruction_set, count, (int)LLVMCountParams(placeholder), "vv",
-				       function_name(placeholder), is_float(element) ? "f" : "");
+	const char *name = text_format("_ZGV%cN%u%.*s_%s%s", instruction_set, count, (int)LLVMCountParams(placeholder),
+	                               "vv", function_name(placeholder), is_float(element) ? "f" : "");
 	return declare_like(placeholder, name, LLVMVectorType(element, count));
 }
 
@@ -147,7 +153,8 @@ static void lower_call(LLVMValueRef call)
 			arguments[i] = build_slice(build_repeat(LLVMGetOperand(call, i), 1), first, width);
 		result = build_continuation(result, build_call(function, arguments), first);
 	}
-	replace_instruction(call, is_vector(type) ? result : LLVMBuildExtractElement(unit.builder, result, const_i32(0), ""));
+	replace_instruction(call,
+	                    is_vector(type) ? result : LLVMBuildExtractElement(unit.builder, result, const_i32(0), ""));
 }
 
 void lower_math_calls(void)

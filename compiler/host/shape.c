@@ -189,7 +189,7 @@ static bool is_exact(const struct divergence *divergence, LLVMValueRef value, bo
 		return false;
 	LLVMValueRef right = LLVMGetOperand(value, 1);
 	bool has_flags = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMShl ||
-			 (opcode == LLVMMul && LLVMIsAConstantInt(right) && LLVMConstIntGetSExtValue(right) > 0);
+	                 (opcode == LLVMMul && LLVMIsAConstantInt(right) && LLVMConstIntGetSExtValue(right) > 0);
 	bool never_wraps = opcode == LLVMOr || (has_flags && (is_signed ? LLVMGetNSW(value) : LLVMGetNUW(value)));
 	return never_wraps && is_exact(divergence, LLVMGetOperand(value, 0), is_signed, depth + 1) &&
 	       is_exact(divergence, right, is_signed, depth + 1);

@@ -63,14 +63,14 @@ static void write_phi(struct control *control, LLVMValueRef phi, LLVMValueRef va
 		LLVMBuildStore(unit.builder, guard ? guard : const_like(unit.i1, true), variables->guard);
 	}
 	if (variables->vector) {
-		LLVMValueRef vector =
-			build_blend(widener, only, LLVMTypeOf(phi), vector_of(widener, value), build_read(variables->vector));
+		LLVMValueRef vector = build_blend(widener, only, LLVMTypeOf(phi), vector_of(widener, value),
+		                                  build_read(variables->vector));
 		LLVMBuildStore(unit.builder, vector, variables->vector);
 	}
 }
 
 static void send_lanes(struct control *control, const struct cfg_block *from, const struct cfg_block *to,
-		       LLVMValueRef mask)
+                       LLVMValueRef mask)
 {
 	if (!to->llvm)
 		return;
@@ -80,7 +80,8 @@ static void send_lanes(struct control *control, const struct cfg_block *from, co
 		write_phi(control, phi, incoming_value(phi, from->llvm), meets_others ? mask : NULL);
 	if (!mask)
 		mask = LLVMConstAllOnes(LLVMGetAllocatedType(lanes));
-	LLVMBuildStore(unit.builder, meets_others ? LLVMBuildOr(unit.builder, build_read(lanes), mask, "") : mask, lanes);
+	LLVMBuildStore(unit.builder, meets_others ? LLVMBuildOr(unit.builder, build_read(lanes), mask, "") : mask,
+	               lanes);
 }
 
 static void follow_edge(struct control *control, const struct cfg_block *from, struct cfg_block *to)
@@ -152,7 +153,8 @@ static void widen_block(struct control *control, const struct cfg_block *block)
 	const struct cfg_block *waiting = first_waiting(widener->divergence, block);
 	build_at_end(turn->test);
 	if (waiting) {
-		LLVMValueRef has_lanes = LLVMBuildIsNotNull(unit.builder, build_mask_bits(widener, build_read(turn->lanes)), "");
+		LLVMValueRef has_lanes =
+		        LLVMBuildIsNotNull(unit.builder, build_mask_bits(widener, build_read(turn->lanes)), "");
 		LLVMBuildCondBr(unit.builder, has_lanes, turn->body, control->turns[waiting->index].test);
 	} else {
 		LLVMBuildBr(unit.builder, turn->body);

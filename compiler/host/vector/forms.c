@@ -57,12 +57,13 @@ LLVMValueRef vector_of(const struct widener *widener, LLVMValueRef value)
 		steps[lane] = const_i64(stride * lane);
 	bool is_pointer = is_kind(LLVMTypeOf(value), LLVMPointerTypeKind);
 	return build_advance(is_pointer ? form.scalar : build_repeat(form.scalar, widener->lanes),
-			     LLVMConstVector(steps, widener->lanes));
+	                     LLVMConstVector(steps, widener->lanes));
 }
 
 static LLVMValueRef element_index(LLVMValueRef lane, unsigned count, unsigned element)
 {
-	return LLVMBuildAdd(unit.builder, LLVMBuildMul(unit.builder, lane, const_i64(count), ""), const_i64(element), "");
+	return LLVMBuildAdd(unit.builder, LLVMBuildMul(unit.builder, lane, const_i64(count), ""), const_i64(element),
+	                    "");
 }
 
 static LLVMValueRef extract_lane(LLVMValueRef wide, LLVMTypeRef type, LLVMValueRef lane)
@@ -72,20 +73,21 @@ static LLVMValueRef extract_lane(LLVMValueRef wide, LLVMTypeRef type, LLVMValueR
 	LLVMValueRef value = LLVMGetPoison(type);
 	for (unsigned i = 0; i < element_count(type); i++) {
 		LLVMValueRef index = element_index(lane, element_count(type), i);
-		value = LLVMBuildInsertElement(unit.builder, value, LLVMBuildExtractElement(unit.builder, wide, index, ""),
-					       const_i32(i), "");
+		value = LLVMBuildInsertElement(
+		        unit.builder, value, LLVMBuildExtractElement(unit.builder, wide, index, ""), const_i32(i), "");
 	}
 	return value;
 }
 
 /* A guess is computed afresh, so that a rare path does not keep its vector alive in the common one. */
-static LLVMValueRef compute_lane(const struct widener *widener, LLVMValueRef value, LLVMValueRef lane, struct map *known)
+static LLVMValueRef compute_lane(const struct widener *widener, LLVMValueRef value, LLVMValueRef lane,
+                                 struct map *known)
 {
 	struct form form = form_of(widener, value);
 	if (!form.vector) {
 		int64_t stride = shape_of(widener->divergence, value).stride;
 		return stride ? build_advance(form.scalar, LLVMBuildMul(unit.builder, lane, const_i64(stride), ""))
-			      : form.scalar;
+		              : form.scalar;
 	}
 	if (!form.guard || LLVMIsAPHINode(value))
 		return extract_lane(form.vector, LLVMTypeOf(value), lane);
@@ -109,14 +111,16 @@ LLVMValueRef build_with_lane(LLVMValueRef wide, LLVMValueRef value, LLVMValueRef
 	if (is_kind(type, LLVMStructTypeKind)) {
 		for (unsigned i = 0; i < LLVMCountStructElementTypes(type); i++) {
 			LLVMValueRef member = build_with_lane(LLVMBuildExtractValue(unit.builder, wide, i, ""),
-							      LLVMBuildExtractValue(unit.builder, value, i, ""), lane);
+			                                      LLVMBuildExtractValue(unit.builder, value, i, ""), lane);
 			wide = LLVMBuildInsertValue(unit.builder, wide, member, i, "");
 		}
 		return wide;
 	}
 	for (unsigned i = 0; i < element_count(type); i++) {
-		LLVMValueRef element = is_vector(type) ? LLVMBuildExtractElement(unit.builder, value, const_i32(i), "") : value;
-		wide = LLVMBuildInsertElement(unit.builder, wide, element, element_index(lane, element_count(type), i), "");
+		LLVMValueRef element =
+		        is_vector(type) ? LLVMBuildExtractElement(unit.builder, value, const_i32(i), "") : value;
+		wide = LLVMBuildInsertElement(unit.builder, wide, element, element_index(lane, element_count(type), i),
+		                              "");
 	}
 	return wide;
 }
@@ -139,14 +143,14 @@ LLVMValueRef build_per_element(const struct widener *widener, LLVMValueRef per_l
 	unsigned count = element_count(type);
 	if (count == 1)
 		return per_lane;
-	int *picks = scratch_new(int, widener->lanes * count);
+	int *picks = scratch_new(int, widener->lanes *count);
 	for (unsigned i = 0; i < widener->lanes * count; i++)
 		picks[i] = i / count;
 	return build_shuffle(per_lane, NULL, picks, widener->lanes * count);
 }
 
 LLVMValueRef build_blend(const struct widener *widener, LLVMValueRef mask, LLVMTypeRef type, LLVMValueRef active,
-			 LLVMValueRef inactive)
+                         LLVMValueRef inactive)
 {
 	if (!mask)
 		return active;

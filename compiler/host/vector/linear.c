@@ -39,8 +39,8 @@ static LLVMValueRef extend_first(const struct widener *widener, LLVMValueRef val
 	if (!LLVMIsAInstruction(value) || is_uniform(widener->divergence, value))
 		return LLVMBuildIntCast2(unit.builder, scalar_of(widener, value), type, is_signed, "");
 	return LLVMBuildBinOp(unit.builder, linear_opcode(value),
-			      extend_first(widener, LLVMGetOperand(value, 0), type, is_signed),
-			      extend_first(widener, LLVMGetOperand(value, 1), type, is_signed), "");
+	                      extend_first(widener, LLVMGetOperand(value, 0), type, is_signed),
+	                      extend_first(widener, LLVMGetOperand(value, 1), type, is_signed), "");
 }
 
 static struct form widen_extension(const struct widener *widener, LLVMValueRef extension)
@@ -63,7 +63,7 @@ static LLVMValueRef rounding_guard(const struct widener *widener, LLVMValueRef i
 	LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
 	LLVMValueRef operand = LLVMGetOperand(instruction, 0);
 	LLVMValueRef last = LLVMBuildBinOp(unit.builder, opcode, last_of(widener, operand),
-					   scalar_of(widener, LLVMGetOperand(instruction, 1)), "");
+	                                   scalar_of(widener, LLVMGetOperand(instruction, 1)), "");
 	LLVMValueRef expected = build_advance(first, const_i64(span_of(widener, instruction)));
 	LLVMValueRef agrees = LLVMBuildICmp(unit.builder, LLVMIntEQ, last, expected, "");
 	if (opcode == LLVMAnd)
@@ -80,12 +80,12 @@ static LLVMValueRef first_value(const struct widener *widener, LLVMValueRef inst
 		operands[i] = scalar_of(widener, LLVMGetOperand(instruction, i));
 	if (LLVMIsAGetElementPtrInst(instruction))
 		return LLVMBuildGEP2(unit.builder, LLVMGetGEPSourceElementType(instruction), operands[0], operands + 1,
-				     count - 1, "");
+		                     count - 1, "");
 	if (LLVMIsABinaryOperator(instruction))
 		return LLVMBuildBinOp(unit.builder, linear_opcode(instruction), operands[0], operands[1], "");
 	if (LLVMIsACastInst(instruction))
 		return LLVMBuildCast(unit.builder, LLVMGetInstructionOpcode(instruction), operands[0],
-				     LLVMTypeOf(instruction), "");
+		                     LLVMTypeOf(instruction), "");
 	return build_copy_with(instruction, operands);
 }
 
@@ -132,7 +132,8 @@ LLVMValueRef widen_assumed_comparison(struct widener *widener, LLVMValueRef comp
 	bool is_left_linear = !is_uniform(widener->divergence, left);
 	LLVMValueRef linear = is_left_linear ? left : right;
 	LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
-	LLVMValueRef first = LLVMBuildICmp(unit.builder, predicate, scalar_of(widener, left), scalar_of(widener, right), "");
+	LLVMValueRef first =
+	        LLVMBuildICmp(unit.builder, predicate, scalar_of(widener, left), scalar_of(widener, right), "");
 	if (predicate == LLVMIntEQ || predicate == LLVMIntNE) {
 		decline_unless(widener, is_missed(widener, linear, is_left_linear ? right : left));
 		return first;

@@ -40,12 +40,12 @@ static bool has_masked_moves(LLVMTypeRef type)
 
 /* llvm.masked.<operation>. `value` is what is stored, or what inactive lanes load. */
 static LLVMValueRef build_masked(const char *operation, bool stores, LLVMValueRef value, LLVMValueRef pointer,
-				 LLVMValueRef mask)
+                                 LLVMValueRef mask)
 {
 	const char *name = text_format("llvm.masked.%s", operation);
 	LLVMTypeRef overloads[] = { LLVMTypeOf(value), LLVMTypeOf(pointer) };
 	LLVMValueRef function =
-		LLVMGetIntrinsicDeclaration(unit.module, LLVMLookupIntrinsicID(name, strlen(name)), overloads, 2);
+	        LLVMGetIntrinsicDeclaration(unit.module, LLVMLookupIntrinsicID(name, strlen(name)), overloads, 2);
 	struct array arguments = { 0 };
 	if (stores)
 		array_push(&arguments, value);
@@ -63,7 +63,7 @@ static LLVMValueRef build_masked(const char *operation, bool stores, LLVMValueRe
 static LLVMValueRef build_move(LLVMValueRef access, LLVMTypeRef type, LLVMValueRef value, LLVMValueRef pointer)
 {
 	LLVMValueRef move =
-		value ? LLVMBuildStore(unit.builder, value, pointer) : LLVMBuildLoad2(unit.builder, type, pointer, "");
+	        value ? LLVMBuildStore(unit.builder, value, pointer) : LLVMBuildLoad2(unit.builder, type, pointer, "");
 	LLVMSetAlignment(move, 1);
 	LLVMSetMetadata(move, metadata_kind("tbaa"), LLVMGetMetadata(access, metadata_kind("tbaa")));
 	return value ? NULL : move;
@@ -145,7 +145,7 @@ static LLVMValueRef access_each_lane(struct widener *widener, LLVMValueRef acces
 	LLVMValueRef pointer = accessed_pointer(access);
 	LLVMValueRef spare = LLVMBuildPointerCast(unit.builder, build_variable(type), LLVMTypeOf(pointer), "");
 	LLVMValueRef addresses = LLVMBuildSelect(unit.builder, widener->mask, vector_of(widener, pointer),
-						 build_repeat(spare, widener->lanes), "");
+	                                         build_repeat(spare, widener->lanes), "");
 	LLVMValueRef result = LLVMIsALoadInst(access) ? LLVMGetPoison(wide_type(widener, type)) : NULL;
 	for (unsigned i = 0; i < widener->lanes; i++) {
 		LLVMValueRef lane = const_i64(i), address = LLVMBuildExtractElement(unit.builder, addresses, lane, "");
@@ -161,8 +161,8 @@ static LLVMValueRef access_scattered(struct widener *widener, LLVMValueRef acces
 {
 	LLVMTypeRef type = accessed_type(access);
 	LLVMValueRef pointer = accessed_pointer(access);
-	bool has_instruction = !is_vector(type) && has_word_elements(type) &&
-			       unit.x86_64_level >= (LLVMIsALoadInst(access) ? 3 : 4);
+	bool has_instruction =
+	        !is_vector(type) && has_word_elements(type) && unit.x86_64_level >= (LLVMIsALoadInst(access) ? 3 : 4);
 	if (!widener->mask && (!has_instruction || shape_of(widener->divergence, pointer).kind == SHAPE_LINEAR))
 		return widen_lane_by_lane(widener, access);
 	if (!has_instruction)
@@ -171,14 +171,15 @@ static LLVMValueRef access_scattered(struct widener *widener, LLVMValueRef acces
 	LLVMValueRef mask = widener->mask ? widener->mask : const_like(wide_type(widener, unit.i1), true);
 	if (LLVMIsAStoreInst(access))
 		return build_masked("scatter", true, stored_vector(widener, access), vector_of(widener, pointer), mask);
-	return build_masked("gather", false, LLVMGetPoison(wide_type(widener, type)), vector_of(widener, pointer), mask);
+	return build_masked("gather", false, LLVMGetPoison(wide_type(widener, type)), vector_of(widener, pointer),
+	                    mask);
 }
 
 typedef LLVMValueRef access_method(struct widener *widener, LLVMValueRef access);
 
 /* `condition` is expected to hold, and NULL if it always does. */
 static LLVMValueRef access_either(struct widener *widener, LLVMValueRef access, LLVMValueRef condition,
-				  access_method *usual, access_method *otherwise)
+                                  access_method *usual, access_method *otherwise)
 {
 	if (!condition)
 		return usual(widener, access);
@@ -223,7 +224,8 @@ LLVMValueRef widen_access(struct widener *widener, LLVMValueRef access)
 		return access_either(widener, access, guard, access_shared, widen_in_lane_loop);
 	if (pattern == ACCESS_ADJACENT && widener->mask && has_masked_moves(accessed_type(access)))
 		return access_either(widener, access, guard, access_adjacent_masked, widen_in_lane_loop);
-	return access_either(widener, access, build_both(guard, all_active(widener)), access_window, widen_in_lane_loop);
+	return access_either(widener, access, build_both(guard, all_active(widener)), access_window,
+	                     widen_in_lane_loop);
 }
 
 /* Each lane's value plus those of the lanes before it. */

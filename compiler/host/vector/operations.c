@@ -6,12 +6,12 @@
 
 /* These work element by element. Their operands of another type than the first are constants. */
 static const char *const elementwise_intrinsics[] = {
-	"llvm.abs",      "llvm.bitreverse", "llvm.bswap",      "llvm.canonicalize", "llvm.ceil",       "llvm.copysign",
-	"llvm.ctlz",     "llvm.ctpop",      "llvm.cttz",       "llvm.fabs",         "llvm.floor",      "llvm.fma",
-	"llvm.fmuladd",  "llvm.fshl",       "llvm.fshr",       "llvm.is.fpclass",   "llvm.maximum",    "llvm.maximumnum",
-	"llvm.maxnum",   "llvm.minimum",    "llvm.minimumnum", "llvm.minnum",       "llvm.nearbyint",  "llvm.rint",
-	"llvm.round",    "llvm.roundeven",  "llvm.sadd.sat",   "llvm.smax",         "llvm.smin",       "llvm.sqrt",
-	"llvm.ssub.sat", "llvm.trunc",      "llvm.uadd.sat",   "llvm.umax",         "llvm.umin",       "llvm.usub.sat",
+	"llvm.abs",      "llvm.bitreverse", "llvm.bswap",      "llvm.canonicalize", "llvm.ceil",      "llvm.copysign",
+	"llvm.ctlz",     "llvm.ctpop",      "llvm.cttz",       "llvm.fabs",         "llvm.floor",     "llvm.fma",
+	"llvm.fmuladd",  "llvm.fshl",       "llvm.fshr",       "llvm.is.fpclass",   "llvm.maximum",   "llvm.maximumnum",
+	"llvm.maxnum",   "llvm.minimum",    "llvm.minimumnum", "llvm.minnum",       "llvm.nearbyint", "llvm.rint",
+	"llvm.round",    "llvm.roundeven",  "llvm.sadd.sat",   "llvm.smax",         "llvm.smin",      "llvm.sqrt",
+	"llvm.ssub.sat", "llvm.trunc",      "llvm.uadd.sat",   "llvm.umax",         "llvm.umin",      "llvm.usub.sat",
 };
 
 static const char *elementwise_name(LLVMValueRef call)
@@ -79,8 +79,9 @@ LLVMValueRef widen_in_lane_loop(struct widener *widener, LLVMValueRef instructio
 	if (results)
 		LLVMBuildStore(unit.builder, result, results);
 	LLVMValueRef remaining = build_variable(unit.i64);
-	LLVMValueRef active = widener->mask ? LLVMBuildZExt(unit.builder, build_mask_bits(widener, widener->mask), unit.i64, "")
-					    : const_i64(UINT64_MAX >> (64 - widener->lanes));
+	LLVMValueRef active =
+	        widener->mask ? LLVMBuildZExt(unit.builder, build_mask_bits(widener, widener->mask), unit.i64, "")
+	                      : const_i64(UINT64_MAX >> (64 - widener->lanes));
 	LLVMBuildStore(unit.builder, active, remaining);
 	LLVMBasicBlockRef loop = new_block("lane"), done = new_block("lanes.done");
 	LLVMBuildBr(unit.builder, loop);
@@ -132,7 +133,7 @@ static LLVMValueRef divide_as_doubles(LLVMOpcode opcode, LLVMValueRef dividend, 
 	bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
 	LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
 	LLVMValueRef quotient = LLVMBuildFDiv(unit.builder, LLVMBuildCast(unit.builder, to_real, dividend, real, ""),
-					      LLVMBuildCast(unit.builder, to_real, divisor, real, ""), "");
+	                                      LLVMBuildCast(unit.builder, to_real, divisor, real, ""), "");
 	quotient = LLVMBuildCast(unit.builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, type, "");
 	if (opcode == LLVMSDiv || opcode == LLVMUDiv)
 		return quotient;
@@ -178,7 +179,8 @@ static LLVMValueRef widen_address(const struct widener *widener, LLVMValueRef ad
 	LLVMValueRef *operands = scratch_new(LLVMValueRef, count);
 	for (unsigned i = 0; i < count; i++)
 		operands[i] = narrowest_operand(widener, address, i);
-	return LLVMBuildGEP2(unit.builder, LLVMGetGEPSourceElementType(address), operands[0], operands + 1, count - 1, "");
+	return LLVMBuildGEP2(unit.builder, LLVMGetGEPSourceElementType(address), operands[0], operands + 1, count - 1,
+	                     "");
 }
 
 static LLVMValueRef widen_select(const struct widener *widener, LLVMValueRef select)
@@ -186,8 +188,8 @@ static LLVMValueRef widen_select(const struct widener *widener, LLVMValueRef sel
 	LLVMValueRef condition = narrowest_operand(widener, select, 0);
 	if (is_vector(LLVMTypeOf(condition)) && !is_vector(LLVMTypeOf(LLVMGetOperand(select, 0))))
 		condition = build_per_element(widener, condition, LLVMTypeOf(select));
-	return LLVMBuildSelect(unit.builder, condition, wide_operand(widener, select, 1), wide_operand(widener, select, 2),
-			       "");
+	return LLVMBuildSelect(unit.builder, condition, wide_operand(widener, select, 1),
+	                       wide_operand(widener, select, 2), "");
 }
 
 /* Which element of a shuffle's two operands, or of the first and the inserted one, makes element `index`. */
@@ -208,7 +210,7 @@ static LLVMValueRef widen_rearrangement(const struct widener *widener, LLVMValue
 		second = build_per_element(widener, second, source);
 
 	int from = element_count(source), to = element_count(LLVMTypeOf(instruction)), lanes = widener->lanes;
-	int *picks = scratch_new(int, lanes * to);
+	int *picks = scratch_new(int, lanes *to);
 	for (int i = 0; i < lanes * to; i++) {
 		int element = source_element(instruction, i % to, from);
 		picks[i] = element < 0 ? -1 : element / from * from * lanes + i / to * from + element % from;
@@ -223,10 +225,10 @@ static LLVMValueRef widen_arithmetic(const struct widener *widener, LLVMValueRef
 	switch (opcode) {
 	case LLVMICmp:
 		return LLVMBuildICmp(unit.builder, LLVMGetICmpPredicate(instruction), first,
-				     wide_operand(widener, instruction, 1), "");
+		                     wide_operand(widener, instruction, 1), "");
 	case LLVMFCmp:
 		return LLVMBuildFCmp(unit.builder, LLVMGetFCmpPredicate(instruction), first,
-				     wide_operand(widener, instruction, 1), "");
+		                     wide_operand(widener, instruction, 1), "");
 	case LLVMFNeg:
 		return LLVMBuildFNeg(unit.builder, first, "");
 	case LLVMFreeze:
@@ -235,7 +237,8 @@ static LLVMValueRef widen_arithmetic(const struct widener *widener, LLVMValueRef
 		return LLVMBuildExtractValue(unit.builder, first, LLVMGetIndices(instruction)[0], "");
 	default:
 		if (LLVMIsACastInst(instruction))
-			return LLVMBuildCast(unit.builder, opcode, first, wide_type(widener, LLVMTypeOf(instruction)), "");
+			return LLVMBuildCast(unit.builder, opcode, first, wide_type(widener, LLVMTypeOf(instruction)),
+			                     "");
 		return LLVMBuildBinOp(unit.builder, opcode, first, wide_operand(widener, instruction, 1), "");
 	}
 }

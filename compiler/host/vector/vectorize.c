@@ -43,22 +43,42 @@ static bool has_supported_types(LLVMValueRef instruction)
 	return LLVMIsAAtomicCmpXchgInst(instruction) || calls(instruction, "llvm.");
 }
 
-/* Lanes in lockstep cannot wait for each other: one that holds a lock would stand still while the rest spin. */
-static bool may_wait(const struct cfg_block *block, LLVMValueRef instruction)
+static bool is_private(LLVMValueRef pointer)
 {
-	if (LLVMIsACallInst(instruction))
-		return !is_mere_hint(instruction) && !LLVMIsAMemIntrinsic(instruction) &&
-		       !(callee_of(instruction) && function_is(callee_of(instruction), "nosync"));
-	bool observes = accessed_pointer(instruction) && !is_plain_access(instruction) && LLVMGetFirstUse(instruction);
-	return block->loop && (observes || LLVMIsAFenceInst(instruction));
+	while (LLVMIsAGetElementPtrInst(pointer))
+		pointer = LLVMGetOperand(pointer, 0);
+	return LLVMIsAAllocaInst(pointer);
+}
+
+/* Whether an instruction, which may be in a loop, could be part of a wait for another work-item. Lanes in lockstep
+ * cannot do that: one that holds a lock would stand still while the rest spin. */
+static bool may_wait(LLVMValueRef instruction, bool in_loop, struct map *callees)
+{
+	if (!LLVMIsACallInst(instruction)) {
+		LLVMValueRef pointer = accessed_pointer(instruction);
+		bool observes = pointer && !is_plain_access(instruction) && LLVMGetFirstUse(instruction) &&
+		                !is_private(pointer);
+		return in_loop && (observes || LLVMIsAFenceInst(instruction));
+	}
+	LLVMValueRef callee = callee_of(instruction);
+	if (!callee || LLVMIsDeclaration(callee))
+		return !callee || !(function_is(callee, "nosync") || LLVMIsAMemIntrinsic(instruction));
+	if (map_get(callees, callee))
+		return false;
+	map_set(callees, callee, callee);
+	for_each_in_function (inner, callee)
+		if (may_wait(inner, true, callees))
+			return true;
+	return false;
 }
 
 static bool can_vectorize(const struct cfg *cfg)
 {
 	uint64_t private_bytes = 0;
+	struct map callees = { 0 };
 	for (unsigned i = 0; i < cfg->count; i++) {
 		for_each_instruction (instruction, cfg->blocks[i]->llvm) {
-			if (!has_supported_types(instruction) || may_wait(cfg->blocks[i], instruction))
+			if (!has_supported_types(instruction) || may_wait(instruction, cfg->blocks[i]->loop, &callees))
 				return false;
 			if (!LLVMIsAAllocaInst(instruction))
 				continue;
@@ -108,7 +128,7 @@ static bool make_draft(struct draft *draft, const struct region *region, unsigne
 		return false;
 	replicate_variables(source, lanes);
 	if (!run_function_passes(source, draft->splits_vectors ? "early-cse,instsimplify,adce," PREPARE
-							       : "early-cse," INSTCOMBINE "," PREPARE))
+	                                                       : "early-cse," INSTCOMBINE "," PREPARE))
 		return false;
 	/* These speak of one call of an inlined function, and lanes make many. */
 	for_each_in_function (instruction, source) {
@@ -175,7 +195,7 @@ static unsigned fast_lanes(const struct kernel *kernel, const struct region *reg
 	while (lanes * 2 <= longest_likely_row(kernel, region)) {
 		unsigned factor = divide_up(lanes * 2, filled);
 		if (factor > 1 && (general->estimate.registers * factor > registers ||
-				   general->estimate.size * factor > MAX_FAST_SIZE))
+		                   general->estimate.size * factor > MAX_FAST_SIZE))
 			break;
 		lanes *= 2;
 	}

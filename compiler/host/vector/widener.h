@@ -40,7 +40,7 @@ LLVMValueRef build_mask_bits(const struct widener *widener, LLVMValueRef mask);
 LLVMValueRef build_per_element(const struct widener *widener, LLVMValueRef per_lane, LLVMTypeRef type);
 /* `active` in the lanes of `mask` and `inactive` in the others, for a value of `type`. */
 LLVMValueRef build_blend(const struct widener *widener, LLVMValueRef mask, LLVMTypeRef type, LLVMValueRef active,
-			 LLVMValueRef inactive);
+                         LLVMValueRef inactive);
 
 /* linear.c */
 struct form widen_linear(struct widener *widener, LLVMValueRef instruction);
