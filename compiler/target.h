@@ -10,6 +10,9 @@
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
 
+/* By the time of lower(), this ends the name of each function of the program that is not a kernel. */
+#define OWN_FUNCTION_SUFFIX ".own"
+
 /* What the user's options ask of the steps after the front end. */
 struct codegen_options {
 	const char *target; /* "host", or a chip */

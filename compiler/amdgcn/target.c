@@ -105,6 +105,7 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 	define_library_controls(module, options);
 	unify_attributes(module, options);
 	adapt_event_arguments(module);
+	allow_overflow_in_builtins(module);
 	/* Some optimisation is a must: it removes the libraries' code for other chips. */
 	if (!ir_run_passes(module, machine, options->optimize ? "default<O3>" : "default<O1>"))
 		return false;

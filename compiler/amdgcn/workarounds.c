@@ -4,6 +4,7 @@
 
 #include "compiler/driver/text.h"
 #include "compiler/ir.h"
+#include "compiler/target.h"
 
 #define EVENT_TYPE_IN_SYMBOLS "9ocl_event"
 
@@ -51,6 +52,25 @@ void adapt_event_arguments(LLVMModuleRef module)
 	ir_for_each_function (function, module)
 		if (text_starts_with(ir_name(function), "_Z") && strstr(ir_name(function), EVENT_TYPE_IN_SYMBOLS))
 			rewrite_calls(function, call_with_casts);
+}
+
+static void allow_overflow(LLVMValueRef instruction)
+{
+	LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+	if (opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl) {
+		LLVMSetNSW(instruction, false);
+	} else if (opcode == LLVMCall && text_starts_with(ir_name(LLVMGetCalledValue(instruction)), "llvm.abs.")) {
+		LLVMValueRef minimum_is_poison = LLVMGetOperand(instruction, 1);
+		LLVMSetOperand(instruction, 1, LLVMConstNull(LLVMTypeOf(minimum_is_poison)));
+	}
+}
+
+void allow_overflow_in_builtins(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module)
+		if (text_starts_with(ir_name(function), "_Z") && !strstr(ir_name(function), OWN_FUNCTION_SUFFIX))
+			ir_for_each_instruction (instruction, function)
+				allow_overflow(instruction);
 }
 
 static LLVMValueRef saturated_sum(LLVMBuilderRef builder, LLVMValueRef call)

@@ -1,10 +1,13 @@
-/* Mends what clang and LLVM get wrong for the GPU. */
+/* Mends what clang, LLVM and the device libraries get wrong for the GPU. */
 #pragma once
 
 #include <llvm-c/Core.h>
 
 /* An event_t is a private pointer in OpenCL C 1.x and a generic one in 2.0, the language of the built-ins. */
 void adapt_event_arguments(LLVMModuleRef module);
+
+/* The device libraries let signed integers overflow, as in abs_diff(), though their bitcode promises otherwise. */
+void allow_overflow_in_builtins(LLVMModuleRef module);
 
 /* For gfx8, LLVM drops the clamp from an unsigned addition or subtraction when it folds a literal into it. To be
  * called after the optimiser, which would put the intrinsics back. */

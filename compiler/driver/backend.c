@@ -34,7 +34,7 @@ static void rename_own_functions(LLVMModuleRef module)
 	ir_for_each_function (function, module) {
 		if (LLVMGetLinkage(function) != LLVMInternalLinkage)
 			continue;
-		const char *name = text_format("%s.own", ir_name(function));
+		const char *name = text_format("%s" OWN_FUNCTION_SUFFIX, ir_name(function));
 		LLVMSetValueName2(function, name, strlen(name));
 	}
 }

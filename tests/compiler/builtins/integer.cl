@@ -1,0 +1,29 @@
+/* The constants are too large to be part of an instruction's operand field. */
+kernel void saturate(global uint4 *values)
+{
+	global uint4 *value = &values[get_global_id(0)];
+	uint x = value->x;
+	*value = (uint4)(sub_sat(173u, x), sub_sat(x, 777u), add_sat(x, 999u), x > 500 ? x - 500 : 0);
+}
+
+/* The first two values are the largest int and -2. */
+kernel void distances(global long *values)
+{
+	int largest = values[0], small = values[1];
+	*values++ = abs_diff(largest, small);
+	*values++ = abs_diff((int4)small, (int4)largest).w;
+	*values++ = abs(~largest);
+	*values++ = abs_diff(LONG_MAX - INT_MAX + largest, (long)small);
+}
+
+/* Starts from values[0], and leaves what each call returned after it. */
+kernel void long_atomics(global long *values)
+{
+	global long *old = values + 1;
+	*old++ = atom_add(values, 1L << 40);
+	*old++ = atom_inc(values);
+	*old++ = atom_min(values, -8L);
+	*old++ = atom_cmpxchg(values, 0L, 1L);
+	*old++ = atom_cmpxchg(values, -8L, 6L);
+	*old++ = atom_max((global ulong *)values, ULONG_MAX);
+}

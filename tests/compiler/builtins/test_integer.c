@@ -1,0 +1,50 @@
+#include "integer.cl.h"
+#include "tests/compiler/builtins/launch.h"
+
+static void clamps_with_literal_operands(void **state)
+{
+	static const cl_uint inputs[] = { 3, 1000, UINT32_MAX - 5 };
+	static const cl_uint expected[][4] = {
+		{ 170, 0, 1002, 0 },
+		{ 0, 223, 1999, 500 },
+		{ 0, UINT32_MAX - 782, UINT32_MAX, UINT32_MAX - 505 },
+	};
+	cl_uint4 *values = cl_test_svm(sizeof(expected));
+	for (size_t i = 0; i < ARRAY_SIZE(inputs); i++)
+		values[i].x = inputs[i];
+	cl_test_run(kernel_on(state, "saturate", values), ARRAY_SIZE(inputs), 0);
+	assert_memory_equal(values, expected, sizeof(expected));
+}
+
+static void measures_distances_beyond_the_signed_range(void **state)
+{
+	static const cl_ulong expected[] = { 0x80000001, 0x80000001, 0x80000000, 0x8000000000000001 };
+	cl_long *values = cl_test_svm(sizeof(expected));
+	values[0] = INT32_MAX;
+	values[1] = -2;
+	cl_test_run(kernel_on(state, "distances", values), 1, 1);
+	assert_memory_equal(values, expected, sizeof(expected));
+}
+
+static void updates_longs_atomically(void **state)
+{
+	static const cl_long expected[] = { -1, 0, 1L << 40, (1L << 40) + 1, -8, -8, 6 };
+	cl_long *values = cl_test_svm(sizeof(expected));
+	cl_test_run(kernel_on(state, "long_atomics", values), 1, 1);
+	assert_memory_equal(values, expected, sizeof(expected));
+}
+
+static int set_up(void **state)
+{
+	return set_up_program(state, integer_cl, NULL);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(clamps_with_literal_operands),
+		cmocka_unit_test(measures_distances_beyond_the_signed_range),
+		cmocka_unit_test(updates_longs_atomically),
+	};
+	return cmocka_run_group_tests(tests, set_up, cl_test_teardown);
+}
