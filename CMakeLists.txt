@@ -35,6 +35,7 @@ add_subdirectory(clshim)
 add_subdirectory(sim)
 add_subdirectory(tools)
 add_subdirectory(samples)
+add_subdirectory(packaging)
 
 if(TANDEM_TESTS)
 	enable_testing()
