@@ -1,0 +1,1 @@
+tandem_cmocka_test(util SOURCES util.c LABELS sanitize)

@@ -1,0 +1,48 @@
+/* That the benchmark runs and that its own checks of the results hold. No figure is judged here. */
+#include <jansson.h>
+#include <string.h>
+
+#include "tests/support/process.h"
+#include "tests/support/test.h"
+
+static struct process tandem;
+
+static void every_row_gives_right_results_and_a_figure(void **state)
+{
+	(void)state;
+	process_run(&tandem, COMMAND("bin/tandem", "bench", "--no-peers", "--rounds", "1", "--json"));
+	assert_exit_status(&tandem, 0);
+	json_t *report = json_loads(tandem.output, 0, NULL);
+	const json_t *rows = json_object_get(report, "rows");
+	assert_int_equal(json_integer_value(json_object_get(report, "format_version")), 1);
+	assert_int_equal(json_array_size(rows), 17);
+	for (size_t i = 0; i < json_array_size(rows); i++) {
+		const char *name;
+		double median, p99;
+		assert_int_equal(json_unpack(json_array_get(rows, i), "{s[{ss sF sF}]}", "results", "name", &name,
+		                             "median", &median, "p99", &p99),
+		                 0);
+		assert_contains(name, "Tandem");
+		assert_true(median > 0 && p99 >= median);
+	}
+	json_decref(report);
+}
+
+static void a_row_with_a_baseline_has_a_ratio(void **state)
+{
+	(void)state;
+	process_run(&tandem, COMMAND("bin/tandem", "bench", "--no-peers", "--rounds", "1", "--only", "flag"));
+	assert_exit_status(&tandem, 0);
+	assert_contains(tandem.output, "two plain threads");
+	assert_contains(tandem.output, "  ratio ");
+	assert_null(strstr(tandem.output, "Kernel:"));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_row_gives_right_results_and_a_figure),
+		cmocka_unit_test(a_row_with_a_baseline_has_a_ratio),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
