@@ -366,6 +366,7 @@ bool decode_control(struct decoder *decoder)
 	for (size_t i = 0; i < ARRAY_SIZE(timing_ops); i++) {
 		if (after_prefix(mnemonic, timing_ops[i])) {
 			decode_control_op(decoder, &(struct control_op){ .execute = do_nothing });
+			decoder->instruction->has_no_effect = true;
 			return true;
 		}
 	}

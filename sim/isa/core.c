@@ -8,6 +8,8 @@
 #include "sim/isa/syntax.h"
 #include "sim/isa/wave.h"
 
+#define MOST_SKIPPED 16
+
 struct isa_core {
 	const struct chip *chip;
 	struct isa_bus bus;
@@ -83,24 +85,46 @@ static void reset_host_float_mode(void)
 	done = true;
 }
 
+/* Waits and hints are a third of some code, so the links between instructions lead past them. */
+static struct instruction *first_with_effect(struct wave *wave, struct code_cache *code)
+{
+	for (unsigned skipped = 0;; skipped++) {
+		wave->pc = wave->next_pc;
+		struct instruction *instruction = code_cache_get(code, wave);
+		if (!instruction || !instruction->has_no_effect || skipped == MOST_SKIPPED)
+			return instruction;
+		wave->next_pc = instruction->end_pc;
+	}
+}
+
+static struct instruction *successor(struct wave *wave, struct code_cache *code, struct instruction *instruction)
+{
+	if (likely(wave->next_pc == instruction->end_pc)) {
+		if (unlikely(!instruction->next))
+			instruction->next = first_with_effect(wave, code);
+		return instruction->next;
+	}
+	if (unlikely(!instruction->target || instruction->target_pc != wave->next_pc)) {
+		instruction->target_pc = wave->next_pc;
+		instruction->target = first_with_effect(wave, code);
+	}
+	return instruction->target;
+}
+
 static void run(struct wave *wave, struct code_cache *code, uint32_t budget)
 {
 	struct instruction *instruction = code_cache_get(code, wave);
-	while (instruction) {
+	for (; instruction; instruction = successor(wave, code, instruction)) {
+		wave->pc = instruction->pc;
 		wave->next_pc = instruction->end_pc;
 		if (likely(instruction->vgprs_needed <= wave->vgpr_count))
 			instruction->execute(wave, instruction);
 		else
 			wave_check_vgprs(wave, instruction->vgprs_needed);
-		wave->pc = wave->next_pc;
 		if (wave->state != ISA_WAVE_READY || budget-- <= 1)
-			return;
-
-		struct instruction **successor = &instruction->successors[wave->pc != instruction->end_pc];
-		if (unlikely(!*successor || (*successor)->pc != wave->pc))
-			*successor = code_cache_get(code, wave);
-		instruction = *successor;
+			break;
 	}
+	wave->pc = wave->next_pc;
 }
 
 enum isa_wave_state isa_wave_run(struct isa_group *group, uint32_t wave_index, uint32_t budget)

@@ -166,7 +166,7 @@ static const char *decode_dual(struct decoder *decoder, struct instruction *firs
 	const char *refused = decode_one(decoder, first, first_text);
 	if (!refused)
 		refused = decode_one(decoder, first->partner, second_text);
-	first->execute = execute_vector_pair;
+	first->execute = executor_for_pair(first);
 	first->vgprs_needed = MAX(first->vgprs_needed, first->partner->vgprs_needed);
 	return refused;
 }

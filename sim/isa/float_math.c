@@ -174,7 +174,8 @@ static int division_shift(struct float_format format)
 }
 
 /* Keeps the iterations clear of overflow and denormals. Scaling both sides leaves the quotient as it is. */
-struct division_scale division_scale(double value, double denominator, double numerator, struct float_format format)
+struct division_scale extreme_division_scale(double value, double denominator, double numerator,
+                                             struct float_format format)
 {
 	if (denominator == 0 || numerator == 0)
 		return (struct division_scale){ NAN, false };
@@ -207,21 +208,17 @@ static double division_unscale(double quotient, struct float_format format)
 }
 
 /* The wider type lets a denormal quotient be rounded once. */
-float division_fma_float(float a, float b, float quotient, bool quotient_is_scaled)
+float scaled_division_fma_float(float a, float b, float quotient)
 {
-	if (!quotient_is_scaled)
-		return fmaf(a, b, quotient);
 	return (float)(((double)a * b + quotient) * division_unscale(quotient, SINGLE_FORMAT));
 }
 
-double division_fma_double(double a, double b, double quotient, bool quotient_is_scaled)
+double scaled_division_fma_double(double a, double b, double quotient)
 {
-	if (!quotient_is_scaled)
-		return fma(a, b, quotient);
 	return (double)(((__float128)a * b + quotient) * division_unscale(quotient, DOUBLE_FORMAT));
 }
 
-double division_fixup(double quotient, double denominator, double numerator, struct float_format format)
+double extreme_division_fixup(double quotient, double denominator, double numerator, struct float_format format)
 {
 	if (!isfinite(numerator) || !isfinite(denominator) || numerator == 0 || denominator == 0)
 		return numerator / denominator;

@@ -106,10 +106,32 @@ struct division_scale {
 	double value;
 	bool quotient_is_scaled;
 };
-struct division_scale division_scale(double value, double denominator, double numerator, struct float_format format);
-float division_fma_float(float a, float b, float quotient, bool quotient_is_scaled);
-double division_fma_double(double a, double b, double quotient, bool quotient_is_scaled);
-double division_fixup(double quotient, double denominator, double numerator, struct float_format format);
+struct division_scale extreme_division_scale(double value, double denominator, double numerator,
+                                             struct float_format format);
+float scaled_division_fma_float(float a, float b, float quotient);
+double scaled_division_fma_double(double a, double b, double quotient);
+double extreme_division_fixup(double quotient, double denominator, double numerator, struct float_format format);
+
+/* A division of two such numbers needs no scaling and has no special case. */
+static inline bool is_moderate(double value)
+{
+	return fabs(value) > 0x1p-40 && fabs(value) < 0x1p40;
+}
+
+static inline struct division_scale division_scale(double value, double denominator, double numerator,
+                                                   struct float_format format)
+{
+	if (is_moderate(denominator) && is_moderate(numerator))
+		return (struct division_scale){ value, false };
+	return extreme_division_scale(value, denominator, numerator, format);
+}
+
+static inline double division_fixup(double quotient, double denominator, double numerator, struct float_format format)
+{
+	if (is_moderate(denominator) && is_moderate(numerator) && isfinite(quotient))
+		return copysign(quotient, denominator * numerator);
+	return extreme_division_fixup(quotient, denominator, numerator, format);
+}
 
 /* The 53 bits of 2/pi that the reduction of `angle` needs as its `segment`th part. */
 double two_over_pi_segment(double angle, uint32_t segment);

@@ -73,7 +73,10 @@ struct memory_details {
 struct instruction {
 	execute_fn *execute;
 	uint64_t pc, end_pc;
-	struct instruction *successors[2]; /* the next in memory, and where it last jumped to */
+	/* Remembered by the loop that runs a wave: what follows, and where it last jumped to. */
+	struct instruction *next, *target;
+	uint64_t target_pc;
+	bool has_no_effect;
 	uint32_t vgprs_needed;
 	uint32_t immediate; /* the low 16 bits of the encoding */
 	struct operand result, sources[MAX_SOURCES];

@@ -76,7 +76,7 @@ static inline const uint32_t *source_rows(const struct wave *wave, const struct 
 	return spare[0];
 }
 
-static void flush_denormals(row *rows, enum type type, unsigned count)
+VECTORISED static void flush_denormals(row *rows, enum type type, unsigned count)
 {
 	static const uint32_t exponent_bits[] = { [TYPE_F16] = 0x7c00,
 		                                  [TYPE_F32] = 0x7f800000,
@@ -91,7 +91,7 @@ static void flush_denormals(row *rows, enum type type, unsigned count)
 		top[lane] &= top[lane] & exponent ? UINT32_MAX : sign;
 }
 
-static void extract_field(uint32_t *values, struct field field, unsigned count)
+VECTORISED static void extract_field(uint32_t *values, struct field field, unsigned count)
 {
 	unsigned above = 32 - field.shift - field.bits;
 	unsigned unused = 32 - field.bits;
@@ -105,17 +105,18 @@ static bool is_modified(const struct wave *wave, const struct operand *source)
 	return source->field.bits || source->cleared || source->flipped || (wave->flushed_inputs & 1 << source->type);
 }
 
-static const uint32_t *modified_rows(const struct wave *wave, const struct operand *source, const uint32_t *in,
-                                     row *spare, unsigned count)
+VECTORISED static const uint32_t *modified_rows(const struct wave *wave, const struct operand *source,
+                                                const uint32_t *in, row *spare, unsigned count)
 {
-	if (in != spare[0])
-		for (unsigned i = 0; i < source->dwords; i++)
-			memcpy(spare[i], in + i * ISA_MAX_LANES, count * sizeof(uint32_t));
+	for (unsigned i = 0; i < source->dwords; i++)
+		for_lanes_below (lane, count)
+			spare[i][lane] = in[i * ISA_MAX_LANES + lane];
 	if (source->field.bits)
 		extract_field(spare[0], source->field, count);
 	uint32_t *top = spare[source->dwords - 1];
+	uint32_t kept = ~source->cleared, flipped = source->flipped;
 	for_lanes_below (lane, count)
-		top[lane] = (top[lane] & ~source->cleared) ^ source->flipped;
+		top[lane] = (top[lane] & kept) ^ flipped;
 	if (wave->flushed_inputs & 1 << source->type)
 		flush_denormals(spare, source->type, count);
 	if (source->widens)
@@ -209,8 +210,9 @@ VECTORISED static void commit(struct wave *wave, const struct instruction *instr
 	if (result->field.bits) {
 		struct field low = { .bits = result->field.bits, .sign_extends = result->field.sign_extends };
 		extract_field(computed->result[0], low, computed->count);
+		unsigned shift = result->field.shift;
 		for_lanes_below (lane, computed->count)
-			computed->result[0][lane] <<= result->field.shift;
+			computed->result[0][lane] <<= shift;
 		if (instruction->vector.keeps_other_bits)
 			written_bits = (uint32_t)low_bits(result->field.bits) << result->field.shift;
 	}
@@ -244,48 +246,80 @@ static void execute_indexed(struct wave *wave, const struct instruction *instruc
 	execute_modified(wave, &indexed);
 }
 
-/* The common case, which computes straight into the register if no lane in its way is inactive. */
-VECTORISED static void execute_plain(struct wave *wave, const struct instruction *instruction)
+static inline bool is_plain(const struct wave *wave, const struct instruction *instruction)
+{
+	return instruction->vector.is_plain && !(instruction->vector.float_types & wave->unusual_types);
+}
+
+static inline void compute_plain(const struct wave *wave, const struct instruction *instruction, uint32_t *result,
+                                 uint32_t *flags, unsigned count)
 {
 	_Alignas(CACHE_LINE_BYTES) row spare[MAX_SOURCES][2];
+	struct lane_rows rows;
+	rows.result = result;
+	rows.flags = flags;
+	rows.count = count;
+	for (unsigned i = 0; i < instruction->source_count; i++)
+		rows.sources[i] = source_rows(wave, &instruction->sources[i], spare[i], count);
+	instruction->vector.compute(&rows);
+}
+
+/* The common case computes straight into the register, if no lane in its way is inactive. */
+VECTORISED static void execute(struct wave *wave, const struct instruction *instruction)
+{
+	if (unlikely(wave->indexes_vgprs || !is_plain(wave, instruction))) {
+		(wave->indexes_vgprs ? execute_indexed : execute_modified)(wave, instruction);
+		return;
+	}
 	struct computed computed;
 	const struct operand *result = &instruction->result;
 	uint64_t lanes = active_lanes(wave);
 	unsigned count = lanes_to_compute(lanes);
 	bool in_place = lanes == low_bits(count);
-
-	struct lane_rows rows;
-	rows.result = in_place ? wave->vgprs[result->index] : computed.result[0];
-	rows.flags = computed.flags;
-	rows.count = count;
-	for (unsigned i = 0; i < instruction->source_count; i++)
-		rows.sources[i] = source_rows(wave, &instruction->sources[i], spare[i], count);
-	instruction->vector.compute(&rows);
-
+	compute_plain(wave, instruction, in_place ? wave->vgprs[result->index] : computed.result[0], computed.flags,
+	              count);
 	for (unsigned i = 0; !in_place && i < result->dwords; i++)
 		merge(wave->vgprs[result->index + i], computed.result[i], UINT32_MAX, lanes, count);
 	if (instruction->vector.has_flags)
 		write_flags(wave, &instruction->vector, compress_mask(computed.flags, count) & lanes);
 }
 
-void execute_vector(struct wave *wave, const struct instruction *instruction)
+execute_fn *const execute_vector = execute;
+
+static bool reads_result_of(const struct instruction *reader, const struct instruction *writer)
 {
-	uint32_t unusual_types = wave->flushed_inputs | wave->flushed_results | wave->directed_results;
-	if (unlikely(wave->indexes_vgprs))
-		execute_indexed(wave, instruction);
-	else if (instruction->vector.is_plain && !(instruction->vector.float_types & unusual_types))
-		execute_plain(wave, instruction);
-	else
-		execute_modified(wave, instruction);
+	for (unsigned i = 0; i < reader->source_count; i++)
+		if (reader->sources[i].kind == OPERAND_VECTOR && reader->sources[i].index == writer->result.index)
+			return true;
+	return false;
 }
 
-void execute_vector_pair(struct wave *wave, const struct instruction *instruction)
+static void execute_in_turn(struct wave *wave, const struct instruction *instruction)
+{
+	execute(wave, instruction);
+	execute(wave, instruction->partner);
+}
+
+static void execute_in_reverse(struct wave *wave, const struct instruction *instruction)
+{
+	execute(wave, instruction->partner);
+	execute(wave, instruction);
+}
+
+static void execute_at_once(struct wave *wave, const struct instruction *instruction)
 {
 	struct computed first, second;
 	compute(wave, instruction, active_lanes(wave), &first);
 	compute(wave, instruction->partner, active_lanes(wave), &second);
 	commit(wave, instruction, &first);
 	commit(wave, instruction->partner, &second);
+}
+
+execute_fn *executor_for_pair(const struct instruction *instruction)
+{
+	if (!reads_result_of(instruction->partner, instruction))
+		return execute_in_turn;
+	return reads_result_of(instruction, instruction->partner) ? execute_at_once : execute_in_reverse;
 }
 
 void execute_vector_on_scalars(struct wave *wave, const struct instruction *instruction)

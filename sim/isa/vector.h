@@ -3,10 +3,10 @@
 
 #include "sim/isa/instruction.h"
 
-execute_fn execute_vector;
+extern execute_fn *const execute_vector;
 
-/* The instruction and its partner both read their sources before either writes. */
-execute_fn execute_vector_pair;
+/* Picks the cheapest way to run an instruction and its partner as if both read their sources before either wrote. */
+execute_fn *executor_for_pair(const struct instruction *instruction);
 
 /* For the floating-point instructions of the scalar ALU. */
 execute_fn execute_vector_on_scalars;

@@ -255,7 +255,7 @@ static void decode_packed(struct decoder *decoder)
 	decode_packed_half(decoder, low, false);
 	decode_packed_half(decoder, high, true);
 	low->partner = high;
-	low->execute = execute_vector_pair;
+	low->execute = executor_for_pair(low);
 }
 
 static void summarise(struct instruction *instruction)

@@ -22,8 +22,9 @@
 
 /* Declares `lane`, and runs it up to `count`, a multiple of BLOCK_LANES. */
 #define for_lanes_below(lane, count)                                                                                   \
-	INDEPENDENT_LANES                                                                                              \
-	for (size_t lane = 0, lane_count_ = (count) & -BLOCK_LANES; lane < lane_count_; lane++)
+	for (size_t block_ = 0, end_ = (count); block_ < end_; block_ += BLOCK_LANES)                                  \
+		INDEPENDENT_LANES                                                                                      \
+	for (size_t lane = block_; lane != block_ + BLOCK_LANES; lane++)
 
 /* A mask is a row with all ones or zero in each lane. */
 struct lane_rows {

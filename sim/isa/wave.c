@@ -24,6 +24,7 @@ void wave_set_mode(struct wave *wave, uint32_t mode)
 		if (bit_field(mode, MODE_ROUND_SHIFT + 2 * i, 2))
 			wave->directed_results |= types_by_field[i];
 	}
+	wave->unusual_types = wave->flushed_inputs | wave->flushed_results | wave->directed_results;
 }
 
 void wave_stop(struct wave *wave, enum isa_wave_state state, const char *format, ...)

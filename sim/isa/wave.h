@@ -54,7 +54,8 @@ struct wave {
 	uint32_t mode, status, trap_status, ib_status;
 	/* From `mode`: a bit for each type whose denormals are flushed, or that is not rounded to nearest. */
 	uint32_t flushed_inputs, flushed_results, directed_results;
-	bool indexes_vgprs; /* between s_set_gpr_idx_on and _off */
+	uint32_t unusual_types; /* any of the three */
+	bool indexes_vgprs;     /* between s_set_gpr_idx_on and _off */
 
 	struct scratch_slot scratch;
 	uint64_t trap_pc; /* of the instruction that last trapped, or 0 */
