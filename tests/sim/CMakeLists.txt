@@ -17,3 +17,8 @@ add_custom_target(sim_test_kernels DEPENDS ${code_objects})
 
 add_subdirectory(hsa)
 add_subdirectory(isa)
+add_subdirectory(driver)
+
+tandem_cmocka_test(sim_command SOURCES command.c LIBRARIES test_process)
+target_compile_definitions(test_sim_command PRIVATE SCENARIOS="$<TARGET_FILE:test_sim_driver>")
+add_dependencies(test_sim_command test_sim_driver)

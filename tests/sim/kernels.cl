@@ -44,6 +44,11 @@ kernel void copy_plus_one(global uint *out, global const uint *in)
 	out[global_id()] = in[global_id()] + 1;
 }
 
+kernel void number_pages(global uint *out)
+{
+	out[global_id() * 1024] += global_id();
+}
+
 kernel void accumulate(global atomic_uint *total, ulong amount)
 {
 	add(total, amount);

@@ -52,3 +52,17 @@ if(TANDEM_NEWER_ROCR)
 	endforeach()
 	runtime_test(newer_rocr gfx1151 mainline)
 endif()
+
+# A user's program may have a sanitizer that the virtual APU was built without.
+if(NOT TANDEM_SANITIZE)
+	foreach(sanitizer address thread)
+		set(program test_sim_runtimes_${sanitizer})
+		add_executable(${program} runtimes.c)
+		target_compile_options(${program} PRIVATE -fsanitize=${sanitizer})
+		target_link_options(${program} PRIVATE -fsanitize=${sanitizer})
+		target_link_libraries(${program} PRIVATE ${DISTRIBUTION_ROCR} util PkgConfig::cmocka)
+		# The runtime under it has none either, so only the program's own accesses can be judged.
+		tandem_test(sim_under_${sanitizer}_sanitizer DEVICES gfx90c ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1
+			COMMAND $<TARGET_FILE:${program}> tandem ${code_folder}/gfx90c.1.co ${code_folder}/gfx90c.2.co)
+	endforeach()
+endif()

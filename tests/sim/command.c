@@ -1,0 +1,159 @@
+/* `tandem sim` as a user meets it. */
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/support/process.h"
+#include "tests/support/test.h"
+
+#define SIM "bin/tandem", "sim"
+
+static struct process process;
+
+static void rocminfo_lists_each_apu(void **state)
+{
+	(void)state;
+	static const struct {
+		const char *chip, *driver, *cus, *profile;
+	} apus[] = {
+		{ "gfx700", "linux-6.1-iommu", "Compute Unit:            8 ", "FULL_PROFILE" },
+		{ "gfx801", "linux-6.1", "Compute Unit:            8 ", "BASE_PROFILE" },
+		{ "gfx902", "mainline", "Compute Unit:            11 ", "BASE_PROFILE" },
+		{ "gfx90c", "linux-6.12", "Compute Unit:            8 ", "BASE_PROFILE" },
+		{ "gfx1035", "linux-6.12", "Compute Unit:            12 ", "BASE_PROFILE" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(apus); i++) {
+		process_run(&process,
+		            COMMAND(SIM, "--gpu", apus[i].chip, "--driver", apus[i].driver, "--", "rocminfo"));
+		assert_exit_status(&process, 0);
+		assert_contains(process.output, apus[i].chip);
+		const char *agent = strstr(process.output, apus[i].chip);
+		assert_contains(agent, apus[i].cus);
+		assert_contains(agent, apus[i].profile);
+	}
+}
+
+static void xnack_shows_in_the_isa(void **state)
+{
+	(void)state;
+	process_run(&process, COMMAND(SIM, "rocminfo"));
+	assert_contains(process.output, "gfx90c:xnack+");
+	process_run(&process, COMMAND(SIM, "--xnack", "off", "rocminfo"));
+	assert_contains(process.output, "gfx90c:xnack-");
+}
+
+static void output_and_status_pass_through(void **state)
+{
+	(void)state;
+	process_run(&process, COMMAND(SIM, "--", "sh", "-c", "echo out; echo err >&2; exit 7"));
+	assert_exit_status(&process, 7);
+	assert_string_equal(process.output, "out\n");
+	assert_string_equal(process.errors, "err\n");
+	process_run(&process, COMMAND(SIM, "sh", "-c", "kill -TERM $$"));
+	assert_exit_status(&process, 128 + SIGTERM);
+	process_run(&process, COMMAND(SIM, "no-such-program"));
+	assert_exit_status(&process, 127);
+}
+
+static void signals_reach_the_command(void **state)
+{
+	(void)state;
+	process_run(&process, COMMAND(SIM, "sh", "-c", "trap 'exit 5' TERM; kill $PPID; while :; do sleep 0.05; done"));
+	assert_exit_status(&process, 5);
+}
+
+static void callers_preload_stays_first(void **state)
+{
+	(void)state;
+	setenv("LD_PRELOAD", "libm.so.6", 1);
+	process_run(&process, COMMAND(SIM, "printenv", "LD_PRELOAD"));
+	unsetenv("LD_PRELOAD");
+	assert_memory_equal(process.output, "libm.so.6:/", strlen("libm.so.6:/"));
+}
+
+static void nothing_is_left_behind(void **state)
+{
+	(void)state;
+	process_run(&process,
+	            COMMAND(SIM, "sh", "-c", "test -d \"$TANDEM_SIM_FOLDER\" && printf %s \"$TANDEM_SIM_FOLDER\""));
+	assert_exit_status(&process, 0);
+	assert_int_equal(access(process.output, F_OK), -1);
+}
+
+static void prefix_may_have_a_space(void **state)
+{
+	(void)state;
+	static const char script[] = "set -e; top=$(mktemp -d); trap 'rm -r \"$top\"' EXIT; to=\"$top/my tandem\"; "
+	                             "mkdir \"$to\"; cp -a \"$TEST_PREFIX/bin\" \"$TEST_PREFIX/lib\" \"$to\"; "
+	                             "\"$to/bin/tandem\" sim -- rocminfo";
+	process_run(&process, COMMAND("sh", "-c", script));
+	assert_exit_status(&process, 0);
+	assert_contains(process.output, "gfx90c");
+}
+
+static void a_broken_rule_fails_the_run_whatever_hides_it(void **state)
+{
+	(void)state;
+	static const char script[] = "\"$0\" 'mapped_buffer_cannot_be_freed ' >/dev/null 2>&1; echo $?";
+	process_run(&process, COMMAND(SIM, "sh", "-c", script, SCENARIOS));
+	assert_exit_status(&process, 86);
+	assert_string_equal(process.output, "0\n");
+	assert_contains(process.errors, "broke a rule");
+	process_run(&process, COMMAND(SIM, "--fail-fast", "sh", "-c", script, SCENARIOS));
+	assert_string_equal(process.output, "86\n");
+	process_run(&process, COMMAND(SIM, "--allow", "fork,memory-lifetime", "sh", "-c", script, SCENARIOS));
+	assert_exit_status(&process, 0);
+}
+
+static void list_shows_what_can_be_chosen(void **state)
+{
+	(void)state;
+	process_run(&process, COMMAND(SIM, "--list"));
+	assert_exit_status(&process, 0);
+	static const char *const names[] = {
+		"gfx700", "gfx1151", "40 CUs", "linux-6.1-iommu", "stale-data", "eviction"
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		assert_contains(process.output, names[i]);
+}
+
+static void bad_options_are_explained(void **state)
+{
+	(void)state;
+	static const char *const cases[][3] = {
+		{ "--gpu=gfx42", "--seed=1", "unknown chip 'gfx42'" },
+		{ "--driver=hurd", "--seed=1", "unknown driver 'hurd'" },
+		{ "--gpu=gfx1151", "--driver=linux-6.1", "does not support gfx1151" },
+		{ "--gpu=gfx90c", "--driver=linux-6.1-iommu", "does not support gfx90c" },
+		{ "--gpu=gfx1103", "--xnack=on", "gfx1103 has no XNACK" },
+		{ "--inject=eviction=3", "--seed=1", "takes no number" },
+		{ "--inject=reset=0", "--seed=1", "counts from 1" },
+		{ "--allow=doorbel", "--seed=1", "doorbell" },
+		{ "--seed=many", "--seed=1", "--seed" },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		process_run(&process, COMMAND(SIM, cases[i][0], cases[i][1], "true"));
+		assert_exit_status(&process, 2);
+		assert_contains(process.errors, cases[i][2]);
+	}
+	process_run(&process, COMMAND(SIM));
+	assert_exit_status(&process, 2);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(rocminfo_lists_each_apu),
+		cmocka_unit_test(xnack_shows_in_the_isa),
+		cmocka_unit_test(output_and_status_pass_through),
+		cmocka_unit_test(signals_reach_the_command),
+		cmocka_unit_test(callers_preload_stays_first),
+		cmocka_unit_test(nothing_is_left_behind),
+		cmocka_unit_test(prefix_may_have_a_space),
+		cmocka_unit_test(a_broken_rule_fails_the_run_whatever_hides_it),
+		cmocka_unit_test(list_shows_what_can_be_chosen),
+		cmocka_unit_test(bad_options_are_explained),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
