@@ -27,6 +27,7 @@ add_library(tandem_sim_device MODULE
 	cp/queue.c
 	cp/scheduler.c
 	cp/scratch.c
+	cp/stalls.c
 	kfd/buffers.c
 	kfd/device.c
 	kfd/drm.c

@@ -14,6 +14,10 @@
 #define PRELOAD_SEPARATORS " :"
 #define OPEN_FOLDERS 8
 
+/* AddressSanitizer refuses any library ahead of it, lest that hide its malloc(), which ours does not. And its leak
+ * check may crash on the thread-local storage of libraries that are loaded late, as ours and LLVM are. */
+#define ASAN_DEFAULTS "verify_asan_link_order=0:intercept_tls_get_addr=0"
+
 static char *path_of(const struct launch *launch, const char *name, char path[PATH_MAX])
 {
 	snprintf(path, PATH_MAX, "%s/%s", launch->folder, name);
@@ -59,9 +63,9 @@ static int set_variables(const struct launch *launch, const char *preload_librar
 		preload_library = path_of(launch, SESSION_PRELOAD, link);
 	/* Last, since a sanitizer's runtime that the caller preloads must be first. */
 	int error = join_into_variable("LD_PRELOAD", getenv("LD_PRELOAD"), preload_library);
-	/* One that the program links refuses any library ahead of it, lest that hide its malloc(). Ours does not. */
+
 	if (!error)
-		error = join_into_variable("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS"));
+		error = join_into_variable("ASAN_OPTIONS", ASAN_DEFAULTS, getenv("ASAN_OPTIONS"));
 	return error ? error : join_into_variable(SESSION_VARIABLE, launch->folder, NULL);
 }
 

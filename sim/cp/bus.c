@@ -45,9 +45,8 @@ static const char *staleness(struct memory *memory, enum isa_path path, const st
 	const struct l2_page *copy = l2_page_of(&memory->l2, page);
 	size_t offset = entry->address % PAGE_BYTES;
 	if (copy && l2_is_stale(copy, offset, bytes))
-		return "a kernel spins on coarse-grained memory, where it will never see what the host has written; "
-		       "put the "
-		       "flag in fine-grained memory (in OpenCL, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)";
+		return "a kernel spins on coarse-grained memory, where it will never see what the host has "
+		       "written; " FINE_GRAINED_CURE;
 	if (host_load((copy ? copy->data : page->host) + offset, bytes) == entry->value)
 		return NULL;
 	if (path == ISA_PATH_SCALAR)

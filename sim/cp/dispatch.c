@@ -170,6 +170,8 @@ static bool inject_failure(const struct packet *packet)
 static void begin_launch(const struct packet *packet)
 {
 	struct gpu *gpu = packet->queue->gpu;
+	/* However long earlier kernels polled, this one gets the same turns from the same seed. */
+	gpu->random.state = random_next(&(struct random){ session.settings.seed }) + gpu->dispatch_count;
 	page_table_flush(&gpu->memory.table);
 	packet_acquire(packet);
 	gpu->memory.l2.launch++;

@@ -6,6 +6,7 @@
 #include "sim/cp/interrupts.h"
 #include "sim/cp/packet.h"
 #include "sim/cp/scheduler.h"
+#include "sim/cp/stalls.h"
 #include "util/clock.h"
 #include "util/thread.h"
 
@@ -32,7 +33,8 @@ struct idleness {
 	bool diagnosed;
 };
 
-static _Thread_local bool entered;
+/* In static storage: its first use may come from inside an allocator, which must not be called again. */
+static _Thread_local bool entered __attribute__((tls_model("initial-exec")));
 
 void gpu_init(struct gpu *gpu, struct events *events, page_resolver *resolve, void *context)
 {
@@ -157,13 +159,6 @@ static void pause_until(struct gpu *gpu, uint64_t deadline_ns)
 		pthread_cond_timedwait(&gpu->wake, &gpu->lock, &deadline);
 }
 
-static void diagnose(struct gpu *gpu)
-{
-	list_for_each (queue, &gpu->queues, struct queue, link)
-		packets_explain_stall(queue);
-	scheduler_explain_stall(gpu);
-}
-
 static void rest(struct gpu *gpu, struct idleness *idle, uint64_t now)
 {
 	if (!idle->since_ns)
@@ -173,7 +168,7 @@ static void rest(struct gpu *gpu, struct idleness *idle, uint64_t now)
 		return;
 	if (now - idle->since_ns > STUCK_NS && !idle->diagnosed && !gpu->stopped) {
 		idle->diagnosed = true;
-		diagnose(gpu);
+		stalls_explain(gpu);
 	}
 
 	uint64_t longest = has_waves ? LONGEST_PAUSE_WITH_WAVES_NS : LONGEST_PAUSE_NS;

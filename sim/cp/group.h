@@ -4,6 +4,8 @@
 #include "sim/cp/dispatch.h"
 
 #define WATCHES_PER_WAVE 8
+#define FINE_GRAINED_CURE                                                                                              \
+	"put the flag in fine-grained memory (in OpenCL, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)"
 
 /* What a load or an atomic last saw in its first lane. One that keeps seeing the same is polling. */
 struct watch {
@@ -43,3 +45,13 @@ struct group {
 
 	struct wave waves[];
 };
+
+static inline struct site group_site(struct group *group, uint64_t pc)
+{
+	struct fault being_reported = group->gpu->memory.table.fault;
+	struct site site = dispatch_site(group->dispatch);
+	site.pc = pc;
+	site.instruction = isa_instruction_text(group->cores, pc);
+	group->gpu->memory.table.fault = being_reported;
+	return site;
+}

@@ -269,16 +269,11 @@ bool packets_process(struct queue *queue, uint64_t now_ns)
 	return progress;
 }
 
-void packets_explain_stall(struct queue *queue)
+bool packets_await_doorbell(struct queue *queue)
 {
 	uint64_t write_index;
-	if (queue->paused || queue->failed || queue->packet_count ||
-	    !page_table_read(&queue->gpu->memory.table, queue->write_index_address, &write_index, sizeof(write_index)))
-		return;
-	struct site site = queue_site(queue);
-	site.has_packet = true;
-	site.packet = queue->next_index;
-	if (write_index > queue->next_index && next_packet_is_valid(queue))
-		report_warning(RULE_DOORBELL, &site,
-		               "a packet lies ready, but the doorbell has not been rung since its header was written");
+	return !queue->paused && !queue->failed && !queue->packet_count &&
+	       page_table_read(&queue->gpu->memory.table, queue->write_index_address, &write_index,
+	                       sizeof(write_index)) &&
+	       write_index > queue->next_index && next_packet_is_valid(queue);
 }

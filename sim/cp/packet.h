@@ -21,8 +21,8 @@ struct packet {
 /* Does what can be done for the queue without running a wave. True if anything came of it. */
 bool packets_process(struct queue *queue, uint64_t now_ns);
 void packets_discard(struct queue *queue);
-/* After a long silence: warns if a packet lies ready that no doorbell has announced. */
-void packets_explain_stall(struct queue *queue);
+/* Whether a packet lies ready that no doorbell has announced. */
+bool packets_await_doorbell(struct queue *queue);
 
 void packet_acquire(const struct packet *packet);
 /* Releases, signals and frees. */

@@ -1,8 +1,6 @@
 #include "sim/cp/scheduler.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "sim/cp/group.h"
 #include "sim/cp/scratch.h"
@@ -98,19 +96,9 @@ bool scheduler_launch_next(struct dispatch *dispatch)
 	return true;
 }
 
-static struct site instruction_site(struct group *group, uint64_t pc)
-{
-	struct fault being_reported = group->gpu->memory.table.fault;
-	struct site site = dispatch_site(group->dispatch);
-	site.pc = pc;
-	site.instruction = isa_instruction_text(group->cores, pc);
-	group->gpu->memory.table.fault = being_reported;
-	return site;
-}
-
 static struct site wave_site(struct group *group, uint32_t wave)
 {
-	return instruction_site(group, isa_wave_pc(group->cores, wave));
+	return group_site(group, isa_wave_pc(group->cores, wave));
 }
 
 static void report_findings(struct group *group)
@@ -118,7 +106,7 @@ static void report_findings(struct group *group)
 	struct finding finding = group->finding;
 	if (finding.text && !group->dispatch->has_reported[finding.rule]) {
 		group->dispatch->has_reported[finding.rule] = true;
-		struct site site = instruction_site(group, finding.pc);
+		struct site site = group_site(group, finding.pc);
 		site.address = finding.address;
 		report_error(finding.rule, &site, "%s", finding.text);
 	}
@@ -131,10 +119,8 @@ static void stop_for_problem(struct group *group, uint32_t wave)
 {
 	if (queue_of(group)->failed)
 		return;
-	char *problem = strdup(isa_wave_problem(group->cores, wave));
 	struct site site = wave_site(group, wave);
-	report_error(RULE_INSTRUCTION, &site, "%s", problem ? problem : "out of memory");
-	free(problem);
+	report_error(RULE_INSTRUCTION, &site, "the wave stops: %s", isa_wave_problem(group->cores, wave));
 	queue_fail(queue_of(group), QUEUE_ERROR_ILLEGAL_INSTRUCTION);
 }
 
@@ -144,7 +130,9 @@ static void halt(struct group *group, uint32_t wave)
 		return;
 	group->dispatch->has_reported[RULE_PREEMPTION] = true;
 	struct site site = wave_site(group, wave);
-	report_warning(RULE_PREEMPTION, &site, "a wave has halted and no trap handler is set, so its kernel never ends");
+	report_warning(RULE_PREEMPTION, &site,
+	               "a wave has halted and no trap handler is set, so its kernel never ends: %s",
+	               isa_wave_problem(group->cores, wave));
 }
 
 static enum isa_wave_state run_wave(struct group *group, uint32_t wave, uint32_t budget)
@@ -265,44 +253,4 @@ void scheduler_discard(struct queue *queue)
 	list_for_each_safe (group, &queue->saved_groups, struct group, link)
 		destroy_group(group);
 	list_init(&queue->saved_groups);
-}
-
-static bool explain_lock_held_by_own_wave(struct group *group)
-{
-	for (uint32_t wave = 0; wave < group->wave_count; wave++) {
-		for (size_t i = 0; i < WATCHES_PER_WAVE && !group->waves[wave].is_done; i++) {
-			const struct watch *watch = &group->waves[wave].watches[i];
-			if (!watch->once_changed_it || !watch->repeats)
-				continue;
-			struct site site = instruction_site(group, watch->pc);
-			site.address = watch->address;
-			report_warning(
-			        RULE_PROGRESS, &site,
-			        "a wave waits for a lock that it took itself: its lanes run in lockstep, so the holder "
-			        "cannot go on; release the lock inside the loop, or let one lane take it");
-			return true;
-		}
-	}
-	return false;
-}
-
-static void explain_full_gpu(const struct queue *queue)
-{
-	struct dispatch *dispatch = queue->blocking ? queue->blocking->dispatch : NULL;
-	if (!dispatch || !dispatch->is_prepared || queue->paused || queue->failed)
-		return;
-	struct site site = dispatch_site(dispatch);
-	report_warning(RULE_PROGRESS, &site,
-	               "all %u resident work-groups are waiting, and %" PRIu64
-	               " more cannot start until one ends; a group must not wait for one that may not be resident",
-	               queue->gpu->group_count, dispatch->group_count - dispatch->launched_groups);
-}
-
-void scheduler_explain_stall(struct gpu *gpu)
-{
-	list_for_each (group, &gpu->groups, struct group, link)
-		if (explain_lock_held_by_own_wave(group))
-			return;
-	list_for_each (queue, &gpu->queues, struct queue, link)
-		explain_full_gpu(queue);
 }

@@ -14,6 +14,3 @@ bool scheduler_suspend(struct queue *queue);
 /* Puts them back as room allows. True once all are. */
 bool scheduler_resume(struct queue *queue);
 void scheduler_discard(struct queue *queue);
-
-/* After a long time in which all groups only polled: warns of the deadlocks that this could be. */
-void scheduler_explain_stall(struct gpu *gpu);

@@ -32,7 +32,11 @@
 
 #define HEAP_SYSTEM 0
 #define HEAP_PUBLIC_FRAME_BUFFER 1
+#define CACHE_OF_CPU_FOR_DATA 5
 #define CACHE_OF_CU_FOR_DATA 9
+#define GPU_CACHE_LEVELS 2
+#define FIRST_LEVEL_KIB 16
+#define SECOND_LEVEL_KIB 1024
 #define LINK_PCIE 2
 #define LINK_WEIGHT 20
 #define LINK_ENABLED 1
@@ -151,17 +155,14 @@ static void write_gpu_properties(struct writer *writer)
 		property(writer, "num_xcc", 1);
 }
 
-static void write_caches(struct writer *writer, unsigned node)
+static void write_cache(struct writer *writer, unsigned node, unsigned index, unsigned level, bool is_of_cpu)
 {
-	static const unsigned kib_by_level[] = { 16, 1024 };
-	for (unsigned i = 0; i < ARRAY_SIZE(kib_by_level); i++) {
-		begin(writer, TOPOLOGY "/nodes/%u/caches/%u/properties", node, i);
-		property(writer, "processor_id_low", FIRST_SIMD_ID);
-		property(writer, "level", i + 1);
-		property(writer, "size", kib_by_level[i]);
-		property(writer, "cache_line_size", CACHE_LINE_BYTES);
-		property(writer, "type", CACHE_OF_CU_FOR_DATA);
-	}
+	begin(writer, TOPOLOGY "/nodes/%u/caches/%u/properties", node, index);
+	property(writer, "processor_id_low", is_of_cpu ? first_apic_id() : FIRST_SIMD_ID);
+	property(writer, "level", level);
+	property(writer, "size", level == 1 ? FIRST_LEVEL_KIB : SECOND_LEVEL_KIB);
+	property(writer, "cache_line_size", CACHE_LINE_BYTES);
+	property(writer, "type", is_of_cpu ? CACHE_OF_CPU_FOR_DATA : CACHE_OF_CU_FOR_DATA);
 }
 
 static void write_link(struct writer *writer, unsigned node)
@@ -185,7 +186,7 @@ static void write_node(struct writer *writer, unsigned node, bool has_cpu, bool 
 	property(writer, "cpu_cores_count", has_cpu ? sysconf(_SC_NPROCESSORS_ONLN) : 0);
 	property(writer, "simd_count", has_gpu ? writer->chip->cus * writer->chip->simds_per_cu : 0);
 	property(writer, "mem_banks_count", 1);
-	property(writer, "caches_count", has_gpu ? 2 : 0);
+	property(writer, "caches_count", has_gpu ? GPU_CACHE_LEVELS + has_cpu : 0);
 	property(writer, "io_links_count", has_cpu != has_gpu);
 	property(writer, "p2p_links_count", 0);
 	property(writer, "cpu_core_id_base", has_cpu ? first_apic_id() : 0);
@@ -200,8 +201,11 @@ static void write_node(struct writer *writer, unsigned node, bool has_cpu, bool 
 	property(writer, "width", MEMORY_BUS_BITS);
 	property(writer, "mem_clk_max", MEMORY_CLOCK_MHZ);
 
-	if (has_gpu)
-		write_caches(writer, node);
+	/* The thunk finds the caches of a node without a GPU by itself. */
+	for (unsigned level = 1; has_gpu && level <= GPU_CACHE_LEVELS; level++)
+		write_cache(writer, node, level - 1, level, false);
+	if (has_gpu && has_cpu)
+		write_cache(writer, node, GPU_CACHE_LEVELS, 1, true);
 	if (has_cpu != has_gpu)
 		write_link(writer, node);
 }

@@ -84,9 +84,10 @@ static void nothing_is_left_behind(void **state)
 static void prefix_may_have_a_space(void **state)
 {
 	(void)state;
-	static const char script[] = "set -e; top=$(mktemp -d); trap 'rm -r \"$top\"' EXIT; to=\"$top/my tandem\"; "
-	                             "mkdir \"$to\"; cp -a \"$TEST_PREFIX/bin\" \"$TEST_PREFIX/lib\" \"$to\"; "
-	                             "\"$to/bin/tandem\" sim -- rocminfo";
+	static const char script[] =
+	        "set -e; top=$(mktemp -d); trap 'rm -r \"$top\"' EXIT; to=\"$top/my tandem\"; "
+	        "mkdir -p \"$to/include/tandem\"; cp -a \"$TEST_PREFIX/bin\" \"$TEST_PREFIX/lib\" \"$to\"; "
+	        "\"$to/bin/tandem\" sim -- rocminfo";
 	process_run(&process, COMMAND("sh", "-c", script));
 	assert_exit_status(&process, 0);
 	assert_contains(process.output, "gfx90c");
@@ -104,6 +105,24 @@ static void a_broken_rule_fails_the_run_whatever_hides_it(void **state)
 	assert_string_equal(process.output, "86\n");
 	process_run(&process, COMMAND(SIM, "--allow", "fork,memory-lifetime", "sh", "-c", script, SCENARIOS));
 	assert_exit_status(&process, 0);
+}
+
+static char *order_of_groups(const char *seed)
+{
+	process_run(&process, COMMAND(SIM, "--seed", seed, SCENARIOS, "groups_run_once_each_in_no_order "));
+	assert_contains(process.output, "order: ");
+	return strdup(process.output);
+}
+
+static void the_seed_decides_the_schedule(void **state)
+{
+	(void)state;
+	char *first = order_of_groups("1"), *again = order_of_groups("1"), *other = order_of_groups("2");
+	assert_string_equal(first, again);
+	assert_string_not_equal(first, other);
+	free(first);
+	free(again);
+	free(other);
 }
 
 static void list_shows_what_can_be_chosen(void **state)
@@ -152,6 +171,7 @@ int main(void)
 		cmocka_unit_test(nothing_is_left_behind),
 		cmocka_unit_test(prefix_may_have_a_space),
 		cmocka_unit_test(a_broken_rule_fails_the_run_whatever_hides_it),
+		cmocka_unit_test(the_seed_decides_the_schedule),
 		cmocka_unit_test(list_shows_what_can_be_chosen),
 		cmocka_unit_test(bad_options_are_explained),
 	};

@@ -61,6 +61,17 @@ static void spin_on_coarse_memory(void)
 	assert_never_sees_flag("wait_volatile", COARSE);
 }
 
+static void each_side_waits_for_the_other_in_coarse_memory(void)
+{
+	struct queue queue = queue_open();
+	_Atomic uint32_t *word = allocate(PAGE, COARSE), *started = word + 1;
+	hsa_kernel_dispatch_packet_t packet = DISPATCH("wait_atomic", 1, ADDRESS(word), ADDRESS(started));
+	expect_report();
+	queue_submit(&queue, &packet);
+	await_report();
+	assert_int_equal(*started, 0);
+}
+
 static void spin_through_the_vector_cache(void)
 {
 	assert_never_sees_flag("wait_cached", FINE);
@@ -128,6 +139,7 @@ const struct scenario cache_scenarios[] = {
 	SCENARIO(more_pages_than_the_cache_holds, "", NULL),
 	SCENARIO(spin_on_coarse_memory, "", "error [stale-data]", "kernel wait_volatile",
 	         "put the flag in fine-grained", "address 0x"),
+	SCENARIO(each_side_waits_for_the_other_in_coarse_memory, "", "warning [stale-data]", "kernel wait_atomic"),
 	SCENARIO(spin_through_the_vector_cache, "", "error [stale-data]", "kernel wait_cached", "first-level cache"),
 	SCENARIO(spin_through_the_vector_cache, "--gpu gfx1103", "error [stale-data]", "first-level cache"),
 	SCENARIO(spin_through_the_scalar_cache, "", "error [stale-data]", "kernel wait_scalar", "s_load_dword"),

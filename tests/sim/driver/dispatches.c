@@ -1,4 +1,6 @@
 /* Packets, their order, their segments, and how waves are scheduled and stopped. */
+#include <stdio.h>
+
 #include "tests/sim/driver/scenario.h"
 
 #define POISON 0xdeadbeef
@@ -188,6 +190,7 @@ static void groups_run_once_each_in_no_order(void)
 		in_place += order[i] == i;
 	}
 	assert_in_range(in_place, 0, GROUPS / 10);
+	printf("order: %u %u %u %u\n", order[0], order[1], order[GROUPS / 2], order[GROUPS - 1]);
 }
 
 static void resident_waves_are_bounded(void)
@@ -307,7 +310,7 @@ const struct scenario dispatch_scenarios[] = {
 	         "scratch_backing_memory_location", "the size mapped"),
 	SCENARIO(unwritten_memory_is_poisoned, "", NULL),
 	SCENARIO(private_array_is_overrun, "", "error [instruction]", "private memory", "kernel read_unwritten"),
-	SCENARIO(groups_run_once_each_in_no_order, "--seed 5", NULL),
+	SCENARIO(groups_run_once_each_in_no_order, "", NULL),
 	SCENARIO(resident_waves_are_bounded, "", "warning [progress]", "5 more cannot start"),
 	SCENARIO(lanes_deadlock_on_a_lock, "", "warning [progress]", "lockstep", "kernel naive_lock"),
 	SCENARIO(trap_without_handler_is_skipped, "", NULL),
