@@ -1,3 +1,4 @@
+add_subdirectory(kfd)
 add_subdirectory(loader)
 
 # runtime_test(NAME [SIM_OPTIONS ...]): by default on the CPU agent and one chip; on the others in the long run.

@@ -1,0 +1,63 @@
+set(kernel_chips gfx801 gfx902 gfx90c gfx1035 gfx1103 gfx1151)
+set(old_chips gfx700 gfx801 gfx902)
+
+tandem_cmocka_test(kfd_queues SOURCES queues.c LIBRARIES test_hsa DEVICES gfx700 ${kernel_chips})
+tandem_cmocka_test(kfd_kernels SOURCES kernels.c LIBRARIES test_hsa EMBED kernels.cl DEVICES ${kernel_chips}
+	SIM_OPTIONS --xnack off --allow instruction)
+
+# Runs the two again with other options of the virtual APU.
+function(kfd_variant name)
+	cmake_parse_arguments(PARSE_ARGV 1 variant "" "" "DEVICES;SIM_OPTIONS;LABELS")
+	tandem_test(kfd_queues_${name} COMMAND $<TARGET_FILE:test_kfd_queues> DEVICES ${variant_DEVICES}
+		SIM_OPTIONS ${variant_SIM_OPTIONS} LABELS ${variant_LABELS})
+	list(REMOVE_ITEM variant_DEVICES gfx700)
+	tandem_test(kfd_kernels_${name} COMMAND $<TARGET_FILE:test_kfd_kernels> DEVICES ${variant_DEVICES}
+		SIM_OPTIONS ${variant_SIM_OPTIONS} --allow instruction LABELS ${variant_LABELS})
+endfunction()
+
+kfd_variant(shared_node DEVICES ${old_chips} SIM_OPTIONS --driver linux-6.1-iommu)
+kfd_variant(without_ages DEVICES gfx90c gfx1103 SIM_OPTIONS --driver linux-6.1)
+kfd_variant(exact_sizes DEVICES gfx1151 SIM_OPTIONS --driver mainline)
+kfd_variant(disturbed DEVICES gfx90c LABELS sanitize
+	SIM_OPTIONS --inject ioctl-interruption,late-interrupts,merged-interrupts,eviction)
+
+add_executable(test_kfd_loss loss.c)
+target_link_libraries(test_kfd_loss PRIVATE test_hsa)
+foreach(loss page-fault reset)
+	foreach(driver linux-6.12 linux-6.1)
+		tandem_test(kfd_${loss}_${driver} COMMAND $<TARGET_FILE:test_kfd_loss> DEVICES gfx90c LABELS sanitize
+			SIM_OPTIONS --driver ${driver} --inject ${loss}=1 ENVIRONMENT LOSS=${loss})
+	endforeach()
+endforeach()
+
+add_executable(test_kfd_other_runtime other_runtime.c)
+target_link_libraries(test_kfd_other_runtime PRIVATE test_hsa kfd_headers PkgConfig::hsakmt)
+foreach(case shares own)
+	tandem_test(kfd_other_runtime_${case} COMMAND $<TARGET_FILE:test_kfd_other_runtime> DEVICES gfx90c
+		ENVIRONMENT TEST_FILTER=*_${case}_*)
+endforeach()
+
+set(agent ${PROJECT_SOURCE_DIR}/runtime/agents/kfd)
+tandem_cmocka_test(kfd_diagnosis LIBRARIES kfd_headers LABELS sanitize
+	SOURCES diagnosis.c ${agent}/apu.c ${agent}/diagnosis.c ${agent}/survey.c ${PROJECT_SOURCE_DIR}/runtime/status.c)
+target_link_options(test_kfd_diagnosis PRIVATE LINKER:--wrap=access,--wrap=stat,--wrap=blob_read_file)
+
+add_executable(kfd_workload workload.c)
+target_link_libraries(kfd_workload PRIVATE tandem kfd_headers ${CMAKE_DL_LIBS})
+set_target_properties(kfd_workload PROPERTIES ENABLE_EXPORTS ON)
+add_executable(test_kfd_ioctl_failures ioctl_failures.c)
+target_link_libraries(test_kfd_ioctl_failures PRIVATE test_process)
+target_compile_definitions(test_kfd_ioctl_failures PRIVATE TANDEM="$<TARGET_FILE:tandem_command>"
+	WORKLOAD="$<TARGET_FILE:kfd_workload>" KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl")
+tandem_test(kfd_some_ioctls_fail COMMAND $<TARGET_FILE:test_kfd_ioctl_failures> gfx90c linux-6.12 5)
+foreach(machine "gfx90c;linux-6.12" "gfx801;linux-6.1" "gfx801;linux-6.1-iommu" "gfx1151;linux-6.12")
+	list(JOIN machine _ name)
+	tandem_test(kfd_each_ioctl_fails_${name} COMMAND $<TARGET_FILE:test_kfd_ioctl_failures> ${machine} 1
+		LABELS long TIMEOUT 900)
+endforeach()
+
+# For scripts/kfd-costs. It is linked against ROCr, and finds Tandem in its place under `tandem run`.
+find_library(DISTRIBUTION_ROCR hsa-runtime64 REQUIRED)
+add_executable(kfd_costs EXCLUDE_FROM_ALL costs.c)
+target_link_libraries(kfd_costs PRIVATE ${DISTRIBUTION_ROCR} ${CMAKE_DL_LIBS})
+set_target_properties(kfd_costs PROPERTIES ENABLE_EXPORTS ON)

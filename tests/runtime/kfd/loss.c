@@ -1,0 +1,68 @@
+/* A page fault or a reset, as LOSS says, ends the process's use of the GPU and of nothing else. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/support/hsa.h"
+
+static _Atomic uint32_t event_reasons;
+static _Atomic unsigned event_count;
+
+static hsa_status_t note_event(const hsa_amd_event_t *event, void *data)
+{
+	(void)data;
+	if (event->memory_fault.agent.handle == fixture.agent.handle)
+		event_reasons = event->memory_fault.fault_reason_mask;
+	event_count++;
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_signal_t submit_barrier(const struct test_queue *queue, hsa_signal_t dependency)
+{
+	hsa_barrier_and_packet_t barrier = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(1));
+	barrier.dep_signal[0] = dependency;
+	queue_submit(queue->handle, &barrier);
+	return barrier.completion_signal;
+}
+
+static void every_queue_hears_of_it_and_later_calls_fail(void **state)
+{
+	bool reset = strcmp(getenv("LOSS"), "reset") == 0;
+	const char *cause = reset ? "reset" : "memory fault";
+	uint32_t status = reset ? HSA_STATUS_ERROR_FATAL : HSA_STATUS_ERROR_MEMORY_FAULT;
+	struct test_queue culprit, waiting, on_cpu;
+	assert_ok(hsa_amd_register_system_event_handler(note_event, NULL));
+	fixture_load(fixture.agent, "kernel void empty(void) {}");
+	queue_open(&culprit, fixture.agent);
+	queue_open(&waiting, fixture.agent);
+	hsa_signal_t never = submit_barrier(&waiting, fixture_signal(1));
+
+	assert_true(fixture_wait(queue_launch(&culprit, (struct test_launch){ .kernel = "empty" })) < 0);
+	assert_true(fixture_wait(never) < 0);
+	assert_int_equal(culprit.status, status);
+	assert_int_equal(waiting.status, status);
+	assert_non_null(strstr(tandem_queue_error(waiting.handle), cause));
+	assert_eventually(event_count == 1);
+	assert_true(event_reasons &
+	            (reset ? (uint32_t)HSA_AMD_MEMORY_FAULT_HANG : HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT));
+
+	hsa_queue_t *late;
+	assert_status(hsa_queue_create(fixture.agent, 64, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0, &late), status);
+	queue_open(&on_cpu, fixture.cpu);
+	assert_int_equal(fixture_wait(submit_barrier(&on_cpu, (hsa_signal_t){ 0 })), 0);
+
+	const char *reason;
+	fixture_close(state);
+	assert_ok(hsa_init());
+	assert_ok(hsa_system_get_info((hsa_system_info_t)TANDEM_SYSTEM_INFO_NO_GPU_REASON, &reason));
+	assert_non_null(reason);
+	assert_non_null(strstr(reason, cause));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup_teardown(every_queue_hears_of_it_and_later_calls_fail, fixture_open,
+		                                fixture_close),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
