@@ -21,8 +21,7 @@ static const char help[] = "[LIMIT]\n\n"
 
 struct consumer {
 	pthread_t thread;
-	tandem_channel *candidates;
-	cl_event kernel;
+	const struct sample_run *run;
 	uint32_t tested, primes;
 };
 
@@ -38,8 +37,8 @@ static bool is_prime(uint32_t number)
 static void *consume(void *argument)
 {
 	struct consumer *consumer = argument;
-	tandem_port in = tandem_receiver(consumer->candidates);
-	for (tandem_span span; (span = sample_reserve(&in, BATCH, consumer->kernel)).count;) {
+	tandem_port in = tandem_receiver(consumer->run->channel);
+	for (tandem_span span; (span = sample_reserve(consumer->run, &in, BATCH)).count;) {
 		const uint32_t *numbers = span.elements;
 		for (uint32_t i = 0; i < span.count; i++)
 			consumer->primes += is_prime(numbers[i]);
@@ -60,11 +59,12 @@ int main(int argc, char **argv)
 	tandem_channel *candidates = sample_channel(&sample, &config);
 	CHECK(clSetKernelArgSVMPointer(sample.kernel, 0, candidates));
 	CHECK(clSetKernelArg(sample.kernel, 1, sizeof(limit), &limit));
-	cl_event kernel = sample_launch(&sample, GROUPS, GROUP_SIZE);
+	struct sample_run run;
+	sample_launch(&run, &sample, GROUPS, GROUP_SIZE, candidates);
 
 	struct consumer consumers[CONSUMERS];
 	for (int i = 0; i < CONSUMERS; i++) {
-		consumers[i] = (struct consumer){ .candidates = candidates, .kernel = kernel };
+		consumers[i] = (struct consumer){ .run = &run };
 		int error = pthread_create(&consumers[i].thread, NULL, consume, &consumers[i]);
 		if (error)
 			sample_fail("cannot start a thread: %s", strerror(error));
@@ -75,10 +75,9 @@ int main(int argc, char **argv)
 		fprintf(stderr, "thread %d tested %" PRIu32 " candidates\n", i, consumers[i].tested);
 		primes += consumers[i].primes;
 	}
-	CHECK(clWaitForEvents(1, &kernel));
+	sample_finish(&run);
 	printf("%" PRIu32 " primes up to %" PRIu32 "\n", primes, limit);
 
-	clReleaseEvent(kernel);
 	tandem_channel_destroy(candidates);
 	sample_close(&sample);
 	return EXIT_SUCCESS;

@@ -1,5 +1,7 @@
 #include "samples/sample_channel.h"
 
+#include <unistd.h>
+
 #include "util/clock.h"
 
 tandem_channel *sample_channel(const struct sample *sample, const tandem_channel_config *config)
@@ -11,23 +13,64 @@ tandem_channel *sample_channel(const struct sample *sample, const tandem_channel
 	return channel;
 }
 
-cl_event sample_launch(const struct sample *sample, size_t groups, size_t group_size)
+static void *guard(void *argument)
 {
-	cl_event event;
-	size_t items = groups * group_size;
-	CHECK(clEnqueueNDRangeKernel(sample->queue, sample->kernel, 1, NULL, &items, &group_size, 0, NULL, &event));
-	CHECK(clFlush(sample->queue)); /* a driver may hold the launch back until then */
-	return event;
+	struct sample_run *run = argument;
+	int number;
+	sigwait(&run->signals, &number);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+	tandem_channel_cancel(run->channel);
+	/* A second Ctrl-C does not wait. */
+	pthread_sigmask(SIG_UNBLOCK, &run->signals, NULL);
+	clWaitForEvents(1, &run->event);
+	raise(number);
+	return NULL;
 }
 
-tandem_span sample_reserve(tandem_port *port, uint32_t wanted, cl_event kernel)
+static void hold_back_fatal_signals(sigset_t *signals)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+	sigemptyset(signals);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
+		struct sigaction action;
+		if (!sigaction(numbers[i], NULL, &action) && action.sa_handler == SIG_DFL)
+			sigaddset(signals, numbers[i]);
+	}
+	pthread_sigmask(SIG_BLOCK, signals, NULL);
+}
+
+void sample_launch(struct sample_run *run, const struct sample *sample, size_t groups, size_t group_size,
+                   tandem_channel *channel)
+{
+	size_t items = groups * group_size;
+	run->channel = channel;
+	hold_back_fatal_signals(&run->signals);
+	CHECK(clEnqueueNDRangeKernel(sample->queue, sample->kernel, 1, NULL, &items, &group_size, 0, NULL,
+	                             &run->event));
+	CHECK(clFlush(sample->queue)); /* a driver may hold the launch back until then */
+	if (pthread_create(&run->guard, NULL, guard, run))
+		sample_fail("cannot start a thread");
+}
+
+void sample_finish(struct sample_run *run)
+{
+	CHECK(clWaitForEvents(1, &run->event));
+	pthread_cancel(run->guard);
+	pthread_join(run->guard, NULL);
+	pthread_sigmask(SIG_UNBLOCK, &run->signals, NULL);
+	clReleaseEvent(run->event);
+}
+
+tandem_span sample_reserve(const struct sample_run *run, tandem_port *port, uint32_t wanted)
 {
 	for (;;) {
 		tandem_span span = tandem_reserve(port, wanted, NS_PER_S);
-		if (port->status != TANDEM_TIMED_OUT)
+		if (span.count || port->status == TANDEM_CLOSED)
 			return span;
+		if (port->status == TANDEM_CANCELLED)
+			pause(); /* the guard is about to end the program */
 		cl_int state;
-		CHECK(clGetEventInfo(kernel, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state, NULL));
+		CHECK(clGetEventInfo(run->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state, NULL));
 		sample_check(MIN(state, CL_SUCCESS), "the kernel");
 	}
 }

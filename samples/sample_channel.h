@@ -1,14 +1,30 @@
 /* What the samples with channels share. A failure ends the program with a message. */
 #pragma once
 
+#include <pthread.h>
+#include <signal.h>
 #include <tandem/channel.h>
 
 #include "samples/sample_opencl.h"
 
 tandem_channel *sample_channel(const struct sample *sample, const tandem_channel_config *config);
 
-/* Starts the sample's kernel, and returns its event. */
-cl_event sample_launch(const struct sample *sample, size_t groups, size_t group_size);
+/* A kernel that runs until a channel ends. */
+struct sample_run {
+	cl_event event;
+	tandem_channel *channel;
+	sigset_t signals;
+	pthread_t guard;
+};
 
-/* tandem_reserve() for as long as `kernel` is well: one that has faulted cannot close its channels. */
-tandem_span sample_reserve(tandem_port *port, uint32_t wanted, cl_event kernel);
+/* Starts the sample's kernel. Until sample_finish(), Ctrl-C and its like cancel `channel` before they end the program,
+ * since some GPUs must be reset to stop a kernel that still spins. */
+void sample_launch(struct sample_run *run, const struct sample *sample, size_t groups, size_t group_size,
+                   tandem_channel *channel);
+
+/* Waits for the kernel's end. */
+void sample_finish(struct sample_run *run);
+
+/* tandem_reserve() for as long as the kernel is well: one that has faulted cannot close its channels. The span is empty
+ * only if the channel is closed. */
+tandem_span sample_reserve(const struct sample_run *run, tandem_port *port, uint32_t wanted);

@@ -1,6 +1,7 @@
 /* Streams a file through a kernel that is launched once: blocks go in through one channel, and their CRCs come back
  * through another while it runs. */
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -26,20 +27,20 @@ static const char help[] = "FILE\n\n"
 
 struct stream {
 	const char *name;
-	FILE *file;
+	int fd, read_error;
 	uint64_t size; /* 0 if it is not known */
 	uint64_t length;
 	uint32_t sum;
 	tandem_port blocks, results;
-	cl_event kernel;
+	struct sample_run run;
 	uint64_t next_progress_ns;
 };
 
 static void open_file(struct stream *stream)
 {
 	struct stat status;
-	stream->file = strcmp(stream->name, "-") ? fopen(stream->name, "rb") : stdin;
-	if (!stream->file || fstat(fileno(stream->file), &status))
+	stream->fd = strcmp(stream->name, "-") ? open(stream->name, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+	if (stream->fd < 0 || fstat(stream->fd, &status))
 		sample_fail("cannot open '%s': %s", stream->name, strerror(errno));
 	if (S_ISDIR(status.st_mode))
 		sample_fail("cannot read '%s': %s", stream->name, strerror(EISDIR));
@@ -63,19 +64,24 @@ static void add_results(struct stream *stream, tandem_span span)
 	tandem_commit(&stream->results, span);
 }
 
-/* Returns false at the end of the file. */
+/* Reads straight into a slot of the channel. Returns false at the end of the file, or at an error. */
 static bool send_block(struct stream *stream)
 {
-	tandem_span span = sample_reserve(&stream->blocks, 1, stream->kernel);
+	tandem_span span = sample_reserve(&stream->run, &stream->blocks, 1);
 	struct block *block = span.elements;
-	size_t bytes = fread(block->data, 1, BLOCK_BYTES, stream->file);
-	if (ferror(stream->file))
-		sample_fail("cannot read '%s': %s", stream->name, strerror(errno));
-	memset(block->data + bytes, 0, BLOCK_BYTES - bytes);
 	block->weight = power(X_TO_THE_MINUS_8, stream->length);
-	stream->length += bytes;
+	size_t filled = 0;
+	ssize_t count;
+	while (filled < sizeof(block->data) &&
+	       (count = read(stream->fd, block->data + filled, sizeof(block->data) - filled)) > 0) {
+		filled += count;
+		stream->length += count;
+		show_progress(stream);
+	}
+	stream->read_error = count < 0 ? errno : 0;
+	memset(block->data + filled, 0, sizeof(block->data) - filled);
 	tandem_commit(&stream->blocks, span);
-	return bytes == BLOCK_BYTES;
+	return count > 0;
 }
 
 static uint32_t compute_crc(struct stream *stream, tandem_channel *blocks, tandem_channel *results)
@@ -89,10 +95,9 @@ static uint32_t compute_crc(struct stream *stream, tandem_channel *blocks, tande
 	while (send_block(stream)) {
 		for (tandem_span span; (span = tandem_try_reserve(&stream->results, RESULT_CAPACITY)).count;)
 			add_results(stream, span);
-		show_progress(stream);
 	}
 	tandem_channel_close(blocks);
-	for (tandem_span span; (span = sample_reserve(&stream->results, RESULT_CAPACITY, stream->kernel)).count;)
+	for (tandem_span span; (span = sample_reserve(&stream->run, &stream->results, RESULT_CAPACITY)).count;)
 		add_results(stream, span);
 
 	if (on_terminal)
@@ -125,17 +130,17 @@ int main(int argc, char **argv)
 	tandem_channel *results = sample_channel(&sample, &result_config);
 	CHECK(clSetKernelArgSVMPointer(sample.kernel, 0, blocks));
 	CHECK(clSetKernelArgSVMPointer(sample.kernel, 1, results));
-	stream.kernel = sample_launch(&sample, groups, GROUP_SIZE);
+	sample_launch(&stream.run, &sample, groups, GROUP_SIZE, blocks);
 
 	uint32_t crc = compute_crc(&stream, blocks, results);
-	CHECK(clWaitForEvents(1, &stream.kernel));
+	sample_finish(&stream.run);
+	if (stream.read_error)
+		sample_fail("cannot read '%s': %s", stream.name, strerror(stream.read_error));
 	if (printf("%08" PRIx32 " %" PRIu64 " %s\n", crc, stream.length, stream.name) < 0 || fflush(stdout))
 		sample_fail("cannot write the result: %s", strerror(errno));
 
-	clReleaseEvent(stream.kernel);
 	tandem_channel_destroy(results);
 	tandem_channel_destroy(blocks);
 	sample_close(&sample);
-	fclose(stream.file);
 	return EXIT_SUCCESS;
 }

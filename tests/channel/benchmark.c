@@ -1,5 +1,6 @@
 /* Messages per second through a one-to-one channel, between the host and a kernel on the CPU device, beside
- * Concurrency Kit's ck_ring between two threads. The contenders take turns, and each round gives a ratio. */
+ * Concurrency Kit's ck_ring between two threads. The contenders take turns. Rates are those of short stretches, so
+ * that the median holds on a busy machine, where the ends often wait for a core. */
 #include <ck_ring.h>
 #include <dirent.h>
 #include <pthread.h>
@@ -15,13 +16,20 @@
 #include "benchmark.cl.h"
 
 #define CAPACITY 1024
-#define MESSAGES_PER_CLOCK_READ 4096
+#define STRETCH_MESSAGES (8 * CAPACITY)
+#define MAX_STRETCHES (1 << 18)
 #define TURN_NS (50 * NS_PER_MS)
-#define ROUNDS 15
+#define ROUNDS 30
 
 /* The messages are 0, 1, 2 and so on. */
 struct tally {
 	uint64_t count, sum;
+};
+
+struct stopwatch {
+	uint64_t deadline_ns, last_ns;
+	size_t count;
+	double rates[MAX_STRETCHES]; /* in millions of messages per second */
 };
 
 struct ck_channel {
@@ -56,9 +64,17 @@ static void keep_other_threads_away(void)
 	closedir(threads);
 }
 
-static bool in_time(uint64_t count, uint64_t deadline_ns)
+static bool in_time(struct stopwatch *watch, uint64_t messages)
 {
-	return count % MESSAGES_PER_CLOCK_READ || clock_now_ns() < deadline_ns;
+	if (messages % STRETCH_MESSAGES)
+		return true;
+	uint64_t now_ns = clock_now_ns();
+	if (!messages)
+		watch->deadline_ns = now_ns + TURN_NS;
+	else if (watch->count < MAX_STRETCHES)
+		watch->rates[watch->count++] = STRETCH_MESSAGES / seconds_from_ns(now_ns - watch->last_ns) / 1e6;
+	watch->last_ns = now_ns;
+	return now_ns < watch->deadline_ns;
 }
 
 static void *ck_produce(void *argument)
@@ -73,7 +89,7 @@ static void *ck_produce(void *argument)
 	}
 }
 
-static struct tally through_ck_ring(struct sample *sample)
+static struct tally through_ck_ring(struct sample *sample, struct stopwatch *watch)
 {
 	(void)sample;
 	static _Alignas(TANDEM_CHANNEL_ALIGNMENT) struct ck_channel channel;
@@ -85,7 +101,7 @@ static struct tally through_ck_ring(struct sample *sample)
 	keep_other_threads_away();
 
 	struct tally tally = { 0 };
-	for (uint64_t deadline_ns = deadline_after_ns(TURN_NS); in_time(tally.count, deadline_ns); tally.count++) {
+	for (; in_time(watch, tally.count); tally.count++) {
 		void *message;
 		while (!ck_ring_dequeue_spsc(&channel.ring, channel.slots, &message))
 			cpu_relax();
@@ -96,7 +112,7 @@ static struct tally through_ck_ring(struct sample *sample)
 	return tally;
 }
 
-static tandem_channel *start_kernel(struct sample *sample, const char *name, uint64_t *sum)
+static void start_kernel(struct sample_run *run, struct sample *sample, const char *name, uint64_t *sum)
 {
 	tandem_channel *channel = sample_channel(sample, &(tandem_channel_config){ sizeof(uint64_t), CAPACITY, 1, 1 });
 	clReleaseKernel(sample->kernel);
@@ -104,80 +120,80 @@ static tandem_channel *start_kernel(struct sample *sample, const char *name, uin
 	CHECK(clSetKernelArgSVMPointer(sample->kernel, 0, channel));
 	if (sum)
 		CHECK(clSetKernelArgSVMPointer(sample->kernel, 1, sum));
-	clReleaseEvent(sample_launch(sample, 1, 1));
+	sample_launch(run, sample, 1, 1, channel);
 	keep_other_threads_away();
-	return channel;
 }
 
-static void stop_kernel(struct sample *sample, tandem_channel *channel)
+static void stop_kernel(struct sample_run *run)
 {
-	tandem_channel_close(channel);
-	CHECK(clFinish(sample->queue));
-	tandem_channel_destroy(channel);
+	tandem_channel_close(run->channel);
+	sample_finish(run);
+	tandem_channel_destroy(run->channel);
 }
 
-static struct tally host_to_kernel(struct sample *sample)
+static struct tally host_to_kernel(struct sample *sample, struct stopwatch *watch)
 {
 	uint64_t *sum = sample_shared_memory(sample, sizeof(*sum));
-	tandem_channel *channel = start_kernel(sample, "consume", sum);
-	tandem_port out = tandem_sender(channel);
+	struct sample_run run;
+	start_kernel(&run, sample, "consume", sum);
+	tandem_port out = tandem_sender(run.channel);
 	uint64_t message = 0;
-	for (uint64_t deadline_ns = deadline_after_ns(TURN_NS); in_time(message, deadline_ns); message++)
+	for (; in_time(watch, message); message++)
 		tandem_send(&out, &message, sizeof(message), 1, TANDEM_FOREVER);
-	stop_kernel(sample, channel);
+	stop_kernel(&run);
 	struct tally tally = { message, *sum };
 	clSVMFree(sample->context, sum);
 	return tally;
 }
 
-static struct tally kernel_to_host(struct sample *sample)
+static struct tally kernel_to_host(struct sample *sample, struct stopwatch *watch)
 {
-	tandem_channel *channel = start_kernel(sample, "produce", NULL);
-	tandem_port in = tandem_receiver(channel);
+	struct sample_run run;
+	start_kernel(&run, sample, "produce", NULL);
+	tandem_port in = tandem_receiver(run.channel);
 	struct tally tally = { 0 };
-	for (uint64_t deadline_ns = deadline_after_ns(TURN_NS); in_time(tally.count, deadline_ns); tally.count++) {
+	for (; in_time(watch, tally.count); tally.count++) {
 		uint64_t message = 0;
 		tandem_receive(&in, &message, sizeof(message), 1, TANDEM_FOREVER);
 		tally.sum += message;
 	}
-	stop_kernel(sample, channel);
+	stop_kernel(&run);
 	return tally;
 }
 
-static struct contender {
+static const struct contender {
 	const char *name;
-	struct tally (*run)(struct sample *sample);
-	double rates[ROUNDS], ratios[ROUNDS];
+	struct tally (*run)(struct sample *sample, struct stopwatch *watch);
 } contenders[] = {
-	{ .name = "ck_ring, thread to thread", .run = through_ck_ring },
-	{ .name = "channel, host to kernel", .run = host_to_kernel },
-	{ .name = "channel, kernel to host", .run = kernel_to_host },
+	{ "ck_ring, thread to thread", through_ck_ring },
+	{ "channel, host to kernel", host_to_kernel },
+	{ "channel, kernel to host", kernel_to_host },
 };
 
-static void measure(struct contender *contender, struct sample *sample, int round)
+static double rate_at(const struct stopwatch *watch, double percent)
 {
-	uint64_t start_ns = clock_now_ns();
-	struct tally tally = contender->run(sample);
-	if (tally.sum != tally.count * (tally.count - 1) / 2)
-		sample_fail("%s: the wrong messages arrived", contender->name);
-	contender->rates[round] = (double)(tally.count * NS_PER_S) / (double)(clock_now_ns() - start_ns);
-	contender->ratios[round] = contender->rates[round] / contenders[0].rates[round];
+	return percentile(watch->rates, watch->count, percent);
 }
 
 int main(void)
 {
+	static struct stopwatch watches[ARRAY_SIZE(contenders)];
 	struct sample sample = sample_open(sample_find_device(SAMPLE_DEVICE_CPU), NULL, benchmark_cl, "produce");
 	divide_cores();
-	for (int round = 0; round < ROUNDS; round++) {
-		for (size_t i = 0; i < ARRAY_SIZE(contenders); i++)
-			measure(&contenders[i], &sample, round);
+	for (size_t turn = 0; turn < ROUNDS * ARRAY_SIZE(contenders); turn++) {
+		size_t i = turn % ARRAY_SIZE(contenders);
+		struct tally tally = contenders[i].run(&sample, &watches[i]);
+		if (tally.sum != tally.count * (tally.count - 1) / 2)
+			sample_fail("%s: the wrong messages arrived", contenders[i].name);
 	}
-	printf("%-26s %14s  %s\n", "", "M messages/s", "over ck_ring: median (lowest to highest)");
-	for (struct contender *each = contenders; each < contenders + ARRAY_SIZE(contenders); each++) {
-		sort_doubles(each->rates, ROUNDS);
-		sort_doubles(each->ratios, ROUNDS);
-		printf("%-26s %14.1f  %.2f (%.2f to %.2f)\n", each->name, percentile(each->rates, ROUNDS, 50) / 1e6,
-		       percentile(each->ratios, ROUNDS, 50), each->ratios[0], each->ratios[ROUNDS - 1]);
+
+	printf("%-26s %8s %8s %8s %10s %13s\n", "M messages/s", "p10", "median", "p90", "stretches", "over ck_ring");
+	for (size_t i = 0; i < ARRAY_SIZE(contenders); i++) {
+		struct stopwatch *watch = &watches[i];
+		sort_doubles(watch->rates, watch->count);
+		printf("%-26s %8.1f %8.1f %8.1f %10zu %13.2f\n", contenders[i].name, rate_at(watch, 10),
+		       rate_at(watch, 50), rate_at(watch, 90), watch->count,
+		       rate_at(watch, 50) / rate_at(&watches[0], 50));
 	}
 	sample_close(&sample);
 	return EXIT_SUCCESS;

@@ -140,9 +140,23 @@ static void a_slow_pipe_costs_little_and_shows_progress(void **state)
 	if (!on_gpu())
 		assert_in_range(clock_read_ns(cpu_clock) - cpu_before_ns, 0, pause_ns / 5);
 
-	write_noise(process.input, BLOCK_BYTES);
+	write_noise(process.input, 1);
 	finish_and_check("-");
-	assert_contains(process.errors, "\r\033[K4.7 MB\r\033[K");
+	assert_contains(process.errors, "\r\033[K4.5 MB\r\033[K");
+}
+
+static void an_interruption_ends_it_without_a_result(void **state)
+{
+	(void)state;
+	start("-", PROCESS_NO_TERMINAL);
+	write_noise(process.input, BLOCK_BYTES + 1);
+	assert_eventually(pipe_is_empty());
+	kill(process.pid, SIGTERM);
+	int open_input = dup(process.input); /* so that the signal ends it, and not the end of the file */
+	process_finish(&process);
+	close(open_input);
+	assert_exit_status(&process, 128 + SIGTERM);
+	assert_string_equal(process.output, "");
 }
 
 static void check_error(const char *file, const char *message)
@@ -171,6 +185,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(files_match_zlib),
 		cmocka_unit_test_setup(a_long_pipe_matches_zlib_in_flat_memory, forget_input),
 		cmocka_unit_test_setup(a_slow_pipe_costs_little_and_shows_progress, forget_input),
+		cmocka_unit_test(an_interruption_ends_it_without_a_result),
 		cmocka_unit_test(bad_files_are_named),
 	};
 	signal(SIGPIPE, SIG_IGN);

@@ -161,7 +161,7 @@ TANDEM_FUNCTION_ tandem_flag *tandem_flag_create(cl_context context)
 	return flag && tandem_adopt_(&flag->control, context) ? flag : NULL;
 }
 
-/* Only once every kernel that uses it has finished. NULL is allowed. */
+/* Only once every kernel and thread is done with it. NULL is allowed. */
 TANDEM_FUNCTION_ void tandem_channel_destroy(tandem_channel *channel)
 {
 	if (channel)

@@ -6,7 +6,11 @@
 
 #define TANDEM_POLLS_BEFORE_SLEEP_ 4096
 #define TANDEM_NS_PER_POLL_ 16
+#ifdef __AMDGCN__
+#define TANDEM_LONGEST_KERNEL_SLEEP_NS_ 4000 /* about the longest that a wave can sleep */
+#else
 #define TANDEM_LONGEST_KERNEL_SLEEP_NS_ 2000000
+#endif
 
 typedef struct {
 	ulong polls_left;
@@ -28,14 +32,12 @@ TANDEM_INLINE_ void tandem_wait_progressed_(tandem_wait_ *wait)
 TANDEM_INLINE_ uint tandem_back_off_(uint idle_polls, ulong polls_left)
 {
 #ifdef cl_tandem_signal
-#ifndef __AMDGCN__ /* a wave can only sleep for about as long as a poll takes */
 	if (idle_polls >= TANDEM_POLLS_BEFORE_SLEEP_) {
 		uint polls = tandem_min_(idle_polls / 4, TANDEM_LONGEST_KERNEL_SLEEP_NS_ / TANDEM_NS_PER_POLL_);
 		polls = polls < polls_left ? polls : (uint)polls_left;
 		tandem_sleep(polls * TANDEM_NS_PER_POLL_);
 		return polls;
 	}
-#endif
 	tandem_sleep(0);
 #endif
 	(void)idle_polls, (void)polls_left;
