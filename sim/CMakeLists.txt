@@ -28,6 +28,7 @@ add_library(tandem_sim_device MODULE
 	cp/scheduler.c
 	cp/scratch.c
 	cp/stalls.c
+	kfd/backing.c
 	kfd/buffers.c
 	kfd/device.c
 	kfd/drm.c

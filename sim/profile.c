@@ -33,6 +33,10 @@ const struct chip chips[] = {
 	{ 0 },
 };
 
+const struct chip discrete_chip =
+	{ "gfx1102", "Navi 33 (Radeon RX 7600)", 110002, 0x7480, 145, 2250, 32, 2, 2, 2, 16, 0x40000,
+	  DOORBELL_LAST_INDEX, .has_xnack = false };
+
 const struct driver drivers[] = {
 	/* name, description, KFD minor, DRM minor, newest chip */
 	{ "linux-6.12", "checks a queue's buffers; event ages", 17, 61, 110501, QUEUE_CHECKS_AT_LEAST, false },

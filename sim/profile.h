@@ -52,6 +52,9 @@ struct save_area_sizes {
 extern const struct chip chips[];
 extern const struct driver drivers[];
 
+/* A graphics card, which is no APU. */
+extern const struct chip discrete_chip;
+
 const struct chip *chip_named(const char *name);
 const struct driver *driver_named(const char *name);
 bool driver_accepts(const struct driver *driver, const struct chip *chip);

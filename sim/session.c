@@ -30,7 +30,7 @@ bool session_join(const char *folder)
 	bool fits = file.size == sizeof(session.settings);
 	if (fits) {
 		memcpy(&session.settings, file.data, file.size);
-		session.chip = &chips[session.settings.chip];
+		session.chip = settings_chip(&session.settings);
 		session.driver = &drivers[session.settings.driver];
 		snprintf(session.failed_path, sizeof(session.failed_path), "%s/" SESSION_FAILED, folder);
 	}

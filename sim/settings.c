@@ -1,6 +1,6 @@
 #include "sim/settings.h"
 
-#include <stddef.h>
+#include "sim/profile.h"
 
 const char *const rule_names[] = {
 	[RULE_PAGE_FAULT] = "page-fault",
@@ -30,11 +30,19 @@ const char *const injection_names[] = {
 	[INJECT_MERGED_INTERRUPTS] = "merged-interrupts",
 	[INJECT_EVICTION] = "eviction",
 	[INJECT_PREEMPTION_FAILURE] = "preemption-failure",
+	[INJECT_AMDGPU_MISSING] = "amdgpu-missing",
 	[INJECT_KFD_MISSING] = "kfd-missing",
+	[INJECT_KFD_HIDDEN] = "kfd-hidden",
 	[INJECT_KFD_FORBIDDEN] = "kfd-forbidden",
+	[INJECT_UNKNOWN_CHIP] = "unknown-chip",
 	[INJECTION_COUNT] = NULL,
 };
 
 const char *const feature_names[] = { [FEATURE_SVM] = "svm", [FEATURE_CWSR] = "cwsr", [FEATURE_COUNT] = NULL };
 
 const char *const log_topic_names[] = { [LOG_IOCTLS] = "ioctls", [LOG_PACKETS] = "packets", [LOG_TOPIC_COUNT] = NULL };
+
+const struct chip *settings_chip(const struct settings *settings)
+{
+	return settings->injected[INJECT_UNKNOWN_CHIP] ? &discrete_chip : &chips[settings->chip];
+}

@@ -48,8 +48,11 @@ enum injection {
 	INJECT_MERGED_INTERRUPTS,
 	INJECT_EVICTION,
 	INJECT_PREEMPTION_FAILURE,
+	INJECT_AMDGPU_MISSING,
 	INJECT_KFD_MISSING,
+	INJECT_KFD_HIDDEN,
 	INJECT_KFD_FORBIDDEN,
+	INJECT_UNKNOWN_CHIP,
 	INJECTION_COUNT,
 };
 
@@ -77,3 +80,5 @@ struct settings {
 
 /* By enum value; each ends with NULL. */
 extern const char *const rule_names[], *const injection_names[], *const feature_names[], *const log_topic_names[];
+
+const struct chip *settings_chip(const struct settings *settings);

@@ -10,23 +10,6 @@
 /* An offset into the render node is a buffer's id above this many bits. */
 #define RENDER_OFFSET_SHIFT 32
 
-void *backing_create(size_t bytes)
-{
-	void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	if (pages == MAP_FAILED)
-		return NULL;
-	madvise(pages, bytes, MADV_DONTFORK);
-	return pages;
-}
-
-int backing_map(void *backing, void *address, size_t bytes, int protection)
-{
-	/* With an old size of 0, this maps the same pages a second time. */
-	if (mremap(backing, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, address) == MAP_FAILED)
-		return -errno;
-	return mprotect(address, bytes, protection) ? -errno : 0;
-}
-
 static uint64_t handle_of(const struct buffer *buffer)
 {
 	return (uint64_t)GPU_ID << 32 | buffer->id;
@@ -71,7 +54,7 @@ static int find_pages(struct process *process, struct buffer *buffer, uint64_t c
 {
 	if (buffer->flags & OWN_PAGES_FLAGS) {
 		buffer->flags &= ~KFD_IOC_ALLOC_MEM_FLAGS_USERPTR;
-		buffer->host = backing_create(buffer->bytes);
+		buffer->host = backing_create(process->backing, buffer->bytes);
 		return buffer->host ? 0 : -ENOMEM;
 	}
 	if (buffer_is_userptr(buffer))
@@ -134,7 +117,7 @@ int buffers_free(struct process *process, uint64_t handle)
 	if (buffer->is_mapped)
 		return refuse_as_busy(buffer, "a buffer was freed while it is mapped to the GPU");
 	if (buffer->flags & OWN_PAGES_FLAGS)
-		munmap(buffer->host, buffer->bytes);
+		backing_release(buffer->host, buffer->bytes);
 	process->allocated_bytes -= buffer->bytes;
 	list_remove(&buffer->link);
 	free(buffer);
@@ -254,7 +237,8 @@ int buffers_map_to_cpu(struct process *process, const struct open_file *file, vo
 		return -EINVAL;
 	if (file != process->vm_file)
 		return -EACCES;
-	return buffer_is_userptr(buffer) ? -EPERM : backing_map(buffer->host, address, bytes, protection);
+	return buffer_is_userptr(buffer) ? -EPERM
+	                                 : backing_map(process->backing, buffer->host, address, bytes, protection);
 }
 
 /* From now on each of the GPU's accesses must find out whether the user's page is still there. */

@@ -13,10 +13,6 @@ struct buffer {
 	uint32_t queue_users;
 };
 
-/* Pages of the driver's own. A mapping of them for the CPU keeps them alive by itself. */
-void *backing_create(size_t bytes);
-int backing_map(void *backing, void *address, size_t bytes, int protection);
-
 int buffers_allocate(struct process *process, struct kfd_ioctl_alloc_memory_of_gpu_args *args);
 int buffers_free(struct process *process, uint64_t handle);
 int buffers_map(struct process *process, struct kfd_ioctl_map_memory_to_gpu_args *args);

@@ -18,9 +18,11 @@ static struct process *create_process(void)
 	struct process *process = calloc(1, sizeof(*process));
 	if (!process)
 		return NULL;
-	process->doorbells = backing_create(DOORBELLS_PER_PROCESS * doorbell_bytes());
-	process->mmio_page = backing_create(PAGE_BYTES);
+	process->backing = backing_open();
+	process->doorbells = backing_create(process->backing, DOORBELLS_PER_PROCESS * doorbell_bytes());
+	process->mmio_page = backing_create(process->backing, PAGE_BYTES);
 	if (!process->doorbells || !process->mmio_page) {
+		close(process->backing);
 		free(process);
 		return NULL;
 	}
@@ -51,8 +53,10 @@ static void after_fork_in_parent(void)
 /* The child starts afresh at its next open(). The files that it inherits still point to the parent's state. */
 static void after_fork_in_child(void)
 {
-	if (current)
+	if (current) {
 		gpu_abandon_in_child(&current->gpu);
+		close(current->backing);
+	}
 	current = NULL;
 	pthread_mutex_unlock(&opening);
 }
@@ -80,10 +84,6 @@ static int add_open_file(int fd, enum device_node node)
 
 static int device_open(enum device_node node, int flags)
 {
-	if (node == DEVICE_NODE_KFD && session_injects(INJECT_KFD_MISSING))
-		return -ENOENT;
-	if (node == DEVICE_NODE_KFD && session_injects(INJECT_KFD_FORBIDDEN))
-		return -EACCES;
 	int fd = memfd_create(node == DEVICE_NODE_KFD ? KFD_NODE : RENDER_NODE, flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
 	if (fd < 0)
 		return -errno;
@@ -129,11 +129,11 @@ static int map_kfd(struct process *process, void *address, size_t bytes, int pro
 {
 	uint64_t slice = offset & ~(uint64_t)(DOORBELLS_PER_PROCESS * doorbell_bytes() - 1);
 	if (slice == kfd_mmap_offset(MMAP_DOORBELLS) && bytes == DOORBELLS_PER_PROCESS * doorbell_bytes())
-		return backing_map(process->doorbells, address, bytes, protection);
+		return backing_map(process->backing, process->doorbells, address, bytes, protection);
 	if (offset == kfd_mmap_offset(MMAP_MMIO) && bytes == PAGE_BYTES)
-		return backing_map(process->mmio_page, address, bytes, protection);
+		return backing_map(process->backing, process->mmio_page, address, bytes, protection);
 	if (offset == kfd_mmap_offset(MMAP_EVENTS) && process->events.slots && bytes <= EVENT_PAGE_BYTES)
-		return backing_map(process->events.slots, address, bytes, protection);
+		return backing_map(process->backing, process->events.slots, address, bytes, protection);
 	return -EINVAL;
 }
 

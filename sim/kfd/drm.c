@@ -45,7 +45,7 @@ static int reply_with_device(const struct drm_amdgpu_info *query)
 		.gpu_counter_freq = GPU_CLOCK_KHZ,
 		.max_engine_clock = (uint64_t)chip->clock_mhz * KHZ_PER_MHZ,
 		.cu_active_number = chip->cus,
-		.ids_flags = AMDGPU_IDS_FLAGS_FUSION,
+		.ids_flags = chip == &discrete_chip ? 0 : AMDGPU_IDS_FLAGS_FUSION,
 		.virtual_address_offset = LOWEST_GRAPHICS_ADDRESS,
 		.virtual_address_max = chip_address_limit(chip),
 		.virtual_address_alignment = PAGE_BYTES,

@@ -157,7 +157,7 @@ static int create_event(struct process *process, struct kfd_ioctl_create_event_a
 		return error;
 	bool has_slot = args->event_type == KFD_IOC_EVENT_SIGNAL || args->event_type == KFD_IOC_EVENT_DEBUG_EVENT;
 	if (has_slot && !process->events.slots) {
-		void *page = backing_create(EVENT_PAGE_BYTES);
+		void *page = backing_create(process->backing, EVENT_PAGE_BYTES);
 		if (!page)
 			return -ENOMEM;
 		events_set_page(&process->events, page);

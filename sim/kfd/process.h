@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "sim/cp/doorbell.h"
+#include "sim/kfd/backing.h"
 #include "sim/preload/device.h"
 
 /* The top of an offset into /dev/kfd says what is mapped. */
@@ -32,6 +33,7 @@ struct process {
 	const struct open_file *vm_file; /* the render node that ACQUIRE_VM named */
 	bool xnack;
 
+	int backing;
 	struct list buffers;
 	uint32_t last_buffer_id;
 	uint64_t allocated_bytes;

@@ -212,9 +212,11 @@ static void write_node(struct writer *writer, unsigned node, bool has_cpu, bool 
 
 static void write_kfd(struct writer *writer)
 {
-	begin(writer, KFD_NODE);
-	if (writer->file && writer->settings->injected[INJECT_KFD_FORBIDDEN])
-		fchmod(fileno(writer->file), 0);
+	if (!writer->settings->injected[INJECT_KFD_HIDDEN]) {
+		begin(writer, KFD_NODE);
+		if (writer->file && writer->settings->injected[INJECT_KFD_FORBIDDEN])
+			fchmod(fileno(writer->file), 0);
+	}
 	begin(writer, TOPOLOGY "/generation_id");
 	put(writer, "1\n");
 	begin(writer, TOPOLOGY "/system_properties");
@@ -232,7 +234,9 @@ static void write_kfd(struct writer *writer)
 
 int topology_write(const char *folder, const struct settings *settings)
 {
-	struct writer writer = { folder, settings, &chips[settings->chip], &drivers[settings->driver], NULL, 0 };
+	if (settings->injected[INJECT_AMDGPU_MISSING])
+		return 0;
+	struct writer writer = { folder, settings, settings_chip(settings), &drivers[settings->driver], NULL, 0 };
 	begin(&writer, RENDER_NODE);
 	begin(&writer, AMDGPU_MODULE_SYSFS "/initstate");
 	put(&writer, "live\n");

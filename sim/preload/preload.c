@@ -22,6 +22,8 @@
 #include "sim/settings.h"
 #include "util/macros.h"
 
+#define FOREIGN_GROUP 65534 /* nogroup */
+
 #define EXPORT __attribute__((visibility("default")))
 #define EXPORT_ALIAS(target) __attribute__((visibility("default"), alias(#target)))
 
@@ -111,8 +113,20 @@ static const char *redirect(const char *path, char buffer[PATH_MAX])
 	return path;
 }
 
-static int open_device(enum device_node node, int flags)
+/* A node's stand-in says whether it exists and, by lacking all permissions, that it is forbidden, to root too. */
+static int check_stand_in(const char *stand_in)
 {
+	struct stat status;
+	if (fstatat(AT_FDCWD, stand_in, &status, 0))
+		return -errno;
+	return status.st_mode & S_IRUSR ? 0 : -EACCES;
+}
+
+static int open_device(enum device_node node, const char *stand_in, int flags)
+{
+	int error = check_stand_in(stand_in);
+	if (error)
+		return with_errno(error);
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, load_device);
 	return with_errno(device ? device->open(node, flags) : -ENODEV);
@@ -123,9 +137,9 @@ static int open_path(int directory, const char *path, int flags, mode_t mode)
 	char buffer[PATH_MAX];
 	const char *target = redirect(path, buffer);
 	if (target != path && strcmp(path, KFD_NODE) == 0)
-		return open_device(DEVICE_NODE_KFD, flags);
+		return open_device(DEVICE_NODE_KFD, target, flags);
 	if (target != path && strcmp(path, RENDER_NODE) == 0)
-		return open_device(DEVICE_NODE_RENDER, flags);
+		return open_device(DEVICE_NODE_RENDER, target, flags);
 	return directory == AT_FDCWD ? NEXT(open)(target, flags, mode) : NEXT(openat)(directory, target, flags, mode);
 }
 
@@ -174,9 +188,7 @@ EXPORT int access(const char *path, int mode)
 {
 	char buffer[PATH_MAX];
 	const char *target = redirect(path, buffer);
-	/* The stand-in's permissions must bind root too. */
-	struct stat status;
-	if (target != path && mode != F_OK && stat(target, &status) == 0 && !(status.st_mode & S_IRUSR))
+	if (target != path && mode != F_OK && check_stand_in(target) == -EACCES)
 		return with_errno(-EACCES);
 	return NEXT(access)(target, mode);
 }
@@ -184,7 +196,14 @@ EXPORT int access(const char *path, int mode)
 EXPORT int stat(const char *path, struct stat *status)
 {
 	char buffer[PATH_MAX];
-	return NEXT(stat)(redirect(path, buffer), status);
+	const char *target = redirect(path, buffer);
+	int result = NEXT(stat)(target, status);
+	if (result == 0 && target != path && lies_under(path, "/dev")) {
+		status->st_gid = status->st_mode & S_IRUSR ? getegid() : FOREIGN_GROUP;
+		status->st_uid = 0;
+		status->st_mode = S_IFCHR | S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP;
+	}
+	return result;
 }
 
 /* rocminfo gives up unless `lsmod` lists the driver. */

@@ -133,6 +133,7 @@ const struct scenario process_scenarios[] = {
 	SCENARIO(fifth_ioctl_fails, "--inject ioctl-failure=5", "injected [ioctl-failure]: ioctl 5, GET_VERSION"),
 	SCENARIO(some_ioctls_are_interrupted, "--inject ioctl-interruption", NULL),
 	SCENARIO(node_is_missing, "--inject kfd-missing", NULL),
+	SCENARIO(node_is_missing, "--inject kfd-hidden", NULL),
 	SCENARIO(node_is_forbidden, "--inject kfd-forbidden", NULL),
 	{ 0 },
 };

@@ -45,6 +45,7 @@ foreach(target gfx700 gfx801 gfx1035 gfx1035-wave64 gfx1103 gfx1103-wave64 gfx11
 endforeach()
 runtime_test(tandem gfx801 linux-6.1-iommu)
 runtime_test(tandem gfx902 linux-6.1-iommu)
+runtime_test(tandem gfx1151 mainline)
 
 if(TANDEM_NEWER_ROCR)
 	foreach(target gfx90c gfx1035 gfx1035-wave64 gfx1103 gfx1103-wave64)
