@@ -94,6 +94,7 @@ void queue_reject_packets(struct queue *queue)
 	pthread_mutex_unlock(&queue->stop_lock);
 }
 
+/* A callback still gets its sentence when another thread has begun to destroy the queue. */
 const char *tandem_queue_error(const hsa_queue_t *handle)
 {
 	hsa_status_t status;

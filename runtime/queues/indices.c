@@ -3,11 +3,11 @@
 #include "runtime/queues/packet.h"
 #include "runtime/runtime.h"
 
-/* A forked child may lack the queue's memory. */
+/* A forked child may lack the queue's memory. It gets a stand-in, and so does NULL. */
 static const amd_queue_t *shared_of(const hsa_queue_t *queue)
 {
-	static amd_queue_t forked;
-	return runtime_is_forked() ? &forked : (const amd_queue_t *)queue;
+	static amd_queue_t stand_in;
+	return !queue || runtime_is_forked() ? &stand_in : (const amd_queue_t *)queue;
 }
 
 uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t *queue)

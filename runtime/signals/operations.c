@@ -4,14 +4,14 @@
 #include "runtime/runtime.h"
 #include "runtime/signals/signal.h"
 
-/* A forked child may lack the signals' memory. It gets a signal that has failed. */
+/* A forked child may lack the signals' memory. It gets a stand-in that has failed, and so does the null handle. */
 static struct signal *signal_of(hsa_signal_t handle)
 {
-	static struct signal forked;
-	if (!runtime_is_forked())
+	static struct signal stand_in;
+	if (likely(handle.handle && !runtime_is_forked()))
 		return (struct signal *)handle.handle;
-	atomic_store(&forked.value, -(int64_t)HSA_STATUS_ERROR_NOT_INITIALIZED);
-	return &forked;
+	atomic_store(&stand_in.value, -(int64_t)HSA_STATUS_ERROR_INVALID_SIGNAL);
+	return &stand_in;
 }
 
 static struct signal *begin_change(hsa_signal_t handle)

@@ -101,7 +101,7 @@ static uint32_t traced_wait(const struct wait *wait, int64_t *value)
 hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_condition_t condition,
                                              hsa_signal_value_t operand, uint64_t timeout_ns, hsa_wait_state_t hint)
 {
-	if (runtime_is_forked())
+	if (!handle.handle || runtime_is_forked())
 		return hsa_signal_load_scacquire(handle);
 	struct signal_test test = { (struct signal *)handle.handle, condition, operand };
 	struct wait wait = application_wait(&test, 1, timeout_ns, hint);

@@ -129,7 +129,8 @@ void signal_fail(struct signal *signal, hsa_status_t cause)
 {
 	/* The flag comes first, so that it cannot land on the signal's next use. Waits take it to count only with a
 	 * negative value. */
-	atomic_store(&signal->flags, (atomic_load(&signal->flags) & SIGNAL_LASTING_FLAGS) | SIGNAL_FAILED);
+	atomic_fetch_and(&signal->flags, SIGNAL_LASTING_FLAGS);
+	atomic_fetch_or(&signal->flags, SIGNAL_FAILED);
 	atomic_store(&signal->value, -(int64_t)cause);
 	signal_changed(signal);
 }

@@ -8,6 +8,8 @@
 #include "runtime/svm/svm.h"
 #include "runtime/worker.h"
 
+#define POLL_NS NS_PER_MS
+
 /* One side of a copy of rows. */
 struct rows {
 	char *start;
@@ -79,6 +81,14 @@ static void watch_dependency(struct copy *copy, struct signal *dependency)
 	watch_add(&copy->watch);
 }
 
+/* Nothing may announce the signal's change, so the copy looks for a moment and then lets the others have a turn. */
+static void poll_dependency(struct copy *copy)
+{
+	int64_t value;
+	signal_wait(&(struct wait){ .tests = &copy->watch.test, .count = 1, .timeout_ns = POLL_NS }, &value);
+	worker_post(&copy_worker, &copy->task);
+}
+
 static void transfer(const struct copy *copy)
 {
 	bool is_timed = atomic_load(&timed);
@@ -102,6 +112,8 @@ static void advance(struct task *task)
 			free_copy(copy);
 			return;
 		}
+		if (value && (atomic_load(&dependency->flags) & SIGNAL_POLLED))
+			poll_dependency(copy);
 		if (value)
 			return;
 	}

@@ -19,6 +19,8 @@ runtime_test(guest)
 runtime_test(trace)
 target_link_libraries(test_hsa_trace PRIVATE test_process PkgConfig::jansson)
 
+tandem_cmocka_test(hsa_estimate SOURCES estimate.c ${PROJECT_SOURCE_DIR}/runtime/agents/cpu/estimate.c)
+
 tandem_test(hsa_million_races COMMAND $<TARGET_FILE:test_hsa_races> 1000000 DEVICES cpu gfx90c LABELS long
 	TIMEOUT 1800)
 

@@ -2,10 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "tests/runtime/kernel_fixture.h"
 #include "tests/support/process.h"
+
+#define UNMAPPED_ADDRESS 0x3000
 
 static bool can_stop_kernels(void)
 {
@@ -219,7 +220,7 @@ static void wild_pointer_fails_its_queue(void **state)
 {
 	(void)state;
 	static _Atomic uint64_t event_address;
-	void *wild = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	void *wild = (void *)UNMAPPED_ADDRESS;
 	struct test_queue bystander;
 	queue_open(&bystander, fixture.agent);
 	assert_ok(hsa_amd_register_system_event_handler(note_fault, (void *)&event_address));

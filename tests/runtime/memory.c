@@ -148,6 +148,24 @@ static void waiting_copy_holds_up_no_other(void **state)
 	assert_in_range(time.start, opened_at, time.end);
 }
 
+static void copy_waits_for_a_signal_without_interrupts(void **state)
+{
+	(void)state;
+	struct test_queue queue;
+	hsa_signal_t gate, done = fixture_signal(1);
+	uint32_t from = 5, to = 0;
+	assert_ok(hsa_amd_signal_create(1, 0, NULL, HSA_AMD_SIGNAL_AMD_GPU_ONLY, &gate));
+	assert_ok(hsa_amd_memory_async_copy(&to, fixture.cpu, &from, fixture.cpu, sizeof(to), 1, &gate, done));
+	queue_open(&queue, fixture.agent);
+	sleep_ns(SETTLE_NS);
+	assert_int_equal(hsa_signal_load_scacquire(done), 1);
+	hsa_barrier_and_packet_t packet = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, gate);
+	queue_submit(queue.handle, &packet);
+	assert_int_equal(fixture_wait(done), 0);
+	assert_int_equal(to, 5);
+	assert_ok(hsa_queue_destroy(queue.handle));
+}
+
 static void box_is_copied_between_pitches(void **state)
 {
 	(void)state;
@@ -169,6 +187,7 @@ int main(void)
 		cmocka_unit_test(pointer_info_describes_an_allocation),
 		cmocka_unit_test(kernel_writes_locked_memory),
 		cmocka_unit_test(waiting_copy_holds_up_no_other),
+		cmocka_unit_test(copy_waits_for_a_signal_without_interrupts),
 		cmocka_unit_test(box_is_copied_between_pitches),
 	};
 	return cmocka_run_group_tests(tests, open_with_kernels, fixture_close);

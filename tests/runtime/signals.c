@@ -26,6 +26,7 @@ static void operations_compute_their_values(void **state)
 	assert_ok(hsa_signal_destroy(signal));
 	assert_status(hsa_signal_destroy(signal), HSA_STATUS_ERROR_INVALID_SIGNAL);
 	assert_status(hsa_signal_destroy((hsa_signal_t){ 64 }), HSA_STATUS_ERROR_INVALID_SIGNAL);
+	assert_true(fixture_wait((hsa_signal_t){ 0 }) < 0);
 	const hsa_agent_t twice[] = { fixture.cpu, fixture.cpu };
 	assert_status(hsa_signal_create(0, 2, twice, &signal), HSA_STATUS_ERROR_INVALID_ARGUMENT);
 }

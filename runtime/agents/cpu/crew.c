@@ -88,8 +88,8 @@ static void leave(struct job *job)
 		futex_wake(&job->members, 1);
 }
 
-/* Works on the job's dispatches for as long as they follow each other closely. */
-static void help(struct helper *helper, struct job *job)
+/* Works on the job's dispatches for as long as they follow each other closely. Returns the last invitation seen. */
+static uint32_t help(struct helper *helper, struct job *job)
 {
 	for (;;) {
 		uint32_t invitation = atomic_load(&job->invitation);
@@ -99,11 +99,13 @@ static void help(struct helper *helper, struct job *job)
 			expects_more |= packet_type(job->next_packet) != HSA_PACKET_TYPE_INVALID;
 			leave(job);
 		}
+		if (atomic_load(&job->attached_count) >= atomic_load(&job->core_count))
+			return invitation; /* it came for a stall, and has no core */
 		uint64_t deadline_ns = expects_more ? deadline_after_ns(SPIN_NS) : 0;
 		while (atomic_load(&job->invitation) == invitation) {
 			if (clock_now_ns() >= deadline_ns)
-				return;
-			cpu_relax();
+				return invitation;
+			sched_yield(); /* no one waits for us, and this may be the core of someone who has work */
 		}
 	}
 }
@@ -114,6 +116,21 @@ static void take_cores(struct helper *helper, const cpu_set_t *cores)
 		return;
 	helper->cores = *cores;
 	sched_setaffinity(0, sizeof(*cores), cores);
+}
+
+/* Called with the lock. The count goes down before the look at the invitation, and crew_invite() takes the two the
+ * other way round: so either it asks for a helper, or this one stays. */
+static void detach(struct helper *helper, uint32_t seen_invitation)
+{
+	struct job *job = helper->job;
+	uint32_t others = atomic_fetch_sub(&job->attached_count, 1) - 1;
+	if (atomic_load(&job->invitation) != seen_invitation && others + 1 < atomic_load(&job->core_count)) {
+		atomic_fetch_add(&job->attached_count, 1);
+		return;
+	}
+	helper->job = NULL;
+	attached_count--;
+	pthread_cond_broadcast(&detached);
 }
 
 static void run_helper(struct runner *runner)
@@ -128,12 +145,9 @@ static void run_helper(struct runner *runner)
 		}
 		take_cores(helper, &job->cores);
 		pthread_mutex_unlock(&lock);
-		help(helper, job);
+		uint32_t invitation = help(helper, job);
 		pthread_mutex_lock(&lock);
-		helper->job = NULL;
-		attached_count--;
-		atomic_fetch_sub(&job->attached_count, 1);
-		pthread_cond_broadcast(&detached);
+		detach(helper, invitation);
 	}
 	pthread_mutex_unlock(&lock);
 }

@@ -6,10 +6,6 @@
 #include "runtime/loader/loader.h"
 #include "runtime/signals/spin.h"
 
-/* The least work, on one core, that is finished sooner with helpers: those that still spin, and those that sleep. */
-#define WORTH_SHARING_NS (5 * NS_PER_US)
-#define WORTH_WAKING_NS (60 * NS_PER_US)
-
 /* The shortest run is this share of each core's groups, and of no less work than a contended claim is worth. */
 #define RUNS_PER_CORE 64
 #define SHORTEST_RUN_NS NS_PER_US
@@ -34,7 +30,7 @@ static struct known_kernel *find_kernel(struct dispatcher *dispatcher, uint64_t 
 		           kernel_object);
 		return NULL;
 	}
-	*known = (struct known_kernel){ kernel_object, -1 };
+	*known = (struct known_kernel){ .kernel_object = kernel_object };
 	return known;
 }
 
@@ -85,11 +81,11 @@ static bool read_packet(struct job *job, const hsa_kernel_dispatch_packet_t *pac
 	return read_shape(job, packet);
 }
 
-static bool is_worth_sharing(const struct job *job, float work_ns)
+/* In a stream, helpers that are woken once stay for the dispatches that follow. */
+static bool has_helpers_at_hand(const struct job *job)
 {
-	bool has_helpers = atomic_load_explicit(&job->attached_count, memory_order_relaxed);
-	bool is_in_stream = packet_type(job->next_packet) != HSA_PACKET_TYPE_INVALID;
-	return work_ns >= (float)(has_helpers || is_in_stream ? WORTH_SHARING_NS : WORTH_WAKING_NS);
+	return atomic_load_explicit(&job->attached_count, memory_order_relaxed) ||
+	       packet_type(job->next_packet) != HSA_PACKET_TYPE_INVALID;
 }
 
 static void share(void *argument)
@@ -113,7 +109,8 @@ static void reconsider(struct runner *runner)
 		return;
 	uint64_t done = atomic_load_explicit(&job->next_group, memory_order_relaxed);
 	uint64_t left = atomic_load_explicit(&job->group_count, memory_order_relaxed) - done;
-	if (left > 1 && (float)(clock_now_ns() - dispatcher->start_ns) * (float)left / (float)done >= WORTH_WAKING_NS)
+	if (left > 1 &&
+	    (float)(clock_now_ns() - dispatcher->start_ns) * (float)left / (float)done >= dispatcher->surprise_ns)
 		guard_call_out(share, dispatcher);
 }
 
@@ -123,34 +120,41 @@ static uint64_t shortest_run(const struct job *job, float work_ns)
 	if (group_count <= crew_concurrent_groups())
 		return 0;
 	uint32_t runs = RUNS_PER_CORE * atomic_load_explicit(&job->core_count, memory_order_relaxed);
-	if (work_ns >= 0 && work_ns < (float)(runs * SHORTEST_RUN_NS))
+	if (work_ns > 0 && work_ns < (float)(runs * SHORTEST_RUN_NS))
 		runs = MAX((uint32_t)work_ns / SHORTEST_RUN_NS, FEWEST_RUNS);
 	return divide_up(group_count, runs);
 }
 
-static void run_open(struct dispatcher *dispatcher, struct known_kernel *kernel)
+static void run_open(struct dispatcher *dispatcher, struct estimate *estimate)
 {
 	struct job *job = &dispatcher->job;
 	const uint32_t *grid = job->launch.grid_size;
-	float items = (float)grid[0] * (float)grid[1] * (float)grid[2];
-	float work_ns = kernel->ns_per_item * items;
-	job->shortest_run = shortest_run(job, work_ns);
+	struct outcome outcome = { .items = (float)grid[0] * (float)grid[1] * (float)grid[2] };
+	job->shortest_run = shortest_run(job, estimate->ns_per_item * outcome.items);
 	dispatcher->fills_cores = false;
 	dispatcher->run_count = 0;
+	dispatcher->surprise_ns = MAX(2 * estimate->ns_per_item * outcome.items, (float)WORTH_WAKING_NS);
 	dispatcher->runner.between_runs = reconsider;
 
 	crew_open_job(job);
-	if (work_ns < 0 || is_worth_sharing(job, work_ns))
+	uint64_t opened_ns = dispatcher->start_ns = clock_now_ns();
+	if (estimate_favours_sharing(estimate, outcome.items, has_helpers_at_hand(job))) {
 		share(dispatcher);
-	dispatcher->start_ns = clock_now_ns();
+		dispatcher->start_ns = clock_now_ns();
+	}
 	uint64_t own_groups = runner_run_claimed(&dispatcher->runner, job);
-	float own_ns = (float)(clock_now_ns() - dispatcher->start_ns);
+	uint64_t done_ns = clock_now_ns();
 	if (dispatcher->fills_cores)
 		spin_allow();
 	crew_close_job(job);
 
-	if (own_groups)
-		kernel->ns_per_item = own_ns / (float)own_groups * (float)atomic_load(&job->group_count) / items;
+	if (!own_groups)
+		return;
+	outcome.was_shared = !dispatcher->runner.between_runs;
+	outcome.work_ns =
+	        (float)(done_ns - dispatcher->start_ns) / (float)own_groups * (float)atomic_load(&job->group_count);
+	outcome.elapsed_ns = (float)((outcome.was_shared ? clock_now_ns() : done_ns) - opened_ns);
+	estimate_learn(estimate, &outcome);
 }
 
 bool dispatch_run(struct dispatcher *dispatcher, const hsa_kernel_dispatch_packet_t *packet)
@@ -163,6 +167,6 @@ bool dispatch_run(struct dispatcher *dispatcher, const hsa_kernel_dispatch_packe
 	if (atomic_load_explicit(&job->group_count, memory_order_relaxed) <= 1)
 		runner_run_all(&dispatcher->runner, job);
 	else
-		run_open(dispatcher, kernel);
+		run_open(dispatcher, &kernel->estimate);
 	return !atomic_load(&job->stop);
 }

@@ -1,6 +1,7 @@
 /* Running one kernel dispatch packet: checking it, and deciding whether helpers would pay. */
 #pragma once
 
+#include "runtime/agents/cpu/estimate.h"
 #include "runtime/agents/cpu/job.h"
 
 #define KNOWN_KERNEL_BITS 7
@@ -8,7 +9,7 @@
 /* A kernel that the loader has vouched for. */
 struct known_kernel {
 	uint64_t kernel_object;
-	float ns_per_item; /* when it last ran, on one core; negative if that is not known */
+	struct estimate estimate;
 };
 
 /* A processor's own. Zeroed to begin with. */
@@ -17,6 +18,7 @@ struct dispatcher {
 	struct runner runner;
 	const struct agent *agent;
 	uint64_t start_ns;
+	float surprise_ns; /* with this much work left, a dispatch that began alone is shared after all */
 	uint32_t run_count;
 	bool fills_cores;
 	struct known_kernel known[1 << KNOWN_KERNEL_BITS];
