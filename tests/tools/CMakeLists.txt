@@ -1,4 +1,5 @@
 tandem_cmocka_test(command_line SOURCES command_line.c LIBRARIES test_process)
+tandem_cmocka_test(info_command SOURCES info.c LIBRARIES test_process PkgConfig::jansson)
 tandem_cmocka_test(bench_command SOURCES bench.c LIBRARIES test_process PkgConfig::jansson SERIAL)
 
 tandem_cmocka_test(stress_command SOURCES stress.c LIBRARIES test_process PkgConfig::jansson)
