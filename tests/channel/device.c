@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "tests/support/opencl.h"
+#include "util/prefix.h"
 
 #include "device.cl.h"
 
@@ -19,13 +20,19 @@ static bool is_tandem;
 
 static int set_up(void **state)
 {
-	if (cl_test_setup(state))
-		return -1;
 	is_tandem = opencl_find_platform("Tandem");
+	if (is_tandem) {
+		assert_int_equal(cl_test_setup(state), 0);
+	} else {
+		cl.device = opencl_find_device(NULL, CL_DEVICE_TYPE_CPU);
+		cl.context = clCreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
+		assert_non_null(cl.context);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(queues); i++)
 		queues[i] = cl_test_queue(0);
 	/* Tandem's compiler finds the header by itself. */
-	assert_int_equal(chdir(getenv("TEST_PREFIX")), 0);
+	char prefix[PATH_MAX];
+	assert_true(prefix_path(".", prefix) && !chdir(prefix));
 	program = cl_test_program(device_cl, is_tandem ? "-cl-std=CL2.0 -Werror" : "-cl-std=CL3.0 -I include");
 	shared = cl_test_svm(SHARED_BYTES);
 	return 0;

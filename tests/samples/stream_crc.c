@@ -27,7 +27,8 @@ static uint64_t expected_length;
 
 static bool on_gpu(void)
 {
-	return !strcmp(getenv("TEST_DEVICE"), "gpu");
+	const char *device = getenv("TEST_DEVICE");
+	return device && !strcmp(device, "gpu");
 }
 
 static int forget_input(void **state)
@@ -53,7 +54,7 @@ static void write_noise(int fd, size_t bytes)
 
 static void start(const char *file, enum process_terminal terminal)
 {
-	process_start(&process, COMMAND(SAMPLE, "--device", getenv("TEST_DEVICE"), file), terminal);
+	process_start(&process, COMMAND(SAMPLE, "--device", on_gpu() ? "gpu" : "cpu", file), terminal);
 }
 
 static void finish_and_check(const char *file)
@@ -68,15 +69,15 @@ static void finish_and_check(const char *file)
 
 static void check_file_of(size_t bytes)
 {
-	char path[64];
-	FILE *file = tmpfile();
-	assert_non_null(file);
-	snprintf(path, sizeof(path), "/dev/fd/%d", fileno(file));
+	char path[] = "/tmp/stream_crc-XXXXXX";
+	int fd = mkstemp(path);
+	assert_int_equal(unlink(path), 0); /* so that a failure leaves no gigabyte behind */
+	snprintf(path, sizeof(path), "/dev/fd/%d", fd);
 	forget_input(NULL);
-	write_noise(fileno(file), bytes);
+	write_noise(fd, bytes);
 	start(path, PROCESS_NO_TERMINAL);
 	finish_and_check(path);
-	fclose(file);
+	close(fd);
 }
 
 static void files_match_zlib(void **state)

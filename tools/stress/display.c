@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #define CLEAR_LINE "\r\033[K"
 #define GREEN "\033[32m"
@@ -30,6 +31,13 @@ void display_clear(void)
 
 void display_child_output(const char *text, size_t bytes)
 {
+	/* A driver may say the same in every round. */
+	static uint64_t last_hash;
+	uint64_t hash = XXH64(text, bytes, 0);
+	if (hash == last_hash && !child_is_in_mid_line && text[bytes - 1] == '\n')
+		return;
+	last_hash = hash;
+
 	display_clear();
 	fwrite(text, 1, bytes, stderr);
 	child_is_in_mid_line = text[bytes - 1] != '\n';

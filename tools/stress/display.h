@@ -14,5 +14,5 @@ void display_summary(const struct run *run);
 /* Removes the live row, so that other text can be written. */
 void display_clear(void);
 
-/* Goes to standard error. */
+/* Goes to standard error, unless it repeats the lines just before. */
 void display_child_output(const char *text, size_t bytes);

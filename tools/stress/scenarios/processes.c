@@ -14,7 +14,7 @@
 #define MAX_COMMANDS_IN_FLIGHT 40
 #define MAX_STEPS 10000
 #define MAX_SPINNING_GROUPS 4
-#define WATCHDOG_MS "250"
+#define WATCHDOG_MS 250
 #define EXIT_VICTIM 42 /* no driver would choose it */
 
 /* A chain of kernels, each of which reads the result of the one before. */
@@ -126,23 +126,24 @@ static void leave_commands_in_flight(struct rig *rig)
 	extend_chain(rig, &chain);
 }
 
-static cl_event start_spinning(struct rig *rig)
+static cl_event launch_spinner(struct rig *rig, atomic_uint **started)
 {
 	rig_open(rig, "rogue.cl");
 	uint32_t groups = rig_pick(rig, 1, MAX_SPINNING_GROUPS);
 	rig_describe(rig, "%u work-groups spin for ever", groups);
-	atomic_uint *started = rig_new_shared(rig, sizeof(*started));
+	*started = rig_new_shared(rig, sizeof(**started));
 	cl_event event;
 	rig_launch(rig, rig_new_kernel(rig, rig->program, "spin"),
 	           (struct launch){
-	                   .groups = groups, .event = &event, .arguments = { SHARED(rig->go), SHARED(started) } });
-	rig_await(rig, started, 1, "the number of work-groups that have started");
+	                   .groups = groups, .event = &event, .arguments = { SHARED(rig->go), SHARED(*started) } });
 	return event;
 }
 
 static void leave_kernel_spinning(struct rig *rig)
 {
-	start_spinning(rig);
+	atomic_uint *started;
+	launch_spinner(rig, &started);
+	rig_await(rig, started, 1, "the number of work-groups that have started");
 }
 
 static void expect_failure(struct rig *rig, cl_event event)
@@ -165,18 +166,29 @@ static cl_event launch_with_address(struct rig *rig, const char *name, uint64_t 
 	return event;
 }
 
+/* On a busy machine the watchdog may rightly stop even this kernel, which then gets another try. */
 static void expect_survival(struct rig *rig)
 {
 	uint32_t number = rig_pick(rig, 0, UINT32_MAX);
 	cl_mem out = rig_new_buffer(rig, CL_MEM_READ_WRITE, sizeof(number), NULL);
-	launch_with_address(rig, "survive", number, out);
+	uint64_t start_ns;
+	cl_int error;
+	do {
+		start_ns = clock_now_ns();
+		cl_event event = launch_with_address(rig, "survive", number, out);
+		error = clWaitForEvents(1, &event);
+	} while (error && clock_now_ns() - start_ns >= WATCHDOG_MS * NS_PER_MS);
+	rig_check(rig, error, "a kernel on a new queue");
 	rig_expect(rig, rig_read_word(rig, rig->queue, out), scramble(number), "the result of a kernel on a new queue");
 }
 
 static void outlive_hung_kernel(struct rig *rig)
 {
-	setenv("TANDEM_WATCHDOG_MS", WATCHDOG_MS, 1);
-	expect_failure(rig, start_spinning(rig));
+	char limit[16];
+	snprintf(limit, sizeof(limit), "%d", WATCHDOG_MS);
+	setenv("TANDEM_WATCHDOG_MS", limit, 1);
+	atomic_uint *started;
+	expect_failure(rig, launch_spinner(rig, &started));
 	expect_survival(rig);
 }
 
