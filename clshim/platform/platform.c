@@ -77,8 +77,7 @@ void *clGetExtensionFunctionAddress(const char *func_name)
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
 {
-	ENTER();
-	return check_platform(platform) == CL_SUCCESS ? clGetExtensionFunctionAddress(func_name) : NULL;
+	return platform == &the_platform ? clGetExtensionFunctionAddress(func_name) : NULL;
 }
 
 /* The compiler is a process that ends after each build. */

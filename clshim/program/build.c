@@ -23,6 +23,19 @@ static cl_int check_callback(program_notify_fn notify, const void *user_data)
 	return !notify && user_data ? refuse(CL_INVALID_VALUE, "user_data is given without pfn_notify") : CL_SUCCESS;
 }
 
+static bool has_option(const char *options, const char *option)
+{
+	static const char spaces[] = " \t\r\n";
+	for (const char *word = options; word && *word;) {
+		word += strspn(word, spaces);
+		size_t length = strcspn(word, spaces);
+		if (length == strlen(option) && !strncmp(word, option, length))
+			return true;
+		word += length;
+	}
+	return false;
+}
+
 static cl_int load_module(struct build *build, cl_device_id device, cl_int failure)
 {
 	const char *why;
@@ -68,6 +81,8 @@ static cl_int commit(cl_program program, cl_device_id device, struct build *buil
 		old.module = NULL;
 	}
 	program->builds[device->index] = *build;
+	program->has_argument_info =
+	        program->origin != PROGRAM_FROM_SOURCE || has_option(options, "-cl-kernel-arg-info");
 	pthread_mutex_unlock(&program->lock);
 	build_clear(&old);
 	return error;
@@ -190,20 +205,6 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
 	return error;
 }
 
-static bool asks_for_library(const char *options)
-{
-	static const char option[] = "-create-library";
-	static const char spaces[] = " \t\r\n";
-	for (const char *word = options; word && *word;) {
-		word += strspn(word, spaces);
-		size_t length = strcspn(word, spaces);
-		if (length == strlen(option) && !strncmp(word, option, length))
-			return true;
-		word += length;
-	}
-	return false;
-}
-
 /* A copy, since another thread may compile the input again. It stays empty if there is nothing to link. */
 static cl_int copy_link_input(cl_program input, cl_device_id device, struct blob *out)
 {
@@ -233,7 +234,7 @@ static cl_int link_copies(cl_program program, cl_device_id device, const char *o
 		return refuse(CL_INVALID_OPERATION, "only %u of the %u inputs are compiled for %s", compiled, count,
 		              device->name);
 	struct compile_request request = {
-		.step = asks_for_library(options) ? COMPILE_LINK_LIBRARY : COMPILE_LINK_EXECUTABLE,
+		.step = has_option(options, "-create-library") ? COMPILE_LINK_LIBRARY : COMPILE_LINK_EXECUTABLE,
 		.options = options,
 		.inputs = copies,
 		.input_count = count,

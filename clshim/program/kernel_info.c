@@ -96,8 +96,8 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info
 	ENTER();
 	TRY(check_argument_index(kernel, arg_indx));
 	const tandem_kernel_arg_t *argument = &kernel->info->args[arg_indx];
-	if (!argument->name || !argument->type_name)
-		return refuse(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the binary was built without argument info");
+	if (!kernel->program->has_argument_info || !argument->name || !argument->type_name)
+		return refuse(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without -cl-kernel-arg-info");
 	struct info_out out = { param_value_size, param_value, param_value_size_ret };
 	switch (param_name) {
 	case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

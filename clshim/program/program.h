@@ -30,6 +30,7 @@ struct _cl_program {
 	pthread_mutex_t lock;             /* for what follows; not held while the compiler runs */
 	struct build builds[MAX_DEVICES]; /* by the device's index */
 	cl_uint kernel_count;
+	bool has_argument_info; /* a code object always has it, but the specification wants it asked for */
 };
 
 cl_int check_program(cl_program program);
@@ -49,8 +50,8 @@ cl_int copy_blob(const void *data, size_t size, struct blob *out);
 
 void build_clear(struct build *build);
 
-/* NULL unless kernels can be made from it. */
+/* NULL unless kernels can be made from it. A code object that the application gave needs no build. */
 static inline const struct module *build_executable(const struct build *build)
 {
-	return build->status == CL_BUILD_SUCCESS ? build->module : NULL;
+	return build->status == CL_BUILD_IN_PROGRESS ? NULL : build->module;
 }
