@@ -25,5 +25,8 @@ opencl_test(footprint DEVICES cpu)
 opencl_test(plain_spin DEVICES ${both} gfx1103)
 opencl_test(atomics DEVICES ${both})
 
+tandem_test(cl_piglit_quick COMMAND ${PROJECT_SOURCE_DIR}/scripts/run-piglit ${PROJECT_BINARY_DIR} cpu
+	"^(custom@|api@cl(enqueue|retain|createbuffer$|getevent|getmem))")
+
 add_subdirectory(gl)
 add_subdirectory(images)
