@@ -8,6 +8,7 @@
 #include <llvm-c/DebugInfo.h>
 
 #include "compiler/host/divergence.h"
+#include "compiler/host/inductions.h"
 #include "compiler/host/kernel.h"
 #include "compiler/host/private_arrays.h"
 #include "kernels/abi/host_kernel.h"
@@ -107,8 +108,18 @@ static void analyse(struct splitter *splitter)
 		shapes[ITEM_LOCAL_ID_X + d] = shapes[ITEM_GLOBAL_ID_LOW_X + d] = shapes[ITEM_GLOBAL_ID_HIGH_X + d] =
 		        VARYING;
 	shapes[ITEM_LINEAR_ID] = VARYING;
-	splitter->divergence.lanes = HOST_MAX_GROUP_SIZE;
+	splitter->divergence = (struct divergence){ .lanes = HOST_MAX_GROUP_SIZE };
 	splitter->is_analysed = divergence_analyse(&splitter->divergence, splitter->function, shapes);
+}
+
+static bool share_inductions(const struct splitter *splitter)
+{
+	bool changed = false;
+	array_for_each (LLVMBasicBlockRef, end, &splitter->ends)
+		for (const struct cfg_block *loop = cfg_block_of(&splitter->divergence.cfg, end)->loop; loop;
+		     loop = loop->outer)
+			changed |= share_induction_steps(&splitter->divergence, loop);
+	return changed;
 }
 
 static bool is_shared(const struct splitter *splitter, LLVMValueRef value)
@@ -122,7 +133,7 @@ static bool all_reach_every_barrier(const struct splitter *splitter)
 		return false;
 	array_for_each (LLVMBasicBlockRef, end, &splitter->ends) {
 		const struct cfg_block *block = cfg_block_of(&splitter->divergence.cfg, end);
-		if (block && first_waiting(&splitter->divergence, block))
+		if (first_waiting(&splitter->divergence, block))
 			return false;
 	}
 	return true;
@@ -363,6 +374,8 @@ bool kernel_split_at_barriers(struct kernel *kernel)
 	move_variables_to_private_segment(&splitter);
 	find_regions(&splitter, &barriers);
 	analyse(&splitter);
+	if (splitter.is_analysed && share_inductions(&splitter))
+		analyse(&splitter);
 	bool all_arrive = all_reach_every_barrier(&splitter);
 	carry_values(&splitter);
 	return_at_barriers(&splitter);

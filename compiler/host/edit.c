@@ -1,5 +1,6 @@
 #include "compiler/host/edit.h"
 
+#include <limits.h>
 #include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -63,6 +64,11 @@ LLVMValueRef const_like(LLVMTypeRef type, int64_t value)
 uint64_t size_of(LLVMTypeRef type)
 {
 	return LLVMABISizeOfType(unit.layout, type);
+}
+
+bool fills_its_bytes(LLVMTypeRef type)
+{
+	return LLVMSizeOfTypeInBits(unit.layout, type) == size_of(type) * CHAR_BIT;
 }
 
 bool is_kind(LLVMTypeRef type, LLVMTypeKind kind)
@@ -152,10 +158,17 @@ bool is_division(LLVMOpcode opcode)
 	return opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem;
 }
 
+bool is_minimum_or_maximum(LLVMValueRef value)
+{
+	return calls(value, "llvm.smin.") || calls(value, "llvm.smax.") || calls(value, "llvm.umin.") ||
+	       calls(value, "llvm.umax.");
+}
+
 bool is_simple_operation(LLVMValueRef value)
 {
 	return LLVMIsAGetElementPtrInst(value) || LLVMIsACastInst(value) || LLVMIsABinaryOperator(value) ||
-	       LLVMIsAICmpInst(value) || LLVMIsASelectInst(value) || LLVMIsAFreezeInst(value);
+	       LLVMIsAICmpInst(value) || LLVMIsASelectInst(value) || LLVMIsAFreezeInst(value) ||
+	       is_minimum_or_maximum(value);
 }
 
 unsigned metadata_kind(const char *name)
@@ -314,6 +327,22 @@ LLVMValueRef build_repeat(LLVMValueRef value, unsigned times)
 	for (unsigned i = 0; i < count; i++)
 		picks[i] = i % element_count(type);
 	return build_shuffle(value, NULL, picks, count);
+}
+
+LLVMValueRef build_slice(LLVMValueRef vector, unsigned first, unsigned count)
+{
+	int *picks = scratch_new(int, count);
+	for (unsigned i = 0; i < count; i++)
+		picks[i] = (first + i) % element_count(LLVMTypeOf(vector));
+	return build_shuffle(vector, NULL, picks, count);
+}
+
+LLVMValueRef build_advance(LLVMValueRef value, LLVMValueRef distance)
+{
+	LLVMTypeRef type = LLVMTypeOf(value);
+	if (is_kind(element_type(type), LLVMPointerTypeKind))
+		return build_offset(value, distance);
+	return LLVMBuildAdd(unit.builder, value, LLVMBuildIntCast2(unit.builder, distance, type, true, ""), "");
 }
 
 LLVMValueRef new_function(const char *name, LLVMTypeRef type)

@@ -49,6 +49,7 @@ LLVMValueRef const_i64(int64_t value);
 LLVMValueRef const_like(LLVMTypeRef type, int64_t value); /* in each element of a vector */
 uint64_t size_of(LLVMTypeRef type);
 bool is_vector(LLVMTypeRef type);
+bool fills_its_bytes(LLVMTypeRef type);
 bool is_kind(LLVMTypeRef type, LLVMTypeKind kind);
 LLVMTypeRef element_type(LLVMTypeRef type); /* a scalar is its own element */
 unsigned element_count(LLVMTypeRef type);
@@ -64,7 +65,8 @@ LLVMValueRef accessed_pointer(LLVMValueRef instruction); /* NULL unless it loads
 LLVMTypeRef accessed_type(LLVMValueRef load_or_store);
 bool is_plain_access(LLVMValueRef instruction); /* a load or store that is neither atomic nor volatile */
 bool is_division(LLVMOpcode opcode);            /* of integers, remainders included */
-bool is_simple_operation(LLVMValueRef value);   /* arithmetic, comparisons and the like, with no access or call */
+bool is_minimum_or_maximum(LLVMValueRef value); /* of integers */
+bool is_simple_operation(LLVMValueRef value);   /* arithmetic, comparisons and the like, with no effect */
 unsigned metadata_kind(const char *name);
 void replace_instruction(LLVMValueRef instruction, LLVMValueRef value);
 
@@ -83,12 +85,15 @@ LLVMBasicBlockRef new_block(const char *name);
 LLVMValueRef build_variable(LLVMTypeRef type); /* in the entry block, wherever the builder is */
 LLVMValueRef build_read(LLVMValueRef variable);
 LLVMValueRef build_offset(LLVMValueRef pointer, LLVMValueRef bytes);
+LLVMValueRef build_advance(LLVMValueRef value, LLVMValueRef distance); /* of an integer or a pointer */
 LLVMValueRef build_call(LLVMValueRef function, LLVMValueRef *arguments);
 LLVMValueRef build_intrinsic(const char *name, LLVMTypeRef overload, LLVMValueRef *arguments);
 LLVMValueRef build_copy_with(LLVMValueRef instruction, LLVMValueRef *operands);
 void build_likely_branch(LLVMValueRef condition, LLVMBasicBlockRef likely, LLVMBasicBlockRef unlikely);
 /* `second` may be NULL. A negative pick gives poison. */
 LLVMValueRef build_shuffle(LLVMValueRef first, LLVMValueRef second, const int *picks, unsigned count);
+/* `count` elements from `first` on. Beyond the end they start again. */
+LLVMValueRef build_slice(LLVMValueRef vector, unsigned first, unsigned count);
 LLVMValueRef build_repeat(LLVMValueRef value, unsigned times); /* a vector, of a scalar or of a vector */
 
 /* Functions and blocks */

@@ -88,6 +88,8 @@ void kernel_place_local_variables(struct kernel *kernel);
 bool refers_to_local_variable(LLVMValueRef value);
 /* Finds the regions, and makes the work-item function run the one that ITEM_REGION names. */
 bool kernel_split_at_barriers(struct kernel *kernel);
+/* After vectorising, for which they must still be atomics. */
+void region_unlock_local_atomics(const struct region *region);
 void kernel_make_entry(struct kernel *kernel);
 
 #define ITEM_VALUE_PREFIX "__tandem_item_"

@@ -7,6 +7,7 @@
 #include "compiler/host/math.h"
 #include "compiler/host/metadata.h"
 #include "compiler/host/retarget.h"
+#include "compiler/host/vector/masks.h"
 #include "compiler/host/vector/vectorize.h"
 
 #define TIDY "sroa,early-cse,simplifycfg"
@@ -83,6 +84,7 @@ static bool optimise_region(struct kernel *kernel, struct region *region)
 		return false;
 	if (!vectorize_region(kernel, region))
 		return false;
+	region_unlock_local_atomics(region);
 	return region->general.function || run_function_passes(region->scalar, TUNE_SCALAR);
 }
 
@@ -122,6 +124,7 @@ bool lower_module(bool optimize)
 	if (!run_passes(optimize ? "always-inline,globaldce,function(" TUNE_LOOPS ")" : "globaldce"))
 		return false;
 	lower_math_calls();
+	widen_masks();
 	finish_module();
 	add_notes(&kernels);
 	return true;

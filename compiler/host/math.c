@@ -6,24 +6,47 @@
 /* A placeholder's name is this, the function's name, a dot, and something that makes it unique. */
 #define PLACEHOLDER "__tandem_math."
 #define SSE_BYTES 16
+#define AVX2_BYTES 32
 
-enum precision {
-	FLOAT = 1,
-	DOUBLE = 2,
-	BOTH = FLOAT | DOUBLE
-};
-
-/* glibc promises 4 ulp, which OpenCL allows for most. Where it asks for less, only what measures better is here. */
+/* glibc promises 4 ulp, which OpenCL allows for most. Where it allows only 3, we take the variants that measure
+ * better than that, which leaves out those for AVX-512. */
 static const struct math_function {
 	const char *name;
-	enum precision precision;
+	bool is_measured, not_for_float, not_for_double;
 } functions[] = {
-	{ "acos", BOTH },  { "acosh", BOTH }, { "asin", BOTH },  { "asinh", BOTH }, { "atan", BOTH },
-	{ "atan2", BOTH }, { "atanh", BOTH }, { "cos", BOTH },   { "cosh", BOTH },  { "erf", BOTH },
-	{ "erfc", BOTH },  { "exp", BOTH },   { "exp10", BOTH }, { "exp2", BOTH },  { "expm1", BOTH },
-	{ "hypot", BOTH }, { "log", DOUBLE }, { "log10", BOTH }, { "log2", BOTH },  { "pow", BOTH },
-	{ "sin", BOTH },   { "sinh", BOTH },  { "tan", BOTH },   { "tanh", BOTH },
+	{ .name = "acos" },
+	{ .name = "acosh" },
+	{ .name = "asin" },
+	{ .name = "asinh" },
+	{ .name = "atan" },
+	{ .name = "atan2" },
+	{ .name = "atanh" },
+	{ .name = "cos" },
+	{ .name = "cosh" },
+	{ .name = "erf" },
+	{ .name = "erfc" },
+	{ .name = "hypot" },
+	{ .name = "pow" },
+	{ .name = "sin" },
+	{ .name = "sinh" },
+	{ .name = "tan" },
+	{ .name = "tanh" },
+	{ .name = "exp", .is_measured = true, .not_for_double = true },
+	{ .name = "exp10", .is_measured = true },
+	{ .name = "exp2", .is_measured = true },
+	{ .name = "expm1", .is_measured = true, .not_for_double = true },
+	{ .name = "log", .is_measured = true, .not_for_float = true },
+	{ .name = "log10", .is_measured = true },
+	{ .name = "log2", .is_measured = true },
 };
+
+static const struct math_function *find_function(const char *name)
+{
+	for (unsigned i = 0; i < ARRAY_SIZE(functions); i++)
+		if (!strcmp(name, functions[i].name))
+			return &functions[i];
+	return NULL;
+}
 
 static bool is_float(LLVMTypeRef type)
 {
@@ -54,15 +77,12 @@ static const char *replacement_for(LLVMValueRef function)
 	bool is_approximate = text_starts_with(name, "native_") || text_starts_with(name, "half_");
 	if (is_approximate)
 		name = strchr(name, '_') + 1;
-	if (is_approximate && !strcmp(name, "powr") && name_starts_with(function, "_Z11native_"))
-		name = "pow";
+	const struct math_function *known = find_function(name_starts_with(function, "_Z11native_powr") ? "pow" : name);
 	LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-	for (unsigned i = 0; i < ARRAY_SIZE(functions); i++) {
-		bool is_exact_enough = is_approximate || (functions[i].precision & (is_float(type) ? FLOAT : DOUBLE));
-		if (!strcmp(name, functions[i].name) && is_exact_enough && has_operands_like_result(function, type))
-			return functions[i].name;
-	}
-	return NULL;
+	if (!known || !has_operands_like_result(function, type))
+		return NULL;
+	bool is_too_rough = is_float(type) ? known->not_for_float : known->not_for_double;
+	return is_approximate || !is_too_rough ? known->name : NULL;
 }
 
 static void mark_pure(LLVMValueRef function)
@@ -111,23 +131,17 @@ LLVMValueRef math_function_for(LLVMValueRef placeholder, LLVMTypeRef type)
 	return declare_like(placeholder, name, type);
 }
 
-/* Named by the x86-64 vector function ABI. Always the widest, since the library's widths may round differently. */
+/* Named by the x86-64 vector function ABI. Always of one width, since the library's widths round differently. */
 static LLVMValueRef library_function(LLVMValueRef placeholder, LLVMTypeRef element)
 {
-	unsigned count = unit.vector_bytes / size_of(element);
-	int instruction_set = unit.vector_bytes == SSE_BYTES ? 'b' : unit.x86_64_level == 3 ? 'd' : 'e';
+	unsigned bytes = unit.vector_bytes;
+	if (find_function(function_name(placeholder))->is_measured)
+		bytes = MIN(bytes, AVX2_BYTES);
+	unsigned count = bytes / size_of(element);
+	int instruction_set = bytes == SSE_BYTES ? 'b' : bytes == AVX2_BYTES ? 'd' : 'e';
 	const char *name = text_format("_ZGV%cN%u%.*s_%s%s", instruction_set, count, (int)LLVMCountParams(placeholder),
 	                               "vv", function_name(placeholder), is_float(element) ? "f" : "");
 	return declare_like(placeholder, name, LLVMVectorType(element, count));
-}
-
-/* `count` elements from `first` on. Beyond the end they start again, so the library sees only real arguments. */
-static LLVMValueRef build_slice(LLVMValueRef vector, unsigned first, unsigned count)
-{
-	int *picks = scratch_new(int, count);
-	for (unsigned i = 0; i < count; i++)
-		picks[i] = (first + i) % element_count(LLVMTypeOf(vector));
-	return build_shuffle(vector, NULL, picks, count);
 }
 
 /* The elements of `whole` up to `first`, and then those of `part`. */
@@ -144,7 +158,7 @@ static void lower_call(LLVMValueRef call)
 {
 	LLVMTypeRef type = LLVMTypeOf(call), element = element_type(type);
 	LLVMValueRef function = library_function(callee_of(call), element);
-	unsigned width = unit.vector_bytes / size_of(element);
+	unsigned width = element_count(LLVMTypeOf(LLVMGetParam(function, 0)));
 	build_before(call);
 	LLVMValueRef result = LLVMGetPoison(LLVMVectorType(element, element_count(type)));
 	for (unsigned first = 0; first < element_count(type); first += width) {

@@ -106,7 +106,7 @@ static bool is_splittable(LLVMValueRef access)
 	LLVMTypeRef type = accessed_type(access);
 	bool is_number = !is_kind(element_type(type), LLVMPointerTypeKind) && !is_kind(type, LLVMStructTypeKind) &&
 	                 !is_kind(type, LLVMArrayTypeKind);
-	return is_number && LLVMSizeOfTypeInBits(unit.layout, type) == size_of(type) * CHAR_BIT;
+	return is_number && fills_its_bytes(type);
 }
 
 static bool can_interleave(const struct usage *usage, uint64_t bytes)

@@ -45,6 +45,21 @@ static void retarget_call(LLVMValueRef call)
 	LLVMInstructionEraseFromParent(call);
 }
 
+static void retarget_atomic_update(LLVMValueRef update)
+{
+	/* Locks are built from OpenCL 1.x's unordered atomics, and the instruction is the same. */
+	LLVMSetOrdering(update, LLVMAtomicOrderingSequentiallyConsistent);
+
+	/* libclc writes atomic_inc and atomic_dec as counting up to a limit, which x86 does in a loop. */
+	LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(update);
+	bool counts = operation == LLVMAtomicRMWBinOpUIncWrap || operation == LLVMAtomicRMWBinOpUDecWrap;
+	if (counts && LLVMGetOperand(update, 1) == LLVMConstAllOnes(LLVMTypeOf(update))) {
+		LLVMSetAtomicRMWBinOp(update, LLVMAtomicRMWBinOpAdd);
+		LLVMSetOperand(update, 1,
+		               const_like(LLVMTypeOf(update), operation == LLVMAtomicRMWBinOpUIncWrap ? 1 : -1));
+	}
+}
+
 static void retarget_instruction(LLVMValueRef instruction)
 {
 	LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -53,8 +68,7 @@ static void retarget_instruction(LLVMValueRef instruction)
 	} else if (is_division(opcode) && !(opcode == LLVMSDiv && LLVMGetExact(instruction))) {
 		make_division_safe(instruction);
 	} else if (opcode == LLVMAtomicRMW) {
-		/* Locks are built from OpenCL 1.x's unordered atomics, and the instruction is the same. */
-		LLVMSetOrdering(instruction, LLVMAtomicOrderingSequentiallyConsistent);
+		retarget_atomic_update(instruction);
 	} else if (opcode == LLVMAtomicCmpXchg) {
 		LLVMSetCmpXchgSuccessOrdering(instruction, LLVMAtomicOrderingSequentiallyConsistent);
 		LLVMSetCmpXchgFailureOrdering(instruction, LLVMAtomicOrderingSequentiallyConsistent);

@@ -221,6 +221,23 @@ bool compares_linear_value(const struct divergence *divergence, LLVMValueRef ins
 	return MIN(left, right) == SHAPE_UNIFORM && MAX(left, right) == SHAPE_LINEAR;
 }
 
+static LLVMValueRef linear_against_uniform(const struct divergence *divergence, LLVMValueRef a, LLVMValueRef b)
+{
+	LLVMValueRef linear = is_uniform(divergence, a) ? b : a, other = linear == a ? b : a;
+	return is_uniform(divergence, other) && shape_of(divergence, linear).stride ? linear : NULL;
+}
+
+LLVMValueRef guessed_choice(const struct divergence *divergence, LLVMValueRef instruction)
+{
+	if (is_minimum_or_maximum(instruction))
+		return linear_against_uniform(divergence, LLVMGetOperand(instruction, 0),
+		                              LLVMGetOperand(instruction, 1));
+	if (LLVMIsASelectInst(instruction) && compares_linear_value(divergence, LLVMGetOperand(instruction, 0)))
+		return linear_against_uniform(divergence, LLVMGetOperand(instruction, 1),
+		                              LLVMGetOperand(instruction, 2));
+	return NULL;
+}
+
 static bool is_guess(const struct divergence *divergence, LLVMValueRef instruction)
 {
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
@@ -239,10 +256,13 @@ struct shape shape_derive(const struct divergence *divergence, LLVMValueRef inst
 	enum shape_kind widest = SHAPE_UNIFORM;
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
 		widest = MAX(widest, shape_of(divergence, LLVMGetOperand(instruction, i)).kind);
+	bool is_settled = divergence->prologue && map_get(divergence->prologue, instruction);
+	LLVMValueRef choice = guessed_choice(divergence, instruction);
+	if (choice)
+		return (struct shape){ SHAPE_LINEAR, shape_of(divergence, choice).stride, .is_guess = !is_settled };
 	if (widest != SHAPE_LINEAR)
 		return (struct shape){ .kind = widest };
 
-	bool is_settled = divergence->prologue && map_get(divergence->prologue, instruction);
 	if (is_settled && compares_linear_value(divergence, instruction))
 		return UNIFORM;
 	struct shape shape = linear_shape(divergence, instruction);

@@ -35,6 +35,9 @@ struct shape shape_derive(const struct divergence *divergence, LLVMValueRef inst
 bool extends_exactly(const struct divergence *divergence, LLVMValueRef extension, bool *is_signed);
 /* Whether an instruction takes a quotient or remainder of a linear value. */
 bool rounds_linear_value(const struct divergence *divergence, LLVMValueRef instruction);
+/* The linear operand that a minimum, a maximum or a select is guessed to give in all lanes, as when an index is
+ * clamped or wrapped at an edge. NULL for any other instruction. */
+LLVMValueRef guessed_choice(const struct divergence *divergence, LLVMValueRef instruction);
 /* Whether it compares a linear integer with a uniform one. */
 bool compares_linear_value(const struct divergence *divergence, LLVMValueRef instruction);
 

@@ -1,4 +1,4 @@
-tandem_builtins(FILES atomics.cl memory.cl signal.cl work_item.cl TARGETS host)
+tandem_builtins(FILES atomics.cl log.cl memory.cl signal.cl work_item.cl TARGETS host)
 tandem_builtins(FILES work_group.cl TARGETS host OPTIONS -fno-strict-aliasing)
 
 # The other built-in functions are libclc's. Its packages exclude each other, and Mesa needs an older one, so

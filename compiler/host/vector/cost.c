@@ -83,9 +83,24 @@ static unsigned vector_time(const struct divergence *divergence, LLVMValueRef in
 		return lanes * (once + LANE_TIME - 1);
 	if (is_plain_access(instruction) && access_pattern(divergence, instruction) == ACCESS_STRIDED)
 		return lanes;
-	if (is_division(LLVMGetInstructionOpcode(instruction)) && element_type(LLVMTypeOf(instruction)) == unit.i64)
-		return lanes * (once + LANE_TIME);
 	return operation_time(instruction, lanes);
+}
+
+/* Lanes that have left a loop keep their results in registers, beside the masks of those in it. */
+static unsigned registers_of_exits(const struct divergence *divergence, unsigned depth)
+{
+	unsigned registers = 0;
+	for (unsigned i = 0; i < divergence->cfg.count; i++) {
+		const struct cfg_block *block = divergence->cfg.blocks[i];
+		const struct cfg_block *from = block->dominator;
+		if (!from || from->loop_depth != depth || block->loop_depth >= depth ||
+		    !may_wait_at(divergence, from, block))
+			continue;
+		registers += registers_for(unit.i1, divergence->lanes);
+		for_each_phi (phi, block->llvm)
+			registers += registers_for(LLVMTypeOf(phi), divergence->lanes);
+	}
+	return registers;
 }
 
 /* Walks backwards, as if the blocks were one. What a loop only reads from outside is as good in memory. */
@@ -114,7 +129,7 @@ static unsigned estimate_registers(const struct divergence *divergence)
 			most = MAX(most, live);
 		}
 	}
-	return most;
+	return most + registers_of_exits(divergence, deepest);
 }
 
 struct estimate estimate_vector(const struct divergence *divergence)
@@ -127,6 +142,7 @@ struct estimate estimate_vector(const struct divergence *divergence)
 		for_each_instruction (instruction, block->llvm) {
 			time += vector_time(divergence, instruction);
 			estimate.scatters |= is_scattered(divergence, instruction);
+			estimate.streams_apart |= block->loop && is_scattered(divergence, instruction);
 			estimate.diverges |= is_masked || shape_of(divergence, instruction).is_guess;
 			estimate.size += is_math_call(instruction) ? LANE_TIME : vector_time(divergence, instruction);
 		}

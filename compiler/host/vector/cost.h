@@ -8,6 +8,7 @@ struct estimate {
 	unsigned size;      /* of the code, in instructions */
 	unsigned registers; /* the most vector registers in use at once, in the innermost loops */
 	bool scatters;      /* some lanes use distant addresses */
+	bool streams_apart; /* and do so in a loop, where more lanes would evict each other's cache lines */
 	bool diverges;      /* some block runs under a mask, or some access has a guard */
 };
 

@@ -35,14 +35,6 @@ LLVMValueRef guard_of(const struct widener *widener, LLVMValueRef value)
 	return form_of(widener, value).guard;
 }
 
-LLVMValueRef build_advance(LLVMValueRef value, LLVMValueRef distance)
-{
-	LLVMTypeRef type = LLVMTypeOf(value);
-	if (is_kind(element_type(type), LLVMPointerTypeKind))
-		return build_offset(value, distance);
-	return LLVMBuildAdd(unit.builder, value, LLVMBuildIntCast2(unit.builder, distance, type, true, ""), "");
-}
-
 LLVMValueRef vector_of(const struct widener *widener, LLVMValueRef value)
 {
 	struct form form = form_of(widener, value);
@@ -79,7 +71,26 @@ static LLVMValueRef extract_lane(LLVMValueRef wide, LLVMTypeRef type, LLVMValueR
 	return value;
 }
 
-/* A guess is computed afresh, so that a rare path does not keep its vector alive in the common one. */
+/* LLVM would go through memory too, but write the vector again in each turn of the loop. */
+static LLVMValueRef load_lane(const struct widener *widener, LLVMValueRef wide, LLVMTypeRef type, LLVMValueRef lane)
+{
+	LLVMBasicBlockRef loop = LLVMGetInsertBlock(unit.builder);
+	LLVMValueRef copy = build_variable(LLVMTypeOf(wide));
+	LLVMSetAlignment(copy, sizeof(uint64_t));
+	build_before(widener->lane_loop_start);
+	LLVMSetAlignment(LLVMBuildStore(unit.builder, wide, copy), 1);
+	build_at_end(loop);
+	return LLVMBuildLoad2(unit.builder, type, LLVMBuildGEP2(unit.builder, type, copy, &lane, 1, ""), "");
+}
+
+static bool is_addressing(LLVMValueRef value)
+{
+	return !is_vector(LLVMTypeOf(value)) &&
+	       (LLVMIsAGetElementPtrInst(value) || LLVMIsASExtInst(value) || LLVMIsAZExtInst(value));
+}
+
+/* Addresses are computed afresh, which x86 does for free. So is a guess, so that a rare path does not keep its
+ * vector alive in the common one. */
 static LLVMValueRef compute_lane(const struct widener *widener, LLVMValueRef value, LLVMValueRef lane,
                                  struct map *known)
 {
@@ -89,8 +100,12 @@ static LLVMValueRef compute_lane(const struct widener *widener, LLVMValueRef val
 		return stride ? build_advance(form.scalar, LLVMBuildMul(unit.builder, lane, const_i64(stride), ""))
 		              : form.scalar;
 	}
-	if (!form.guard || LLVMIsAPHINode(value))
-		return extract_lane(form.vector, LLVMTypeOf(value), lane);
+	LLVMTypeRef type = LLVMTypeOf(value);
+	if (LLVMIsAPHINode(value) || !(form.guard || is_addressing(value))) {
+		bool is_loadable = widener->lane_loop_start && !is_vector(type) && fills_its_bytes(type);
+		return is_loadable ? load_lane(widener, form.vector, type, lane)
+		                   : extract_lane(form.vector, type, lane);
+	}
 	if (!map_get(known, value)) {
 		LLVMValueRef *operands = scratch_new(LLVMValueRef, LLVMGetNumOperands(value));
 		for (int i = 0; i < LLVMGetNumOperands(value); i++)

@@ -99,10 +99,46 @@ static struct form widen_other(const struct widener *widener, LLVMValueRef instr
 	return form;
 }
 
+/* Whether a minimum or maximum leaves the lanes' values as they are. */
+static LLVMValueRef is_unclamped(const struct widener *widener, LLVMValueRef clamp, LLVMValueRef choice)
+{
+	LLVMValueRef bound = scalar_of(widener, LLVMGetOperand(clamp, LLVMGetOperand(clamp, 0) == choice));
+	LLVMValueRef ends[] = { scalar_of(widener, choice), last_of(widener, choice) };
+	LLVMValueRef holds = stays_in_range(widener, choice, calls(clamp, "llvm.s"));
+	for (unsigned i = 0; i < ARRAY_SIZE(ends); i++) {
+		LLVMValueRef clamped = build_call(callee_of(clamp), (LLVMValueRef[]){ ends[i], bound });
+		holds = build_both(holds, LLVMBuildICmp(unit.builder, LLVMIntEQ, clamped, ends[i], ""));
+	}
+	return holds;
+}
+
+static LLVMValueRef is_selected(const struct widener *widener, LLVMValueRef select, LLVMValueRef choice)
+{
+	LLVMValueRef condition = LLVMGetOperand(select, 0);
+	LLVMValueRef bits =
+	        is_uniform(widener->divergence, condition)
+	                ? scalar_of(widener, condition)
+	                : build_mask_bits(widener, LLVMBuildFreeze(unit.builder, vector_of(widener, condition), ""));
+	int64_t expected = LLVMGetOperand(select, 1) == choice ? -1 : 0;
+	return LLVMBuildICmp(unit.builder, LLVMIntEQ, bits, const_like(LLVMTypeOf(bits), expected), "");
+}
+
+static struct form linear_form(const struct widener *widener, LLVMValueRef instruction)
+{
+	if (LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction))
+		return widen_extension(widener, instruction);
+	LLVMValueRef choice = guessed_choice(widener->divergence, instruction);
+	if (!choice)
+		return widen_other(widener, instruction);
+	LLVMValueRef is_chosen = LLVMIsASelectInst(instruction) ? is_selected(widener, instruction, choice)
+	                                                        : is_unclamped(widener, instruction, choice);
+	return (struct form){ .scalar = scalar_of(widener, choice),
+		              .guard = build_both(guard_of(widener, choice), is_chosen) };
+}
+
 struct form widen_linear(struct widener *widener, LLVMValueRef instruction)
 {
-	bool is_extension = LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction);
-	struct form form = is_extension ? widen_extension(widener, instruction) : widen_other(widener, instruction);
+	struct form form = linear_form(widener, instruction);
 	if (!shape_of(widener->divergence, instruction).is_guess) {
 		decline_unless(widener, form.guard);
 		return (struct form){ .scalar = form.scalar };

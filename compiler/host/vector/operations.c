@@ -84,12 +84,13 @@ LLVMValueRef widen_in_lane_loop(struct widener *widener, LLVMValueRef instructio
 	                      : const_i64(UINT64_MAX >> (64 - widener->lanes));
 	LLVMBuildStore(unit.builder, active, remaining);
 	LLVMBasicBlockRef loop = new_block("lane"), done = new_block("lanes.done");
-	LLVMBuildBr(unit.builder, loop);
+	widener->lane_loop_start = LLVMBuildBr(unit.builder, loop);
 
 	build_at_end(loop);
 	LLVMValueRef bits = build_read(remaining);
 	LLVMValueRef lane = build_intrinsic("llvm.cttz", unit.i64, (LLVMValueRef[]){ bits, const_like(unit.i1, true) });
 	LLVMValueRef value = copy_for_lane(widener, instruction, lane);
+	widener->lane_loop_start = NULL;
 	if (results)
 		LLVMBuildStore(unit.builder, build_with_lane(build_read(results), value, lane), results);
 	bits = LLVMBuildAnd(unit.builder, bits, LLVMBuildSub(unit.builder, bits, const_i64(1), ""), "");
@@ -140,16 +141,45 @@ static LLVMValueRef divide_as_doubles(LLVMOpcode opcode, LLVMValueRef dividend, 
 	return LLVMBuildSub(unit.builder, dividend, LLVMBuildMul(unit.builder, quotient, divisor, ""), "");
 }
 
+/* Most 64-bit divisions are of sizes and ids, which fit 32 bits. */
+static LLVMValueRef divide_longs(const struct widener *widener, LLVMValueRef division, LLVMValueRef dividend,
+                                 LLVMValueRef divisor)
+{
+	LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
+	LLVMTypeRef type = LLVMTypeOf(dividend), narrow = with_element(type, unit.i32);
+	dividend = LLVMBuildFreeze(unit.builder, dividend, "");
+	divisor = build_blend(widener, widener->mask, LLVMTypeOf(division), divisor, const_like(type, 1));
+	LLVMValueRef bits = LLVMBuildOr(unit.builder, dividend, divisor, "");
+	bits = build_intrinsic("llvm.vector.reduce.or", type, &bits);
+	LLVMValueRef result = build_variable(type);
+	LLVMBasicBlockRef small = new_block("small"), large = new_block("large"), done = new_block("divided");
+	build_likely_branch(LLVMBuildICmp(unit.builder, LLVMIntULE, bits, const_i64(INT32_MAX), ""), small, large);
+
+	build_at_end(small);
+	LLVMValueRef value = divide_as_doubles(opcode == LLVMSDiv || opcode == LLVMUDiv ? LLVMSDiv : LLVMSRem,
+	                                       LLVMBuildTrunc(unit.builder, dividend, narrow, ""),
+	                                       LLVMBuildTrunc(unit.builder, divisor, narrow, ""));
+	LLVMBuildStore(unit.builder, LLVMBuildZExt(unit.builder, value, type, ""), result);
+	LLVMBuildBr(unit.builder, done);
+	build_at_end(large);
+	LLVMBuildStore(unit.builder, LLVMBuildBinOp(unit.builder, opcode, dividend, divisor, ""), result);
+	LLVMBuildBr(unit.builder, done);
+	build_at_end(done);
+	return build_read(result);
+}
+
 static LLVMValueRef widen_division(const struct widener *widener, LLVMValueRef division)
 {
 	LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
 	LLVMTypeRef type = LLVMTypeOf(division);
 	LLVMValueRef dividend = wide_operand(widener, division, 0), divisor = wide_operand(widener, division, 1);
-	if (!LLVMIsConstant(divisor)) {
-		if (LLVMGetIntTypeWidth(element_type(type)) <= 32)
-			return divide_as_doubles(opcode, dividend, divisor);
-		divisor = build_blend(widener, widener->mask, type, divisor, const_like(LLVMTypeOf(divisor), 1));
-	}
+	if (LLVMIsConstant(divisor))
+		return LLVMBuildBinOp(unit.builder, opcode, dividend, divisor, "");
+	if (LLVMGetIntTypeWidth(element_type(type)) <= 32)
+		return divide_as_doubles(opcode, dividend, divisor);
+	if (element_type(type) == unit.i64)
+		return divide_longs(widener, division, dividend, divisor);
+	divisor = build_blend(widener, widener->mask, type, divisor, const_like(LLVMTypeOf(divisor), 1));
 	return LLVMBuildBinOp(unit.builder, opcode, dividend, divisor, "");
 }
 

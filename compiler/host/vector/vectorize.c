@@ -33,7 +33,7 @@ static bool has_supported_types(LLVMValueRef instruction)
 	LLVMTypeRef type = LLVMTypeOf(instruction);
 	if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
 		type = element_type(accessed_type(instruction));
-		return is_number_or_pointer(type) && LLVMSizeOfTypeInBits(unit.layout, type) == size_of(type) * 8;
+		return is_number_or_pointer(type) && fills_its_bytes(type);
 	}
 	if (is_number_or_pointer(type))
 		return !LLVMIsAExtractValueInst(instruction) || LLVMIsAInstruction(LLVMGetOperand(instruction, 0));
@@ -192,7 +192,7 @@ static unsigned fast_lanes(const struct kernel *kernel, const struct region *reg
 	unsigned lanes = general->divergence.lanes;
 	/* The estimates are in registers, which AVX-512's general version only half fills. */
 	unsigned filled = unit.vector_bytes / sizeof(float), registers = unit.x86_64_level >= 4 ? 32 : 16;
-	while (lanes * 2 <= longest_likely_row(kernel, region)) {
+	while (!general->estimate.streams_apart && lanes * 2 <= longest_likely_row(kernel, region)) {
 		unsigned factor = divide_up(lanes * 2, filled);
 		if (factor > 1 && (general->estimate.registers * factor > registers ||
 		                   general->estimate.size * factor > MAX_FAST_SIZE))

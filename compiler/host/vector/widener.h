@@ -20,6 +20,7 @@ struct widener {
 	struct map forms;
 	LLVMValueRef mask; /* the active lanes, or NULL if all are */
 	LLVMBasicBlockRef decline;
+	LLVMValueRef lane_loop_start; /* the branch into the loop over lanes that is being written, if any */
 };
 
 /* control.c: the result returns true, or false if it declines, having done nothing, because an assumption fails. */
@@ -34,8 +35,7 @@ LLVMValueRef guard_of(const struct widener *widener, LLVMValueRef value); /* NUL
 LLVMValueRef vector_of(const struct widener *widener, LLVMValueRef value);
 LLVMValueRef lane_of(const struct widener *widener, LLVMValueRef value, LLVMValueRef lane);
 LLVMValueRef build_with_lane(LLVMValueRef wide, LLVMValueRef value, LLVMValueRef lane);
-LLVMValueRef build_advance(LLVMValueRef value, LLVMValueRef distance); /* an integer or pointer, by an i64 */
-LLVMValueRef build_both(LLVMValueRef a, LLVMValueRef b);               /* of conditions; NULL is true */
+LLVMValueRef build_both(LLVMValueRef a, LLVMValueRef b); /* of conditions; NULL is true */
 LLVMValueRef build_mask_bits(const struct widener *widener, LLVMValueRef mask);
 LLVMValueRef build_per_element(const struct widener *widener, LLVMValueRef per_lane, LLVMTypeRef type);
 /* `active` in the lanes of `mask` and `inactive` in the others, for a value of `type`. */

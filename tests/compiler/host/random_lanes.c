@@ -43,6 +43,8 @@ static const struct symbol grammar[] = {
 	    "($i & 31)",
 	    "($i & -32)",
 	    "(~$i)",
+	    "clamp((int)$i, 0, 40 + $u)",
+	    "(x == $u ? $u : $i)",
 	    "($p ? $i : $i)" } },
 	/* An index of any type, which may wrap around between lanes. */
 	{ 'x',
