@@ -19,6 +19,9 @@ foreach(target gfx801 gfx902 gfx90c gfx1035 gfx1035.wave64 gfx1103 gfx1103.wave6
 endforeach()
 set_tests_properties(isa_kernel.gfx90c isa_kernel.gfx1103 isa_random.gfx1151 PROPERTIES LABELS sanitize)
 
+tandem_cmocka_test(isa_opencl_random SOURCES opencl_random_test.c LIBRARIES test_opencl random_kernel
+	DEVICES gfx801 gfx90c gfx1035 gfx1103 gfx1151 LABELS long TIMEOUT 600)
+
 add_executable(bench_isa_speed speed_bench.c)
 target_compile_options(bench_isa_speed PRIVATE -ffp-contract=off)
 target_link_libraries(bench_isa_speed PRIVATE test_opencl)
