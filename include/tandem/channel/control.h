@@ -12,7 +12,7 @@
 TANDEM_INLINE_ void tandem_notify_(TANDEM_SHARED_ tandem_control_ *control, tandem_uint side)
 {
 	tandem_uint sleeping = TANDEM_SLEEPING_BIT_(side);
-	if (__builtin_expect(!(tandem_load_(&control->state, TANDEM_RELAXED_) & sleeping), 1))
+	if (TANDEM_USUALLY_(!(tandem_load_(&control->state, TANDEM_RELAXED_) & sleeping)))
 		return;
 	/* Acquire, paired with the setting of the bit: the sleeper has read the signal before we add to it. */
 	if (tandem_fetch_(and, &control->state, ~sleeping, TANDEM_ACQ_REL_) & sleeping)
@@ -31,7 +31,7 @@ TANDEM_INLINE_ tandem_status tandem_ending_(TANDEM_SHARED_ tandem_control_ *cont
 {
 	/* An acquire load empties a GPU's nearest cache, so it is kept for when there is something to acquire. */
 	tandem_uint ends = TANDEM_CLOSED_BIT_ | TANDEM_CANCELLED_BIT_;
-	if (__builtin_expect(!(tandem_load_(&control->state, TANDEM_RELAXED_) & ends), 1))
+	if (TANDEM_USUALLY_(!(tandem_load_(&control->state, TANDEM_RELAXED_) & ends)))
 		return TANDEM_OK;
 	bool cancelled = tandem_load_(&control->state, TANDEM_ACQUIRE_) & TANDEM_CANCELLED_BIT_;
 	return cancelled ? TANDEM_CANCELLED : TANDEM_CLOSED;

@@ -51,7 +51,7 @@ TANDEM_INLINE_ tandem_span tandem_group_reserve(__local tandem_group_port *group
 TANDEM_INLINE_ void tandem_group_commit(__local tandem_group_port *group, tandem_span span)
 {
 	tandem_port port = group->port;
-	tandem_mark_rest_(&port, span, tandem_item_(), get_local_size(0) * get_local_size(1) * get_local_size(2));
+	tandem_mark_rest_(&port, span, tandem_item_(), tandem_group_size_());
 	/* Every work-item is done with the slots before the first releases them. */
 	work_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, TANDEM_SCOPE);
 	if (tandem_item_() == 0) {

@@ -4,6 +4,8 @@
 
 #define TANDEM_INLINE_ static inline __attribute__((always_inline, unused))
 #define TANDEM_FUNCTION_ static inline __attribute__((unused))
+#define TANDEM_USUALLY_(condition) __builtin_expect(!!(condition), 1)
+#define TANDEM_RARELY_(condition) __builtin_expect(!!(condition), 0)
 
 #ifdef __OPENCL_C_VERSION__
 

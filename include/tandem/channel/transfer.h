@@ -13,28 +13,45 @@ TANDEM_INLINE_ void tandem_copy_(tandem_uint side, tandem_span span, unsigned ch
 		__builtin_memcpy(own, (TANDEM_SHARED_ unsigned char *)span.elements, bytes);
 }
 
+/* One attempt, which moves at most one span. */
+TANDEM_INLINE_ tandem_uint tandem_move_(tandem_port *port, tandem_uint side, unsigned char *elements, size_t size,
+                                        tandem_uint count)
+{
+	tandem_span span = tandem_try_reserve(port, count);
+	if (TANDEM_RARELY_(!span.count))
+		return 0;
+	/* Usually `count` and `size` are constants, and the copy of one element is then a load and a store. */
+	if (count == 1)
+		tandem_copy_(side, span, elements, size);
+	else
+		tandem_copy_(side, span, elements, span.count * size);
+	tandem_commit(port, span);
+	return span.count;
+}
+
 TANDEM_INLINE_ tandem_uint tandem_transfer_(tandem_port *port, tandem_uint side, unsigned char *elements, size_t size,
                                             tandem_uint count, tandem_ulong timeout)
 {
-	if (port->side_ != side || port->element_size_ != size) {
+	if (TANDEM_RARELY_(port->side_ != side || port->element_size_ != size)) {
 		port->status = TANDEM_MISMATCH;
 		return 0;
 	}
+	/* Every store that setting up a wait makes queues behind those to the shared lines, and so costs throughput. */
+	bool at_once = count == 1 && tandem_runs_alone_() && tandem_move_(port, side, elements, size, 1);
+	if (TANDEM_USUALLY_(at_once))
+		return 1;
+
 	tandem_wait_ wait = tandem_wait_begin_(timeout);
 	tandem_uint moved = 0;
 	bool again;
 	do {
-		tandem_span span = tandem_try_reserve(port, count - moved);
-		if (span.count) {
-			/* In the usual case both are constants, and the copy is a load and a store. */
-			if (count == 1)
-				tandem_copy_(side, span, elements, size);
-			else
-				tandem_copy_(side, span, elements + moved * size, span.count * size);
-			tandem_commit(port, span);
+		/* For a single element, `moved` is 0 here. Saying so keeps the element in a register. */
+		tandem_uint done = count == 1 ? 0 : moved;
+		tandem_uint more = tandem_move_(port, side, elements + done * size, size, count - done);
+		moved += more;
+		if (more) {
 			tandem_wait_progressed_(&wait);
-			moved += span.count;
-			again = count > 1 && moved < count;
+			again = moved < count;
 		} else if (side == TANDEM_RECEIVERS_ && moved) {
 			port->status = TANDEM_OK;
 			again = false;

@@ -123,10 +123,15 @@ TANDEM_INLINE_ bool tandem_wait_step_(tandem_wait_ *wait, tandem_control_ *contr
 {
 	if (!wait->timeout_ns)
 		return false;
-	if (wait->sleep_ns || ++wait->polls % TANDEM_POLLS_PER_CLOCK_READ_ == 0)
-		return tandem_wait_by_clock_(wait, control, side);
-	tandem_relax_();
-	return true;
+	if (!wait->sleep_ns && ++wait->polls % TANDEM_POLLS_PER_CLOCK_READ_) {
+		tandem_relax_();
+		return true;
+	}
+	/* If `wait` itself were passed on, every call would have to store it, even one that never waits. */
+	tandem_wait_ copy = *wait;
+	bool in_time = tandem_wait_by_clock_(&copy, control, side);
+	*wait = copy;
+	return in_time;
 }
 
 TANDEM_FUNCTION_ void tandem_wake_(tandem_control_ *control)
@@ -135,6 +140,11 @@ TANDEM_FUNCTION_ void tandem_wake_(tandem_control_ *control)
 		const tandem_owner_ *owner = tandem_owner_of_(control);
 		owner->add(owner->signal, 1);
 	}
+}
+
+TANDEM_INLINE_ bool tandem_runs_alone_(void)
+{
+	return true;
 }
 
 TANDEM_INLINE_ bool tandem_loop_again_(bool again)

@@ -66,7 +66,22 @@ TANDEM_INLINE_ void tandem_wake_(__global tandem_control_ *control)
 	(void)control;
 }
 
-/* Returns `again`, but hides that from the optimiser. It would otherwise move a loop's last commit behind the loop,
+TANDEM_INLINE_ uint tandem_group_size_(void)
+{
+	return get_local_size(0) * get_local_size(1) * get_local_size(2);
+}
+
+/* Whether no other lane can be in lockstep with this one. On a GPU the shortcut is not worth its code. */
+TANDEM_INLINE_ bool tandem_runs_alone_(void)
+{
+#ifdef __AMDGCN__
+	return false;
+#else
+	return tandem_group_size_() == 1;
+#endif
+}
+
+/* Returns `again`, but hides that from the optimiser. It could otherwise move a loop's last commit behind the loop,
  * where a lane waits for the rest of its wave, which may in turn be waiting for that commit. */
 TANDEM_INLINE_ bool tandem_loop_again_(bool again)
 {
