@@ -60,6 +60,7 @@ set_target_properties(tandem_opencl PROPERTIES OUTPUT_NAME tandem-opencl LINK_DE
 foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
 	target_compile_definitions(tandem_opencl PRIVATE CL_USE_DEPRECATED_OPENCL_${version}_APIS)
 endforeach()
+target_compile_options(tandem_opencl PRIVATE -mprfchw -fno-semantic-interposition)
 target_link_libraries(tandem_opencl PRIVATE tandem compiler_client util PkgConfig::elf PkgConfig::xxhash m)
 # -Bsymbolic keeps our own cl* functions from binding to the loader's. Our threads outlive a dlclose(), hence nodelete.
 target_link_options(tandem_opencl PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map

@@ -46,15 +46,11 @@ static uint64_t hidden_value(const struct hidden_argument *argument, const struc
 	}
 }
 
-/* With a constant size, each memcpy() is one store. */
-static void store_integer(char *place, uint64_t value, uint32_t bytes)
+/* Most arguments are as in the last launch that lay here. A line that is not written stays in the device's cache. */
+static void update(void *place, const void *bytes, size_t size)
 {
-	if (bytes == sizeof(uint16_t))
-		memcpy(place, &value, sizeof(uint16_t));
-	else if (bytes == sizeof(uint32_t))
-		memcpy(place, &value, sizeof(uint32_t));
-	else
-		memcpy(place, &value, MIN(bytes, sizeof(uint64_t)));
+	if (memcmp(place, bytes, size) != 0)
+		memcpy(place, bytes, size);
 }
 
 static cl_int write_dispatch(void *work, const hsa_queue_t *queue, hsa_kernel_dispatch_packet_t *packet, void *kernarg)
@@ -64,11 +60,11 @@ static cl_int write_dispatch(void *work, const hsa_queue_t *queue, hsa_kernel_di
 	if (code->prints && !(launch->printf_buffer = printf_pool_take()))
 		return CL_OUT_OF_RESOURCES;
 
-	memcpy(kernarg, launch->arguments, code->explicit_bytes);
+	update(kernarg, launch->arguments, code->explicit_bytes);
 	for (uint32_t i = 0; i < code->hidden_count; i++) {
 		const struct hidden_argument *hidden = &code->hidden[i];
 		uint64_t value = hidden_value(hidden, launch, (const amd_queue_t *)queue);
-		store_integer((char *)kernarg + hidden->offset, value, hidden->size);
+		update((char *)kernarg + hidden->offset, &value, MIN(hidden->size, sizeof(value)));
 	}
 
 	const struct grid *grid = &launch->grid;
@@ -98,11 +94,17 @@ static cl_int print_output(void *work)
 static const struct command_ops launch_ops = { .write_dispatch = write_dispatch };
 static const struct command_ops printing_launch_ops = { .write_dispatch = write_dispatch, .run_on_host = print_output };
 
+static void store_integer(char *place, uint64_t value, uint32_t bytes)
+{
+	memcpy(place, &value, MIN(bytes, sizeof(value)));
+}
+
 static cl_int snapshot_arguments(cl_event command, cl_kernel kernel)
 {
 	struct launch *launch = command->work;
 	cl_device_id device = command->queue->device;
 	uint64_t group_bytes = launch->code->group_segment_bytes;
+	memset(launch->arguments, 0, launch->code->explicit_bytes);
 	for (cl_uint i = 0; i < kernel->argument_count; i++) {
 		const struct argument *argument = &kernel->arguments[i];
 		const tandem_kernel_arg_t *layout = &launch->code->info->args[i];

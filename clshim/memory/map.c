@@ -59,6 +59,8 @@ static cl_int map_buffer(const struct enqueue *enqueue, cl_mem buffer, cl_map_fl
 {
 	TRY(enqueue_check(enqueue));
 	TRY(check_buffer_in(enqueue->queue->context, buffer));
+	if (!size)
+		return refuse(CL_INVALID_VALUE, "size is 0");
 	TRY(check_range(buffer, offset, size));
 	return enqueue_map(enqueue, buffer, flags, buffer->host + offset);
 }

@@ -168,8 +168,6 @@ cl_int check_host_access(cl_mem mem, cl_map_flags access)
 
 cl_int check_range(cl_mem mem, size_t offset, size_t size)
 {
-	if (!size)
-		return refuse(CL_INVALID_VALUE, "size is 0");
 	if (!range_fits(offset, size, mem->size))
 		return refuse(CL_INVALID_VALUE, "%zu bytes at offset %zu do not fit into the buffer's %zu", size,
 		              offset, mem->size);

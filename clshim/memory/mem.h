@@ -76,7 +76,7 @@ cl_int mem_use_parent(cl_mem mem, cl_mem parent, size_t offset, size_t size);
 /* That the flags let the host read (CL_MAP_READ) or write (the other map flags). */
 cl_int check_host_access(cl_mem mem, cl_map_flags access);
 
-/* That the range is not empty and lies inside the object. */
+/* That the range lies inside the object. */
 cl_int check_range(cl_mem mem, size_t offset, size_t size);
 
 static inline bool range_fits(size_t offset, size_t size, size_t limit)

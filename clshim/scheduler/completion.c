@@ -31,6 +31,12 @@ struct completion *completion_take(void)
 	return completion_pin(completion);
 }
 
+void completion_prefetch(void)
+{
+	if (free_completions)
+		__builtin_prefetch((void *)free_completions->signal.handle, 1);
+}
+
 struct completion *completion_pin(struct completion *completion)
 {
 	completion->pins++;

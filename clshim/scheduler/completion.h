@@ -18,5 +18,8 @@ struct completion {
 /* A pending one with one pin, or NULL. */
 struct completion *completion_take(void);
 
+/* Asks for the cache line of the signal that will be taken next. */
+void completion_prefetch(void);
+
 struct completion *completion_pin(struct completion *completion);
 void completion_unpin(struct completion *completion);

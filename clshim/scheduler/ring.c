@@ -149,10 +149,15 @@ bool ring_has_room(struct ring *ring, cl_event command)
 	       kernarg_end - ring->kernarg_head <= RING_KERNARG_BYTES;
 }
 
+static union packet *packet_slot(const struct ring *ring, uint64_t index)
+{
+	return (union packet *)ring->queue->base_address + index % RING_PACKETS;
+}
+
 static void publish(struct ring *ring, hsa_packet_type_t type, union packet *packet)
 {
 	packet->dispatch.header = type << HSA_PACKET_HEADER_TYPE | HEADER_FLAGS;
-	union packet *slot = (union packet *)ring->queue->base_address + ring->write_index++ % RING_PACKETS;
+	union packet *slot = packet_slot(ring, ring->write_index++);
 	memcpy(&slot->words[1], &packet->words[1], sizeof(*slot) - sizeof(slot->words[0]));
 	/* Pairs with the packet processor's acquire of the header: publishes the body, arguments and signal. */
 	__atomic_store_n(&slot->words[0], packet->words[0], __ATOMIC_RELEASE);
@@ -187,6 +192,13 @@ static cl_int write_dispatch(struct ring *ring, cl_event command, union packet *
 	return CL_SUCCESS;
 }
 
+/* The packet processor's core had these lines last. In a stream they arrive while the next command is being made. */
+static void prefetch_for_next(const struct ring *ring)
+{
+	__builtin_prefetch(packet_slot(ring, ring->write_index + 1), 1);
+	completion_prefetch();
+}
+
 cl_int ring_submit(struct ring *ring, cl_event command)
 {
 	if (!(command->completion = completion_take()))
@@ -200,6 +212,7 @@ cl_int ring_submit(struct ring *ring, cl_event command)
 	publish(ring, command->dispatched ? HSA_PACKET_TYPE_KERNEL_DISPATCH : HSA_PACKET_TYPE_BARRIER_AND, &packet);
 	hsa_queue_store_write_index_relaxed(ring->queue, ring->write_index);
 	hsa_signal_store_screlease(ring->queue->doorbell_signal, (hsa_signal_value_t)ring->write_index - 1);
+	prefetch_for_next(ring);
 
 	command->ring = ring;
 	command->ring_position = ring->tail++;

@@ -132,6 +132,19 @@ static void every_pattern_size_fills_exactly_its_range(void **state)
 	}
 }
 
+static void an_empty_transfer_is_a_command_that_moves_nothing(void **state)
+{
+	(void)state;
+	int value = 5;
+	cl_mem buffer = cl_test_buffer(CL_MEM_COPY_HOST_PTR, sizeof(value), &value);
+	cl_event event;
+	assert_cl(clEnqueueWriteBuffer(cl.queue, buffer, CL_TRUE, 0, 0, &(int){ 6 }, 0, NULL, &event));
+	assert_int_equal(cl_test_status(event), CL_COMPLETE);
+	assert_cl(clReleaseEvent(event));
+	cl_test_read(buffer, &value, sizeof(value));
+	assert_int_equal(value, 5);
+}
+
 static void coarse_svm_works_with_every_command(void **state)
 {
 	(void)state;
@@ -279,6 +292,7 @@ int main(void)
 		cmocka_unit_test(the_applications_memory_is_used_in_place),
 		cmocka_unit_test(a_sub_buffer_is_part_of_its_parent),
 		cmocka_unit_test(every_pattern_size_fills_exactly_its_range),
+		cmocka_unit_test(an_empty_transfer_is_a_command_that_moves_nothing),
 		cmocka_unit_test(coarse_svm_works_with_every_command),
 		cmocka_unit_test(a_buffer_can_lie_in_svm),
 		cmocka_unit_test(pointers_lead_from_allocation_to_allocation),
