@@ -30,7 +30,9 @@ static void driver_close(struct driver *driver)
 	struct kfd *kfd = kfd_of(driver);
 	for_each_gpu (gpu, kfd)
 		code_cache_close(gpu);
-	interrupts_stop(kfd);
+	if (kfd->started)
+		interrupts_stop(kfd);
+	kfd->started = false;
 }
 
 static const struct driver_ops driver_ops = {
@@ -100,8 +102,7 @@ static hsa_status_t set_up_gpu(struct kfd *kfd, struct gpu *gpu)
 	pthread_mutex_init(&gpu->clock.lock, NULL);
 	list_init(&gpu->queues);
 	list_init(&gpu->scratch_order);
-	hsa_status_t status = scratch_reserve_pool(gpu);
-	return status == HSA_STATUS_SUCCESS ? trap_install(gpu) : status;
+	return scratch_reserve_pool(gpu);
 }
 
 /* Leaves nothing behind if it fails. */
@@ -117,10 +118,8 @@ static hsa_status_t set_up(struct kfd *kfd, const struct survey *survey)
 		enable_exceptions(kfd);
 		return status;
 	}
-	for_each_gpu (gpu, kfd) {
-		trap_remove(gpu);
+	for_each_gpu (gpu, kfd)
 		scratch_release_pool(gpu);
-	}
 	interrupts_destroy_events(kfd);
 	hsaKmtReleaseSystemProperties();
 	hsaKmtCloseKFD();
@@ -133,7 +132,9 @@ static hsa_status_t connect_to_kfd(struct kfd *kfd)
 	int fd = open(KFD_PATH, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return diagnose_device_node(KFD_PATH, errno);
-	*kfd = (struct kfd){ .driver.ops = &driver_ops, .process = getpid(), .fd = fd };
+	*kfd = (struct kfd){
+		.driver.ops = &driver_ops, .process = getpid(), .fd = fd, .start_lock = PTHREAD_MUTEX_INITIALIZER
+	};
 
 	struct survey survey;
 	hsa_status_t status = topology_survey(&survey);
@@ -158,9 +159,26 @@ hsa_status_t kfd_driver_open(struct driver **out)
 		if (status == HSA_STATUS_SUCCESS)
 			status = gpu_clock_start(&gpu->agent);
 	}
-	if (status == HSA_STATUS_SUCCESS)
-		status = interrupts_start(kfd);
 	*out = status == HSA_STATUS_SUCCESS ? &kfd->driver : NULL;
+	return status;
+}
+
+static hsa_status_t start(struct kfd *kfd)
+{
+	for_each_gpu (gpu, kfd) {
+		hsa_status_t status = trap_install(gpu);
+		if (status != HSA_STATUS_SUCCESS)
+			return status;
+	}
+	return interrupts_start(kfd);
+}
+
+hsa_status_t kfd_start(struct kfd *kfd)
+{
+	pthread_mutex_lock(&kfd->start_lock);
+	hsa_status_t status = kfd->started ? HSA_STATUS_SUCCESS : start(kfd);
+	kfd->started = status == HSA_STATUS_SUCCESS;
+	pthread_mutex_unlock(&kfd->start_lock);
 	return status;
 }
 

@@ -11,8 +11,7 @@
 
 #define FIRST_AGE 1
 #define THREAD_STACK_BYTES (256 * 1024)
-/* Bounds the delay if KFD fails a request to rouse the thread. */
-#define WAIT_LIMIT_MS 5000
+#define WAIT_FOR_EVER UINT32_MAX
 #define FAILED_WAIT_PAUSE_NS (5 * NS_PER_MS)
 /* Older kernels end a wait for a reset without saying so. The event stays set, so these rounds pass at once. */
 #define ROUNDS_PER_RESET_PROBE 64
@@ -65,12 +64,13 @@ void interrupts_destroy_events(struct kfd *kfd)
 		hsaKmtDestroyEvent(kfd->interrupts.events[role]);
 }
 
-static void rouse(struct kfd *kfd)
+static bool rouse(struct kfd *kfd)
 {
 	struct kfd_ioctl_set_event_args event = { .event_id = kfd->interrupts.queues_line.event_id };
 	int error = kfd_ioctl_insist(kfd->fd, AMDKFD_IOC_SET_EVENT, &event);
 	if (error)
 		log_error("KFD cannot set an event: %s", strerror(-error));
+	return !error;
 }
 
 /* Sequentially consistent, as are the thread's steps in choose_lines(). It clears `covered` and then counts the
@@ -164,7 +164,7 @@ static void *run(void *argument)
 			sleeper.waits[role] = (struct event_wait){ .event_id = kfd->interrupts.events[role]->EventId };
 		choose_lines(&sleeper);
 		uint32_t count = EVENT_FIRST_LINE + sleeper.line_count;
-		bool failed = wait_for_any(kfd, sleeper.waits, count, WAIT_LIMIT_MS) == KFD_IOC_WAIT_RESULT_FAIL;
+		bool failed = wait_for_any(kfd, sleeper.waits, count, WAIT_FOR_EVER) == KFD_IOC_WAIT_RESULT_FAIL;
 
 		fire_lines(&sleeper, has_ages && !failed);
 		take_faults(&sleeper, round % ROUNDS_PER_RESET_PROBE == 0);
@@ -180,12 +180,17 @@ hsa_status_t interrupts_start(struct kfd *kfd)
 {
 	atomic_store(&kfd->interrupts.stopping, false);
 	int error = thread_start(&kfd->interrupts.thread, "tandem-kfd", THREAD_STACK_BYTES, run, kfd);
-	return error ? no_gpu("cannot start the interrupt thread: %s", strerror(-error)) : HSA_STATUS_SUCCESS;
+	if (error)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start the interrupt thread: %s",
+		            strerror(-error));
+	return HSA_STATUS_SUCCESS;
 }
 
 void interrupts_stop(struct kfd *kfd)
 {
 	atomic_store(&kfd->interrupts.stopping, true);
-	rouse(kfd);
-	pthread_join(kfd->interrupts.thread, NULL);
+	if (rouse(kfd))
+		pthread_join(kfd->interrupts.thread, NULL);
+	else
+		pthread_detach(kfd->interrupts.thread); /* the application has closed our descriptor */
 }

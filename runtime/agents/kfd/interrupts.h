@@ -13,7 +13,8 @@
 
 #include "runtime/agents/driver.h"
 
-#define LINE_COUNT 32
+/* Each costs a system call at the start. Sleepers that share one only wake each other needlessly. */
+#define LINE_COUNT 8
 
 enum event_role {
 	EVENT_QUEUES, /* a queue needs scratch or has failed; also rouses the thread */

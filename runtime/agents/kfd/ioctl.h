@@ -11,6 +11,7 @@
 #define KFD_MINOR_RUNTIME_ENABLE 13
 #define KFD_MINOR_EVENT_AGES 14
 #define KFD_MINOR_FIXED_RESERVE 15
+#define KFD_MINOR_APU_MEMORY_IS_SYSTEMS 16
 
 struct runtime_enable_args {
 	uint64_t r_debug;

@@ -37,6 +37,7 @@ struct gpu {
 	const struct apu *apu;
 	uint32_t id;      /* KFD's; the thunk's is agent.properties.node */
 	bool shared_node; /* the old topology: one node with the CPU, whose page tables the GPU walks */
+	bool first_gpu;   /* of all, ours or not: the thunk allocates the host's memory in its name */
 	bool debug_firmware;
 	enum doorbell_type doorbell_type;
 	uint32_t scratch_slots_per_cu;
@@ -74,7 +75,13 @@ struct kfd {
 	struct gpu gpus[DRIVER_MAX_GPUS];
 	uint32_t gpu_nodes[DRIVER_MAX_GPUS];
 	struct interrupts interrupts;
+
+	pthread_mutex_t start_lock;
+	bool started; /* ready for queues */
 };
+
+/* Sets up what only queues need, if that has not been done: trap handlers and the interrupt thread. */
+hsa_status_t kfd_start(struct kfd *kfd);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared here
 #define for_each_gpu(name, kfd)                                                                                        \

@@ -122,7 +122,9 @@ static hsa_status_t enlist(struct gpu_queue *queue, uint32_t private_bytes)
 
 static hsa_status_t start(struct gpu_queue *queue, uint32_t private_bytes)
 {
-	hsa_status_t status = queue_memory_allocate(queue);
+	hsa_status_t status = kfd_start(queue->gpu->kfd);
+	if (status == HSA_STATUS_SUCCESS)
+		status = queue_memory_allocate(queue);
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
 	fill_page(queue);

@@ -64,15 +64,17 @@ static hsa_status_t allocate_ring(struct gpu_queue *queue)
 	return memory_allocate(gpu->kfd, HOST_NODE, ring_bytes(queue), flags, &queue->ring);
 }
 
-/* gfx11's scheduler pins the page of the write index, which it cannot do to one of the process's own. */
+/* gfx11's scheduler pins the page of the write index, which it cannot do to one of the process's own. Newer
+ * kernels also want the page in this GPU's name, and there a page of the APU's own is system memory too. */
 static hsa_status_t allocate_page(struct gpu_queue *queue)
 {
 	struct gpu *gpu = queue->gpu;
-	HsaMemFlags flags = {
-		.ui32 = { .HostAccess = 1, .ExecuteAccess = 1, .Uncached = 1, .NonPaged = gpu->apu->family >= GFX11 }
-	};
+	bool pinned = gpu->apu->family >= GFX11;
+	bool own = pinned && !gpu->first_gpu && gpu->kfd->minor_version >= KFD_MINOR_APU_MEMORY_IS_SYSTEMS;
+	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .ExecuteAccess = 1, .Uncached = 1, .NonPaged = pinned } };
 	void *page;
-	hsa_status_t status = memory_allocate(gpu->kfd, HOST_NODE, GPU_PAGE_BYTES, flags, &page);
+	hsa_status_t status =
+	        memory_allocate(gpu->kfd, own ? gpu->agent.properties.node : HOST_NODE, GPU_PAGE_BYTES, flags, &page);
 	queue->page = page;
 	return status;
 }

@@ -7,14 +7,12 @@
 
 #include "runtime/agents/kfd/diagnosis.h"
 #include "runtime/agents/kfd/queue.h"
-#include "util/blob.h"
 #include "util/log.h"
 
 #define KIB 1024
 #define MAX_MEMORY_BANKS 16
 #define MAX_QUEUES 128
 #define MAX_QUEUE_PACKETS 131072
-#define CWSR_PARAMETER "/sys/module/amdgpu/parameters/cwsr_enable"
 #define KFD_RESERVED_BYTES (UINT64_C(3) << 29)
 
 /* KFD's own figures for the save area, which it checks ours against. */
@@ -47,16 +45,6 @@ static struct save_area_sizes size_save_area(const struct gpu *gpu, const struct
 		.control_stack_bytes = stated ? facts->control_stack_bytes : stack_bytes,
 		.debugger_bytes = align_up(waves * DEBUGGER_BYTES_PER_WAVE, DEBUGGER_ALIGNMENT),
 	};
-}
-
-static bool wave_saving_is_on(void)
-{
-	struct blob text;
-	if (blob_read_file(CWSR_PARAMETER, &text) != 0)
-		return true;
-	bool on = strtol(text.data, NULL, 10) != 0;
-	free(text.data);
-	return on;
 }
 
 /* HSA_XNACK means what it means to ROCr. Without it the kernel's default stands. */
@@ -163,7 +151,7 @@ static void describe_gpu(struct gpu *gpu, uint32_t node_id, const HsaNodePropert
 		.max_queue_packets = MAX_QUEUE_PACKETS,
 		.system_sharing =
 		        gpu->shared_node || (xnack && family == GFX9 && node->Capability.ui32.SVMAPISupported),
-		.can_stop_kernels = family >= GFX8 && wave_saving_is_on(),
+		.can_stop_kernels = family >= GFX8 && topology_saves_waves(),
 	};
 	gpu->save_area = size_save_area(gpu, facts, gpu->apu->vgpr_kib_per_cu);
 	gpu->usual_save_area = size_save_area(gpu, facts, USUAL_VGPR_KIB_PER_CU);
@@ -215,13 +203,14 @@ hsa_status_t topology_describe(struct kfd *kfd, const struct survey *survey)
 		return no_gpu("libhsakmt cannot read " KFD_TOPOLOGY ": HSAKMT_DEBUG_LEVEL=7 may show why");
 
 	bool xnack = settle_xnack(kfd);
-	uint32_t cpu_nodes = 0, foreign_version = 0;
+	uint32_t cpu_nodes = 0, gpu_nodes = 0, foreign_version = 0;
 	uint64_t system_bytes = 0;
 	for (uint32_t node_id = 0; node_id < system.NumNodes; node_id++) {
 		HsaNodeProperties node;
 		if (hsaKmtGetNodeProperties(node_id, &node) != HSAKMT_STATUS_SUCCESS)
 			continue;
 		cpu_nodes += node.NumCPUCores > 0;
+		gpu_nodes += node.NumFComputeCores > 0;
 		system_bytes += node.NumCPUCores ? system_bytes_of(node_id, &node) : 0;
 		kfd->has_gpu_page_tables |= node.NumFComputeCores && !node.NumCPUCores;
 
@@ -235,6 +224,7 @@ hsa_status_t topology_describe(struct kfd *kfd, const struct survey *survey)
 			continue;
 		}
 		describe_gpu(gpu, node_id, &node, facts, xnack);
+		gpu->first_gpu = gpu_nodes == 1;
 		kfd->gpu_nodes[kfd->driver.gpu_count] = node_id;
 		kfd->driver.gpus[kfd->driver.gpu_count++] = &gpu->agent;
 	}

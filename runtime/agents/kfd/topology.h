@@ -26,3 +26,6 @@ hsa_status_t topology_check_render_nodes(const struct survey *survey);
 
 /* The nominal rate of the GPU's clock, or 0 if DRM does not tell. */
 uint64_t topology_ticks_per_second(const struct node_facts *facts);
+
+/* False if amdgpu was told not to save the waves of a queue that it preempts. */
+bool topology_saves_waves(void);

@@ -14,11 +14,11 @@
 struct trap_memory {
 	char code[TRAP_MAILBOX_OFFSET];
 	uint64_t mailbox;
-	uint32_t event_id, can_resume;
+	uint32_t event_id, saves_waves;
 	_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t reports[DOORBELL_COUNT + 1];
 };
 _Static_assert(offsetof(struct trap_memory, event_id) == TRAP_EVENT_ID_OFFSET &&
-                       offsetof(struct trap_memory, can_resume) == TRAP_CAN_RESUME_OFFSET &&
+                       offsetof(struct trap_memory, saves_waves) == TRAP_SAVES_WAVES_OFFSET &&
                        offsetof(struct trap_memory, reports) == TRAP_REPORTS_OFFSET,
                "the handler uses these offsets");
 
@@ -35,7 +35,7 @@ static const struct handler {
 hsa_status_t trap_install(struct gpu *gpu)
 {
 	const struct handler *handler = &handlers[gpu->apu->family];
-	if (!handler->code)
+	if (!handler->code || gpu->trap_memory)
 		return HSA_STATUS_SUCCESS;
 	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .ExecuteAccess = 1 } };
 	hsa_status_t status =
@@ -47,19 +47,14 @@ hsa_status_t trap_install(struct gpu *gpu)
 	memcpy(memory->code, handler->code, handler->bytes);
 	memory->mailbox = gpu->kfd->interrupts.queues_line.mailbox;
 	memory->event_id = gpu->kfd->interrupts.queues_line.event_id;
-	/* From gfx9 on it is KFD's handler, there only to save waves, that keeps what ours needs to resume one. */
-	memory->can_resume = gpu->apu->family == GFX8 || gpu->agent.properties.can_stop_kernels;
-	if (hsaKmtSetTrapHandler(gpu->agent.properties.node, memory, handler->bytes, NULL, 0) != HSAKMT_STATUS_SUCCESS)
-		return fail(HSA_STATUS_ERROR, "KFD refuses the trap handler: %s", strerror(errno));
-	return HSA_STATUS_SUCCESS;
-}
-
-void trap_remove(struct gpu *gpu)
-{
-	if (!gpu->trap_memory)
-		return;
-	hsaKmtSetTrapHandler(gpu->agent.properties.node, NULL, 0, NULL, 0);
-	memory_free(gpu->trap_memory, sizeof(struct trap_memory));
+	memory->saves_waves = gpu->agent.properties.can_stop_kernels;
+	if (hsaKmtSetTrapHandler(gpu->agent.properties.node, memory, handler->bytes, NULL, 0) !=
+	    HSAKMT_STATUS_SUCCESS) {
+		status = fail(HSA_STATUS_ERROR, "KFD refuses the trap handler: %s", strerror(errno));
+		memory_free(memory, sizeof(*memory));
+		gpu->trap_memory = NULL;
+	}
+	return status;
 }
 
 uint32_t trap_take(struct gpu *gpu, uint32_t doorbell_id)

@@ -19,5 +19,5 @@
 /* From the start of the handler: the fields of struct trap_memory. */
 #define TRAP_MAILBOX_OFFSET 2048
 #define TRAP_EVENT_ID_OFFSET 2056
-#define TRAP_CAN_RESUME_OFFSET 2060
+#define TRAP_SAVES_WAVES_OFFSET 2060
 #define TRAP_REPORTS_OFFSET 2112

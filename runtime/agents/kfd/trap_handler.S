@@ -4,8 +4,9 @@
  * the exception under its doorbell's id and fills the mailbox of an event, as for a signal. And the interrupt that it
  * then sends carries both, for a KFD that passes exceptions on by itself. The wave ends up halted outside the handler,
  * where KFD can still preempt it; were it to end, its dispatch would seem to have succeeded.
+ * Where KFD saves no waves it must end all the same, or destroying its queue would reset the GPU.
  *
- * On entry ttmp[0:1] holds the PC and the id of the trap. From gfx9 on, ttmp12 holds STATUS. */
+ * On entry ttmp[0:1] holds the PC and the id of the trap. From gfx9 on, KFD's handler has put STATUS in ttmp12. */
 #include "runtime/agents/kfd/trap_abi.h"
 
 #define GENERATION .amdgcn.gfx_generation_number
@@ -48,6 +49,14 @@
 .else
 	s_waitcnt vmcnt(0)
 .endif
+.endm
+
+/* Without wave saving KFD has no handler, and the hardware enters ours directly. */
+.macro branch_unless_waves_are_saved label
+	s_load_dword scratch, origin, from_origin(TRAP_SAVES_WAVES_OFFSET)
+	s_waitcnt lgkmcnt(0)
+	s_cmp_eq_u32 scratch, 0
+	s_cbranch_scc1 \label
 .endm
 
 .macro find_doorbell_id
@@ -120,10 +129,7 @@
 	s_mov_b32 exception, EXCEPTION_TRAP
 	s_cmp_eq_u32 scratch, TRAP_ID_DEBUG
 	s_cbranch_scc0 .Lreport
-	s_load_dword scratch, origin, from_origin(TRAP_CAN_RESUME_OFFSET)
-	s_waitcnt lgkmcnt(0)
-	s_cmp_eq_u32 scratch, 0
-	s_cbranch_scc1 .Lreport
+	branch_unless_waves_are_saved .Lreport
 
 	/* llvm.debugtrap does nothing where there is no debugger. */
 	s_and_b32 ttmp1, ttmp1, PC_HIGH_MASK
@@ -166,6 +172,7 @@
 	s_waitcnt lgkmcnt(0)
 
 .Lhalt:
+	branch_unless_waves_are_saved .Lend
 	/* The halt takes hold on leaving the handler. The wave is parked here, since not every instruction of its own
 	 * can be halted at. */
 	s_add_u32 ttmp0, origin_low, .Lparked - .Lorigin
@@ -175,6 +182,8 @@
 .Lparked:
 	s_sethalt 1
 	s_branch .Lparked
+.Lend:
+	s_endpgm
 
 	/* Fails to assemble if the code runs into the data. */
 	.org .Lstart + TRAP_MAILBOX_OFFSET

@@ -17,6 +17,7 @@ endfunction()
 
 kfd_variant(shared_node DEVICES ${old_chips} SIM_OPTIONS --driver linux-6.1-iommu)
 kfd_variant(without_ages DEVICES gfx90c gfx1103 SIM_OPTIONS --driver linux-6.1)
+kfd_variant(bare DEVICES gfx801 gfx90c SIM_OPTIONS --without svm,cwsr LABELS long)
 kfd_variant(exact_sizes DEVICES gfx1151 SIM_OPTIONS --driver mainline)
 kfd_variant(disturbed DEVICES gfx90c LABELS sanitize
 	SIM_OPTIONS --inject ioctl-interruption,late-interrupts,merged-interrupts,eviction)
@@ -30,6 +31,11 @@ foreach(loss page-fault reset)
 	endforeach()
 endforeach()
 
+tandem_test(kfd_hang_without_wave_saving COMMAND $<TARGET_FILE:test_kfd_loss> DEVICES gfx90c
+	SIM_OPTIONS --without cwsr --allow preemption ENVIRONMENT LOSS=hang)
+tandem_test(kfd_hang_in_preemption COMMAND $<TARGET_FILE:test_kfd_loss> DEVICES gfx1103
+	SIM_OPTIONS --inject preemption-failure ENVIRONMENT LOSS=hang)
+
 add_executable(test_kfd_other_runtime other_runtime.c)
 target_link_libraries(test_kfd_other_runtime PRIVATE test_hsa kfd_headers PkgConfig::hsakmt)
 foreach(case shares own)
@@ -40,7 +46,7 @@ endforeach()
 set(agent ${PROJECT_SOURCE_DIR}/runtime/agents/kfd)
 tandem_cmocka_test(kfd_diagnosis LIBRARIES kfd_headers LABELS sanitize
 	SOURCES diagnosis.c ${agent}/apu.c ${agent}/diagnosis.c ${agent}/survey.c ${PROJECT_SOURCE_DIR}/runtime/status.c)
-target_link_options(test_kfd_diagnosis PRIVATE LINKER:--wrap=access,--wrap=stat,--wrap=blob_read_file)
+target_link_options(test_kfd_diagnosis PRIVATE LINKER:--wrap=access,--wrap=stat,--wrap=open)
 
 add_executable(kfd_workload workload.c)
 target_link_libraries(kfd_workload PRIVATE tandem kfd_headers ${CMAKE_DL_LIBS})

@@ -1,36 +1,68 @@
-/* The program that scripts/kfd-costs runs under callgrind, on either runtime. Usage: costs CODE_OBJECT
+/* The program that scripts/kfd-costs runs on either runtime, under callgrind and under strace. Usage: costs CODE_OBJECT
  *
- * It dumps the counts after each step. Counting is on in the runtime's threads and off inside the virtual APU, whose
- * entry points are wrapped below; each call of count_driver_call() stands for a system call on real hardware. */
+ * Counting is on in the runtime's threads, and off inside the virtual APU, whose entry points are wrapped below. Each
+ * call of one stands for a system call on real hardware. strace sees counting start and stop as writes to no file. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <hsa/hsa.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <valgrind/callgrind.h>
 
 #include "util/clock.h"
 
-#define REPEATS 100 /* also in the script */
+#define REPEATS 100
 #define QUEUE_PACKETS 128
 #define SETTLE_NS (300 * NS_PER_MS)
 #define TIME_LIMIT_NS (120 * NS_PER_S)
 
+static bool under_callgrind;
 static _Thread_local bool counting;
+static _Atomic unsigned driver_calls, allocations;
+
+static void mark(const char *text)
+{
+	int error = errno;
+	syscall(SYS_write, -1, text, strlen(text));
+	errno = error;
+}
 
 static bool set_counting(bool on)
 {
 	bool was_on = counting;
-	if (on != was_on)
-		CALLGRIND_TOGGLE_COLLECT;
 	counting = on;
+	if (on != was_on && under_callgrind)
+		CALLGRIND_TOGGLE_COLLECT;
+	else if (on != was_on)
+		mark(on ? "on" : "off");
 	return was_on;
 }
 
-__attribute__((noinline)) void count_driver_call(void)
+/* An allocator takes one word or two. dlsym() would allocate, but glibc has a second name for each. */
+#define COUNT_ALLOCATIONS(name, real_name)                                                                             \
+	void *real_##name(long a, long b) __asm__(#real_name);                                                         \
+	void *count_##name(long a, long b) __asm__(#name);                                                             \
+	void *count_##name(long a, long b)                                                                             \
+	{                                                                                                              \
+		allocations += counting;                                                                               \
+		return real_##name(a, b);                                                                              \
+	}
+
+COUNT_ALLOCATIONS(malloc, __libc_malloc)
+COUNT_ALLOCATIONS(calloc, __libc_calloc)
+COUNT_ALLOCATIONS(realloc, __libc_realloc)
+COUNT_ALLOCATIONS(memalign, __libc_memalign)
+COUNT_ALLOCATIONS(aligned_alloc, __libc_memalign)
+
+int posix_memalign(void **memory, size_t alignment, size_t bytes)
 {
-	__asm__ volatile("");
+	*memory = count_memalign((long)alignment, (long)bytes);
+	return *memory ? 0 : ENOMEM;
 }
 
 /* No entry point takes more than six words, all in registers. */
@@ -38,7 +70,7 @@ __attribute__((noinline)) void count_driver_call(void)
 	long wrap_##name(long a, long b, long c, long d, long e, long f) __asm__(#name);                               \
 	long wrap_##name(long a, long b, long c, long d, long e, long f)                                               \
 	{                                                                                                              \
-		count_driver_call();                                                                                   \
+		driver_calls += counting;                                                                              \
 		bool was_on = set_counting(false);                                                                     \
 		long (*next)(long, long, long, long, long, long) = dlsym(RTLD_NEXT, #name);                            \
 		long result = next(a, b, c, d, e, f);                                                                  \
@@ -96,11 +128,15 @@ static void check(hsa_status_t status, const char *call)
 #define CHECK(call) check(call, #call)
 
 /* Lets the runtime's threads finish what the step has caused. The script leaves out a step named "-". */
-static void end_step(const char *name)
+static void end_step(const char *step, int repeats)
 {
 	set_counting(false);
 	sleep_ns(SETTLE_NS);
+	char name[64];
+	snprintf(name, sizeof(name), "step %s %d %u %u", step, repeats, driver_calls, allocations);
 	CALLGRIND_DUMP_STATS_AT(name);
+	mark(name);
+	driver_calls = allocations = 0;
 	set_counting(true);
 }
 
@@ -153,32 +189,33 @@ int main(int argc, char **argv)
 {
 	if (argc != 2)
 		return EXIT_FAILURE;
+	under_callgrind = RUNNING_ON_VALGRIND;
 	set_counting(true);
 	CHECK(hsa_init());
-	end_step("init");
+	end_step("init", 1);
 
 	hsa_agent_t gpu = { 0 };
 	CHECK(hsa_iterate_agents(find_gpu, &gpu));
-	end_step("-");
+	end_step("-", 1);
 	hsa_queue_t *queue;
 	CHECK(hsa_queue_create(gpu, QUEUE_PACKETS, HSA_QUEUE_TYPE_MULTI, NULL, NULL, UINT32_MAX, UINT32_MAX, &queue));
-	end_step("first-queue");
+	end_step("first-queue", 1);
 	CHECK(hsa_queue_create(gpu, QUEUE_PACKETS, HSA_QUEUE_TYPE_MULTI, NULL, NULL, UINT32_MAX, UINT32_MAX, &queue));
-	end_step("next-queue");
+	end_step("next-queue", 1);
 
 	hsa_signal_t signal;
 	CHECK(hsa_signal_create(1, 0, NULL, &signal));
-	end_step("first-signal");
+	end_step("first-signal", 1);
 	for (int i = 0; i < REPEATS; i++)
 		CHECK(hsa_signal_create(1, 0, NULL, &signal));
-	end_step("each-signal");
+	end_step("each-signal", REPEATS);
 
 	uint64_t kernel_object = load_kernel(gpu, argv[1]);
-	end_step("-");
+	end_step("-", 1);
 	dispatch(queue, kernel_object, signal);
-	end_step("first-dispatch");
+	end_step("first-dispatch", 1);
 	for (int i = 0; i < REPEATS; i++)
 		dispatch(queue, kernel_object, signal);
-	end_step("each-dispatch");
+	end_step("each-dispatch", REPEATS);
 	return EXIT_SUCCESS;
 }

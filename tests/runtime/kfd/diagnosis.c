@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <tandem/hsa_ext.h>
 #include <unistd.h>
@@ -10,7 +11,6 @@
 #include "runtime/agents/kfd/topology.h"
 #include "tests/support/process.h"
 #include "tests/support/test.h"
-#include "util/blob.h"
 
 #define NAMELESS_GROUP 54321
 
@@ -35,19 +35,20 @@ int __wrap_stat(const char *path, struct stat *facts)
 	return 0;
 }
 
-int __wrap_blob_read_file(const char *path, struct blob *out)
+int __wrap_open(const char *path, int flags)
 {
+	(void)flags;
 	bool cpu = strstr(path, "nodes/0/"), gpu = strstr(path, "nodes/1/") && machine.gpu_version;
-	if (!machine.has_kfd || !(cpu || gpu))
-		return -ENOENT;
-	if (gpu && machine.gpu_error)
-		return -machine.gpu_error;
-	char *text;
-	out->size = strstr(path, "gpu_id")
-	                    ? asprintf(&text, "%d\n", gpu ? 4660 : 0)
-	                    : asprintf(&text, "simd_count 8\ngfx_target_version %s\n", machine.gpu_version);
-	out->data = text;
-	return 0;
+	errno = !machine.has_kfd || !(cpu || gpu) ? ENOENT : gpu ? machine.gpu_error : 0;
+	if (errno)
+		return -1;
+	int file = memfd_create("sysfs", 0);
+	if (strstr(path, "gpu_id"))
+		dprintf(file, "%d\n", gpu ? 4660 : 0);
+	else
+		dprintf(file, "simd_count 8\ngfx_target_version %s\n", machine.gpu_version);
+	lseek(file, 0, SEEK_SET);
+	return file;
 }
 
 static void expect_reason(hsa_status_t status, const char *cause, const char *cure)

@@ -7,7 +7,7 @@
 #include "tests/support/process.h"
 #include "tests/support/test.h"
 
-#define FEWEST_IOCTLS 50
+#define FEWEST_IOCTLS 30
 
 static const char *chip, *driver;
 static unsigned stride;

@@ -123,13 +123,20 @@ static void locks_of_one_page_end_one_by_one(void **state)
 	}
 }
 
+static bool saves_waves(void)
+{
+	bool saves;
+	assert_ok(hsa_agent_get_info(fixture.agent, (hsa_agent_info_t)TANDEM_AGENT_INFO_CAN_STOP_KERNELS, &saves));
+	return saves;
+}
+
 static void expect_exception(const char *kernel, int status, const char *cause)
 {
 	struct test_queue queue, next;
 	queue_open(&queue, fixture.agent);
-	assert_true(fixture_wait(queue_launch(&queue, (struct test_launch){ .kernel = kernel,
-	                                                                    .grid = { ITEMS },
-	                                                                    .group = { GROUP_ITEMS } })) < 0);
+	struct test_launch launch = { .kernel = kernel, .grid = { ITEMS }, .group = { GROUP_ITEMS } };
+	assert_true(fixture_wait(queue_launch(&queue, launch)) < 0 || !saves_waves());
+	assert_eventually(queue.callback_count == 1);
 	assert_int_equal(queue.status, status);
 	assert_non_null(strstr(tandem_queue_error(queue.handle), cause));
 	assert_ok(hsa_queue_destroy(queue.handle));
@@ -160,6 +167,8 @@ static void an_illegal_instruction_is_named(void **state)
 static void a_debug_trap_does_nothing(void **state)
 {
 	(void)state;
+	if (!saves_waves())
+		skip();
 	struct test_queue queue;
 	int *out = fixture_allocate(fixture.fine, sizeof(int));
 	queue_open(&queue, fixture.agent);

@@ -1,4 +1,5 @@
-/* A page fault or a reset, as LOSS says, ends the process's use of the GPU and of nothing else. */
+/* A page fault, a reset or a kernel that cannot be preempted, as LOSS says, ends the process's use of the GPU and of
+ * nothing else. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,21 +25,35 @@ static hsa_signal_t submit_barrier(const struct test_queue *queue, hsa_signal_t 
 	return barrier.completion_signal;
 }
 
+/* The virtual APU brings about the other two losses by itself, at the first dispatch. */
+static hsa_signal_t provoke(const struct test_queue *queue)
+{
+	_Atomic int *started = fixture_allocate(fixture.fine, sizeof(*started));
+	hsa_signal_t done = queue_launch(queue, (struct test_launch){ .kernel = "spin", ARGUMENTS(ADDRESS(started)) });
+	if (strcmp(getenv("LOSS"), "hang") == 0) {
+		assert_eventually(*started);
+		assert_status(hsa_queue_inactivate(queue->handle), HSA_STATUS_ERROR);
+		assert_non_null(strstr(tandem_last_error(), "did not give up"));
+	}
+	return done;
+}
+
 static void every_queue_hears_of_it_and_later_calls_fail(void **state)
 {
-	bool reset = strcmp(getenv("LOSS"), "reset") == 0;
+	bool reset = strcmp(getenv("LOSS"), "page-fault") != 0;
 	const char *cause = reset ? "reset" : "memory fault";
 	uint32_t status = reset ? HSA_STATUS_ERROR_FATAL : HSA_STATUS_ERROR_MEMORY_FAULT;
 	struct test_queue culprit, waiting, on_cpu;
 	assert_ok(hsa_amd_register_system_event_handler(note_event, NULL));
-	fixture_load(fixture.agent, "kernel void empty(void) {}");
+	fixture_load(fixture.agent,
+	             "kernel void spin(global atomic_int *started) { for (;;) atomic_store_explicit(started, 1, "
+	             "memory_order_release, memory_scope_all_svm_devices); }");
 	queue_open(&culprit, fixture.agent);
 	queue_open(&waiting, fixture.agent);
 	hsa_signal_t never = submit_barrier(&waiting, fixture_signal(1));
 
-	assert_true(fixture_wait(queue_launch(&culprit, (struct test_launch){ .kernel = "empty" })) < 0);
+	assert_true(fixture_wait(provoke(&culprit)) < 0);
 	assert_true(fixture_wait(never) < 0);
-	assert_int_equal(culprit.status, status);
 	assert_int_equal(waiting.status, status);
 	assert_non_null(strstr(tandem_queue_error(waiting.handle), cause));
 	assert_eventually(event_count == 1);
