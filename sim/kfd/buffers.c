@@ -7,6 +7,8 @@
 #include "sim/kfd/svm.h"
 
 #define OWN_PAGES_FLAGS (KFD_IOC_ALLOC_MEM_FLAGS_VRAM | KFD_IOC_ALLOC_MEM_FLAGS_GTT)
+/* The kernel's header shifts a signed 1 into the sign bit, which is undefined. */
+#define WRITABLE_FLAG (1u << 31)
 /* An offset into the render node is a buffer's id above this many bits. */
 #define RENDER_OFFSET_SHIFT 32
 
@@ -135,7 +137,7 @@ static bool is_coarse(const struct process *process, const struct buffer *buffer
 static unsigned page_flags_of(const struct process *process, const struct buffer *buffer)
 {
 	unsigned flags = PAGE_READABLE;
-	if (buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE)
+	if (buffer->flags & WRITABLE_FLAG)
 		flags |= PAGE_WRITABLE;
 	if (buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE)
 		flags |= PAGE_EXECUTABLE;

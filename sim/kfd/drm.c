@@ -13,7 +13,7 @@
 static void copy_string(char *out, size_t *capacity, const char *text)
 {
 	if (out)
-		memcpy(out, text, MIN(*capacity, strlen(text)));
+		strncpy(out, text, *capacity);
 	*capacity = strlen(text);
 }
 

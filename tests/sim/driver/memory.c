@@ -172,7 +172,7 @@ static void munmap_of_mapped_memory(void)
 {
 	/* Were the whole buffer to go, a later allocation could take its place. */
 	uint32_t *pages = allocate(2 * PAGE, FINE_USERPTR);
-	mmap(pages, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	assert_ptr_equal(mmap(pages, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0), pages);
 	assert_store_faults(pages, false);
 	munmap(allocate(3 * PAGE, FINE), PAGE);
 }
