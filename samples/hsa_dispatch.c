@@ -15,9 +15,8 @@
 #define FINISH_TIMEOUT_S 30
 
 static const char help[] =
-        "[CODE_OBJECT]\n\n"
-        "Takes turns with a running kernel, and prints how long a round trip takes.\n"
-        "CODE_OBJECT is spin_flag.cl built by 'tandem cc'; the default is the one installed for the device.";
+        "[ROUNDS [CODE_OBJECT]]\n\n" TAKE_TURNS_HELP
+        "\nCODE_OBJECT is spin_flag.cl built by 'tandem cc'; the default is the one installed for the device.";
 
 static void check(hsa_status_t status, const char *call)
 {
@@ -161,15 +160,16 @@ static void on_queue_error(hsa_status_t status, hsa_queue_t *queue, void *data)
 
 int main(int argc, char **argv)
 {
-	struct sample_arguments arguments = sample_parse(argc, argv, 0, 1, help);
+	struct sample_arguments arguments = sample_parse(argc, argv, 0, 2, help);
+	int rounds = arguments.operand_count ? sample_parse_count(arguments.operands[0], MAX_ROUNDS) : 0;
+	const char *code_object = arguments.operand_count > 1 ? arguments.operands[1] : NULL;
 	CHECK(hsa_init());
 	char target[AGENT_NAME_BYTES], part[PATH_MAX], installed[PATH_MAX] = "";
 	hsa_agent_t agent = find_agent(arguments.device, target);
 	snprintf(part, sizeof(part), PREFIX_DATA "/samples/spin_flag.%s.co", target);
-	if (!arguments.operand_count && !prefix_path(part, installed))
+	if (!code_object && !prefix_path(part, installed))
 		sample_fail("this is not in Tandem's prefix: name a code object");
-	hsa_executable_t executable =
-	        load_executable(agent, arguments.operand_count ? arguments.operands[0] : installed);
+	hsa_executable_t executable = load_executable(agent, code_object ? code_object : installed);
 
 	uint32_t packet_count;
 	hsa_queue_t *queue;
@@ -180,7 +180,7 @@ int main(int argc, char **argv)
 	hsa_kernel_dispatch_packet_t packet = describe_launch(agent, executable, exchange);
 
 	submit(queue, &packet);
-	take_turns(exchange);
+	take_turns(exchange, rounds);
 	await_completion(packet.completion_signal);
 
 	CHECK(hsa_queue_destroy(queue));

@@ -5,8 +5,8 @@
 
 int main(int argc, char **argv)
 {
-	struct sample_arguments arguments = sample_parse(
-	        argc, argv, 0, 0, "\n\nTakes turns with a running kernel, and prints how long a round trip takes.");
+	struct sample_arguments arguments = sample_parse(argc, argv, 0, 1, "[ROUNDS]\n\n" TAKE_TURNS_HELP);
+	int rounds = arguments.operand_count ? sample_parse_count(arguments.operands[0], MAX_ROUNDS) : 0;
 	struct sample sample = sample_open(sample_find_device(arguments.device), NULL, spin_flag_cl, "answer");
 	struct exchange *exchange = sample_shared_memory(&sample, sizeof(*exchange));
 
@@ -15,7 +15,7 @@ int main(int argc, char **argv)
 	CHECK(clEnqueueNDRangeKernel(sample.queue, sample.kernel, 1, NULL, &one, &one, 0, NULL, NULL));
 	CHECK(clFlush(sample.queue)); /* not clFinish: the kernel ends only when we tell it to */
 
-	take_turns(exchange);
+	take_turns(exchange, rounds);
 
 	CHECK(clFinish(sample.queue));
 	clSVMFree(sample.context, exchange);

@@ -9,7 +9,6 @@
 #include "util/percentile.h"
 
 #define STOP (-1)
-#define MAX_ROUNDS 100000
 #define DURATION_NS NS_PER_S
 #define ANSWER_TIMEOUT_NS (30 * NS_PER_S)
 #define SPINS_BEFORE_YIELD 16384
@@ -51,16 +50,17 @@ static double round_trip_ns(struct exchange *exchange, int round)
 	sample_fail("round %d: the kernel answered %u, not %u", round, exchange->payload, expected);
 }
 
-void take_turns(struct exchange *exchange)
+void take_turns(struct exchange *exchange, int rounds)
 {
 	static double trips[MAX_ROUNDS];
 	round_trip_ns(exchange, 0); /* includes the launch */
 
 	int count = 0;
-	uint64_t end = deadline_after_ns(DURATION_NS);
+	int limit = rounds ? rounds : MAX_ROUNDS;
+	uint64_t end = rounds ? NO_DEADLINE : deadline_after_ns(DURATION_NS);
 	do {
 		trips[count] = round_trip_ns(exchange, count + 1);
-	} while (++count < MAX_ROUNDS && clock_now_ns() < end);
+	} while (++count < limit && clock_now_ns() < end);
 	stop_kernel(exchange);
 
 	sort_doubles(trips, count);

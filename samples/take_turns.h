@@ -10,6 +10,12 @@ struct exchange {
 	uint32_t payload;
 };
 
-/* Takes turns for about a second, checks every answer, tells the kernel to end, and prints the round trips'
- * percentiles. A wrong or missing answer ends the program. */
-void take_turns(struct exchange *exchange);
+#define MAX_ROUNDS 100000
+
+#define TAKE_TURNS_HELP                                                                                                \
+	"Takes ROUNDS turns with a running kernel, and prints how long a round trip takes. By default it goes on\n"    \
+	"for up to a second."
+
+/* Takes turns, checks every answer, tells the kernel to end, and prints the round trips' percentiles. With `rounds` 0
+ * it goes on for up to a second. A wrong or missing answer ends the program. */
+void take_turns(struct exchange *exchange, int rounds);

@@ -26,10 +26,10 @@ static double figure_after(const char *label)
 
 static void prints_percentiles_from_the_best_device(void **state)
 {
-	process_run(&sample, COMMAND(*state));
+	process_run(&sample, COMMAND(*state, "50"));
 	assert_exit_status(&sample, 0);
 	assert_contains(sample.errors, has_gpu() ? "on the GPU device" : "on the CPU device");
-	assert_true(strtol(sample.output, NULL, 10) >= 1);
+	assert_int_equal(strtol(sample.output, NULL, 10), 50);
 	assert_true(figure_after("p50 ") > 0);
 	assert_true(figure_after("p50 ") <= figure_after("p90 "));
 	assert_true(figure_after("p90 ") <= figure_after("p99 "));
@@ -52,7 +52,7 @@ static void a_code_object_for_another_chip_is_refused(void **state)
 	(void)state;
 	char path[4096];
 	snprintf(path, sizeof(path), "%s/share/tandem/samples/spin_flag.gfx1036.co", getenv("TEST_PREFIX"));
-	process_run(&sample, COMMAND(HSA_DISPATCH, path));
+	process_run(&sample, COMMAND(HSA_DISPATCH, "1", path));
 	assert_exit_status(&sample, 1);
 	assert_contains(sample.errors, "hsa_executable_load_agent_code_object failed");
 }
