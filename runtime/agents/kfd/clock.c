@@ -27,8 +27,10 @@ static int take_reading(struct gpu *gpu)
 hsa_status_t gpu_clock_start(struct agent *agent)
 {
 	struct gpu *gpu = gpu_of(agent);
+	pthread_mutex_lock(&gpu->clock.lock);
 	gpu->clock.count = 0;
 	int error = take_reading(gpu);
+	pthread_mutex_unlock(&gpu->clock.lock);
 	if (error)
 		return fail(HSA_STATUS_ERROR, "KFD cannot read the GPU's clock: %s", strerror(-error));
 	return HSA_STATUS_SUCCESS;
@@ -53,7 +55,7 @@ uint64_t gpu_clock_ticks_to_ns(struct agent *agent, uint64_t ticks)
 	if (!ticks)
 		return 0; /* never stamped */
 	pthread_mutex_lock(&clock->lock);
-	bool covered = ticks <= clock->readings[clock->count - 1].ticks || take_reading(gpu) == 0;
+	bool covered = (clock->count && ticks <= clock->readings[clock->count - 1].ticks) || take_reading(gpu) == 0;
 	uint64_t ns = covered ? interpolate(clock, ticks) : clock_read_ns(CLOCK_BOOTTIME);
 	pthread_mutex_unlock(&clock->lock);
 	return ns;

@@ -82,12 +82,13 @@ static hsa_status_t open_thunk(struct kfd *kfd, const struct survey *survey)
 }
 
 /* Has KFD pass on exceptions that only it learns of. On some gfx11 chips compiled code reports a trap that way. */
-static void enable_exceptions(const struct kfd *kfd)
+static void enable_exceptions(struct kfd *kfd)
 {
-	if (kfd->minor_version < KFD_MINOR_RUNTIME_ENABLE || !kfd->gpus[0].debug_firmware)
+	if (kfd->passes_exceptions || kfd->minor_version < KFD_MINOR_RUNTIME_ENABLE || !kfd->gpus[0].debug_firmware)
 		return;
 	struct runtime_enable_args request = { .mode_mask = RUNTIME_ENABLE_MODE_ON };
 	int error = kfd_ioctl_insist(kfd->fd, RUNTIME_ENABLE_REQUEST, &request);
+	kfd->passes_exceptions = !error;
 	if (error)
 		log_info("KFD will not pass on exceptions: %s", strerror(-error));
 }
@@ -114,10 +115,8 @@ static hsa_status_t set_up(struct kfd *kfd, const struct survey *survey)
 	for_each_gpu (gpu, kfd)
 		if (status == HSA_STATUS_SUCCESS)
 			status = set_up_gpu(kfd, gpu);
-	if (status == HSA_STATUS_SUCCESS) {
-		enable_exceptions(kfd);
+	if (status == HSA_STATUS_SUCCESS)
 		return status;
-	}
 	for_each_gpu (gpu, kfd)
 		scratch_release_pool(gpu);
 	interrupts_destroy_events(kfd);
@@ -153,12 +152,9 @@ hsa_status_t kfd_driver_open(struct driver **out)
 {
 	struct kfd *kfd = &connection;
 	hsa_status_t status = kfd->process && kfd->process == getpid() ? HSA_STATUS_SUCCESS : connect_to_kfd(kfd);
-	for_each_gpu (gpu, kfd) {
+	for_each_gpu (gpu, kfd)
 		if (status == HSA_STATUS_SUCCESS)
 			status = faults_check_gpu(gpu);
-		if (status == HSA_STATUS_SUCCESS)
-			status = gpu_clock_start(&gpu->agent);
-	}
 	*out = status == HSA_STATUS_SUCCESS ? &kfd->driver : NULL;
 	return status;
 }
@@ -167,9 +163,12 @@ static hsa_status_t start(struct kfd *kfd)
 {
 	for_each_gpu (gpu, kfd) {
 		hsa_status_t status = trap_install(gpu);
+		if (status == HSA_STATUS_SUCCESS)
+			status = gpu_clock_start(&gpu->agent);
 		if (status != HSA_STATUS_SUCCESS)
 			return status;
 	}
+	enable_exceptions(kfd);
 	return interrupts_start(kfd);
 }
 

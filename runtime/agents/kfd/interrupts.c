@@ -19,18 +19,23 @@
 /* The thunk offers KFD the event page only with its first request. If that fails, no later event has a mailbox. */
 static pid_t process_without_event_page;
 
+static HSA_EVENTTYPE event_type(enum event_role role)
+{
+	if (role == EVENT_FAULT)
+		return HSA_EVENTTYPE_MEMORY;
+	return role == EVENT_RESET ? HSA_EVENTTYPE_HW_EXCEPTION : HSA_EVENTTYPE_SIGNAL;
+}
+
+/* Does nothing if the event is there. */
 static hsa_status_t create_event(struct interrupts *interrupts, enum event_role role)
 {
-	HsaEventDescriptor descriptor = { .EventType = role == EVENT_FAULT   ? HSA_EVENTTYPE_MEMORY
-		                                       : role == EVENT_RESET ? HSA_EVENTTYPE_HW_EXCEPTION
-		                                                             : HSA_EVENTTYPE_SIGNAL };
+	HsaEventDescriptor descriptor = { .EventType = event_type(role) };
 	/* An event that resets itself can be set unseen just as a wait ends. A line can bear that, a fault cannot. */
 	bool stays_set = descriptor.EventType != HSA_EVENTTYPE_SIGNAL;
-	HsaEvent *event = NULL;
-	if (hsaKmtCreateEvent(&descriptor, stays_set, false, &event) != HSAKMT_STATUS_SUCCESS)
-		return no_gpu("KFD cannot create an event: %s", strerror(errno));
-	interrupts->events[role] = event;
-	return HSA_STATUS_SUCCESS;
+	if (interrupts->events[role] ||
+	    hsaKmtCreateEvent(&descriptor, stays_set, false, &interrupts->events[role]) == HSAKMT_STATUS_SUCCESS)
+		return HSA_STATUS_SUCCESS;
+	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot create an event: %s", strerror(errno));
 }
 
 static struct interrupt_line line_of(const HsaEvent *event)
@@ -43,16 +48,18 @@ hsa_status_t interrupts_create_events(struct kfd *kfd)
 	struct interrupts *interrupts = &kfd->interrupts;
 	if (process_without_event_page == kfd->process)
 		return no_gpu("KFD has refused this process an event page: start the program again");
-	for (enum event_role role = 0; role < EVENT_COUNT; role++) {
-		hsa_status_t status = create_event(interrupts, role);
-		if (status != HSA_STATUS_SUCCESS && role == 0)
-			process_without_event_page = kfd->process;
-		if (status != HSA_STATUS_SUCCESS)
-			return status;
+	hsa_status_t status = create_event(interrupts, EVENT_QUEUES);
+	if (status != HSA_STATUS_SUCCESS) {
+		process_without_event_page = kfd->process;
+		return status;
 	}
 	interrupts->queues_line = line_of(interrupts->events[EVENT_QUEUES]);
-	for (uint32_t line = 0; line < LINE_COUNT; line++)
+	for (uint32_t line = 0; line < LINE_COUNT; line++) {
+		status = create_event(interrupts, EVENT_FIRST_LINE + line);
+		if (status != HSA_STATUS_SUCCESS)
+			return status;
 		interrupts->lines[line] = line_of(interrupts->events[EVENT_FIRST_LINE + line]);
+	}
 	kfd->driver.lines = interrupts->lines;
 	kfd->driver.line_count = LINE_COUNT;
 	return HSA_STATUS_SUCCESS;
@@ -60,8 +67,9 @@ hsa_status_t interrupts_create_events(struct kfd *kfd)
 
 void interrupts_destroy_events(struct kfd *kfd)
 {
-	for (enum event_role role = 0; role < EVENT_COUNT && kfd->interrupts.events[role]; role++)
-		hsaKmtDestroyEvent(kfd->interrupts.events[role]);
+	for (enum event_role role = 0; role < EVENT_COUNT; role++)
+		if (kfd->interrupts.events[role])
+			hsaKmtDestroyEvent(kfd->interrupts.events[role]);
 }
 
 static bool rouse(struct kfd *kfd)
@@ -178,6 +186,11 @@ static void *run(void *argument)
 
 hsa_status_t interrupts_start(struct kfd *kfd)
 {
+	hsa_status_t status = create_event(&kfd->interrupts, EVENT_FAULT);
+	if (status == HSA_STATUS_SUCCESS)
+		status = create_event(&kfd->interrupts, EVENT_RESET);
+	if (status != HSA_STATUS_SUCCESS)
+		return status;
 	atomic_store(&kfd->interrupts.stopping, false);
 	int error = thread_start(&kfd->interrupts.thread, "tandem-kfd", THREAD_STACK_BYTES, run, kfd);
 	if (error)

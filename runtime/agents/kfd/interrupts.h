@@ -36,6 +36,7 @@ struct interrupts {
 	pthread_t thread;
 };
 
+/* Those with a mailbox. The others come with the thread. */
 hsa_status_t interrupts_create_events(struct kfd *kfd);
 void interrupts_destroy_events(struct kfd *kfd);
 

@@ -77,10 +77,11 @@ struct kfd {
 	struct interrupts interrupts;
 
 	pthread_mutex_t start_lock;
+	bool passes_exceptions;
 	bool started; /* ready for queues */
 };
 
-/* Sets up what only queues need, if that has not been done: trap handlers and the interrupt thread. */
+/* Sets up what only queues need, if that has not been done: trap handlers, clocks, the interrupt thread. */
 hsa_status_t kfd_start(struct kfd *kfd);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared here

@@ -11,9 +11,9 @@
 
 #include "runtime/agents/kfd/diagnosis.h"
 #include "util/log.h"
+#include "util/sysfs.h"
 
 #define CWSR_PARAMETER "/sys/module/amdgpu/parameters/cwsr_enable"
-#define SYSFS_FILE_BYTES 4096
 #define NODE_PATH_BYTES 128
 #define HZ_PER_KHZ UINT64_C(1000)
 
@@ -29,24 +29,11 @@ static const struct {
 	{ "\nctl_stack_size ", offsetof(struct node_facts, control_stack_bytes) },
 };
 
-/* sysfs gives a whole file to the first read. Returns 0 or a negative errno. */
-static int read_text(const char *path, char text[SYSFS_FILE_BYTES])
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	ssize_t length = read(fd, text, SYSFS_FILE_BYTES - 1);
-	int error = length < 0 ? -errno : 0;
-	close(fd);
-	text[MAX(length, 0)] = '\0';
-	return error;
-}
-
 static int read_node_file(uint32_t node, const char *name, char text[SYSFS_FILE_BYTES])
 {
 	char path[NODE_PATH_BYTES];
 	snprintf(path, sizeof(path), KFD_TOPOLOGY "/nodes/%u/%s", node, name);
-	return read_text(path, text);
+	return sysfs_read(path, text);
 }
 
 /* Returns 0 or a negative errno. A CPU's node has the gpu_id 0. */
@@ -54,7 +41,7 @@ static int read_node(uint32_t node, struct node_facts *facts)
 {
 	char text[SYSFS_FILE_BYTES];
 	int error = read_node_file(node, "gpu_id", text);
-	*facts = (struct node_facts){ .gpu_id = error ? 0 : strtoul(text, NULL, 10) };
+	*facts = (struct node_facts){ .gpu_id = strtoul(text, NULL, 10) };
 	if (!facts->gpu_id || (error = read_node_file(node, "properties", text)))
 		return error;
 
@@ -70,7 +57,7 @@ static int read_node(uint32_t node, struct node_facts *facts)
 bool topology_saves_waves(void)
 {
 	char text[SYSFS_FILE_BYTES];
-	return read_text(CWSR_PARAMETER, text) != 0 || strtol(text, NULL, 10) != 0;
+	return sysfs_read(CWSR_PARAMETER, text) != 0 || strtol(text, NULL, 10) != 0;
 }
 
 hsa_status_t topology_survey(struct survey *survey)
