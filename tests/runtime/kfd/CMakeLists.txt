@@ -22,6 +22,22 @@ kfd_variant(exact_sizes DEVICES gfx1151 SIM_OPTIONS --driver mainline)
 kfd_variant(disturbed DEVICES gfx90c LABELS sanitize
 	SIM_OPTIONS --inject ioctl-interruption,late-interrupts,merged-interrupts,eviction)
 
+# The runtime's own tests have every chip on the default driver. These are the other drivers.
+function(runtime_tests_on driver)
+	foreach(name system signals memory queues races failures guest)
+		set(options --driver ${driver})
+		if(name STREQUAL failures)
+			list(APPEND options --allow packet,page-fault)
+		endif()
+		tandem_test(hsa_${name}_${driver} COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES ${ARGN}
+			SIM_OPTIONS ${options} LABELS long)
+	endforeach()
+endfunction()
+
+runtime_tests_on(mainline ${kernel_chips})
+runtime_tests_on(linux-6.1 ${kernel_chips})
+runtime_tests_on(linux-6.1-iommu gfx801 gfx902)
+
 add_executable(test_kfd_loss loss.c)
 target_link_libraries(test_kfd_loss PRIVATE test_hsa)
 foreach(loss page-fault reset)
