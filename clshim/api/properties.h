@@ -13,7 +13,9 @@ struct properties {
 /* `list` may be NULL. A name that comes twice is refused with `error`. */
 cl_int properties_copy(struct properties *properties, const cl_properties *list, cl_int error);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `pair` is declared here
 #define properties_for_each(pair, properties) for (const cl_properties *pair = (properties)->list; *(pair); (pair) += 2)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline cl_int info_properties(struct info_out out, const struct properties *properties)
 {

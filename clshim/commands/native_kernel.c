@@ -56,7 +56,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue command_queue, void(CL_CALLBACK *u
 		memcpy(call->arguments, args, cb_args);
 	for (cl_uint i = 0; i < num_mem_objects; i++) {
 		void *address = mem_list[i] ? mem_list[i]->host : NULL;
-		memcpy(call->arguments + ((const char *)args_mem_loc[i] - (char *)args), &address, sizeof(address));
+		memcpy(call->arguments + ((uintptr_t)args_mem_loc[i] - (uintptr_t)args), &address, sizeof(address));
 		command_keep(command, object_hold(mem_list[i]));
 	}
 	return command_enqueue(command, &enqueue);

@@ -130,7 +130,9 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
 	ENTER();
 	TRY(check_kernel(kernel));
 	cl_program program = kernel->program;
-	if (!device && program->device_count == 1)
+	if (!device && program->device_count > 1)
+		return refuse(CL_INVALID_DEVICE, "device is NULL, but the kernel has several");
+	if (!device)
 		device = program->devices[0];
 	TRY(check_device_among(device, program->devices, program->device_count));
 	const struct kernel_code *code = kernel->code[device->index];

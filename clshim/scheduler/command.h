@@ -121,6 +121,7 @@ static inline enum stage command_stage(cl_event command)
 	return (enum stage)atomic_load_explicit(&command->stage, memory_order_relaxed);
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `edge_` is declared here
+// NOLINTBEGIN(bugprone-macro-parentheses): `edge_` is declared here
 #define command_for_each_edge(edge_, command)                                                                          \
 	for (struct edge *edge_ = (command)->edges; edge_ < (command)->edges + (command)->edge_count; edge_++)
+// NOLINTEND(bugprone-macro-parentheses)

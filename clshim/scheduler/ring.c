@@ -21,7 +21,7 @@ union packet {
 };
 
 struct device_rings {
-	struct list idle; /* the one used last is last */
+	struct list idle; /* the one used last is first */
 	uint32_t count, busy_count;
 };
 
@@ -84,8 +84,7 @@ static struct ring *take_idle(struct device_rings *rings)
 {
 	if (!rings->idle.next)
 		list_init(&rings->idle);
-	while (!list_empty(&rings->idle)) {
-		struct ring *ring = container_of(rings->idle.prev, struct ring, link);
+	list_for_each_safe (ring, &rings->idle, struct ring, link) {
 		list_remove(&ring->link);
 		if (!ring_has_failed(ring))
 			return ring;
@@ -116,7 +115,7 @@ void ring_release(struct ring *ring)
 	list_remove(&ring->link);
 	rings->busy_count--;
 	if (ring->queue)
-		list_append(&rings->idle, &ring->link);
+		list_append(rings->idle.next, &ring->link); /* in front of the first */
 	else
 		destroy(ring);
 }

@@ -1,9 +1,9 @@
 /* What OpenCL costs in a steady stream of launches, and when idle. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "tests/clshim/commands.h"
+#include "util/blob.h"
 
 #define BATCH 100
 
@@ -65,12 +65,12 @@ static void an_idle_context_sleeps(void **state)
 static void an_idle_context_is_small(void **state)
 {
 	(void)state;
-	FILE *statm = fopen("/proc/self/statm", "r");
-	char line[256], *resident;
-	assert_non_null(fgets(line, sizeof(line), statm));
-	fclose(statm);
-	strtoul(line, &resident, 10);
+	struct blob sizes; /* in pages: the whole, then what is resident */
+	assert_int_equal(blob_read_file("/proc/self/statm", &sizes), 0);
+	char *resident;
+	strtoul(sizes.data, &resident, 10);
 	assert_in_range(strtoul(resident, NULL, 10) * getpagesize(), 1, 20 << 20);
+	free(sizes.data);
 }
 
 int main(void)
