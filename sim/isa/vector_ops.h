@@ -21,10 +21,12 @@
 #endif
 
 /* Declares `lane`, and runs it up to `count`, a multiple of BLOCK_LANES. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `lane` forms a declaration
 #define for_lanes_below(lane, count)                                                                                   \
 	for (size_t block_ = 0, end_ = (count); block_ < end_; block_ += BLOCK_LANES)                                  \
 		INDEPENDENT_LANES                                                                                      \
 	for (size_t lane = block_; lane != block_ + BLOCK_LANES; lane++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A mask is a row with all ones or zero in each lane. */
 struct lane_rows {

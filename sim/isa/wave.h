@@ -75,9 +75,11 @@ struct isa_group {
 };
 
 /* Declares `lane`, and runs through the bits of `mask`. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `lane` forms a declaration
 #define for_each_lane(lane, mask)                                                                                      \
 	for (uint64_t lanes_left_ = (mask), lane; lanes_left_ && (lane = __builtin_ctzll(lanes_left_), true);          \
 	     lanes_left_ &= lanes_left_ - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline uint64_t lane_bit(unsigned lane)
 {

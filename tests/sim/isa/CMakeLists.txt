@@ -17,7 +17,7 @@ foreach(target gfx801 gfx902 gfx90c gfx1035 gfx1035.wave64 gfx1103 gfx1103.wave6
 	tandem_test(isa_kernel.${target} COMMAND $<TARGET_FILE:test_isa_kernel> ${target})
 	tandem_test(isa_random.${target} COMMAND $<TARGET_FILE:test_isa_random> ${target})
 endforeach()
-set_tests_properties(isa_kernel.gfx90c isa_kernel.gfx1103 isa_random.gfx1151 PROPERTIES LABELS sanitize)
+set_tests_properties(isa_kernel.gfx90c isa_random.gfx1151 PROPERTIES LABELS sanitize)
 
 tandem_cmocka_test(isa_opencl_random SOURCES opencl_random_test.c LIBRARIES test_opencl random_kernel
 	DEVICES gfx801 gfx90c gfx1035 gfx1103 gfx1151 LABELS long TIMEOUT 600)

@@ -166,6 +166,7 @@ static void check_math(long double x, long double y, const long double *got, con
 }
 
 /* Any bits at all, so that quotients overflow and become denormal, mixed with everyday values. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `T` forms a declaration
 #define MATH_TEST(T, PREFIX, square_root)                                                                              \
 	static void math_is_accurate_in_##T(void **state)                                                              \
 	{                                                                                                              \
@@ -189,6 +190,7 @@ static void check_math(long double x, long double y, const long double *got, con
 			           (struct precision){ PREFIX##_MANT_DIG, PREFIX##_MIN_EXP, PREFIX##_MAX });           \
 		}                                                                                                      \
 	}
+// NOLINTEND(bugprone-macro-parentheses)
 MATH_TEST(float, FLT, sqrtf)
 MATH_TEST(double, DBL, sqrt)
 

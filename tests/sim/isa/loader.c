@@ -11,25 +11,31 @@
 #include "util/config.h"
 
 #define PAGE_BYTES 4096
+#define CLANG_FOR_GPU TANDEM_CLANG " -target amdgcn-amd-amdhsa -nogpulib -mcode-object-version=5"
 #define LINK_LIBRARY(name) " -Xclang -mlink-builtin-bitcode -Xclang " DEVICE_LIBRARIES "/" name
+
+static int run_clang(const char *command, const char *prelude, const char *source)
+{
+	FILE *clang = popen(command, "w"); // NOLINT(bugprone-command-processor): the command is our own
+	if (!clang)
+		return -1;
+	fputs(prelude, clang);
+	fputs(source, clang);
+	return pclose(clang);
+}
 
 static void build(struct machine *machine, const char *options, const char *prelude, const char *source)
 {
 	char folder[] = "./isa-test-XXXXXX", path[64], *command;
+	const struct target *target = machine->target;
 	assert_non_null(mkdtemp(folder));
 	snprintf(path, sizeof(path), "%s/kernels.co", folder);
-	assert_true(asprintf(&command,
-	                     TANDEM_CLANG
-	                     " -target amdgcn-amd-amdhsa -mcpu=%s %s -nogpulib -mcode-object-version=5 %s - -o %s",
-	                     machine->target->chip, machine->target->lanes == 64 ? "-mwavefrontsize64" : "", options,
-	                     path) > 0);
-	FILE *clang = popen(command, "w"); /* NOLINT(bugprone-command-processor): the command is our own */
-	assert_non_null(clang);
-	fputs(prelude, clang);
-	fputs(source, clang);
-	int status = pclose(clang);
+	assert_true(asprintf(&command, "%s -mcpu=%s %s %s - -o %s", CLANG_FOR_GPU, target->chip,
+	                     target->lanes == 64 ? "-mwavefrontsize64" : "", options, path) > 0);
+	int status = run_clang(command, prelude, source);
 	free(command);
 	free(machine->code_object.data);
+	machine->code_object = (struct blob){ 0 };
 	int error = blob_read_file(path, &machine->code_object);
 	unlink(path);
 	rmdir(folder);
