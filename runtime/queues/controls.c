@@ -10,11 +10,20 @@ static struct queue *find_agent_queue(const hsa_queue_t *handle, hsa_status_t *s
 	struct queue *queue = queue_find(handle, status);
 	if (!queue)
 		return NULL;
-	if (!queue->agent)
-		*status = fail(HSA_STATUS_ERROR_INVALID_QUEUE, "a soft queue has no agent to be told");
-	else if (atomic_load(&queue->status))
-		*status = fail(HSA_STATUS_ERROR_INVALID_QUEUE, "the queue has stopped: %s", queue->error);
-	return *status ? NULL : queue;
+	if (queue->agent)
+		return queue;
+	*status = fail(HSA_STATUS_ERROR_INVALID_QUEUE, "a soft queue has no agent to be told");
+	return NULL;
+}
+
+/* On success the queue is not halted before its stop_lock is dropped. */
+static hsa_status_t lock_running(struct queue *queue)
+{
+	pthread_mutex_lock(&queue->stop_lock);
+	if (!atomic_load(&queue->status))
+		return HSA_STATUS_SUCCESS;
+	pthread_mutex_unlock(&queue->stop_lock);
+	return fail(HSA_STATUS_ERROR_INVALID_QUEUE, "the queue has stopped: %s", queue->error);
 }
 
 static hsa_status_t check_mask(uint32_t bit_count, const uint32_t *mask)
@@ -48,10 +57,10 @@ hsa_status_t hsa_amd_queue_cu_set_mask(const hsa_queue_t *handle, uint32_t bit_c
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the mask has none of the %u compute units",
 		            unit_count(queue));
 
-	pthread_mutex_lock(&queue->stop_lock);
-	status = queue->halted ? fail(HSA_STATUS_ERROR_INVALID_QUEUE, "the queue has stopped")
-	                       : queue->agent->ops->queue_set_cu_mask(
-	                                 queue->backend, align_up(unit_count(queue), CU_MASK_WORD_BITS), mask);
+	if ((status = lock_running(queue)))
+		return status;
+	uint32_t mask_bits = align_up(unit_count(queue), CU_MASK_WORD_BITS);
+	status = queue->agent->ops->queue_set_cu_mask(queue->backend, mask_bits, mask);
 	if (!status)
 		memcpy(queue->cu_mask, mask, sizeof(mask));
 	pthread_mutex_unlock(&queue->stop_lock);
@@ -84,9 +93,9 @@ hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t *handle, hsa_amd_queue_prior
 		return status;
 	if ((uint32_t)priority > HSA_AMD_QUEUE_PRIORITY_HIGH)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%d is not a priority", priority);
-	pthread_mutex_lock(&queue->stop_lock);
-	status = queue->halted ? fail(HSA_STATUS_ERROR_INVALID_QUEUE, "the queue has stopped")
-	                       : queue->agent->ops->queue_set_priority(queue->backend, priority);
+	if ((status = lock_running(queue)))
+		return status;
+	status = queue->agent->ops->queue_set_priority(queue->backend, priority);
 	pthread_mutex_unlock(&queue->stop_lock);
 	return status;
 }

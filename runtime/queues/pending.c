@@ -24,7 +24,7 @@ static union packet *slot(const struct queue *queue, uint64_t index)
 /* A producer may be rewriting the slot. Whatever handle is read, it is checked. */
 __attribute__((no_sanitize("thread"))) static struct signal *completion_at(const struct queue *queue, uint64_t index)
 {
-	return signal_find(slot(queue, index)->dispatch.completion_signal);
+	return signal_slot(slot(queue, index)->dispatch.completion_signal);
 }
 
 __attribute__((no_sanitize("thread"))) static uint64_t kernel_at(const struct queue *queue, uint64_t index)
@@ -40,13 +40,20 @@ static void mark(const struct queue *queue, struct signal *signal)
 	atomic_compare_exchange_strong(&signal->flags, &flags, marked);
 }
 
+/* A GPU that is awake may have taken the rung packet already. */
+static bool is_submitted(const struct queue *queue, uint64_t index, uint64_t rung_index)
+{
+	return packet_type(slot(queue, index)) != HSA_PACKET_TYPE_INVALID ||
+	       (index == rung_index && index < atomic_load(write_index_of(queue->shared)));
+}
+
 void pending_mark(struct queue *queue, uint64_t index)
 {
 	uint64_t first = atomic_exchange(&queue->marked, index + 1);
 	if (first > index || index - first >= queue->shared->hsa_queue.size)
 		first = index;
 	for (uint64_t i = first; i != index + 1; i++) {
-		if (packet_type(slot(queue, i)) == HSA_PACKET_TYPE_INVALID)
+		if (!is_submitted(queue, i, index))
 			continue;
 		struct signal *signal = completion_at(queue, i);
 		if (signal)

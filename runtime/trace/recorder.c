@@ -78,12 +78,12 @@ static struct span describe_packet(const struct queue *queue, uint64_t index)
 		.index = index,
 		.device = queue->agent->properties.type,
 		.completion = packet_completion(packet).handle,
-		.name = "unknown packet",
+		.name = "packet",
 		.agent = queue->agent,
 	};
 	hsa_packet_type_t type = packet_type(packet);
 	hsa_agent_t agent;
-	if (type == HSA_PACKET_TYPE_KERNEL_DISPATCH)
+	if (type == HSA_PACKET_TYPE_KERNEL_DISPATCH || type == HSA_PACKET_TYPE_INVALID) /* a GPU may have taken it */
 		loader_describe_kernel(packet->dispatch.kernel_object, span.name, sizeof(span.name), &agent);
 	if (type == HSA_PACKET_TYPE_BARRIER_AND || type == HSA_PACKET_TYPE_BARRIER_OR) {
 		snprintf(span.name, sizeof(span.name), "barrier-%s", type == HSA_PACKET_TYPE_BARRIER_OR ? "OR" : "AND");

@@ -1,5 +1,7 @@
 /* Queues that work: dispatches, barriers, progress and the controls. */
+#include <glob.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tests/runtime/kernel_fixture.h"
@@ -198,6 +200,38 @@ static void queue_works_with_a_mask_and_a_priority(void **state)
 	every_work_item_runs_once(state);
 }
 
+static bool some_thread_is_pinned_to(uint32_t core)
+{
+	glob_t threads;
+	bool found = false;
+	assert_int_equal(glob("/proc/self/task/*", 0, NULL, &threads), 0);
+	for (size_t i = 0; i < threads.gl_pathc; i++) {
+		cpu_set_t cores;
+		pid_t thread = strtol(basename(threads.gl_pathv[i]), NULL, 10);
+		found |= !sched_getaffinity(thread, sizeof(cores), &cores) && CPU_COUNT(&cores) == 1 &&
+		         CPU_ISSET(core, &cores);
+	}
+	globfree(&threads);
+	return found;
+}
+
+static void cpu_mask_chooses_the_core(void **state)
+{
+	(void)state;
+	cpu_set_t allowed;
+	assert_int_equal(sched_getaffinity(0, sizeof(allowed), &allowed), 0);
+	if (fixture.is_gpu || CPU_COUNT(&allowed) < 2)
+		skip();
+	uint32_t second = 0;
+	for (uint32_t seen = 0; (seen += CPU_ISSET(second, &allowed)) < 2;)
+		second++;
+	assert_false(some_thread_is_pinned_to(second));
+	assert_ok(hsa_amd_queue_cu_set_mask(queue.handle, 32, &(uint32_t){ 1 << 1 }));
+	assert_true(some_thread_is_pinned_to(second));
+	assert_ok(hsa_amd_queue_cu_set_mask(queue.handle, 0, NULL));
+	assert_false(some_thread_is_pinned_to(second));
+}
+
 static bool serve(hsa_signal_value_t index, void *argument)
 {
 	hsa_queue_t *soft = argument;
@@ -247,6 +281,7 @@ int main(void)
 		QUEUE_TEST(cpu_queue_waits_for_a_kernel_of_another),
 		QUEUE_TEST(promised_groups_run_at_once),
 		QUEUE_TEST(dispatch_times_lie_around_the_kernel),
+		QUEUE_TEST(cpu_mask_chooses_the_core),
 		QUEUE_TEST(queue_works_with_a_mask_and_a_priority),
 		cmocka_unit_test(spinning_queues_starve_no_other),
 		cmocka_unit_test(application_serves_a_soft_queue),

@@ -7,8 +7,8 @@
 #include "runtime/agents/cpu/cpu.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/agents/cpu/processor.h"
-#include "util/blob.h"
 #include "util/clock.h"
+#include "util/sysfs.h"
 
 #define MAX_QUEUES 128
 #define MIN_QUEUE_PACKETS 64
@@ -62,13 +62,10 @@ static void read_model(struct agent_properties *properties)
 static uint32_t read_core_number(const char *name)
 {
 	char path[PATH_MAX];
-	struct blob text;
+	char text[SYSFS_FILE_BYTES];
 	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu0/%s", name);
-	if (blob_read_file(path, &text))
-		return 0;
-	uint32_t number = strtoul(text.data, NULL, 10);
-	free(text.data);
-	return number;
+	sysfs_read(path, text);
+	return strtoul(text, NULL, 10);
 }
 
 static void read_clock_and_caches(struct agent_properties *properties)
