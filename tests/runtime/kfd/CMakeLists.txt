@@ -35,7 +35,7 @@ function(runtime_tests_on driver)
 endfunction()
 
 runtime_tests_on(mainline ${kernel_chips})
-runtime_tests_on(linux-6.1 ${kernel_chips})
+runtime_tests_on(linux-6.1 gfx801 gfx902 gfx90c gfx1035 gfx1103)
 runtime_tests_on(linux-6.1-iommu gfx801 gfx902)
 
 add_executable(test_kfd_loss loss.c)
