@@ -34,6 +34,8 @@ struct splitter {
 	struct array ends;    /* the block before each barrier */
 	struct map region_at; /* by first block */
 	struct array crossings;
+	struct array live_blocks; /* of the value in hand */
+	struct map last_live;     /* for each block, the latest value that was found live at its start */
 	struct map slots;
 	struct divergence divergence;
 	bool is_analysed;
@@ -140,36 +142,35 @@ static bool all_reach_every_barrier(const struct splitter *splitter)
 }
 
 /* The blocks at whose end the phis, or in which the other instructions, use `value`. */
-static struct array using_blocks(LLVMValueRef value)
+static void add_using_blocks(struct array *blocks, LLVMValueRef value)
 {
-	struct array blocks = { 0 };
 	for_each_use (use, value) {
 		LLVMValueRef user = LLVMGetUser(use);
 		if (!LLVMIsAPHINode(user)) {
-			array_push(&blocks, LLVMGetInstructionParent(user));
+			array_push(blocks, LLVMGetInstructionParent(user));
 			continue;
 		}
 		for (unsigned i = 0; i < LLVMCountIncoming(user); i++)
 			if (LLVMGetIncomingValue(user, i) == value)
-				array_push(&blocks, LLVMGetIncomingBlock(user, i));
+				array_push(blocks, LLVMGetIncomingBlock(user, i));
 	}
-	return blocks;
 }
 
 static void note_if_crossing(struct splitter *splitter, LLVMValueRef value)
 {
 	struct crossing crossing = { .value = value };
-	struct array live = using_blocks(value);
-	struct map seen = { 0 };
-	array_for_each (LLVMBasicBlockRef, block, &live) {
-		if (block == LLVMGetInstructionParent(value) || map_get(&seen, block))
+	struct array *live = &splitter->live_blocks;
+	live->count = 0;
+	add_using_blocks(live, value);
+	array_for_each (LLVMBasicBlockRef, block, live) {
+		if (block == LLVMGetInstructionParent(value) || map_get(&splitter->last_live, block) == value)
 			continue;
-		map_set(&seen, block, block);
+		map_set(&splitter->last_live, block, value);
 		struct region *region = map_get(&splitter->region_at, block);
 		if (region)
 			array_push(&crossing.regions, region);
 		for_each_use (use, LLVMBasicBlockAsValue(block))
-			array_push(&live, LLVMGetInstructionParent(LLVMGetUser(use)));
+			array_push(live, LLVMGetInstructionParent(LLVMGetUser(use)));
 	}
 	if (!crossing.regions.count)
 		return;

@@ -158,76 +158,122 @@ static void set_id(struct entry *entry, unsigned dimension, LLVMValueRef local_i
 	        narrow(LLVMBuildLShr(unit.builder, global_id, const_i64(32), ""));
 }
 
+/* A line of a group's work-items. */
 struct row {
-	LLVMValueRef x;     /* a counter */
-	LLVMValueRef first; /* the linear id of its first work-item */
+	enum direction direction;
+	LLVMValueRef place;       /* a counter */
+	LLVMValueRef first, step; /* of the linear ids */
 };
 
-static LLVMValueRef call_version(struct entry *entry, const struct row *row, LLVMValueRef function, LLVMValueRef x)
+static LLVMValueRef call_version(struct entry *entry, const struct row *row, LLVMValueRef function, LLVMValueRef place)
 {
-	set_id(entry, 0, x);
-	entry->values[ITEM_LINEAR_ID] = narrow(LLVMBuildNUWAdd(unit.builder, row->first, x, ""));
+	set_id(entry, row->direction, place);
+	LLVMValueRef distance = LLVMBuildNUWMul(unit.builder, place, row->step, "");
+	entry->values[ITEM_LINEAR_ID] = narrow(LLVMBuildNUWAdd(unit.builder, row->first, distance, ""));
 	return build_call(function, entry->values);
 }
 
 /* As long as the fast version accepts, then once the general one, and so on while a vector fits. */
-static void run_vectors(struct entry *entry, const struct row *row, const struct region *region, LLVMValueRef limit)
+static void run_vectors(struct entry *entry, const struct row *row, const struct vector_versions *versions,
+                        LLVMValueRef limit)
 {
 	LLVMBasicBlockRef again = new_block("vectors");
 	LLVMBuildBr(unit.builder, again);
 	build_at_end(again);
-	if (region->fast.function) {
-		struct loop fast = begin_loop(row->x, const_i64(region->fast.lanes), limit);
+	if (versions->fast.function) {
+		struct loop fast = begin_loop(row->place, const_i64(versions->fast.lanes), limit);
 		LLVMBasicBlockRef accepted = new_block("accepted");
-		LLVMBuildCondBr(unit.builder, call_version(entry, row, region->fast.function, fast.value), accepted,
+		LLVMBuildCondBr(unit.builder, call_version(entry, row, versions->fast.function, fast.value), accepted,
 		                fast.exit);
 		build_at_end(accepted);
 		end_loop(&fast);
 	}
-	struct loop general = begin_loop(row->x, const_i64(region->general.lanes), limit);
-	call_version(entry, row, region->general.function, general.value);
+	struct loop general = begin_loop(row->place, const_i64(versions->general.lanes), limit);
+	call_version(entry, row, versions->general.function, general.value);
 	general.test = again;
 	end_loop(&general);
 }
 
 /* The vector versions count on global ids that fit an int. */
-static LLVMValueRef vector_limit(const struct entry *entry, LLVMValueRef row_length)
+static LLVMValueRef vector_limit(LLVMValueRef first_id, LLVMValueRef length)
 {
-	LLVMValueRef room = LLVMBuildSub(unit.builder, const_i64(INT32_MAX), row_length, "");
-	LLVMValueRef fits =
-	        LLVMBuildAnd(unit.builder, LLVMBuildICmp(unit.builder, LLVMIntSLE, entry->first_id[0], room, ""),
-	                     LLVMBuildICmp(unit.builder, LLVMIntSGE, entry->first_id[0], const_i64(0), ""), "");
-	return LLVMBuildSelect(unit.builder, fits, row_length, const_i64(0), "");
+	LLVMValueRef room = LLVMBuildSub(unit.builder, const_i64(INT32_MAX), length, "");
+	LLVMValueRef fits = LLVMBuildAnd(unit.builder, LLVMBuildICmp(unit.builder, LLVMIntSLE, first_id, room, ""),
+	                                 LLVMBuildICmp(unit.builder, LLVMIntSGE, first_id, const_i64(0), ""), "");
+	return LLVMBuildSelect(unit.builder, fits, length, const_i64(0), "");
 }
 
-static void run_row(struct entry *entry, const struct region *region, LLVMValueRef number)
+static LLVMValueRef local_size(const struct entry *entry, unsigned dimension)
 {
-	LLVMValueRef length = widen(entry->values[ITEM_LOCAL_SIZE_X]);
-	struct row row = { .x = new_counter(unit.i64), .first = LLVMBuildNUWMul(unit.builder, number, length, "") };
-	if (region->general.function)
-		run_vectors(entry, &row, region, vector_limit(entry, length));
-	struct loop rest = begin_loop(row.x, const_i64(1), length);
-	call_version(entry, &row, region->scalar, rest.value);
+	return widen(entry->values[ITEM_LOCAL_SIZE_X + dimension]);
+}
+
+static void run_row(struct entry *entry, const struct region *region, const struct row *row)
+{
+	LLVMValueRef length = local_size(entry, row->direction);
+	const struct vector_versions *versions = &region->vectors[row->direction];
+	if (versions->general.function)
+		run_vectors(entry, row, versions, vector_limit(entry->first_id[row->direction], length));
+	struct loop rest = begin_loop(row->place, const_i64(1), length);
+	call_version(entry, row, region->scalar, rest.value);
 	end_loop(&rest);
 }
 
-/* One loop serves both y and z, since every loop costs registers and time to compile. */
-static void run_region(struct entry *entry, unsigned index)
+/* Row `number` is the one at `beside` in the other of x and y, and at `z`. */
+static struct row begin_row(struct entry *entry, enum direction direction, LLVMValueRef number, LLVMValueRef beside,
+                            LLVMValueRef z)
 {
-	LLVMValueRef height = widen(entry->values[ITEM_LOCAL_SIZE_Y]);
-	LLVMValueRef row_count = LLVMBuildNUWMul(unit.builder, height, widen(entry->values[ITEM_LOCAL_SIZE_Z]), "");
-	LLVMValueRef y = new_counter(unit.i64), z = new_counter(unit.i64);
-	entry->values[ITEM_REGION] = const_i32(index);
+	set_id(entry, direction == ALONG_X ? 1 : 0, beside);
+	set_id(entry, 2, z);
+	struct row row = { .direction = direction, .place = new_counter(unit.i64) };
+	LLVMValueRef width = local_size(entry, 0);
+	if (direction == ALONG_X) {
+		row.first = LLVMBuildNUWMul(unit.builder, number, width, "");
+		row.step = const_i64(1);
+	} else {
+		LLVMValueRef plane = LLVMBuildNUWMul(unit.builder, width, local_size(entry, 1), "");
+		row.first = LLVMBuildNUWAdd(unit.builder, LLVMBuildNUWMul(unit.builder, z, plane, ""), beside, "");
+		row.step = width;
+	}
+	return row;
+}
 
-	struct loop rows = begin_loop(new_counter(unit.i64), const_i64(1), row_count);
-	set_id(entry, 1, build_read(y));
-	set_id(entry, 2, build_read(z));
-	run_row(entry, &entry->kernel->regions[index], rows.value);
-	LLVMValueRef next_y = LLVMBuildNUWAdd(unit.builder, build_read(y), const_i64(1), "");
-	LLVMValueRef wraps = LLVMBuildICmp(unit.builder, LLVMIntEQ, next_y, height, "");
-	LLVMBuildStore(unit.builder, LLVMBuildSelect(unit.builder, wraps, const_i64(0), next_y, ""), y);
+/* One loop serves both other dimensions, since every loop costs registers and time to compile. */
+static void run_rows(struct entry *entry, const struct region *region, enum direction direction)
+{
+	LLVMValueRef per_plane = local_size(entry, direction == ALONG_X ? 1 : 0);
+	LLVMValueRef count = LLVMBuildNUWMul(unit.builder, per_plane, local_size(entry, 2), "");
+	LLVMValueRef beside = new_counter(unit.i64), z = new_counter(unit.i64);
+
+	struct loop rows = begin_loop(new_counter(unit.i64), const_i64(1), count);
+	struct row row = begin_row(entry, direction, rows.value, build_read(beside), build_read(z));
+	run_row(entry, region, &row);
+	LLVMValueRef next = LLVMBuildNUWAdd(unit.builder, build_read(beside), const_i64(1), "");
+	LLVMValueRef wraps = LLVMBuildICmp(unit.builder, LLVMIntEQ, next, per_plane, "");
+	LLVMBuildStore(unit.builder, LLVMBuildSelect(unit.builder, wraps, const_i64(0), next, ""), beside);
 	LLVMBuildStore(unit.builder, LLVMBuildNUWAdd(unit.builder, build_read(z), widen(wraps), ""), z);
 	end_loop(&rows);
+}
+
+static void run_region(struct entry *entry, unsigned index)
+{
+	const struct region *region = &entry->kernel->regions[index];
+	const struct vector_version *along_y = &region->vectors[ALONG_Y].general;
+	entry->values[ITEM_REGION] = const_i32(index);
+	if (!along_y->function) {
+		run_rows(entry, region, ALONG_X);
+		return;
+	}
+	LLVMBasicBlockRef blocks[DIRECTIONS] = { new_block("along.x"), new_block("along.y") }, done = new_block("ran");
+	LLVMValueRef is_tall =
+	        LLVMBuildICmp(unit.builder, LLVMIntUGE, local_size(entry, 1), const_i64(along_y->lanes), "");
+	LLVMBuildCondBr(unit.builder, is_tall, blocks[ALONG_Y], blocks[ALONG_X]);
+	for (enum direction direction = 0; direction < DIRECTIONS; direction++) {
+		build_at_end(blocks[direction]);
+		run_rows(entry, region, direction);
+		LLVMBuildBr(unit.builder, done);
+	}
+	build_at_end(done);
 }
 
 static void run_regions(struct entry *entry)
@@ -255,10 +301,10 @@ static void run_regions(struct entry *entry)
 /* How many groups run as one. That gives long rows, but would undo the tiling of a kernel that walks down columns. */
 static LLVMValueRef group_span(const struct entry *entry, LLVMValueRef count)
 {
-	const struct region *region = &entry->kernel->regions[0];
-	if (kernel_tells_groups_apart(entry->kernel) || !region->general.function)
+	const struct vector_versions *versions = &entry->kernel->regions[0].vectors[ALONG_X];
+	if (kernel_tells_groups_apart(entry->kernel) || !versions->general.function)
 		return const_i64(1);
-	if (!region->scatters)
+	if (!versions->scatters)
 		return count;
 	LLVMValueRef is_flat =
 	        LLVMBuildICmp(unit.builder, LLVMIntEQ, entry->values[ITEM_LOCAL_SIZE_Y], const_i32(1), "");

@@ -68,7 +68,7 @@ static const struct summary *summarise(struct choice *choice, LLVMValueRef funct
 	for_each_in_function (instruction, function)
 		add_instruction(choice, summary, instruction);
 	summary->is_inlined = summary->needs_kernel || ir_is_kernel(function) ||
-	                      name_starts_with(function, "__clang_ocl_kern_imp_") ||
+
 	                      (choice->for_speed && is_worth_inlining(function, summary->size));
 	apply(function, summary);
 	return summary;

@@ -1,7 +1,10 @@
 /* From a kernel to its work-item function. */
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 #include "compiler/host/kernel.h"
+
+#define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
 
 #define ITEM_NAME(enumerator, name) [ITEM_##enumerator] = ITEM_VALUE_PREFIX #name,
 #define ITEM_TYPE(enumerator, name) types[ITEM_##enumerator] = type;
@@ -35,6 +38,48 @@ static void move_body(LLVMValueRef to, LLVMValueRef from)
 	LLVMMetadataRef subprogram = LLVMGetSubprogram(from);
 	if (subprogram)
 		LLVMSetSubprogram(to, subprogram);
+}
+
+/* A debugger should know the body by the kernel's name. */
+static void copy_debug_names(LLVMValueRef to, LLVMValueRef from)
+{
+	enum {
+		NAME = 2,
+		LINKAGE_NAME = 3
+	}; /* among the operands of a DISubprogram */
+	if (!LLVMGetSubprogram(to) || !LLVMGetSubprogram(from))
+		return;
+	LLVMValueRef subprogram = LLVMMetadataAsValue(unit.context, LLVMGetSubprogram(to));
+	LLVMMetadataRef name = LLVMMDStringInContext2(unit.context, ir_name(from), strlen(ir_name(from)));
+	LLVMReplaceMDNodeOperandWith(subprogram, NAME, name);
+	LLVMReplaceMDNodeOperandWith(subprogram, LINKAGE_NAME, name);
+}
+
+static LLVMValueRef wrapped_body(LLVMValueRef kernel)
+{
+	const char *name = text_format(KERNEL_BODY_PREFIX "%s", ir_name(kernel));
+	for_each_in_function (instruction, kernel) {
+		LLVMValueRef callee = callee_of(instruction);
+		if (calls(instruction, name) && LLVMGlobalGetValueType(callee) == LLVMGlobalGetValueType(kernel))
+			return callee;
+	}
+	return NULL;
+}
+
+void unwrap_kernel(LLVMValueRef kernel)
+{
+	LLVMValueRef body = wrapped_body(kernel);
+	if (!body)
+		return;
+	copy_debug_names(body, kernel);
+	LLVMValueRef wrapper = new_function_like(kernel, "wrapper", unit.none);
+	move_body(wrapper, kernel);
+	LLVMDeleteFunction(wrapper);
+	move_body(kernel, body);
+	for (unsigned i = 0; i < LLVMCountParams(kernel); i++)
+		LLVMReplaceAllUsesWith(LLVMGetParam(body, i), LLVMGetParam(kernel, i));
+	LLVMReplaceAllUsesWith(body, kernel);
+	LLVMDeleteFunction(body);
 }
 
 /* A work-item may change its structure. The optimiser drops the copy if it does not. */

@@ -34,12 +34,23 @@ struct vector_version {
 	unsigned lanes;
 };
 
+/* The versions of a region whose lanes are neighbours in one dimension. */
+struct vector_versions {
+	struct vector_version general;
+	struct vector_version fast; /* returns false if it leaves its work-items to the general one */
+	bool scatters;              /* the lanes use distant addresses */
+};
+
+enum direction {
+	ALONG_X,
+	ALONG_Y,
+	DIRECTIONS
+};
+
 struct region {
 	LLVMBasicBlockRef start; /* in the work-item function */
 	LLVMValueRef scalar;
-	struct vector_version general;
-	struct vector_version fast; /* returns false if it leaves its work-items to the general one */
-	bool scatters;              /* neighbours in a row use distant addresses */
+	struct vector_versions vectors[DIRECTIONS]; /* along y only where that is much better */
 };
 
 struct kernel_argument {
@@ -74,6 +85,8 @@ struct kernel {
 	uint64_t group_segment_bytes, private_segment_bytes, state_bytes;
 };
 
+/* Newer clangs make a kernel a wrapper around a function with its body. This puts the body back. */
+void unwrap_kernel(LLVMValueRef kernel);
 /* Reads the arguments and attributes of the OpenCL kernel `source`. */
 void kernel_describe(struct kernel *kernel, LLVMValueRef source);
 /* Moves the body of `source` into the work-item function. Whatever needs item values must have been inlined. */
@@ -89,7 +102,7 @@ bool refers_to_local_variable(LLVMValueRef value);
 /* Finds the regions, and makes the work-item function run the one that ITEM_REGION names. */
 bool kernel_split_at_barriers(struct kernel *kernel);
 /* After vectorising, for which they must still be atomics. */
-void region_unlock_local_atomics(const struct region *region);
+void unlock_local_atomics(LLVMValueRef function);
 void kernel_make_entry(struct kernel *kernel);
 
 #define ITEM_VALUE_PREFIX "__tandem_item_"

@@ -56,12 +56,10 @@ static void unlock(LLVMValueRef atomic)
 	replace_instruction(atomic, result);
 }
 
-void region_unlock_local_atomics(const struct region *region)
+void unlock_local_atomics(LLVMValueRef function)
 {
-	LLVMValueRef versions[] = { region->scalar, region->general.function, region->fast.function };
-	for (unsigned i = 0; i < ARRAY_SIZE(versions) && versions[i]; i++)
-		for_each_in_function (instruction, versions[i])
-			if ((LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) &&
-			    is_local(accessed_pointer(instruction), versions[i]))
-				unlock(instruction);
+	for_each_in_function (instruction, function)
+		if ((LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) &&
+		    is_local(accessed_pointer(instruction), function))
+			unlock(instruction);
 }

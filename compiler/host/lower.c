@@ -34,13 +34,18 @@ static bool run_passes(const char *passes)
 	return ir_run_passes(unit.module, unit.machine, passes);
 }
 
-static bool make_item_functions(struct array *kernels)
+static struct array find_kernels(void)
 {
 	struct array sources = { 0 };
 	for_each_function (function)
 		if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
 			array_push(&sources, function);
-	array_for_each (LLVMValueRef, source, &sources) {
+	return sources;
+}
+
+static bool make_item_functions(struct array *kernels, const struct array *sources)
+{
+	array_for_each (LLVMValueRef, source, sources) {
 		if (LLVMGetFirstUse(source))
 			return report_error("kernel '%s' is recursive, which OpenCL C forbids", ir_name(source));
 		struct kernel *kernel = scratch_new(struct kernel, 1);
@@ -84,8 +89,8 @@ static bool optimise_region(struct kernel *kernel, struct region *region)
 		return false;
 	if (!vectorize_region(kernel, region))
 		return false;
-	region_unlock_local_atomics(region);
-	return region->general.function || run_function_passes(region->scalar, TUNE_SCALAR);
+	unlock_local_atomics(region->scalar);
+	return region->vectors[ALONG_X].general.function || run_function_passes(region->scalar, TUNE_SCALAR);
 }
 
 static bool lower_kernel(struct kernel *kernel, bool optimize)
@@ -107,12 +112,15 @@ static bool lower_kernel(struct kernel *kernel, bool optimize)
 
 bool lower_module(bool optimize)
 {
+	struct array sources = find_kernels();
+	array_for_each (LLVMValueRef, source, &sources)
+		unwrap_kernel(source);
 	retarget_module();
 	if (!run_passes(optimize ? "globaldce,function(" TIDY ")" : "globaldce"))
 		return false;
 	choose_inlining(optimize);
 	struct array kernels = { 0 };
-	if (!run_passes("always-inline,globaldce,cgscc(function-attrs)") || !make_item_functions(&kernels) ||
+	if (!run_passes("always-inline,globaldce,cgscc(function-attrs)") || !make_item_functions(&kernels, &sources) ||
 	    !check_inlined())
 		return false;
 	if (optimize && !run_passes("function(" SIMPLIFY ")"))

@@ -15,6 +15,9 @@
 #define MAX_LANES_OF_SQUARE 16
 #define MAX_LANES 32
 
+/* Versions along y come on top of those along x, and so must be worth their time to compile. */
+#define MAX_TIME_ALONG_Y 0.7
+
 /* Limits for the stack, and for the time to compile. */
 #define MAX_PRIVATE_BYTES 16384
 #define MAX_GENERAL_SIZE 40000
@@ -103,8 +106,9 @@ static void replicate_variables(LLVMValueRef function, unsigned lanes)
 
 /* A copy of the region, ready to be widened. */
 struct draft {
-	LLVMValueRef source;
+	enum direction direction;
 	bool splits_vectors; /* works on a float4 as on four floats */
+	LLVMValueRef source;
 	struct divergence divergence;
 	struct estimate estimate;
 };
@@ -115,18 +119,34 @@ static void analyse(struct draft *draft, unsigned lanes, const struct map *prolo
 	struct shape *shapes = scratch_new(struct shape, count);
 	for (unsigned i = 0; i < count; i++)
 		shapes[i] = UNIFORM;
-	shapes[ITEM_LOCAL_ID_X] = shapes[ITEM_GLOBAL_ID_LOW_X] = shapes[ITEM_LINEAR_ID] = shapes[ITEM_LANE] = LINEAR(1);
+	shapes[ITEM_LOCAL_ID_X + draft->direction] = shapes[ITEM_GLOBAL_ID_LOW_X + draft->direction] = LINEAR(1);
+	shapes[ITEM_LINEAR_ID] = shapes[ITEM_LANE] = LINEAR(1);
 	draft->divergence = (struct divergence){ .lanes = lanes, .prologue = prologue };
 	divergence_analyse(&draft->divergence, draft->source, shapes);
+}
+
+/* Along y the linear ids of the lanes are not neighbours. */
+static void compute_linear_id(LLVMValueRef function)
+{
+	build_before(ir_first_instruction(function));
+	LLVMValueRef id = LLVMGetParam(function, ITEM_LOCAL_ID_Z);
+	for (unsigned d = DIMENSIONS - 1; d-- > 0;) {
+		id = LLVMBuildMul(unit.builder, id, LLVMGetParam(function, ITEM_LOCAL_SIZE_X + d), "");
+		id = LLVMBuildAdd(unit.builder, id, LLVMGetParam(function, ITEM_LOCAL_ID_X + d), "");
+	}
+	LLVMReplaceAllUsesWith(LLVMGetParam(function, ITEM_LINEAR_ID), id);
 }
 
 static bool make_draft(struct draft *draft, const struct region *region, unsigned lanes, bool assumes)
 {
 	LLVMValueRef source = draft->source = clone_function(region->scalar, "draft", NULL);
-	LLVMReplaceAllUsesWith(LLVMGetParam(source, ITEM_GLOBAL_ID_HIGH_X), const_i32(0));
+	LLVMReplaceAllUsesWith(LLVMGetParam(source, ITEM_GLOBAL_ID_HIGH_X + draft->direction), const_i32(0));
+	if (draft->direction == ALONG_Y)
+		compute_linear_id(source);
 	if (draft->splits_vectors && !run_function_passes(source, "scalarizer"))
 		return false;
 	replicate_variables(source, lanes);
+	/* InstCombine would put the vectors together again. */
 	if (!run_function_passes(source, draft->splits_vectors ? "early-cse,instsimplify,adce," PREPARE
 	                                                       : "early-cse," INSTCOMBINE "," PREPARE))
 		return false;
@@ -142,14 +162,13 @@ static bool make_draft(struct draft *draft, const struct region *region, unsigne
 	return true;
 }
 
-static bool add_version(struct region *region, const struct draft *draft)
+static bool make_version(struct vector_version *version, const struct draft *draft)
 {
-	unsigned lanes = draft->divergence.lanes;
-	const char *name = text_format("%s.x%u", ir_name(region->scalar), lanes);
-	LLVMValueRef function = widen_function(&draft->divergence, draft->source, name);
-	LLVMSetLinkage(function, LLVMInternalLinkage);
-	*(draft->divergence.prologue ? &region->fast : &region->general) = (struct vector_version){ function, lanes };
-	return verify_function(function) && run_function_passes(function, CLEAN_UP);
+	version->lanes = draft->divergence.lanes;
+	version->function = widen_function(&draft->divergence, draft->source, "vector");
+	LLVMSetLinkage(version->function, LLVMInternalLinkage);
+	unlock_local_atomics(version->function);
+	return verify_function(version->function) && run_function_passes(version->function, CLEAN_UP);
 }
 
 static bool uses_vector_types(LLVMValueRef function)
@@ -167,7 +186,7 @@ static bool draft_general_version(struct draft *best, const struct region *regio
 		return false;
 	if (!uses_vector_types(region->scalar))
 		return true;
-	struct draft split = { .splits_vectors = true };
+	struct draft split = { .direction = best->direction, .splits_vectors = true };
 	if (!make_draft(&split, region, lanes, false))
 		return false;
 	bool is_better = split.estimate.time < best->estimate.time;
@@ -177,22 +196,27 @@ static bool draft_general_version(struct draft *best, const struct region *regio
 	return true;
 }
 
-static unsigned longest_likely_row(const struct kernel *kernel, const struct region *region)
+static bool uses_y(const struct kernel *kernel)
 {
-	bool is_flat = !kernel->uses[ITEM_LOCAL_ID_Y] && !kernel->uses[ITEM_GLOBAL_ID_LOW_Y];
-	if (is_flat && !kernel->required_size[0])
-		return MAX_LANES;
-	if (!kernel_tells_groups_apart(kernel) && !region->scatters)
-		return MAX_LANES;
-	return kernel->required_size[0] ? MIN(kernel->required_size[0], MAX_LANES) : MAX_LANES_OF_SQUARE;
+	return kernel->uses[ITEM_LOCAL_ID_Y] || kernel->uses[ITEM_GLOBAL_ID_LOW_Y];
 }
 
-static unsigned fast_lanes(const struct kernel *kernel, const struct region *region, const struct draft *general)
+static unsigned longest_likely_row(const struct kernel *kernel, const struct draft *general)
+{
+	if (general->direction == ALONG_X && !kernel_tells_groups_apart(kernel) && !general->estimate.scatters)
+		return MAX_LANES;
+	unsigned required = kernel->required_size[general->direction];
+	if (required)
+		return MIN(required, MAX_LANES);
+	return uses_y(kernel) ? MAX_LANES_OF_SQUARE : MAX_LANES;
+}
+
+static unsigned fast_lanes(const struct kernel *kernel, const struct draft *general)
 {
 	unsigned lanes = general->divergence.lanes;
 	/* The estimates are in registers, which AVX-512's general version only half fills. */
 	unsigned filled = unit.vector_bytes / sizeof(float), registers = unit.x86_64_level >= 4 ? 32 : 16;
-	while (!general->estimate.streams_apart && lanes * 2 <= longest_likely_row(kernel, region)) {
+	while (!general->estimate.streams_apart && lanes * 2 <= longest_likely_row(kernel, general)) {
 		unsigned factor = divide_up(lanes * 2, filled);
 		if (factor > 1 && (general->estimate.registers * factor > registers ||
 		                   general->estimate.size * factor > MAX_FAST_SIZE))
@@ -204,34 +228,50 @@ static unsigned fast_lanes(const struct kernel *kernel, const struct region *reg
 
 static bool add_fast_version(const struct kernel *kernel, struct region *region, const struct draft *general)
 {
-	unsigned lanes = fast_lanes(kernel, region, general);
+	unsigned lanes = fast_lanes(kernel, general);
 	bool is_wider = lanes > general->divergence.lanes;
 	if (!is_wider && (!general->estimate.diverges || general->estimate.size > MAX_FAST_SIZE))
 		return true;
-	struct draft fast = { .splits_vectors = general->splits_vectors };
+	struct draft fast = { .direction = general->direction, .splits_vectors = general->splits_vectors };
 	if (!make_draft(&fast, region, lanes, true))
 		return false;
-	bool is_ok = fast.estimate.time >= general->estimate.time || add_version(region, &fast);
+	bool is_ok = fast.estimate.time >= general->estimate.time ||
+	             make_version(&region->vectors[general->direction].fast, &fast);
 	LLVMDeleteFunction(fast.source);
+	return is_ok;
+}
+
+/* Adds versions only if they beat `time`, which they then lower. */
+static bool add_versions(const struct kernel *kernel, struct region *region, enum direction direction, double *time)
+{
+	struct vector_versions *versions = &region->vectors[direction];
+	struct draft general = { .direction = direction };
+	if (!draft_general_version(&general, region))
+		return false;
+	versions->scatters = general.estimate.scatters;
+	bool is_ok = true;
+	if (general.estimate.time < *time && general.estimate.size <= MAX_GENERAL_SIZE) {
+		*time = general.estimate.time;
+		is_ok = make_version(&versions->general, &general) && add_fast_version(kernel, region, &general);
+	}
+	LLVMDeleteFunction(general.source);
 	return is_ok;
 }
 
 bool vectorize_region(const struct kernel *kernel, struct region *region)
 {
 	struct cfg cfg;
-	if (kernel->required_size[0] == 1 && kernel_tells_groups_apart(kernel))
-		return true;
 	if (!run_function_passes(region->scalar, "unreachableblockelim," CFG_PASSES))
 		return false;
 	if (!cfg_build(&cfg, region->scalar) || !can_vectorize(&cfg))
 		return true;
 
-	struct draft general = { 0 };
-	if (!draft_general_version(&general, region))
+	double time = estimate_scalar_time(&cfg);
+	bool has_rows = kernel->required_size[ALONG_X] != 1 || !kernel_tells_groups_apart(kernel);
+	if (has_rows && !add_versions(kernel, region, ALONG_X, &time))
 		return false;
-	region->scatters = general.estimate.scatters;
-	bool pays = general.estimate.time < estimate_scalar_time(&cfg) && general.estimate.size <= MAX_GENERAL_SIZE;
-	bool is_ok = !pays || (add_version(region, &general) && add_fast_version(kernel, region, &general));
-	LLVMDeleteFunction(general.source);
-	return is_ok;
+	if (!uses_y(kernel) || (has_rows && !region->vectors[ALONG_X].scatters))
+		return true;
+	time *= MAX_TIME_ALONG_Y;
+	return add_versions(kernel, region, ALONG_Y, &time);
 }

@@ -136,14 +136,18 @@ static void expand(struct writer *writer, const char *rule, bool is_statement, u
 
 static void write_kernel(struct writer *writer, unsigned index)
 {
+	unsigned along = !random_below(&writer->random, 4), across = !along;
 	writer->has_barriers = !random_below(&writer->random, 3);
 	fprintf(writer->out,
 	        "kernel void lanes_%u(global const char *input, global char *output, long argument) {\n"
-	        "int n = argument, x = get_global_id(0), row = get_global_id(1) + 1, turn = 7, walk = x;\n"
-	        "int item = get_global_linear_id(), id = %s, size = get_local_size(0) * get_local_size(1);\n"
+	        "int n = argument, x = get_global_id(%u), row = get_global_id(%u) + 1, turn = 7, walk = x;\n"
+	        "int item = (get_global_id(2) * get_global_size(%u) + row - 1 - get_global_offset(%u)) *\n"
+	        "    get_global_size(%u) + x - get_global_offset(%u), id = %s, \n"
+	        "size = get_local_size(0) * get_local_size(1) * get_local_size(2);\n"
 	        "uint v = item * 2654435761u >> 7, w = n, array[8] = { 0 }; uint4 quad = (uint4)(1, v, n, x);\n"
 	        "local uint shared[ITEMS];\n",
-	        index, writer->has_barriers ? "get_local_linear_id()" : "x + 3");
+	        index, along, across, across, across, along, along,
+	        writer->has_barriers ? "get_local_linear_id()" : "x + 3");
 	for (unsigned i = 0; i < STATEMENTS; i++) {
 		expand(writer, "$g", true, 0);
 		fputc('\n', writer->out);

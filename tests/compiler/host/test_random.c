@@ -70,6 +70,7 @@ static bool results_agree(const struct program programs[2], const char *name, co
 		{ .grid = { 256 }, .group = { 64 } },
 		{ .grid = { 203 }, .group = { 75 }, .offset = { 5 } },
 		{ .grid = { 48, 5 }, .group = { 16, 2 } },
+		{ .grid = { 5, 24, 2 }, .group = { 3, 19, 2 } },
 	};
 	static uint8_t outputs[2][LANES_OUTPUT_BYTES];
 	struct random random = { seed };
