@@ -72,14 +72,13 @@ static bool send_block(struct stream *stream)
 	block->weight = power(X_TO_THE_MINUS_8, stream->length);
 	size_t filled = 0;
 	ssize_t count;
-	while (filled < sizeof(block->data) &&
-	       (count = read(stream->fd, block->data + filled, sizeof(block->data) - filled)) > 0) {
+	while (filled < BLOCK_BYTES && (count = read(stream->fd, block->data + filled, BLOCK_BYTES - filled)) > 0) {
 		filled += count;
 		stream->length += count;
 		show_progress(stream);
 	}
 	stream->read_error = count < 0 ? errno : 0;
-	memset(block->data + filled, 0, sizeof(block->data) - filled);
+	memset(block->data + filled, 0, BLOCK_BYTES - filled);
 	tandem_commit(&stream->blocks, span);
 	return count > 0;
 }
@@ -130,7 +129,10 @@ int main(int argc, char **argv)
 	tandem_channel *results = sample_channel(&sample, &result_config);
 	CHECK(clSetKernelArgSVMPointer(sample.kernel, 0, blocks));
 	CHECK(clSetKernelArgSVMPointer(sample.kernel, 1, results));
-	sample_launch(&stream.run, &sample, groups, GROUP_SIZE, blocks);
+	size_t group_size[3];
+	CHECK(clGetKernelWorkGroupInfo(sample.kernel, sample.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+	                               sizeof(group_size), group_size, NULL));
+	sample_launch(&stream.run, &sample, groups, group_size[0], blocks);
 
 	uint32_t crc = compute_crc(&stream, blocks, results);
 	sample_finish(&stream.run);

@@ -1,63 +1,78 @@
-/* The kernel of stream_crc. The host puts stream_crc_common.h in front of it. */
+/* The kernel of stream_crc. The host puts stream_crc_common.h in front of it.
+ *
+ * A block is rows of one word for each work-item. So a group loads a whole row at a time, and each byte once, which
+ * matters since a GPU does not cache fine-grained memory. */
 
-#define STEP_BYTES 16
+#ifdef __AMDGCN__
+#define GROUP_SIZE 64 /* a wave */
+#else
+#define GROUP_SIZE 16 /* a row is one cache line, so that a CPU reads straight through the block */
+#endif
+#define ROW_BYTES (GROUP_SIZE * sizeof(uint))
+#define ROWS (BLOCK_BYTES / ROW_BYTES)
+#define ROWS_AT_ONCE 8
+#define DEGREE 32
 
-/* table[n][b] is the CRC of the byte b followed by n zeros. */
-static void fill_table(local uint table[STEP_BYTES][256])
+/* The generator G(x) divides G(x^n) if n is a power of two, as the number of bits in a row is. So a block can be
+ * shortened to 32 rows by long division with whole rows for digits, which needs nothing but XOR. This is one step. */
+static void bring_down(uint rest[DEGREE], uint word)
 {
-	for (uint byte = get_local_id(0); byte < 256; byte += GROUP_SIZE) {
-		uint crc = byte;
-		for (uint zeros = 0; zeros < STEP_BYTES; zeros++)
-			table[zeros][byte] = crc = multiply(X_TO_THE_8, crc);
+	uint quotient = rest[0];
+#pragma unroll
+	for (uint i = 0; i < DEGREE; i++) {
+		uint next = i + 1 < DEGREE ? rest[i + 1] : word;
+		rest[i] = GENERATOR >> i & 1 ? next ^ quotient : next;
 	}
 }
 
-static uint crc_of_word(local uint table[4][256], uint word)
+/* The column's polynomial modulo the generator. */
+static uint reduce_column(global const uint *column, uint x_to_the_row)
 {
-	return table[3][word & 255] ^ table[2][word >> 8 & 255] ^ table[1][word >> 16 & 255] ^ table[0][word >> 24];
-}
-
-/* A GPU does not cache fine-grained memory, so each load is as wide as it can be. */
-static uint crc_of_slice(local uint table[STEP_BYTES][256], global const uint4 *slice)
-{
-	uint crc = 0;
-	for (uint step = 0; step < SLICE_BYTES / STEP_BYTES; step++) {
-		uint4 words = slice[step];
-		uint later =
-		        crc_of_word(table + 8, words.y) ^ crc_of_word(table + 4, words.z) ^ crc_of_word(table, words.w);
-		crc = later ^ crc_of_word(table + 12, words.x ^ crc);
+	uint rest[DEGREE] = { 0 }, sum = 0;
+	for (size_t row = 0; row < ROWS; row += ROWS_AT_ONCE) {
+#pragma unroll
+		for (uint i = 0; i < ROWS_AT_ONCE; i++)
+			bring_down(rest, column[(row + i) * GROUP_SIZE]);
 	}
-	return crc;
+	/* `rest` stays in registers as long as every index is a constant. */
+	uint last_rows[DEGREE];
+#pragma unroll
+	for (uint i = 0; i < DEGREE; i++)
+		last_rows[i] = rest[i];
+	for (uint i = 0; i < DEGREE; i++)
+		sum = multiply(sum, x_to_the_row) ^ last_rows[i];
+	return sum;
 }
 
 /* Each work-group takes whole blocks until the channel closes, and sends one weighted CRC for each. */
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void stream_crc(global tandem_channel *blocks,
                                                                                global tandem_channel *results)
 {
-	local uint table[STEP_BYTES][256];
-	local uint slice_crcs[GROUP_SIZE];
+	local uint column_crcs[GROUP_SIZE];
 	local tandem_group_port in;
 	uint item = get_local_id(0);
-	uint slice_weight = power(X_TO_THE_MINUS_8, (item + 1) * SLICE_BYTES);
-	fill_table(table);
+	uint x_to_the_row = power(X_TO_THE_8, ROW_BYTES);
+	uint column_weight = power(X_TO_THE_MINUS_8, BLOCK_BYTES - ROW_BYTES + item * sizeof(uint));
 	tandem_group_receiver(&in, blocks);
 
 	for (tandem_span span; (span = tandem_group_reserve(&in, 1, TANDEM_FOREVER)).count;) {
 		global const struct block *block = span.elements;
-		uint crc = crc_of_slice(table, (global const uint4 *)&block->data[item * SLICE_BYTES]);
-		slice_crcs[item] = multiply(crc, slice_weight);
+		uint column = reduce_column((global const uint *)block->data + item, x_to_the_row);
+		column_crcs[item] = multiply(column, column_weight);
 		uint block_weight = block->weight;
 		tandem_group_commit(&in, span); /* also a barrier */
 
 		if (item == 0) {
 			uint sum = 0;
-			for (uint slice = 0; slice < GROUP_SIZE; slice++)
-				sum ^= slice_crcs[slice];
+			for (uint i = 0; i < GROUP_SIZE; i++)
+				sum ^= column_crcs[i];
 			sum = multiply(sum, block_weight);
 			tandem_port out = tandem_sender(results);
 			tandem_send(&out, &sum, sizeof(sum), 1, TANDEM_FOREVER);
 		}
 	}
+	/* A CPU device vectorises the code between two barriers only if none of it can wait. */
+	barrier(CLK_LOCAL_MEM_FENCE);
 	if (item == 0)
 		tandem_channel_sender_done(results);
 }

@@ -8,12 +8,10 @@
 
 #include <tandem/channel.h>
 
-#define GROUP_SIZE 64
-#define SLICE_BYTES 4096 /* one work-item's share of a block */
-#define BLOCK_BYTES (GROUP_SIZE * SLICE_BYTES)
+#define BLOCK_BYTES (256 << 10)
 
 struct block {
-	unsigned char data[BLOCK_BYTES] __attribute__((aligned(64)));
+	unsigned char data[BLOCK_BYTES] __attribute__((aligned(TANDEM_CHANNEL_ALIGNMENT)));
 	tandem_uint weight;
 };
 

@@ -12,6 +12,7 @@
 #include "tests/support/process.h"
 #include "tests/support/test.h"
 #include "util/blob.h"
+#include "util/prefix.h"
 #include "util/random.h"
 
 #define SAMPLE "libexec/tandem/samples/stream_crc"
@@ -160,6 +161,21 @@ static void an_interruption_ends_it_without_a_result(void **state)
 	assert_string_equal(process.output, "");
 }
 
+/* It brings its own virtual APU. */
+static void a_kernel_that_faults_is_an_error(void **state)
+{
+	(void)state;
+	if (on_gpu())
+		skip();
+	char sample[PATH_MAX];
+	assert_true(prefix_path(SAMPLE, sample));
+	process_run(&process, COMMAND(PREFIX_COMMAND, "sim", "--inject", "page-fault=1", "--allow", "page-fault", "--",
+	                              sample, "/dev/zero"));
+	assert_exit_status(&process, 1);
+	assert_contains(process.errors, "stream_crc: the kernel failed with ");
+	assert_string_equal(process.output, "");
+}
+
 static void check_error(const char *file, const char *message)
 {
 	start(file, PROCESS_NO_TERMINAL);
@@ -187,6 +203,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test_setup(a_long_pipe_matches_zlib_in_flat_memory, forget_input),
 		cmocka_unit_test_setup(a_slow_pipe_costs_little_and_shows_progress, forget_input),
 		cmocka_unit_test(an_interruption_ends_it_without_a_result),
+		cmocka_unit_test(a_kernel_that_faults_is_an_error),
 		cmocka_unit_test(bad_files_are_named),
 	};
 	signal(SIGPIPE, SIG_IGN);
