@@ -12,8 +12,15 @@
 #include "compiler/host/kernel.h"
 #include "compiler/host/private_arrays.h"
 #include "kernels/abi/host_kernel.h"
+#include "util/config.h"
 
 #define MAX_RECOMPUTED_DEPTH 10
+
+#if TANDEM_LLVM_VERSION >= 20
+#define DROP_UNREACHABLE "unreachableblockelim"
+#else
+#define DROP_UNREACHABLE "simplifycfg"
+#endif
 
 /* Where a value waits. */
 struct slot {
@@ -363,7 +370,7 @@ static void carry_values(struct splitter *splitter)
 bool kernel_split_at_barriers(struct kernel *kernel)
 {
 	struct splitter splitter = { .kernel = kernel, .function = kernel->item_function };
-	if (!run_function_passes(splitter.function, "unreachableblockelim," CFG_PASSES))
+	if (!run_function_passes(splitter.function, DROP_UNREACHABLE "," CFG_PASSES))
 		return false;
 	struct array barriers = find_barriers(splitter.function);
 	kernel->region_count = barriers.count + 1;

@@ -23,7 +23,7 @@
 #define MAX_GENERAL_SIZE 40000
 #define MAX_FAST_SIZE 1200
 
-#define PREPARE "lower-switch,unreachableblockelim," CFG_PASSES
+#define PREPARE "lower-switch," CFG_PASSES
 #define CLEAN_UP "sroa,early-cse,simplifycfg,adce," INSTCOMBINE ",simplifycfg"
 
 static bool is_number_or_pointer(LLVMTypeRef type)
@@ -261,7 +261,7 @@ static bool add_versions(const struct kernel *kernel, struct region *region, enu
 bool vectorize_region(const struct kernel *kernel, struct region *region)
 {
 	struct cfg cfg;
-	if (!run_function_passes(region->scalar, "unreachableblockelim," CFG_PASSES))
+	if (!run_function_passes(region->scalar, CFG_PASSES))
 		return false;
 	if (!cfg_build(&cfg, region->scalar) || !can_vectorize(&cfg))
 		return true;
