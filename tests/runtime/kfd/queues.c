@@ -98,6 +98,17 @@ static void a_stopped_queue_cannot_ring_for_another(void **state)
 	assert_int_equal(next.callback_count, 0);
 }
 
+/* Each freeze drops the GPU's cached code, by a packet on a ring that this takes round more than once. */
+static void code_loads_again_and_again(void **state)
+{
+	(void)state;
+	for (uint32_t i = 0; i < 2 * agent_number(HSA_AGENT_INFO_QUEUE_MIN_SIZE) + 1; i++) {
+		hsa_executable_t executable = fixture_load(fixture.agent, "kernel void empty(void) {}");
+		assert_int_not_equal(packet_dispatch(&(struct test_launch){ .kernel = "empty" }).kernel_object, 0);
+		assert_ok(hsa_executable_destroy(executable));
+	}
+}
+
 static void masks_and_priorities_reach_kfd(void **state)
 {
 	(void)state;
@@ -159,6 +170,7 @@ int main(void)
 		TEST(a_full_ring_drains_lap_after_lap),
 		TEST(the_largest_ring_works),
 		TEST(a_stopped_queue_cannot_ring_for_another),
+		TEST(code_loads_again_and_again),
 		TEST(masks_and_priorities_reach_kfd),
 		TEST(gpu_times_lie_between_the_hosts),
 		TEST(a_child_forked_after_shutting_down_gets_the_gpu),
