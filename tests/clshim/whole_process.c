@@ -110,9 +110,9 @@ static void gdb_stops_in_a_kernel_and_shows_its_line(void **state)
 	if (cl.is_gpu)
 		skip();
 	process_run(&process, COMMAND("gdb", "-nx", "-batch", "-ex", "set breakpoint pending on", "-ex", "break say",
-	                              "-ex", "run", "-ex", "break 5", "-ex", "continue", "-ex", "print number",
+	                              "-ex", "run", "-ex", "break 6", "-ex", "continue", "-ex", "print number",
 	                              "--args", self, "debug"));
-	assert_contains(process.output, "5\t\tprintf(\"number %d\\n\", number);");
+	assert_contains(process.output, "6\t\twhile (!*release)");
 	assert_contains(process.output, "$1 = 1");
 }
 
