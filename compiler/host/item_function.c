@@ -94,6 +94,9 @@ static LLVMValueRef copy_structure(LLVMValueRef function, unsigned index, LLVMVa
 	LLVMValueRef copy = build_variable(type);
 	if (alignment)
 		LLVMSetAlignment(copy, LLVMGetEnumAttributeValue(alignment));
+	add_attribute(function, index + 1, "align", MIN(LLVMGetAlignment(copy), KERNARG_ALIGNMENT));
+	if (size_of(type))
+		add_attribute(function, index + 1, "dereferenceable", size_of(type));
 	LLVMBuildMemCpy(unit.builder, copy, 1, LLVMGetParam(function, index), 1, const_i64(size_of(type)));
 	return copy;
 }

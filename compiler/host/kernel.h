@@ -25,6 +25,7 @@ enum item_value {
 };
 
 #define DIMENSIONS 3
+#define KERNARG_ALIGNMENT 16
 
 /* A group's state begins with the 32-bit number of the region to run, or this. */
 #define REGION_NONE (-1)

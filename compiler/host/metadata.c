@@ -10,7 +10,6 @@
 #define AMDGPU_NOTE_METADATA 32
 #define NOTE_ALIGNMENT 4
 #define DESCRIPTOR_ALIGNMENT 64
-#define KERNARG_ALIGNMENT 16
 #define HIDDEN_ARGUMENT_BYTES 8
 
 /* With their offsets in code object v5. The launch itself has what the other hidden arguments would say. */

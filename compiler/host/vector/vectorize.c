@@ -5,6 +5,8 @@
  * assumptions of its prologue. */
 #include "compiler/host/vector/vectorize.h"
 
+#include <float.h>
+
 #include "compiler/host/private_arrays.h"
 #include "compiler/host/vector/cost.h"
 #include "compiler/host/vector/prologue.h"
@@ -46,6 +48,14 @@ static bool has_supported_types(LLVMValueRef instruction)
 	return LLVMIsAAtomicCmpXchgInst(instruction) || calls(instruction, "llvm.");
 }
 
+static bool has_only_supported_types(LLVMValueRef function)
+{
+	for_each_in_function (instruction, function)
+		if (!has_supported_types(instruction))
+			return false;
+	return true;
+}
+
 static bool is_private(LLVMValueRef pointer)
 {
 	while (LLVMIsAGetElementPtrInst(pointer))
@@ -81,7 +91,7 @@ static bool can_vectorize(const struct cfg *cfg)
 	struct map callees = { 0 };
 	for (unsigned i = 0; i < cfg->count; i++) {
 		for_each_instruction (instruction, cfg->blocks[i]->llvm) {
-			if (!has_supported_types(instruction) || may_wait(instruction, cfg->blocks[i]->loop, &callees))
+			if (may_wait(instruction, cfg->blocks[i]->loop, &callees))
 				return false;
 			if (!LLVMIsAAllocaInst(instruction))
 				continue;
@@ -158,7 +168,8 @@ static bool make_draft(struct draft *draft, const struct region *region, unsigne
 	analyse(draft, lanes, NULL);
 	if (assumes)
 		analyse(draft, lanes, gather_prologue(&draft->divergence, source));
-	draft->estimate = estimate_vector(&draft->divergence);
+	draft->estimate = has_only_supported_types(source) ? estimate_vector(&draft->divergence)
+	                                                   : (struct estimate){ .time = DBL_MAX };
 	return true;
 }
 
