@@ -1,11 +1,17 @@
 #include "compiler/ir.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Newer clangs move a kernel's body into an ordinary function of this name, which has the kernel's metadata too. */
 #define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
+#define WRAPPER_DEBUG_NAME "kernel wrapper"
+
+/* Operands of a DISubprogram. */
+#define SUBPROGRAM_NAME 2
+#define SUBPROGRAM_LINKAGE_NAME 3
 
 LLVMValueRef ir_first_instruction(LLVMValueRef function)
 {
@@ -39,10 +45,15 @@ const char *ir_name(LLVMValueRef value)
 	return length ? name : "";
 }
 
+static bool is_kernel_body(LLVMValueRef function)
+{
+	return !strncmp(ir_name(function), KERNEL_BODY_PREFIX, strlen(KERNEL_BODY_PREFIX));
+}
+
 bool ir_is_kernel(LLVMValueRef function)
 {
 	static const char marker[] = "kernel_arg_addr_space";
-	if (!LLVMIsAFunction(function) || !strncmp(ir_name(function), KERNEL_BODY_PREFIX, strlen(KERNEL_BODY_PREFIX)))
+	if (!LLVMIsAFunction(function) || is_kernel_body(function))
 		return false;
 	unsigned kind = LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(function)), marker, strlen(marker));
 	size_t count;
@@ -52,6 +63,27 @@ bool ir_is_kernel(LLVMValueRef function)
 		found |= LLVMValueMetadataEntriesGetKind(entries, i) == kind;
 	LLVMDisposeValueMetadataEntries(entries);
 	return found;
+}
+
+static void set_debug_name(LLVMValueRef function, unsigned operand, const char *name)
+{
+	LLVMMetadataRef subprogram = function ? LLVMGetSubprogram(function) : NULL;
+	if (!subprogram)
+		return;
+	LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+	LLVMReplaceMDNodeOperandWith(LLVMMetadataAsValue(context, subprogram), operand,
+	                             LLVMMDStringInContext2(context, name, strlen(name)));
+}
+
+void ir_debug_bodies_as_kernels(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module) {
+		if (!is_kernel_body(function) || LLVMIsDeclaration(function))
+			continue;
+		const char *kernel = ir_name(function) + strlen(KERNEL_BODY_PREFIX);
+		set_debug_name(function, SUBPROGRAM_LINKAGE_NAME, kernel);
+		set_debug_name(LLVMGetNamedFunction(module, kernel), SUBPROGRAM_NAME, WRAPPER_DEBUG_NAME);
+	}
 }
 
 void ir_set_function_attribute(LLVMValueRef function, const char *key, const char *value)

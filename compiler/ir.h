@@ -27,6 +27,9 @@ void ir_visit_globals(LLVMModuleRef module, void (*visit)(LLVMValueRef global, v
 const char *ir_name(LLVMValueRef value);
 bool ir_is_kernel(LLVMValueRef function);
 
+/* Makes a debugger stop in a kernel's body, not in the function that clang wraps around it. */
+void ir_debug_bodies_as_kernels(LLVMModuleRef module);
+
 /* Replaces a string attribute of a function. A null `value` removes it. */
 void ir_set_function_attribute(LLVMValueRef function, const char *key, const char *value);
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "util/config.h"
+
 #define ISA_VERSIONS_PER_GENERATION 1000
 #define FIRST_WAVE32_GENERATION 10
 
@@ -22,7 +24,10 @@ const struct chip chips[] = {
 	{ "gfx1150", 11500 }, /* Strix Point */
 	{ "gfx1151", 11501 }, /* Strix Halo */
 	{ "gfx1152", 11502 }, /* Krackan Point */
-	{ "gfx1153", 11503 }, { NULL, 0 },
+#if TANDEM_LLVM_VERSION >= 20
+	{ "gfx1153", 11503 }, /* Krackan Point 2 */
+#endif
+	{ NULL, 0 },
 };
 
 const struct chip *chip_find(const char *name)

@@ -19,6 +19,8 @@
 
 #define AS_ENABLED(name) ",+" #name
 #define AS_MACRO(name) "-D" #name "=1",
+#define PRAGMA(name, state) " _Pragma(\"OPENCL EXTENSION " name " : " state "\")"
+#define AS_DECLARATION(name) PRAGMA(#name, "begin") PRAGMA(#name, "end")
 
 struct frontend {
 	const struct build *build;
@@ -95,10 +97,14 @@ static void force_header(struct tool *clang, const char *name)
 
 static void add_language(const struct build *build, struct text_list *arguments)
 {
-	static const char *const macros[] = { LANGUAGE_EXTENSIONS(AS_MACRO) NULL };
+	static const char *const extension_macros[] = { LANGUAGE_EXTENSIONS(AS_MACRO) NULL };
+	static const char *const feature_macros[] = { LANGUAGE_FEATURES(AS_MACRO) NULL };
 	TEXT_LIST_ADD(arguments, "-cl-std=CL1.2", "-Xclang",
 	              "-cl-ext=-all" LANGUAGE_EXTENSIONS(AS_ENABLED) LANGUAGE_FEATURES(AS_ENABLED));
-	text_list_add_all(arguments, macros);
+	text_list_add_all(arguments, extension_macros);
+	if (build->options.has_feature_macros) /* older clangs define only some of them */
+		text_list_add_all(arguments, feature_macros);
+	text_list_add(arguments, "-D__DECLARE_EXTENSIONS=" LANGUAGE_EXTENSIONS(AS_DECLARATION));
 	TEXT_LIST_ADD(arguments, "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1");
 	/* Older compilers let these pass, and programs were written for them. */
 	text_list_add(arguments, "-Wno-macro-redefined");
@@ -206,6 +212,7 @@ LLVMModuleRef compile_source(const struct build *build)
 	if (!module)
 		return NULL;
 	keep_inline_functions(module);
+	ir_debug_bodies_as_kernels(module);
 	if (c11_atomics)
 		c11_atomics_order_plain_accesses(module);
 	return module;

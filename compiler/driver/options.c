@@ -54,6 +54,8 @@ static bool take_known(const char *word, enum compile_step step, struct options 
 		if (!(known->steps & 1u << step))
 			return report_error("the option '%s' does not apply to this step of a build", word);
 		options->flags |= known->flags;
+		if (text_starts_with(word, "-cl-std="))
+			options->has_feature_macros = !strcmp(word, "-cl-std=CL3.0");
 		if (known->for_clang)
 			text_list_add(&options->clang, word);
 		return true;

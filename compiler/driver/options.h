@@ -6,6 +6,7 @@
 
 struct options {
 	uint32_t flags;           /* enum object_flag */
+	bool has_feature_macros;  /* the language is OpenCL C 3.0 */
 	struct text_list clang;   /* arguments for it, without the include folders */
 	struct text_list folders; /* from -I */
 };

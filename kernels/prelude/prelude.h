@@ -2,12 +2,7 @@
 #pragma clang system_header
 
 /* Tells clang of the extensions that it does not know, so that it accepts their pragmas. */
-#pragma OPENCL EXTENSION cl_amd_c11_atomics : begin
-#pragma OPENCL EXTENSION cl_amd_c11_atomics : end
-#pragma OPENCL EXTENSION cl_amd_printf : begin
-#pragma OPENCL EXTENSION cl_amd_printf : end
-#pragma OPENCL EXTENSION cl_tandem_signal : begin
-#pragma OPENCL EXTENSION cl_tandem_signal : end
+__DECLARE_EXTENSIONS
 
 /* cl_tandem_signal: change an HSA signal, with release order for all devices, and wake the threads that wait for it. */
 void tandem_signal_add(ulong signal, long value);

@@ -59,24 +59,26 @@ static void prefers_embedded_headers(void **state)
 #define REQUIRE_MACRO(name) "#if !" #name "\n#error " #name "\n#endif\n"
 #define ENABLE(name) "#pragma OPENCL EXTENSION " #name " : enable\n"
 
+static void expect_on_both_targets(const char *source, const char *options)
+{
+	struct compile_request request = source_request(COMPILE_OBJECT, source, options);
+	expect_clean(&request);
+	request.target = "host";
+	expect_clean(&request);
+}
+
 static void has_what_the_devices_report(void **state)
 {
 	(void)state;
-	static const char *const targets[] = { GPU_TARGET, "host" };
-	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
-		struct compile_request request = source_request(
-		        COMPILE_OBJECT,
-		        LANGUAGE_EXTENSIONS(REQUIRE_MACRO)
-		                LANGUAGE_EXTENSIONS(ENABLE) "#if __OPENCL_C_VERSION__ == 300\n" LANGUAGE_FEATURES(
-		                        REQUIRE_MACRO) "#endif\n"
-		                                       "#if cl_khr_subgroups || __opencl_c_subgroups || "
-		                                       "__opencl_c_device_enqueue\n#error\n#endif\n",
-		        "-Werror");
-		request.target = targets[i];
-		expect_clean(&request);
-		request.options = "-Werror -cl-std=CL3.0";
-		expect_clean(&request);
-	}
+	write_text_file("extensions.h", LANGUAGE_EXTENSIONS(REQUIRE_MACRO));
+	write_text_file("pragmas.h", LANGUAGE_EXTENSIONS(ENABLE));
+	write_text_file("features.h", LANGUAGE_FEATURES(REQUIRE_MACRO));
+	write_text_file("absent.h", "#if cl_khr_subgroups || __opencl_c_subgroups || __opencl_c_device_enqueue\n"
+	                            "#error\n#endif\n");
+	expect_on_both_targets("#include <extensions.h>\n#include <absent.h>\n" ENABLE(cl_amd_printf), "-Werror");
+	expect_on_both_targets("#include <extensions.h>\n#include <pragmas.h>\n#include <features.h>\n"
+	                       "#include <absent.h>\n",
+	                       "-Werror -cl-std=CL3.0");
 }
 
 static void leaves_c11_names_to_programs_that_do_not_enable_them(void **state)
