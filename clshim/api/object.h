@@ -20,6 +20,7 @@ struct object {
 	/* The upper half counts the application's references, the lower half ours. Zero while the slot is free. */
 	_Atomic uint64_t references;
 	_Atomic uint32_t generation; /* how often the slot has been used */
+	bool end_is_awaited;         /* by a destructor callback; under the scheduler's lock */
 	struct object *next;         /* among the free or the dead */
 };
 

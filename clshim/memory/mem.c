@@ -188,7 +188,7 @@ cl_int clReleaseMemObject(cl_mem memobj)
 	cl_mem parent = memobj->parent;
 	bool awaited = destructors_any(&memobj->destructors) || (parent && destructors_any(&parent->destructors));
 	if (awaited && object_reference_count(memobj) == 1)
-		scheduler_watch_rings();
+		scheduler_watch_users(&memobj->object);
 	return object_release(&mem_class, memobj);
 }
 

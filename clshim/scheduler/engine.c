@@ -219,7 +219,7 @@ static void submit(cl_event command, struct ring *ring)
 	}
 	set_stage(command, STAGE_ON_RING);
 	set_status(command, command->unfinished ? CL_SUBMITTED : CL_RUNNING);
-	watcher_note_submitted(command);
+	watcher_note_on_ring(command);
 	if (!command_is_awaitable(command))
 		return;
 	list_for_each (edge, &command->dependents, struct edge, link) {

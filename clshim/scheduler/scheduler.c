@@ -249,13 +249,14 @@ void scheduler_watch_queue(cl_command_queue queue)
 	engine_unlock();
 }
 
-void scheduler_watch_rings(void)
+void scheduler_watch_users(struct object *object)
 {
 	engine_lock();
+	object->end_is_awaited = true;
 	engine_poll();
 	list_for_each (ring, &busy_rings, struct ring, link)
 		for (uint64_t position = ring->head; position < ring->tail; position++)
-			watcher_watch(ring_command_at(ring, position));
+			watcher_note_on_ring(ring_command_at(ring, position));
 	engine_unlock();
 }
 

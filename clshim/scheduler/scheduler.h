@@ -18,9 +18,9 @@ cl_int scheduler_finish(cl_command_queue queue);
 /* Notices what has finished, so that its objects are released. */
 void scheduler_poll(void);
 
-/* Has each pending command noticed as soon as it is done, since the application will not look. */
+/* For a queue or object that the application lets go of: has its commands noticed as soon as they are done. */
 void scheduler_watch_queue(cl_command_queue queue);
-void scheduler_watch_rings(void);
+void scheduler_watch_users(struct object *object);
 
 /* Whether the command cannot finish before the application sets a user event. */
 bool scheduler_awaits_user_event(cl_event command);

@@ -26,8 +26,10 @@ void watcher_wake(void)
 	hsa_signal_store_screlease(alarm_completion->signal, COMPLETION_DONE);
 }
 
-void watcher_note_submitted(cl_event command)
+void watcher_note_on_ring(cl_event command)
 {
+	for (uint32_t i = 0; i < command->hold_count; i++)
+		command->watched |= command->holds[i]->end_is_awaited;
 	if (command->watched && command->ring_position < command->ring->watched_position) {
 		command->ring->watched_position = command->ring_position;
 		watcher_wake();
@@ -38,7 +40,7 @@ void watcher_watch(cl_event command)
 {
 	command->watched = true;
 	if (command->ring)
-		watcher_note_submitted(command);
+		watcher_note_on_ring(command);
 }
 
 static cl_event first_watched(struct ring *ring)

@@ -7,7 +7,7 @@
 /* These are for callers that hold the scheduler's lock. */
 cl_int watcher_start(void);
 void watcher_watch(cl_event command);
-void watcher_note_submitted(cl_event command);
+void watcher_note_on_ring(cl_event command); /* starts to watch it, if there is a reason */
 
 /* Makes it poll the rings and choose its signals again. Takes no lock. */
 void watcher_wake(void);

@@ -2,18 +2,19 @@
 
 #include "commands.cl.h"
 
+cl_program commands_program;
 static cl_kernel wait_at, trap_after, stamp, step_with, churn;
 static atomic_int *stamp_clock;
 
 int commands_setup(void **state)
 {
 	cl_test_setup(state);
-	cl_program program = cl_test_program(commands_cl, "-cl-std=CL2.0");
-	wait_at = cl_test_kernel(program, "wait_at");
-	trap_after = cl_test_kernel(program, "trap_after");
-	stamp = cl_test_kernel(program, "stamp");
-	step_with = cl_test_kernel(program, "step_with");
-	churn = cl_test_kernel(program, "churn");
+	commands_program = cl_test_program(commands_cl, "-cl-std=CL2.0");
+	wait_at = cl_test_kernel(commands_program, "wait_at");
+	trap_after = cl_test_kernel(commands_program, "trap_after");
+	stamp = cl_test_kernel(commands_program, "stamp");
+	step_with = cl_test_kernel(commands_program, "step_with");
+	churn = cl_test_kernel(commands_program, "churn");
 	stamp_clock = cl_test_svm(sizeof(*stamp_clock));
 	return 0;
 }

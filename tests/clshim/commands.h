@@ -17,6 +17,8 @@ struct wait_list {
 #define NOW ((struct wait_list){ 0, NULL })
 #define AFTER(...) ((struct wait_list){ ARRAY_SIZE(((cl_event[]){ __VA_ARGS__ })), (cl_event[]){ __VA_ARGS__ } })
 
+extern cl_program commands_program;
+
 int commands_setup(void **state);
 
 cl_event launch_wait_at(cl_command_queue queue, struct gate *gate, struct wait_list after);

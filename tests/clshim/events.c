@@ -221,6 +221,27 @@ static void released_objects_last_until_their_commands_end(void **state)
 	assert_int_equal(read_back, value);
 }
 
+static void a_destructor_callback_comes_with_no_further_call(void **state)
+{
+	(void)state;
+	static atomic_int freed;
+	cl_mem buffer = clCreateBuffer(cl.context, 0, sizeof(cl_uint), NULL, NULL);
+	assert_cl(clSetMemObjectDestructorCallback(buffer, note_freed, &freed));
+	cl_kernel kernel = cl_test_kernel(commands_program, "step_with");
+	cl_test_set(kernel, 0, cl_mem, buffer);
+	cl_test_set(kernel, 1, cl_uint, 1);
+	struct gate *gate = cl_test_svm(sizeof(*gate));
+	cl_event user = user_event();
+	cl_event earlier = launch_wait_at(cl.queue, gate, AFTER(user));
+	assert_cl(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){ 1 }, NULL, 0, NULL, NULL));
+	assert_cl(clReleaseMemObject(buffer));
+	assert_cl(clSetUserEventStatus(user, CL_COMPLETE));
+	assert_false(freed);
+	gate->open = 1;
+	assert_eventually(freed);
+	RELEASE(user, earlier);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -231,6 +252,7 @@ int main(void)
 		cmocka_unit_test(threads_share_a_queue),
 		cmocka_unit_test(profiling_brackets_what_the_host_saw),
 		cmocka_unit_test(released_objects_last_until_their_commands_end),
+		cmocka_unit_test(a_destructor_callback_comes_with_no_further_call),
 	};
 	return cmocka_run_group_tests(tests, commands_setup, cl_test_teardown);
 }
