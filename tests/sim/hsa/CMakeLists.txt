@@ -3,7 +3,7 @@ set(TANDEM_NEWER_ROCR "" CACHE PATH "A folder with the libhsa-runtime64.so.1 of 
 
 add_executable(test_sim_runtimes runtimes.c)
 target_link_libraries(test_sim_runtimes PRIVATE ${DISTRIBUTION_ROCR} util PkgConfig::cmocka)
-add_dependencies(test_sim_runtimes sim_test_kernels tandem_sim tandem_command hsa_forward)
+add_dependencies(test_sim_runtimes sim_test_kernels tandem_sim tandem_command hsa_forward tandem_opencl)
 
 # Runs the program on `runtime` (rocr, newer_rocr or tandem). `target` is a chip, perhaps with -wave64.
 function(runtime_test runtime target driver)
