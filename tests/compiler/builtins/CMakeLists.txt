@@ -1,4 +1,4 @@
-foreach(name async_copy c11_atomics integer pipe printf)
+foreach(name arithmetic async_copy c11_atomics pipe printf)
 	tandem_cmocka_test(builtins_${name} SOURCES test_${name}.c EMBED ${name}.cl LIBRARIES test_opencl
 		DEVICES cpu gfx801 gfx90c gfx1103)
 endforeach()

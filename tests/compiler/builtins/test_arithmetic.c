@@ -1,4 +1,4 @@
-#include "integer.cl.h"
+#include "arithmetic.cl.h"
 #include "tests/compiler/builtins/launch.h"
 
 static void clamps_with_literal_operands(void **state)
@@ -34,9 +34,18 @@ static void updates_longs_atomically(void **state)
 	assert_memory_equal(values, expected, sizeof(expected));
 }
 
+static void leaves_the_gap_after_three_halves_alone(void **state)
+{
+	static const cl_half expected[] = { 0x3c00, 0x4000, 0xc000, 7, 0x3c01, 0, 0x3800, 7 };
+	cl_half *halves = cl_test_svm(sizeof(expected));
+	halves[3] = halves[7] = 7;
+	cl_test_run(kernel_on(state, "store_three_halves", halves), 1, 1);
+	assert_memory_equal(halves, expected, sizeof(expected));
+}
+
 static int set_up(void **state)
 {
-	return set_up_program(state, integer_cl, NULL);
+	return set_up_program(state, arithmetic_cl, NULL);
 }
 
 int main(void)
@@ -45,6 +54,7 @@ int main(void)
 		cmocka_unit_test(clamps_with_literal_operands),
 		cmocka_unit_test(measures_distances_beyond_the_signed_range),
 		cmocka_unit_test(updates_longs_atomically),
+		cmocka_unit_test(leaves_the_gap_after_three_halves_alone),
 	};
 	return cmocka_run_group_tests(tests, set_up, cl_test_teardown);
 }

@@ -27,3 +27,9 @@ kernel void long_atomics(global long *values)
 	*old++ = atom_cmpxchg(values, -8L, 6L);
 	*old++ = atom_max((global ulong *)values, ULONG_MAX);
 }
+
+kernel void store_three_halves(global half *halves)
+{
+	vstorea_half3((float3)(1, 2, -2), 0, halves);
+	vstorea_half3_rtp((double3)(1.0001, 0, 0.5), 1, halves);
+}
