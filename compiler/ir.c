@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Newer clangs move a kernel's body into an ordinary function of this name, which has the kernel's metadata too. */
-#define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
 #define WRAPPER_DEBUG_NAME "kernel wrapper"
 
 /* Operands of a DISubprogram. */

@@ -5,6 +5,9 @@
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
 
+/* Newer clangs move a kernel's body into an ordinary function of this name, which has the kernel's metadata too. */
+#define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the first parameter is being declared
 #define ir_for_each_function(function, module)                                                                         \
 	for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))

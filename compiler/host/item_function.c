@@ -4,8 +4,6 @@
 
 #include "compiler/host/kernel.h"
 
-#define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
-
 #define ITEM_NAME(enumerator, name) [ITEM_##enumerator] = ITEM_VALUE_PREFIX #name,
 #define ITEM_TYPE(enumerator, name) types[ITEM_##enumerator] = type;
 
