@@ -13,6 +13,9 @@
 #define KFD_MINOR_FIXED_RESERVE 15
 #define KFD_MINOR_APU_MEMORY_IS_SYSTEMS 16
 
+/* The header's own flag shifts a signed 1 into the sign. */
+#define BUFFER_WRITABLE (1u << 31)
+
 struct runtime_enable_args {
 	uint64_t r_debug;
 	uint32_t mode_mask, capabilities_mask;

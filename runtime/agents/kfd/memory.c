@@ -149,7 +149,7 @@ int memory_place_buffer(const struct gpu *gpu, void *address, size_t bytes, uint
 		.va_addr = (uintptr_t)address,
 		.size = bytes,
 		.gpu_id = gpu->id,
-		.flags = kfd_flags | (uint32_t)KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE,
+		.flags = kfd_flags | BUFFER_WRITABLE,
 	};
 	int error = kfd_ioctl_insist(fd, AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &buffer);
 	if (error)

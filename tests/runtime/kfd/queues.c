@@ -142,6 +142,12 @@ static void gpu_times_lie_between_the_hosts(void **state)
 	}
 }
 
+/* The virtual APU's threads outlive the runtime, so the fork below is that of a process with threads. */
+const char *__tsan_default_options(void)
+{
+	return "die_after_fork=0";
+}
+
 static void a_child_forked_after_shutting_down_gets_the_gpu(void **state)
 {
 	fixture_close(state);

@@ -136,8 +136,14 @@ unsigned exercise_loader(const void *bytes, size_t size)
 }
 
 /* MessagePack allocates whatever length a damaged list claims, and copes with not getting it. */
-const char *__asan_default_options(void);
+#define SANITIZER_OPTIONS "allocator_may_return_null=1:max_allocation_size_mb=64"
+
 const char *__asan_default_options(void)
 {
-	return "allocator_may_return_null=1:max_allocation_size_mb=64";
+	return SANITIZER_OPTIONS;
+}
+
+const char *__tsan_default_options(void)
+{
+	return SANITIZER_OPTIONS;
 }
