@@ -25,10 +25,8 @@ void unit_begin(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned x86
 
 #define LOCAL_ADDRESS_SPACE 3
 
-/* The current function or instruction may be erased. */
-#define for_each_function(function)                                                                                    \
-	for (LLVMValueRef function = LLVMGetFirstFunction(unit.module), function##_next;                               \
-	     function && (function##_next = LLVMGetNextFunction(function), true); function = function##_next)
+// NOLINTBEGIN(bugprone-macro-parentheses): the first parameter is being declared
+/* The current instruction may be erased. */
 #define for_each_instruction(instruction, block)                                                                       \
 	for (LLVMValueRef instruction = LLVMGetFirstInstruction(block), instruction##_next;                            \
 	     instruction && (instruction##_next = LLVMGetNextInstruction(instruction), true);                          \
@@ -41,6 +39,7 @@ void unit_begin(LLVMModuleRef module, LLVMTargetMachineRef machine, unsigned x86
 #define for_each_phi(phi, block)                                                                                       \
 	for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
 #define for_each_use(use, value) for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Values and types */
 bool name_starts_with(LLVMValueRef value, const char *prefix);
@@ -88,6 +87,7 @@ LLVMValueRef build_offset(LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef build_advance(LLVMValueRef value, LLVMValueRef distance); /* of an integer or a pointer */
 LLVMValueRef build_call(LLVMValueRef function, LLVMValueRef *arguments);
 LLVMValueRef build_intrinsic(const char *name, LLVMTypeRef overload, LLVMValueRef *arguments);
+LLVMValueRef build_copy(LLVMValueRef instruction);
 LLVMValueRef build_copy_with(LLVMValueRef instruction, LLVMValueRef *operands);
 void build_likely_branch(LLVMValueRef condition, LLVMBasicBlockRef likely, LLVMBasicBlockRef unlikely);
 /* `second` may be NULL. A negative pick gives poison. */

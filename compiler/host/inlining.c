@@ -77,6 +77,6 @@ static const struct summary *summarise(struct choice *choice, LLVMValueRef funct
 void choose_inlining(bool for_speed)
 {
 	struct choice choice = { .for_speed = for_speed };
-	for_each_function (function)
+	ir_for_each_function (function, unit.module)
 		summarise(&choice, function);
 }

@@ -19,20 +19,16 @@ static LLVMValueRef build_update(LLVMAtomicRMWBinOp operation, LLVMValueRef old,
 		LLVMOpcode opcode;
 		const char *intrinsic;
 	} updates[] = {
-		{ LLVMAtomicRMWBinOpAdd, .opcode = LLVMAdd },
-		{ LLVMAtomicRMWBinOpSub, .opcode = LLVMSub },
-		{ LLVMAtomicRMWBinOpAnd, .opcode = LLVMAnd },
-		{ LLVMAtomicRMWBinOpOr, .opcode = LLVMOr },
-		{ LLVMAtomicRMWBinOpXor, .opcode = LLVMXor },
-		{ LLVMAtomicRMWBinOpMax, .intrinsic = "llvm.smax" },
-		{ LLVMAtomicRMWBinOpMin, .intrinsic = "llvm.smin" },
-		{ LLVMAtomicRMWBinOpUMax, .intrinsic = "llvm.umax" },
-		{ LLVMAtomicRMWBinOpUMin, .intrinsic = "llvm.umin" },
+		{ LLVMAtomicRMWBinOpAdd, LLVMAdd, NULL },          { LLVMAtomicRMWBinOpSub, LLVMSub, NULL },
+		{ LLVMAtomicRMWBinOpAnd, LLVMAnd, NULL },          { LLVMAtomicRMWBinOpOr, LLVMOr, NULL },
+		{ LLVMAtomicRMWBinOpXor, LLVMXor, NULL },          { LLVMAtomicRMWBinOpMax, LLVMCall, "llvm.smax" },
+		{ LLVMAtomicRMWBinOpMin, LLVMCall, "llvm.smin" },  { LLVMAtomicRMWBinOpUMax, LLVMCall, "llvm.umax" },
+		{ LLVMAtomicRMWBinOpUMin, LLVMCall, "llvm.umin" },
 	};
 	for (unsigned i = 0; i < ARRAY_SIZE(updates); i++) {
 		if (updates[i].operation != operation)
 			continue;
-		if (updates[i].intrinsic)
+		if (updates[i].opcode == LLVMCall)
 			return build_intrinsic(updates[i].intrinsic, LLVMTypeOf(old), (LLVMValueRef[]){ old, operand });
 		return LLVMBuildBinOp(unit.builder, updates[i].opcode, old, operand, "");
 	}

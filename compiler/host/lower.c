@@ -37,7 +37,7 @@ static bool run_passes(const char *passes)
 static struct array find_kernels(void)
 {
 	struct array sources = { 0 };
-	for_each_function (function)
+	ir_for_each_function (function, unit.module)
 		if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
 			array_push(&sources, function);
 	return sources;
@@ -61,7 +61,7 @@ static bool make_item_functions(struct array *kernels, const struct array *sourc
 /* Only recursion can have kept such a function from being inlined. */
 static bool check_inlined(void)
 {
-	for_each_function (function) {
+	ir_for_each_function (function, unit.module) {
 		if (!name_starts_with(function, ITEM_VALUE_PREFIX) && !name_starts_with(function, BARRIER_FUNCTION))
 			continue;
 		for_each_use (use, function) {

@@ -173,7 +173,7 @@ static void lower_call(LLVMValueRef call)
 
 void lower_math_calls(void)
 {
-	for_each_function (function)
+	ir_for_each_function (function, unit.module)
 		for_each_in_function (instruction, function)
 			if (is_math_call(instruction))
 				lower_call(instruction);

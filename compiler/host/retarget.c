@@ -94,7 +94,7 @@ static void retarget_function(LLVMValueRef function)
 
 void retarget_module(void)
 {
-	for_each_function (function)
+	ir_for_each_function (function, unit.module)
 		retarget_function(function);
 }
 
@@ -111,7 +111,7 @@ static void forget_alignment(LLVMValueRef instruction)
 
 void finish_module(void)
 {
-	for_each_function (function) {
+	ir_for_each_function (function, unit.module) {
 		if (LLVMIsDeclaration(function))
 			continue;
 		/* A large frame must fault at the guard page, not write beyond it. */

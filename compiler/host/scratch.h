@@ -27,6 +27,8 @@ struct array {
 void array_push(struct array *array, void *item);
 
 /* Also visits items that are pushed meanwhile. None may be NULL. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared
 #define array_for_each(type, item, array)                                                                              \
 	for (unsigned item##_index = 0, item##_going = 1; item##_going; item##_going = 0)                              \
 		for (type item; item##_index < (array)->count && (item = (array)->items[item##_index]); item##_index++)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -134,7 +134,7 @@ void widen_masks(void)
 	if (unit.x86_64_level >= 4)
 		return;
 	struct masks masks = { 0 };
-	for_each_function (function)
+	ir_for_each_function (function, unit.module)
 		for_each_in_function (instruction, function)
 			if (is_mask(instruction) &&
 			    (leaves_block(instruction) || combines_wide_mask(&masks, instruction)))

@@ -66,7 +66,7 @@ static const struct symbol grammar[] = {
 	  { "LOAD($t, $x)", "LOAD($t, $x)", "LOAD($t, $x)", "STORE($t, 0, item, $v)",
 	    "STORE($t, 1, ITEMS - 1 - item, $v)", "STORE($t, 2, (uint)item * 2 + 1, $v)", "v = $v;",
 	    "w += $v; walk = $i % 1000;", "array[$v & 7] = $v;", "quad[$v & 3] += $v; quad = quad.yzwx;",
-	    "atomic_add((global uint *)output, $v);", "if ($p) goto done;", "if ($p) { $s $s }",
+	    "atomic_add((global uint *)output, $v);", "if (MAY_LEAVE && $p) goto done;", "if ($p) { $s $s }",
 	    "if ($p) { $s } else { $s $s }", "if ($p) { $s } else if ($p) { $s }",
 	    "for (int turn = 0; turn < ($u & 3); turn++) { $s $l $s walk += $u; }",
 	    "for (int turn = 0; turn < (v & 3) + (w & 1) && turn < 4; turn++) { $s $l $s }",
@@ -110,13 +110,10 @@ static void expand_symbol(struct writer *writer, char letter, unsigned depth)
 	const struct symbol *symbol = grammar;
 	while (symbol->letter != letter)
 		symbol++;
-	unsigned count = symbol->leaves;
-	while ((depth < MAX_DEPTH || !symbol->leaves) && symbol->rules[count])
-		count++;
-	const char *rule = symbol->rules[random_below(&writer->random, count)];
-	/* Work-items that have left cannot meet at a barrier. */
-	if (writer->has_barriers && strstr(rule, "goto"))
-		rule = "w++;";
+	unsigned choices = depth < MAX_DEPTH ? ARRAY_SIZE(symbol->rules) : symbol->leaves;
+	const char *rule = NULL;
+	while (!rule)
+		rule = symbol->rules[random_below(&writer->random, choices)];
 	expand(writer, rule, is_statement_symbol(letter), depth + 1);
 }
 
@@ -138,6 +135,7 @@ static void write_kernel(struct writer *writer, unsigned index)
 {
 	unsigned along = !random_below(&writer->random, 4), across = !along;
 	writer->has_barriers = !random_below(&writer->random, 3);
+	/* Work-items that have left could not meet at a barrier. */
 	fprintf(writer->out,
 	        "kernel void lanes_%u(global const char *input, global char *output, long argument) {\n"
 	        "int n = argument, x = get_global_id(%u), row = get_global_id(%u) + 1, turn = 7, walk = x;\n"
@@ -145,9 +143,9 @@ static void write_kernel(struct writer *writer, unsigned index)
 	        "    get_global_size(%u) + x - get_global_offset(%u), id = %s, \n"
 	        "size = get_local_size(0) * get_local_size(1) * get_local_size(2);\n"
 	        "uint v = item * 2654435761u >> 7, w = n, array[8] = { 0 }; uint4 quad = (uint4)(1, v, n, x);\n"
-	        "local uint shared[ITEMS];\n",
+	        "local uint shared[ITEMS]; enum { MAY_LEAVE = %d };\n",
 	        index, along, across, across, across, along, along,
-	        writer->has_barriers ? "get_local_linear_id()" : "x + 3");
+	        writer->has_barriers ? "get_local_linear_id()" : "x + 3", !writer->has_barriers);
 	for (unsigned i = 0; i < STATEMENTS; i++) {
 		expand(writer, "$g", true, 0);
 		fputc('\n', writer->out);

@@ -28,9 +28,11 @@ static int count_instructions(const char *source, const char *target, const char
 	assert_int_equal(setenv("PATTERN", pattern, true), 0);
 	// NOLINTNEXTLINE(bugprone-command-processor): the command is a constant
 	FILE *pipe = popen(OBJDUMP " --disassemble-symbols=k.entry k.co >k.s && grep -cE \"$PATTERN\" k.s", "r");
-	char count[16];
-	assert_non_null(fgets(count, sizeof(count), pipe));
-	pclose(pipe);
+	char count[16] = "";
+	if (!pipe || !fgets(count, sizeof(count), pipe))
+		fail_msg("cannot disassemble with %s", OBJDUMP);
+	if (pipe)
+		pclose(pipe);
 	return (int)strtol(count, NULL, 10);
 }
 
