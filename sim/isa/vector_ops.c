@@ -79,6 +79,11 @@ static float dot_halves(uint32_t a, uint32_t b, float sum)
 	        (float)((double)as_half(a) * as_half(b) + (double)as_half(a >> 16) * as_half(b >> 16) + flushed(sum)));
 }
 
+static uint32_t saturated_byte(double value)
+{
+	return (uint32_t)saturated(value, 0, UINT8_MAX);
+}
+
 static int32_t normalised(float value, double lowest, double scale)
 {
 	return (int32_t)roundeven(saturated(value, lowest, 1) * scale);
@@ -98,12 +103,17 @@ static int32_t normalised(float value, double lowest, double scale)
 #define LOAD_F64(row) as_double(LOAD_U64(row))
 #define LOAD_MASK(row) LOAD_U32(row)
 
-/* Each declares `r` as the value of the expression, and stores it. */
+static inline void store_bits(uint32_t *result, size_t lane, enum type type, uint64_t bits)
+{
+	result[lane] = (uint32_t)bits;
+	if (type_bits(type) == 64)
+		result[ISA_MAX_LANES + lane] = (uint32_t)(bits >> 32);
+}
+
+/* Declares `r` as the value of the expression, for a flag to use. */
 #define STORE_BITS(type, expression, bits)                                                                             \
 	DECLARE_OPERAND(type, r, expression);                                                                          \
-	result[lane] = (uint32_t)(bits);                                                                               \
-	if (type_bits(TYPE_##type) == 64)                                                                              \
-	result[ISA_MAX_LANES + lane] = (uint32_t)((uint64_t)(bits) >> 32)
+	store_bits(result, lane, TYPE_##type, (uint64_t)(bits))
 #define STORE_NONE(expression) (void)result
 #define STORE_U16(expression) STORE_BITS(U16, expression, (uint16_t)r)
 #define STORE_I16(expression) STORE_BITS(I16, expression, (uint16_t)r)
