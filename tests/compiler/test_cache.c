@@ -192,7 +192,7 @@ static void serves_a_program_without_standard_streams(void **state)
 	(void)state;
 	int saved[STDERR_FILENO + 1];
 	for (int i = 0; i <= STDERR_FILENO; i++)
-		saved[i] = dup(i);
+		saved[i] = fcntl(i, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	close_range(STDIN_FILENO, STDERR_FILENO, 0);
 	bool succeeded;
 	compile_in_thread(&succeeded);

@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,8 @@
 /* The caller frees the text. */
 static char *output_of(cl_kernel kernel, size_t work_items)
 {
-	int saved = dup(STDOUT_FILENO), capture = memfd_create("output", 0);
+	int saved = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), capture = memfd_create("output", 0);
+	assert_int_not_equal(capture, -1);
 	fflush(stdout);
 	dup2(capture, STDOUT_FILENO);
 	cl_test_run(kernel, work_items, work_items);
