@@ -315,6 +315,18 @@ static void the_old_calls_and_the_queries_work(void **state)
 	assert_ptr_equal(device, cl.device);
 }
 
+static void every_function_of_the_extension_has_an_address(void **state)
+{
+	(void)state;
+	static const char *const names[] = {
+		"clCreateFromGLBuffer",    "clCreateFromGLRenderbuffer", "clCreateFromGLTexture",
+		"clCreateFromGLTexture2D", "clCreateFromGLTexture3D",    "clGetGLObjectInfo",
+		"clGetGLTextureInfo",      "clEnqueueAcquireGLObjects",  "clEnqueueReleaseGLObjects",
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		assert_non_null(clGetExtensionFunctionAddressForPlatform(cl.platform, names[i]));
+}
+
 static cl_int sharing_error(cl_context in, GLenum target, GLint level, GLuint texture)
 {
 	cl_int error;
@@ -381,6 +393,7 @@ int main(void)
 		cmocka_unit_test(a_release_behind_a_user_event_does_not_block),
 		cmocka_unit_test(an_object_that_gl_has_resized_fails_its_acquire),
 		cmocka_unit_test(the_old_calls_and_the_queries_work),
+		cmocka_unit_test(every_function_of_the_extension_has_an_address),
 		cmocka_unit_test(what_cannot_be_shared_is_refused),
 	};
 	return cmocka_run_group_tests(tests, set_up, tear_down);
