@@ -282,8 +282,9 @@ hsa_status_t hsa_executable_freeze(hsa_executable_t executable, const char *opti
 	(void)options;
 	hsa_status_t status;
 	struct executable *target = handle_find(executable.handle, HANDLE_EXECUTABLE, &status);
-	if (target)
-		status = begin_change(target);
+	if (!target)
+		return status;
+	status = begin_change(target);
 	return status == HSA_STATUS_SUCCESS ? end_change(target, freeze(target)) : status;
 }
 

@@ -167,7 +167,9 @@ static hsa_status_t add_relocation(struct linkage_reader *reader, const GElf_Rel
 
 static hsa_status_t read_relocation_section(struct linkage_reader *reader, Elf_Data *data)
 {
-	hsa_status_t status = data ? HSA_STATUS_SUCCESS : damaged("%s", elf_errmsg(-1));
+	if (!data)
+		return damaged("%s", elf_errmsg(-1));
+	hsa_status_t status = HSA_STATUS_SUCCESS;
 	for (size_t i = 0; status == HSA_STATUS_SUCCESS && i < data->d_size / sizeof(Elf64_Rela); i++) {
 		GElf_Rela entry;
 		if (!gelf_getrela(data, (int)i, &entry))

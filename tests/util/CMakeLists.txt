@@ -1,1 +1,2 @@
 tandem_cmocka_test(util SOURCES util.c LABELS sanitize)
+tandem_cmocka_test(util_table SOURCES table.c LABELS sanitize)

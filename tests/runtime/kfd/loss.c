@@ -8,6 +8,12 @@
 static _Atomic uint32_t event_reasons;
 static _Atomic unsigned event_count;
 
+static bool loss_is(const char *name)
+{
+	const char *loss = getenv("LOSS");
+	return loss && strcmp(loss, name) == 0;
+}
+
 static hsa_status_t note_event(const hsa_amd_event_t *event, void *data)
 {
 	(void)data;
@@ -30,7 +36,7 @@ static hsa_signal_t provoke(const struct test_queue *queue)
 {
 	_Atomic int *started = fixture_allocate(fixture.fine, sizeof(*started));
 	hsa_signal_t done = queue_launch(queue, (struct test_launch){ .kernel = "spin", ARGUMENTS(ADDRESS(started)) });
-	if (strcmp(getenv("LOSS"), "hang") == 0) {
+	if (loss_is("hang")) {
 		assert_eventually(*started);
 		assert_status(hsa_queue_inactivate(queue->handle), HSA_STATUS_ERROR);
 		assert_non_null(strstr(tandem_last_error(), "did not give up"));
@@ -40,7 +46,7 @@ static hsa_signal_t provoke(const struct test_queue *queue)
 
 static void every_queue_hears_of_it_and_later_calls_fail(void **state)
 {
-	bool reset = strcmp(getenv("LOSS"), "page-fault") != 0;
+	bool reset = !loss_is("page-fault");
 	const char *cause = reset ? "reset" : "memory fault";
 	uint32_t status = reset ? HSA_STATUS_ERROR_FATAL : HSA_STATUS_ERROR_MEMORY_FAULT;
 	struct test_queue culprit, waiting, on_cpu;

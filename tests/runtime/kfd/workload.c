@@ -39,6 +39,12 @@ int ioctl(int fd, unsigned long request, ...)
 	return result;
 }
 
+/* libhsakmt 5.2 loses its list of GPUs, 4 bytes, when it is opened again after a failed start. */
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libhsakmt.so";
+}
+
 struct round {
 	hsa_agent_t gpu;
 	hsa_region_t kernarg_region;
@@ -159,6 +165,8 @@ static int count_entries(const char *path)
 {
 	int count = 0;
 	DIR *folder = opendir(path);
+	if (!folder)
+		die(path);
 	while (readdir(folder))
 		count++;
 	closedir(folder);
