@@ -4,7 +4,7 @@ project(Tandem VERSION 0.1.0 DESCRIPTION "An HSA runtime and OpenCL driver for A
 option(TANDEM_WERROR "Treat warnings as errors" OFF)
 option(TANDEM_TESTS "Build the tests" ON)
 set(TANDEM_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
-set(TANDEM_LLVM_VERSION 22 CACHE STRING "Major version of clang, lld and LLVM: 22 or 19")
+set(TANDEM_LLVM_VERSION "" CACHE STRING "Major version of clang, lld and LLVM: 22 or 19. Empty takes the newer one")
 
 if(NOT CMAKE_BUILD_TYPE)
 	set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)

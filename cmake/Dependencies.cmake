@@ -12,6 +12,13 @@ pkg_check_modules(opencl REQUIRED IMPORTED_TARGET OpenCL)
 pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
 pkg_check_modules(gl REQUIRED IMPORTED_TARGET opengl glx egl x11) # the driver uses only their headers
 
+if(NOT TANDEM_LLVM_VERSION)
+	find_program(LLVM_CONFIG_22 llvm-config-22)
+	set(TANDEM_LLVM_VERSION 19)
+	if(LLVM_CONFIG_22)
+		set(TANDEM_LLVM_VERSION 22)
+	endif()
+endif()
 find_program(LLVM_CONFIG_${TANDEM_LLVM_VERSION} llvm-config-${TANDEM_LLVM_VERSION} REQUIRED)
 foreach(what bindir includedir libdir)
 	execute_process(COMMAND ${LLVM_CONFIG_${TANDEM_LLVM_VERSION}} --${what}

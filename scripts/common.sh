@@ -11,7 +11,7 @@ heading() {
 build() {
 	local folder=$1
 	shift
-	cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DTANDEM_LLVM_VERSION="${TANDEM_LLVM_VERSION:-22}" "$@" >/dev/null
+	cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DTANDEM_LLVM_VERSION="${TANDEM_LLVM_VERSION:-}" "$@" >/dev/null
 	cmake --build "$folder" -j "$(nproc)" | show_progress
 }
 
