@@ -55,8 +55,7 @@ static void wake_waiters(struct queue *queue)
 	pthread_mutex_lock(&queue->stop_lock);
 	if (!queue->drained) {
 		queue->drained = true;
-		pending_fail_started(queue);
-		pending_fail_waiting(queue);
+		pending_fail(queue);
 	}
 	pthread_mutex_unlock(&queue->stop_lock);
 }
@@ -90,7 +89,7 @@ void queue_reject_packets(struct queue *queue)
 {
 	pthread_mutex_lock(&queue->stop_lock);
 	if (queue->drained && queue->failed) /* an inactivated queue ignores them, as HSA says */
-		pending_fail_waiting(queue);
+		pending_fail(queue);
 	pthread_mutex_unlock(&queue->stop_lock);
 }
 

@@ -1,8 +1,8 @@
 /* Which of a queue's packets have not finished.
  *
- * A GPU takes a packet out of the ring before it has run, and the signal named in an old slot may since have been put
- * to another use. So a completion signal is marked, with its queue and its value, when its packet is rung. It loses
- * the mark when the application next changes it. */
+ * A GPU may take a packet out of the ring before it has run, or only after it has finished, and the signal named in an
+ * old slot may since have been put to another use. So a completion signal is marked, with its queue and its value, when
+ * its packet is rung. It loses the mark when the application next changes it. */
 #include "runtime/queues/queue.h"
 #include "runtime/trace/trace.h"
 
@@ -81,10 +81,8 @@ static uint64_t slots_used(const struct queue *queue)
 
 /* A signal that has come down but not to 0 counts several packets. If the queue did not fail, the rest may well be
  * those of other queues. */
-void pending_fail_started(struct queue *queue)
+static void fail_marked(struct queue *queue)
 {
-	if (queue->backend->exact_read_index)
-		return;
 	for (uint64_t i = slots_used(queue); i--;) {
 		struct signal *signal = completion_at(queue, i);
 		if (is_awaited_from(queue, signal) && (queue->failed || is_unchanged(signal)))
@@ -92,10 +90,9 @@ void pending_fail_started(struct queue *queue)
 	}
 }
 
-void pending_fail_waiting(struct queue *queue)
+static void fail_those_in_the_ring(struct queue *queue, uint64_t end)
 {
-	uint64_t end = atomic_load(write_index_of(queue->shared));
-	for (uint64_t i = end - slots_used(queue); i != end; i++) {
+	for (uint64_t i = end - MIN(end, queue->shared->hsa_queue.size); i != end; i++) {
 		if (packet_type(slot(queue, i)) == HSA_PACKET_TYPE_INVALID)
 			continue;
 		struct signal *signal = completion_at(queue, i);
@@ -103,6 +100,15 @@ void pending_fail_waiting(struct queue *queue)
 		if (signal && atomic_load(&signal->value) > 0)
 			signal_fail(signal, atomic_load(&queue->status));
 	}
+}
+
+void pending_fail(struct queue *queue)
+{
+	uint64_t end = atomic_load(write_index_of(queue->shared));
+	if (queue->backend->exact_read_index)
+		fail_those_in_the_ring(queue, end);
+	else
+		fail_marked(queue);
 	if (queue->failed) /* so that no producer waits for room for ever */
 		atomic_store(read_index_of(queue->shared), end);
 }

@@ -196,11 +196,10 @@ void queues_visit(void (*visit)(struct queue *queue))
 
 static void ring(struct queue *queue, uint64_t index)
 {
-	if (likely(!atomic_load(&queue->status))) {
-		if (!queue->backend->exact_read_index)
-			pending_mark(queue, index);
+	if (!queue->backend->exact_read_index)
+		pending_mark(queue, index);
+	if (likely(!atomic_load(&queue->status)))
 		queue->agent->ops->queue_ring(queue->backend, index);
-	}
 	/* Marking, and the CPU agent's ring, have a full fence after the packet's header. So we see that the queue has
 	 * ended, or else the thread that ends it sees the packet. */
 	if (unlikely(atomic_load(&queue->status)))

@@ -69,9 +69,8 @@ void queue_reject_packets(struct queue *queue);
 /* Notes the packets up to `index` as submitted, on a queue without an exact read index. */
 void pending_mark(struct queue *queue, uint64_t index);
 
-/* Fail the completion signals of a halted queue's packets: those that it had taken, and those still in its ring. */
-void pending_fail_started(struct queue *queue);
-void pending_fail_waiting(struct queue *queue);
+/* Fails the completion signals of a halted queue's unfinished packets. */
+void pending_fail(struct queue *queue);
 
 /* The kernel that the queue is running, as far as can be told, and its packet's index. 0 if there is none. */
 uint64_t pending_kernel(const struct queue *queue, uint64_t *index);

@@ -21,6 +21,16 @@ target_link_libraries(test_hsa_trace PRIVATE test_process PkgConfig::jansson)
 
 tandem_cmocka_test(hsa_estimate SOURCES estimate.c ${PROJECT_SOURCE_DIR}/runtime/agents/cpu/estimate.c)
 
+# Linux 6.1 has no event ages, and with an IOMMU it has the old topology.
+foreach(name signals races)
+	tandem_test(hsa_${name}_without_ages COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx90c LABELS long
+		SIM_OPTIONS --driver linux-6.1 --inject late-interrupts,merged-interrupts)
+endforeach()
+foreach(name memory queues)
+	tandem_test(hsa_${name}_on_a_shared_node COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx902 LABELS long
+		SIM_OPTIONS --driver linux-6.1-iommu)
+endforeach()
+
 tandem_test(hsa_million_races COMMAND $<TARGET_FILE:test_hsa_races> 1000000 DEVICES cpu gfx90c LABELS long
 	TIMEOUT 1800)
 
