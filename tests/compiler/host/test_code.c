@@ -165,13 +165,14 @@ static void math_is_accurate_and_alike_in_every_version(void **state)
 	(void)state;
 	enum {
 		COUNT = 4096,
-		FUNCTIONS = 5
+		FUNCTIONS = 7
 	};
 	struct program program = program_build(
 	        "kernel void k(global float *y, global const float *x) {\n"
 	        "  size_t i = get_group_id(0) * get_local_size(0) + get_local_id(0);\n"
-	        "  y += 5 * i; y[0] = log(x[i]); y[1] = exp(x[i]); y[2] = sin(x[i]); y[3] = pow(x[i], 1.5f);\n"
-	        "  y[4] = cos((float3)(0, 1, x[i])).z + log((float2)(x[i], 1)).y; }",
+	        "  y += 7 * i; y[0] = log(x[i]); y[1] = exp(x[i]); y[2] = sin(x[i]); y[3] = pow(x[i], 1.5f);\n"
+	        "  y[4] = cos((float3)(0, 1, x[i])).z + log((float2)(x[i], 1)).y; y[5] = erf(x[i]); y[6] = erfc(x[i]); "
+	        "}",
 	        "host", NULL);
 	static float x[COUNT] = { 0, -0.0F, 1, -1, INFINITY, -INFINITY, NAN, FLT_TRUE_MIN, FLT_MIN, FLT_MAX };
 	static float wide[COUNT][FUNCTIONS], single[COUNT][FUNCTIONS];
@@ -182,9 +183,9 @@ static void math_is_accurate_and_alike_in_every_version(void **state)
 	RUN(&program, "k", ((struct range){ .grid = { COUNT } }), single, x);
 	RUN(&program, "k", ((struct range){ .grid = { COUNT }, .group = { 64 } }), wide, x);
 	for (unsigned i = 0; i < COUNT; i++) {
-		double value = x[i],
-		       exact[FUNCTIONS] = { log(value), exp(value), sin(value), pow(value, 1.5), cos(value) };
-		static const double limits[FUNCTIONS] = { 3, 3, 4, 16, 4 };
+		double value = x[i], exact[FUNCTIONS] = { log(value), exp(value), sin(value), pow(value, 1.5),
+			                                  cos(value), erf(value), erfc(value) };
+		static const double limits[FUNCTIONS] = { 3, 3, 4, 16, 4, 16, 16 };
 		for (unsigned f = 0; f < FUNCTIONS; f++) {
 			assert_within_ulp(wide[i][f], exact[f], limits[f]);
 			assert_true(wide[i][f] == single[i][f] || (isnan(wide[i][f]) && isnan(single[i][f])));
