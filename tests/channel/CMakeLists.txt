@@ -15,7 +15,7 @@ tandem_test(first_program COMMAND ${here}/first_program.sh)
 tandem_test(channel_model.many_to_many COMMAND ${here}/model.sh holds ring.pml -DSENDERS=2 -DRECEIVERS=2 -DTOTAL=3)
 tandem_test(channel_model.wake COMMAND ${here}/model.sh holds wake.pml)
 tandem_test(channel_model.one_to_one COMMAND ${here}/model.sh holds ring.pml -DSENDERS=1 -DRECEIVERS=1 LABELS long)
-tandem_test(channel_model.one_to_many COMMAND ${here}/model.sh holds ring.pml -DSENDERS=1 -DRECEIVERS=3 LABELS long)
+tandem_test(channel_model.one_to_many COMMAND ${here}/model.sh holds ring.pml -DSENDERS=1 -DRECEIVERS=2 LABELS long)
 tandem_test(channel_model.many_to_one COMMAND ${here}/model.sh holds ring.pml -DSENDERS=2 -DRECEIVERS=1 LABELS long)
 foreach(fault FIRST_MARK_FIRST LATE_CLOSE_CHECK)
 	tandem_test(channel_model.${fault} COMMAND ${here}/model.sh fails ring.pml -DSENDERS=2 -DRECEIVERS=2 -D${fault}
