@@ -7,6 +7,11 @@
 #define ALL_FLAGS                                                                                                      \
 	(MEM_DEVICE_ACCESS_FLAGS | MEM_HOST_ACCESS_FLAGS | MEM_HOST_POINTER_FLAGS | CL_MEM_KERNEL_READ_AND_WRITE)
 
+/* Large blocks of malloc() begin just after a page boundary, and copying to them from one is slow: see strided.c. So
+ * large objects begin in the middle of a page. */
+#define SKEWED_FROM_BYTES (128u << 10)
+#define SKEW_BYTES 2048
+
 /* A callback may free the application's memory, so the GPUs let go of it first. */
 static void finalize_mem(struct object *object)
 {
@@ -14,7 +19,7 @@ static void finalize_mem(struct object *object)
 	if (mem->free_detail)
 		mem->free_detail(mem);
 	if (mem->storage == STORAGE_OWNED)
-		shared_memory_free(mem->host);
+		shared_memory_free(mem->block);
 	else if (mem->storage == STORAGE_LOCKED)
 		shared_memory_unlock(mem->host);
 	struct destructor destructor;
@@ -106,7 +111,9 @@ cl_int check_host_pointer(cl_mem_flags flags, const void *host_ptr)
 cl_int mem_allocate(cl_mem mem, size_t size)
 {
 	scheduler_poll(); /* finished commands may still hold memory that the application has released */
-	TRY(shared_memory_allocate(GRAIN_COARSE, size, CL_MEM_OBJECT_ALLOCATION_FAILURE, (void **)&mem->host));
+	size_t skew = size >= SKEWED_FROM_BYTES ? SKEW_BYTES : 0;
+	TRY(shared_memory_allocate(GRAIN_COARSE, skew + size, CL_MEM_OBJECT_ALLOCATION_FAILURE, &mem->block));
+	mem->host = (char *)mem->block + skew;
 	mem->storage = STORAGE_OWNED;
 	mem->gpu_side = mem->host;
 	mem->size = size;

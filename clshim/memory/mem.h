@@ -30,6 +30,7 @@ struct _cl_mem {
 	char *host;     /* where the host and the CPU device find the bytes */
 	char *gpu_side; /* where a GPU does */
 	enum storage storage;
+	void *block; /* of STORAGE_OWNED */
 	bool uses_svm;
 	cl_mem parent;
 	size_t offset; /* in the parent */

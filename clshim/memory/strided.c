@@ -11,6 +11,8 @@
 #define BYTES_PER_THREAD ((size_t)1 << 20)
 #define MAX_HELPERS 7 /* a few cores saturate the memory bus */
 #define TILE_BYTES 4096
+#define PAGE_BYTES 4096
+#define VECTOR_COPY_BYTES 2048 /* up to this, glibc copies without `rep movsb` */
 
 /* The box's bytes are numbered row by row, and threads claim them in chunks. */
 struct transfer {
@@ -37,6 +39,16 @@ static void fill_run(char *to, const char *tile, size_t bytes)
 		memcpy(to + done, tile, MIN(TILE_BYTES, bytes - done));
 }
 
+/* On Zen, `rep movsb` is up to ten times slower if the destination lies just after the source, modulo a page.
+ * It is memmove() since an application may read a buffer into the memory that it lies in. */
+static void copy_run(char *to, const char *from, size_t bytes)
+{
+	size_t distance = ((uintptr_t)to - (uintptr_t)from) % PAGE_BYTES;
+	size_t piece = distance && distance < CACHE_LINE_BYTES ? VECTOR_COPY_BYTES : bytes;
+	for (size_t done = 0; done < bytes; done += piece)
+		memmove(to + done, from + done, MIN(piece, bytes - done));
+}
+
 static void transfer_bytes(const struct transfer *transfer, size_t start, size_t bytes)
 {
 	struct extent extent = transfer->extent;
@@ -48,8 +60,8 @@ static void transfer_bytes(const struct transfer *transfer, size_t start, size_t
 		char *to = row_address(transfer->to, row, slice) + column;
 		if (transfer->fills)
 			fill_run(to, transfer->from.first, run);
-		else /* an application may read a buffer into the memory that it lies in */
-			memmove(to, row_address(transfer->from, row, slice) + column, run);
+		else
+			copy_run(to, row_address(transfer->from, row, slice) + column, run);
 		bytes -= run;
 		column = 0;
 		if (++row == extent.rows) {

@@ -132,6 +132,25 @@ static void every_pattern_size_fills_exactly_its_range(void **state)
 	}
 }
 
+/* The driver copies in another way if the two lie nearly a whole number of pages apart. */
+static void a_copy_is_exact_at_every_distance(void **state)
+{
+	(void)state;
+	enum {
+		PAGE = 4096,
+		SIZE = 2 * PAGE + 5,
+		DISTANCES = 80
+	};
+	uint8_t *from = cl_test_svm((size_t)8 * PAGE), *to = from + (size_t)4 * PAGE;
+	for (size_t i = 0; i <= SIZE; i++)
+		from[i] = 1 + i % 251;
+	for (size_t distance = 0; distance < DISTANCES; distance++) {
+		assert_cl(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, to + distance, from, SIZE, 0, NULL, NULL));
+		assert_memory_equal(to + distance, from, SIZE);
+		assert_int_equal(to[distance + SIZE], 0);
+	}
+}
+
 static void an_empty_transfer_is_a_command_that_moves_nothing(void **state)
 {
 	(void)state;
@@ -292,6 +311,7 @@ int main(void)
 		cmocka_unit_test(the_applications_memory_is_used_in_place),
 		cmocka_unit_test(a_sub_buffer_is_part_of_its_parent),
 		cmocka_unit_test(every_pattern_size_fills_exactly_its_range),
+		cmocka_unit_test(a_copy_is_exact_at_every_distance),
 		cmocka_unit_test(an_empty_transfer_is_a_command_that_moves_nothing),
 		cmocka_unit_test(coarse_svm_works_with_every_command),
 		cmocka_unit_test(a_buffer_can_lie_in_svm),
