@@ -76,7 +76,7 @@ static const struct symbol grammar[] = {
 	/* A statement that the whole group reaches. */
 	{ 'g',
 	  0,
-	  { "$s", "$s", "$s", "$s", "$s", "$s", "$s", "$s", "$b", "if ($u > 4) { $s $b }",
+	  { "$s", "$s", "$s", "$s", "$s", "$s", "$s", "$s", "$b", "if (n > $c) { $s $b }",
 	    "for (int turn = 0; turn < 2 + (n & 1); turn++) { $s $b walk += $u; }" } },
 };
 
