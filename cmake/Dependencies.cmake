@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hsakmt REQUIRED IMPORTED_TARGET libhsakmt)
-pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm_amdgpu)
+pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm)
 pkg_check_modules(numa REQUIRED IMPORTED_TARGET numa)
 pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(msgpack REQUIRED IMPORTED_TARGET msgpack)
@@ -11,6 +11,14 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(opencl REQUIRED IMPORTED_TARGET OpenCL)
 pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
 pkg_check_modules(gl REQUIRED IMPORTED_TARGET opengl glx egl x11) # the driver uses only their headers
+
+# Debian's libhsakmt.pc names an include folder that does not exist.
+set_property(TARGET PkgConfig::hsakmt PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
+
+# The kernel's kfd_ioctl.h includes <drm/drm.h>, which Debian installs under libdrm/.
+file(CONFIGURE OUTPUT kfd-include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
+add_library(kfd_ioctl_header INTERFACE)
+target_include_directories(kfd_ioctl_header SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/kfd-include)
 
 if(NOT TANDEM_LLVM_VERSION)
 	find_program(LLVM_CONFIG_22 llvm-config-22)

@@ -1,6 +1,3 @@
-# Debian's libhsakmt.pc names an include folder that does not exist.
-set_property(TARGET PkgConfig::hsakmt PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
-
 add_subdirectory(loader)
 add_subdirectory(agents/kfd)
 

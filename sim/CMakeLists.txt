@@ -1,10 +1,5 @@
 add_subdirectory(isa)
 
-# The kernel's kfd_ioctl.h includes <drm/drm.h>, which Debian installs under libdrm/.
-file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
-add_library(kfd_ioctl_header INTERFACE)
-target_include_directories(kfd_ioctl_header SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include)
-
 add_library(sim_settings STATIC profile.c settings.c)
 set_target_properties(sim_settings PROPERTIES C_VISIBILITY_PRESET hidden)
 

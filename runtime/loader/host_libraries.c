@@ -18,7 +18,6 @@ static struct library {
 	{ .file = LIBM_SO },
 	{ .file = LIBGCC_S_SO },
 	{ .file = LIBMVEC_SO, .vector = true },
-	{ .file = "libsleefgnuabi.so.3", .vector = true },
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

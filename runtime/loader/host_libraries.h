@@ -3,7 +3,7 @@
 
 #include "util/macros.h"
 
-/* Searches libc, libm, libgcc_s, libmvec and libsleefgnuabi, in that order. */
+/* Searches libc, libm, libgcc_s and libmvec, in that order. */
 bool host_libraries_find(const char *name, uint64_t *address);
 
 /* Only once no host code object is loaded. */

@@ -34,6 +34,5 @@ endforeach()
 tandem_test(hsa_million_races COMMAND $<TARGET_FILE:test_hsa_races> 1000000 DEVICES cpu gfx90c LABELS long
 	TIMEOUT 1800)
 
-find_library(rocr hsa-runtime64 REQUIRED)
 tandem_test(hsa_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:tandem> $<TARGET_FILE:hsa_forward>
-	${rocr})
+	${DISTRIBUTION_ROCR})

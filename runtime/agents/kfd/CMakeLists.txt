@@ -1,15 +1,7 @@
-pkg_check_modules(libdrm REQUIRED IMPORTED_TARGET GLOBAL libdrm)
-
-# The kernel's kfd_ioctl.h includes <drm/drm.h>, which Debian has only as libdrm's <drm.h>.
-file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
-add_library(kfd_headers INTERFACE)
-target_include_directories(kfd_headers SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}/include)
-target_link_libraries(kfd_headers INTERFACE PkgConfig::libdrm)
-
 add_library(runtime_kfd OBJECT apu.c clock.c code_cache.c diagnosis.c doorbell.c driver.c faults.c interrupts.c
 	memory.c queue.c queue_memory.c scratch.c survey.c topology.c trap.c)
 target_compile_definitions(runtime_kfd PRIVATE THUNK_VERSION="${hsakmt_VERSION}")
-target_link_libraries(runtime_kfd PUBLIC util kfd_headers PkgConfig::hsakmt)
+target_link_libraries(runtime_kfd PUBLIC util kfd_ioctl_header PkgConfig::drm PkgConfig::hsakmt)
 
 # One chip stands for each family that has a trap handler.
 foreach(chip gfx801 gfx902 gfx1013 gfx1035 gfx1103)

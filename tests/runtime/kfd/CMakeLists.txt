@@ -53,19 +53,19 @@ tandem_test(kfd_hang_in_preemption COMMAND $<TARGET_FILE:test_kfd_loss> DEVICES 
 	SIM_OPTIONS --inject preemption-failure ENVIRONMENT LOSS=hang)
 
 add_executable(test_kfd_other_runtime other_runtime.c)
-target_link_libraries(test_kfd_other_runtime PRIVATE test_hsa kfd_headers PkgConfig::hsakmt)
+target_link_libraries(test_kfd_other_runtime PRIVATE test_hsa kfd_ioctl_header PkgConfig::hsakmt)
 foreach(case shares own)
 	tandem_test(kfd_other_runtime_${case} COMMAND $<TARGET_FILE:test_kfd_other_runtime> DEVICES gfx90c
 		ENVIRONMENT TEST_FILTER=*_${case}_*)
 endforeach()
 
 set(agent ${PROJECT_SOURCE_DIR}/runtime/agents/kfd)
-tandem_cmocka_test(kfd_diagnosis LIBRARIES kfd_headers LABELS sanitize
+tandem_cmocka_test(kfd_diagnosis LIBRARIES kfd_ioctl_header PkgConfig::drm LABELS sanitize
 	SOURCES diagnosis.c ${agent}/apu.c ${agent}/diagnosis.c ${agent}/survey.c ${PROJECT_SOURCE_DIR}/runtime/status.c)
 target_link_options(test_kfd_diagnosis PRIVATE LINKER:--wrap=access,--wrap=stat,--wrap=open)
 
 add_executable(kfd_workload workload.c)
-target_link_libraries(kfd_workload PRIVATE tandem kfd_headers ${CMAKE_DL_LIBS})
+target_link_libraries(kfd_workload PRIVATE tandem kfd_ioctl_header ${CMAKE_DL_LIBS})
 set_target_properties(kfd_workload PROPERTIES ENABLE_EXPORTS ON)
 add_executable(test_kfd_ioctl_failures ioctl_failures.c)
 target_link_libraries(test_kfd_ioctl_failures PRIVATE test_process)
@@ -79,7 +79,6 @@ foreach(machine "gfx90c;linux-6.12" "gfx801;linux-6.1" "gfx801;linux-6.1-iommu" 
 endforeach()
 
 # For scripts/kfd-costs. It is linked against ROCr, and finds Tandem in its place under `tandem run`.
-find_library(DISTRIBUTION_ROCR hsa-runtime64 REQUIRED)
 add_executable(kfd_costs EXCLUDE_FROM_ALL costs.c)
 target_link_libraries(kfd_costs PRIVATE ${DISTRIBUTION_ROCR} ${CMAKE_DL_LIBS})
 set_target_properties(kfd_costs PROPERTIES ENABLE_EXPORTS ON)

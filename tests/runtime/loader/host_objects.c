@@ -42,7 +42,6 @@ static void imports_come_from_libraries_loaded_on_demand(void **state)
 	assert_true(fabs(result.cosine - cos(8)) < 1e-12);
 	assert_null(result.optional);
 	assert_true(is_loaded(LIBMVEC_SO));
-	assert_false(is_loaded("libsleefgnuabi.so.3"));
 	loader_shut_down();
 	assert_false(is_loaded(LIBMVEC_SO));
 }

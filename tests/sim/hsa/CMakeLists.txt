@@ -1,4 +1,3 @@
-find_library(DISTRIBUTION_ROCR hsa-runtime64 REQUIRED)
 set(TANDEM_NEWER_ROCR "" CACHE PATH "A folder with the libhsa-runtime64.so.1 of ROCm 6, to test the virtual APU with")
 
 add_executable(test_sim_runtimes runtimes.c)
