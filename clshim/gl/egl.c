@@ -7,8 +7,13 @@
 
 #define EGL_FUNCTIONS(X)                                                                                               \
 	X(eglBindAPI)                                                                                                  \
-	X(eglCreateContext) X(eglDestroyContext) X(eglGetCurrentContext) X(eglGetProcAddress) X(eglMakeCurrent)        \
-	        X(eglQueryContext) X(eglReleaseThread)
+	X(eglCreateContext)                                                                                            \
+	X(eglDestroyContext)                                                                                           \
+	X(eglGetCurrentContext)                                                                                        \
+	X(eglGetProcAddress)                                                                                           \
+	X(eglMakeCurrent)                                                                                              \
+	X(eglQueryContext)                                                                                             \
+	X(eglReleaseThread)
 
 static struct {
 	EGL_FUNCTIONS(DECLARE_FUNCTION)

@@ -5,8 +5,15 @@
 
 #define GLX_FUNCTIONS(X)                                                                                               \
 	X(glXChooseFBConfig)                                                                                           \
-	X(glXCreateNewContext) X(glXCreatePbuffer) X(glXDestroyContext) X(glXDestroyPbuffer) X(glXGetCurrentContext)   \
-	        X(glXGetProcAddress) X(glXMakeContextCurrent) X(glXQueryContext) X(XFree)
+	X(glXCreateNewContext)                                                                                         \
+	X(glXCreatePbuffer)                                                                                            \
+	X(glXDestroyContext)                                                                                           \
+	X(glXDestroyPbuffer)                                                                                           \
+	X(glXGetCurrentContext)                                                                                        \
+	X(glXGetProcAddress)                                                                                           \
+	X(glXMakeContextCurrent)                                                                                       \
+	X(glXQueryContext)                                                                                             \
+	X(XFree)
 
 static struct {
 	GLX_FUNCTIONS(DECLARE_FUNCTION)
