@@ -183,6 +183,10 @@ static void a_kernel_with_an_unused_shared_image_prints(void **state)
 	assert_cl(acquire(image));
 	fflush(stdout);
 	int capture = memfd_create("stdout", 0), original = dup(STDOUT_FILENO);
+	if (capture < 0 || original < 0) {
+		fail_msg("cannot capture standard output");
+		return;
+	}
 	dup2(capture, STDOUT_FILENO);
 	cl_int error = launch("only_print", image, 1);
 	clFinish(queue);
