@@ -14,8 +14,9 @@ function(tandem_test name)
 		set(test_DEVICES none)
 	endif()
 	foreach(device ${test_DEVICES})
+		# gcc 12's leak check can misread the thread-local storage of a library that is loaded late, and crash.
 		set(environment ${test_ENVIRONMENT} XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache
-			TEST_PREFIX=${PROJECT_BINARY_DIR})
+			TEST_PREFIX=${PROJECT_BINARY_DIR} ASAN_OPTIONS=intercept_tls_get_addr=0)
 		set(full_name ${name}.${device})
 		if(device STREQUAL none)
 			set(full_name ${name})
