@@ -85,6 +85,7 @@ set_target_properties(kfd_costs PROPERTIES ENABLE_EXPORTS ON)
 
 foreach(mode "0;-" "1;+")
 	list(POP_FRONT mode wish sign)
-	tandem_test(kfd_hsa_xnack_${wish} COMMAND rocminfo DEVICES gfx90c ENVIRONMENT HSA_XNACK=${wish})
+	tandem_test(kfd_hsa_xnack_${wish} COMMAND rocminfo DEVICES gfx90c SIM_OPTIONS --xnack on
+		ENVIRONMENT HSA_XNACK=${wish})
 	set_tests_properties(kfd_hsa_xnack_${wish}.gfx90c PROPERTIES PASS_REGULAR_EXPRESSION "gfx90c:xnack[${sign}]")
 endforeach()
