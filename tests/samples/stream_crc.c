@@ -108,7 +108,7 @@ static long peak_resident_kib(void)
 	snprintf(path, sizeof(path), "/proc/%d/status", process.pid);
 	struct blob status;
 	assert_int_equal(blob_read_file(path, &status), 0);
-	assert_contains(status.data, "VmHWM:");
+	assert_contains((const char *)status.data, "VmHWM:");
 	long kib = strtol(strstr(status.data, "VmHWM:") + strlen("VmHWM:"), NULL, 10);
 	free(status.data);
 	return kib;
