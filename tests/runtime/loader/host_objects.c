@@ -79,7 +79,7 @@ static void gdb_stops_in_a_kernel_and_shows_its_source(void **state)
 		skip();
 	assert_contains(gdb.output, "result->counter = ++counter; /* breakpoint */");
 	assert_contains(gdb.output, "$1 = 7");
-	assert_contains(gdb.output, " in main ");
+	assert_contains(gdb.output, " main (argc=");
 }
 
 int main(int argc, char **argv)
