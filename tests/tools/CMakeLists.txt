@@ -11,9 +11,8 @@ tandem_test(stress COMMAND ${stress} --duration 20s --device gpu --destructive D
 	SIM_OPTIONS --allow page-fault LABELS long)
 tandem_test(stress_with_faults COMMAND ${stress} --duration 20s --device gpu DEVICES gfx90c LABELS long
 	SIM_OPTIONS --inject ioctl-interruption,late-interrupts,merged-interrupts,eviction)
+# Only to show that another driver can be aimed at. Other scenarios find real faults in PoCL: see docs/stress.md.
 if(POCL_ICD)
-	tandem_test(stress.pocl COMMAND ${stress} --duration 1s --platform pocl --only atomics,event-graphs,rectangles,event-wakes
+	tandem_test(stress.pocl COMMAND ${stress} --duration 1s --platform pocl --only atomics,event-wakes
 		ENVIRONMENT OCL_ICD_VENDORS=${POCL_ICD})
-	tandem_test(stress_all.pocl COMMAND ${stress} --duration 20s --platform pocl
-		ENVIRONMENT OCL_ICD_VENDORS=${POCL_ICD} LABELS long)
 endif()
