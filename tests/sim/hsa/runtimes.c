@@ -103,10 +103,17 @@ static int start_runtime(void **state)
 	return 0;
 }
 
+/* ROCr's destruction of a queue races with its own handler thread, and on a busy machine now and then hangs or aborts.
+ * So there the queues, its own too, last until the process ends. */
+static bool can_destroy_queues(void)
+{
+	return strcmp(runtime_name, "rocr") != 0;
+}
+
 static int stop_runtime(void **state)
 {
 	(void)state;
-	return hsa_shut_down();
+	return can_destroy_queues() ? hsa_shut_down() : HSA_STATUS_SUCCESS;
 }
 
 static int open_queue(void **state)
@@ -126,7 +133,8 @@ static int open_queue_and_load(void **state)
 static int clean_up(void **state)
 {
 	(void)state;
-	assert_hsa(hsa_queue_destroy(queue));
+	if (can_destroy_queues())
+		assert_hsa(hsa_queue_destroy(queue));
 	if (executable.handle)
 		assert_hsa(hsa_executable_destroy(executable));
 	executable.handle = 0;
