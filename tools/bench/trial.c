@@ -5,10 +5,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "tools/child.h"
 
 #define ROUND_TIMEOUT_S 120
 
@@ -56,7 +57,6 @@ static _Noreturn void become_trial(trial_fn *run, const struct trial *setup, int
 	static struct trial trial;
 	trial = *setup;
 	trial.socket = socket;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	dup2(STDERR_FILENO, STDOUT_FILENO); /* a talkative driver must not spoil the report */
 	opencl_select_driver(trial.driver->library);
 	run(&trial);
@@ -67,7 +67,7 @@ bool trial_start(struct trial_process *process, trial_fn *run, const struct tria
 {
 	int sockets[2] = { -1, -1 };
 	fflush(NULL);
-	pid_t pid = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) ? -1 : fork();
+	pid_t pid = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) ? -1 : fork_dependent_child();
 	if (pid == 0)
 		become_trial(run, setup, sockets[1]);
 	if (pid < 0)

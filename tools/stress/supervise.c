@@ -7,11 +7,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "tools/child.h"
 #include "tools/stress/display.h"
 
 #define TICK_NS (100 * NS_PER_MS)
@@ -76,7 +76,6 @@ static _Noreturn void become_scenario(const struct scenario *scenario, struct ri
 {
 	/* In a group of its own it gets no Ctrl-C, and so can end its round in order. */
 	setpgid(0, 0);
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	handle_interruptions(SIG_DFL);
 	dup2(output, STDOUT_FILENO);
 	dup2(output, STDERR_FILENO);
@@ -91,7 +90,7 @@ static bool start_child(struct child *child, const struct scenario *scenario, st
 	if (!child->progress || pipe2(ends, O_CLOEXEC))
 		return false;
 	fflush(NULL);
-	child->pid = fork();
+	child->pid = fork_dependent_child();
 	if (child->pid == 0) {
 		/* By name, so that a scenario makes the same choices when it runs alone. */
 		uint64_t own_seed = XXH64(scenario->name, strlen(scenario->name), seed);

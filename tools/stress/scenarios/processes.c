@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "kernels/stress/scramble.h"
+#include "tools/child.h"
 #include "tools/stress/rig_opencl.h"
 #include "tools/stress/supervise.h"
 
@@ -55,11 +55,9 @@ static struct chain open_chain(struct rig *rig)
 
 static pid_t fork_or_fail(struct rig *rig)
 {
-	pid_t pid = fork();
+	pid_t pid = fork_dependent_child();
 	if (pid < 0)
 		rig_fail(rig, "fork succeeds", "%s", strerror(errno));
-	if (pid == 0)
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
 	return pid;
 }
 
