@@ -1,5 +1,6 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 find_library(DISTRIBUTION_ROCR hsa-runtime64 REQUIRED)
+find_file(POCL_ICD pocl.icd /etc/OpenCL/vendors)
 include(${PROJECT_SOURCE_DIR}/cmake/Testing.cmake)
 
 add_subdirectory(support)

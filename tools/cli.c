@@ -106,6 +106,24 @@ int cli_parse_choice(const char *what, const char *text, const char *const *choi
 	return -1;
 }
 
+bool cli_parse_choices(const char *what, char *list, const char *const *choices, uint64_t *bits)
+{
+	for (const char *name; (name = strsep(&list, ","));) {
+		int index = cli_parse_choice(what, name, choices);
+		if (index < 0)
+			return false;
+		*bits |= UINT64_C(1) << index;
+	}
+	return true;
+}
+
+bool cli_parse_device(const char *text, cl_device_type *out)
+{
+	int choice = cli_parse_choice("--device", text, (const char *const[]){ "cpu", "gpu", NULL });
+	*out = choice == 1 ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+	return choice >= 0;
+}
+
 bool cli_parse_number(const char *what, const char *text, uint64_t *out)
 {
 	char *end;
@@ -143,7 +161,7 @@ bool cli_parse_duration(const char *what, const char *text, uint64_t *out_ns)
 
 void cli_print_json(const json_t *json)
 {
-	json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
+	json_dumpf(json, stdout, CLI_JSON_STYLE);
 	putchar('\n');
 }
 

@@ -1,6 +1,7 @@
 /* What the subcommands share: messages, the values of options, and handing over to another program. */
 #pragma once
 
+#include <CL/cl.h>
 #include <getopt.h>
 #include <jansson.h>
 
@@ -8,6 +9,7 @@
 #include "util/prefix.h"
 
 #define EXIT_USAGE 2
+#define CLI_JSON_STYLE (JSON_INDENT(2) | JSON_REAL_PRECISION(6))
 
 /* Names the subcommand in later messages. */
 void cli_set_command(const char *name);
@@ -22,6 +24,8 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 
 /* Each reports a usage error that names `what`, and returns false or -1. `choices` ends with NULL. */
 int cli_parse_choice(const char *what, const char *text, const char *const *choices);
+bool cli_parse_choices(const char *what, char *list, const char *const *choices, uint64_t *bits); /* adds to them */
+bool cli_parse_device(const char *text, cl_device_type *out);
 bool cli_parse_number(const char *what, const char *text, uint64_t *out);
 bool cli_parse_duration(const char *what, const char *text, uint64_t *out_ns); /* 90, 1.5s, 200ms, 10m, 1h */
 

@@ -1,5 +1,4 @@
-/* tandem info: what Tandem finds on this machine. The facts are gathered once, as JSON, and the text is made of that.
- */
+/* tandem info: prints the facts of facts.h, as they are or as text. */
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,4 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-find_file(POCL_ICD pocl.icd /etc/OpenCL/vendors)
 
 tandem_cmocka_test(channel_host SOURCES host.c LABELS sanitize)
 tandem_cmocka_test(channel_device SOURCES device.c EMBED device.cl LIBRARIES test_opencl DEVICES cpu gfx90c gfx1103)

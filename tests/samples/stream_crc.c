@@ -26,12 +26,6 @@ static struct random noise;
 static uint32_t expected_crc;
 static uint64_t expected_length;
 
-static bool on_gpu(void)
-{
-	const char *device = getenv("TEST_DEVICE");
-	return device && !strcmp(device, "gpu");
-}
-
 static int forget_input(void **state)
 {
 	(void)state;
@@ -55,7 +49,7 @@ static void write_noise(int fd, size_t bytes)
 
 static void start(const char *file, enum process_terminal terminal)
 {
-	process_start(&process, COMMAND(SAMPLE, "--device", on_gpu() ? "gpu" : "cpu", file), terminal);
+	process_start(&process, COMMAND(SAMPLE, "--device", test_on_gpu() ? "gpu" : "cpu", file), terminal);
 }
 
 static void finish_and_check(const char *file)
@@ -65,7 +59,7 @@ static void finish_and_check(const char *file)
 	char line[256];
 	snprintf(line, sizeof(line), "%08" PRIx32 " %" PRIu64 " %s\n", expected_crc, expected_length, file);
 	assert_string_equal(process.output, line);
-	assert_contains(process.errors, on_gpu() ? "on the GPU device" : "on the CPU device");
+	assert_contains(process.errors, test_on_gpu() ? "on the GPU device" : "on the CPU device");
 }
 
 static void check_file_of(size_t bytes)
@@ -120,7 +114,7 @@ static void a_long_pipe_matches_zlib_in_flat_memory(void **state)
 	start("-", PROCESS_NO_TERMINAL);
 	write_noise(process.input, 2 * RING_BYTES);
 	long warm_kib = peak_resident_kib();
-	write_noise(process.input, (on_gpu() ? 8 : 64) * MIB + 77);
+	write_noise(process.input, (test_on_gpu() ? 8 : 64) * MIB + 77);
 	assert_in_range(peak_resident_kib(), 0, warm_kib + 2 * KIB);
 	finish_and_check("-");
 	assert_null(strchr(process.errors, '\r'));
@@ -139,7 +133,7 @@ static void a_slow_pipe_costs_little_and_shows_progress(void **state)
 	assert_int_equal(clock_getcpuclockid(process.pid, &cpu_clock), 0);
 	uint64_t cpu_before_ns = clock_read_ns(cpu_clock);
 	sleep_ns(pause_ns);
-	if (!on_gpu())
+	if (!test_on_gpu())
 		assert_in_range(clock_read_ns(cpu_clock) - cpu_before_ns, 0, pause_ns / 5);
 
 	write_noise(process.input, 1);
@@ -165,7 +159,7 @@ static void an_interruption_ends_it_without_a_result(void **state)
 static void a_kernel_that_faults_is_an_error(void **state)
 {
 	(void)state;
-	if (on_gpu())
+	if (test_on_gpu())
 		skip();
 	char sample[PATH_MAX];
 	assert_true(prefix_path(SAMPLE, sample));

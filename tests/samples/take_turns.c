@@ -11,12 +11,6 @@
 
 static struct process sample;
 
-static bool has_gpu(void)
-{
-	const char *device = getenv("TEST_DEVICE");
-	return device && !strcmp(device, "gpu");
-}
-
 static double figure_after(const char *label)
 {
 	const char *found = strstr(sample.output, label);
@@ -28,7 +22,7 @@ static void prints_percentiles_from_the_best_device(void **state)
 {
 	process_run(&sample, COMMAND(*state, "50"));
 	assert_exit_status(&sample, 0);
-	assert_contains(sample.errors, has_gpu() ? "on the GPU device" : "on the CPU device");
+	assert_contains(sample.errors, test_on_gpu() ? "on the GPU device" : "on the CPU device");
 	assert_int_equal(strtol(sample.output, NULL, 10), 50);
 	assert_true(figure_after("p50 ") > 0);
 	assert_true(figure_after("p50 ") <= figure_after("p90 "));
@@ -38,9 +32,9 @@ static void prints_percentiles_from_the_best_device(void **state)
 
 static void obeys_the_choice_of_device(void **state)
 {
-	process_run(&sample, COMMAND(*state, "--device", has_gpu() ? "cpu" : "gpu"));
-	assert_exit_status(&sample, has_gpu() ? 0 : 1);
-	assert_contains(sample.errors, has_gpu() ? "on the CPU device" : "there is no GPU device");
+	process_run(&sample, COMMAND(*state, "--device", test_on_gpu() ? "cpu" : "gpu"));
+	assert_exit_status(&sample, test_on_gpu() ? 0 : 1);
+	assert_contains(sample.errors, test_on_gpu() ? "on the CPU device" : "there is no GPU device");
 
 	process_run(&sample, COMMAND(*state, "--device", "fpga"));
 	assert_exit_status(&sample, 2);

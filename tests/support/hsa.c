@@ -42,8 +42,7 @@ static hsa_status_t note_pool(hsa_amd_memory_pool_t pool, void *unused)
 int fixture_open(void **state)
 {
 	(void)state;
-	const char *device = getenv("TEST_DEVICE");
-	fixture = (struct hsa_fixture){ .is_gpu = device && !strcmp(device, "gpu") };
+	fixture = (struct hsa_fixture){ .is_gpu = test_on_gpu() };
 	assert_ok(hsa_init());
 	assert_ok(hsa_iterate_agents(note_agent, NULL));
 	if (!fixture.agent.handle) {

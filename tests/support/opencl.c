@@ -89,8 +89,7 @@ const char *cl_test_failure_text(void)
 int cl_test_setup(void **state)
 {
 	(void)state;
-	const char *wanted = getenv("TEST_DEVICE");
-	cl.is_gpu = wanted && !strcmp(wanted, "gpu");
+	cl.is_gpu = test_on_gpu();
 	cl.platform = opencl_find_platform("Tandem");
 	assert_non_null(cl.platform);
 	assert_cl(

@@ -1,10 +1,12 @@
-/* cmocka, with the headers that it needs first. */
+/* What every test needs: cmocka with the headers that must come before it, deadlines, and the choice of device. */
 #pragma once
 
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include <cmocka.h>
 
@@ -14,6 +16,13 @@
 /* How long a test waits for something that must happen. Generous, since the machine may be busy. */
 #define TEST_TIMEOUT_NS (60 * NS_PER_S)
 #define TEST_EXIT_SKIPPED 77
+
+/* Whether TEST_DEVICE asks for the GPU. */
+static inline bool test_on_gpu(void)
+{
+	const char *device = getenv("TEST_DEVICE");
+	return device && !strcmp(device, "gpu");
+}
 
 /* Polls until `condition` holds, and fails the test at the deadline. */
 #define assert_eventually(condition)                                                                                   \

@@ -1,7 +1,6 @@
 /* tandem bench: measures Tandem beside the other OpenCL drivers of this machine. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "tools/bench/report.h"
 #include "tools/cli.h"
@@ -37,20 +36,7 @@ static bool choose_rows(struct request *request, char *list)
 	const char *names[MAX_ROWS + 1] = { 0 };
 	for (size_t i = 0; i < row_count; i++)
 		names[i] = rows[i].name;
-	for (char *name; (name = strsep(&list, ","));) {
-		int row = cli_parse_choice("--only", name, names);
-		if (row < 0)
-			return false;
-		request->chosen_rows |= UINT64_C(1) << row;
-	}
-	return true;
-}
-
-static bool choose_device(struct request *request, const char *text)
-{
-	int device = cli_parse_choice("--device", text, (const char *[]){ "cpu", "gpu", NULL });
-	request->settings.device_type = device == 1 ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
-	return device >= 0;
+	return cli_parse_choices("--only", list, names, &request->chosen_rows);
 }
 
 static bool choose_rounds(struct request *request, const char *text)
@@ -71,7 +57,7 @@ static int apply_option(struct request *request, int option)
 {
 	switch (option) {
 	case 'd':
-		return choose_device(request, optarg) ? GO_ON : EXIT_USAGE;
+		return cli_parse_device(optarg, &request->settings.device_type) ? GO_ON : EXIT_USAGE;
 	case 'o':
 		return choose_rows(request, optarg) ? GO_ON : EXIT_USAGE;
 	case 'r':

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tools/child.h"
 #include "tools/cli.h"
 #include "util/blob.h"
 
@@ -28,11 +29,11 @@ static void describe(struct driver *driver, cl_device_type type)
 /* In a child, since the ICD loader reads its choice of drivers only once. */
 static bool add_driver(struct drivers *drivers, const char *library, cl_device_type type)
 {
-	struct driver *driver = mmap(NULL, sizeof(*driver), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (driver == MAP_FAILED)
+	struct driver *driver = map_shared(sizeof(*driver));
+	if (!driver)
 		return false;
 	snprintf(driver->library, sizeof(driver->library), "%s", library);
-	pid_t pid = fork();
+	pid_t pid = fork_dependent_child();
 	if (pid == 0) {
 		alarm(PROBE_TIMEOUT_S);
 		describe(driver, type);

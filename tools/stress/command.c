@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <strings.h>
 
+#include "tools/child.h"
 #include "tools/cli.h"
 #include "tools/commands.h"
 #include "tools/stress/run.h"
@@ -39,27 +40,14 @@ static bool choose_scenarios(char *list, uint64_t *chosen)
 	const char *names[MAX_SCENARIOS + 1] = { NULL };
 	for (size_t i = 0; i < scenario_count; i++)
 		names[i] = scenarios[i].name;
-	for (const char *name; (name = strsep(&list, ","));) {
-		int index = cli_parse_choice("--only", name, names);
-		if (index < 0)
-			return false;
-		*chosen |= UINT64_C(1) << index;
-	}
-	return true;
-}
-
-static bool choose_device(const char *text, struct subject *subject)
-{
-	int choice = cli_parse_choice("--device", text, (const char *const[]){ "cpu", "gpu", NULL });
-	subject->type = choice ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
-	return choice >= 0;
+	return cli_parse_choices("--only", list, names, chosen);
 }
 
 static bool take_option(int option, struct run *run, uint64_t *chosen)
 {
 	switch (option) {
 	case 'd':
-		return choose_device(optarg, run->subject);
+		return cli_parse_device(optarg, &run->subject->type);
 	case 'p':
 		run->subject->platform = strcasecmp(optarg, "Tandem") ? optarg : NULL;
 		return true;

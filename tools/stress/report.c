@@ -14,7 +14,6 @@
 #include "util/config.h"
 
 #define REPORT_FORMAT_VERSION 1
-#define JSON_STYLE (JSON_INDENT(2) | JSON_REAL_PRECISION(6))
 
 /* A driver's message may hold any bytes, and neither JSON nor XML can. */
 static char printable(char byte)
@@ -71,7 +70,7 @@ static char *report_text(const struct run *run)
 	                           TANDEM_VERSION, "seed", json_sprintf("%" PRIu64, run->seed), "duration_seconds",
 	                           seconds_from_ns(run->duration_ns), "destructive", run->destructive, "machine",
 	                           json_loads(run->subject->text, 0, NULL), "scenarios", results);
-	char *json = json_dumps(report, JSON_STYLE), *text;
+	char *json = json_dumps(report, CLI_JSON_STYLE), *text;
 	if (!json || asprintf(&text, "%s\n", json) < 0)
 		text = NULL;
 	free(json);

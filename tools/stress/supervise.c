@@ -57,12 +57,6 @@ int interruption(void)
 	return caught_signal;
 }
 
-void *map_shared(size_t bytes)
-{
-	void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	return memory == MAP_FAILED ? NULL : memory;
-}
-
 void describe_wait_status(int status, char text[MESSAGE_BYTES])
 {
 	if (WIFSIGNALED(status))

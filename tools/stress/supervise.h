@@ -32,8 +32,5 @@ int interruption(void);
  * be in shared memory, stays changed. */
 void supervise(struct result *result, struct subject *subject, uint64_t seed);
 
-/* Zeroed memory that children share. NULL if there is none. */
-void *map_shared(size_t bytes);
-
-/* How a process ended, such as "it was ended by SIGSEGV". */
+/* How a process ended, such as "it was ended by signal 9 (Killed)". */
 void describe_wait_status(int status, char text[MESSAGE_BYTES]);

@@ -61,16 +61,16 @@ FOR_INTEGER(uchar) FOR_INTEGER(ushort) FOR_INTEGER(uint) FOR_INTEGER(ulong)
 FOR_INTEGER(char) FOR_INTEGER(short) FOR_INTEGER(int) FOR_INTEGER(long)
 FOR_REAL(float, uint) FOR_REAL(double, ulong)
 FOR_PACKED_INTEGER(ushort2) FOR_PACKED_INTEGER(uchar4)
-/* clang-format on */
 
 #if HALVES
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-                FOR_REAL(half, ushort) FOR_ANY(half2)
+FOR_REAL(half, ushort) FOR_ANY(half2)
 
-                        HELPER half2 to_half2(ulong bits)
+HELPER half2 to_half2(ulong bits)
 {
 	return (half2){ to_half(bits), to_half(bits >> 20) };
 }
+/* clang-format on */
 
 HELPER ulong hash_of(half2 x)
 {
