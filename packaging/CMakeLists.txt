@@ -8,6 +8,19 @@ tandem_place_files(lib/pkgconfig ${CMAKE_CURRENT_BINARY_DIR}/tandem.pc)
 tandem_place_files(lib/cmake/Tandem TandemConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/TandemConfigVersion.cmake)
 tandem_place_files(share/man/man1 ${CMAKE_CURRENT_BINARY_DIR}/tandem.1)
 install(FILES ../LICENSE DESTINATION share/doc/tandem RENAME copyright)
+
+# The prefix holds bitcode from these two, so their licences go with it.
+function(install_licence_of name)
+	find_file(${name}_LICENCE NAMES copyright LICENSE.TXT PATHS ${ARGN} NO_DEFAULT_PATH)
+	if(${name}_LICENCE)
+		install(FILES ${${name}_LICENCE} DESTINATION share/doc/tandem RENAME copyright.${name})
+	else()
+		message(WARNING "The licence of ${name} was not found: set ${name}_LICENCE before you pass this build on")
+	endif()
+endfunction()
+install_licence_of(libclc /usr/local/lib/libclc-${TANDEM_LLVM_VERSION} /usr/share/doc/libclc-${TANDEM_LLVM_VERSION})
+install_licence_of(rocm-device-libs /usr/share/doc/rocm-device-libs)
+
 install(FILES ../README.md DESTINATION share/doc/tandem)
 install(DIRECTORY ../docs DESTINATION share/doc/tandem)
 
