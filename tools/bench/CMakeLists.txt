@@ -1,6 +1,6 @@
 add_library(bench STATIC
 	command.c comparison.c drivers.c report.c rows.c session.c trial.c
-	flag.c kernels.c launches.c memory.c start_up.c
+	allocations.c flag.c kernels.c launches.c rectangles.c start_up.c
 )
 target_link_libraries(bench PRIVATE util_opencl PkgConfig::jansson m)
 tandem_embed(bench flag.cl)

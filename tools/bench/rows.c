@@ -4,13 +4,25 @@
 
 #define SCALING_ROW(name_, title_, run_, count)                                                                        \
 	{                                                                                                              \
-		.name = (name_), .title = (title_), .run = (run_), .parameter = &(const size_t){ count },              \
-		.tandem_only = true, .baseline = {                                                                     \
-			"a tenth as many",                                                                             \
-			(run_),                                                                                        \
-			&(const size_t){ (count) / 10 }                                                                \
-		}                                                                                                      \
+		.name = (name_),                                                                                       \
+		.title = (title_),                                                                                     \
+		.run = (run_),                                                                                         \
+		.parameter = &(const size_t){ count },                                                                 \
+		.tandem_only = true,                                                                                   \
+		.baseline = { "a tenth as many", (run_), &(const size_t){ (count) / 10 } },                            \
 	}
+
+#define BUFFER_KIND_ROW(name_, kind_title, ...)                                                                        \
+	{                                                                                                              \
+		.name = (name_),                                                                                       \
+		.title = "Rectangle write, copy and read: " kind_title,                                                \
+		.run = measure_rectangle_trip,                                                                         \
+		.parameter = &(const struct buffer_kind){ __VA_ARGS__ },                                               \
+		.tandem_only = true,                                                                                   \
+		.baseline = { "plain buffers", measure_rectangle_trip, &plain_buffer },                                \
+	}
+
+static const struct buffer_kind plain_buffer;
 
 const struct row rows[] = {
 	{ .name = "finish", .title = "Enqueue a tiny kernel and finish", .run = measure_launch_and_finish },
@@ -40,6 +52,9 @@ const struct row rows[] = {
 	SCALING_ROW("commands", "Each of 1,000,000 commands", measure_many_commands, 1000000),
 	SCALING_ROW("events", "Each of 100,000 live events", measure_many_events, 100000),
 	SCALING_ROW("allocations", "Each of 100,000 SVM allocations", measure_many_allocations, 100000),
+	BUFFER_KIND_ROW("alloc-host-ptr", "ALLOC_HOST_PTR", .flags = CL_MEM_ALLOC_HOST_PTR),
+	BUFFER_KIND_ROW("use-host-ptr", "USE_HOST_PTR", .flags = CL_MEM_USE_HOST_PTR),
+	BUFFER_KIND_ROW("sub-buffer", "sub-buffers", .is_sub_buffer = true),
 };
 
 const size_t row_count = ARRAY_SIZE(rows);

@@ -23,6 +23,11 @@ struct row {
 	} baseline;
 };
 
+struct buffer_kind {
+	cl_mem_flags flags;
+	bool is_sub_buffer;
+};
+
 extern const struct row rows[];
 extern const size_t row_count;
 
@@ -31,8 +36,10 @@ trial_fn measure_launch_and_finish, measure_launch_stream, measure_queue_depende
 trial_fn measure_many_commands, measure_many_events; /* the parameter points to a size_t count */
 /* flag.c */
 trial_fn measure_flag_with_kernel, measure_flag_with_thread;
-/* memory.c */
+/* rectangles.c */
 trial_fn measure_rectangle_read;
+trial_fn measure_rectangle_trip; /* the parameter points to a struct buffer_kind */
+/* allocations.c */
 trial_fn measure_many_allocations; /* the parameter points to a size_t count */
 /* start_up.c */
 trial_fn measure_start_with_new_source, measure_start_with_known_source, measure_idle_memory;
