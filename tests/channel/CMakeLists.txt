@@ -9,7 +9,6 @@ endif()
 
 add_library(channel_languages OBJECT languages.c) # for the linter; the test compiles it by itself
 tandem_test(channel_languages COMMAND ${here}/languages.sh ${TANDEM_CLANG})
-tandem_test(first_program COMMAND ${here}/first_program.sh)
 
 tandem_test(channel_model.many_to_many COMMAND ${here}/model.sh holds ring.pml -DSENDERS=2 -DRECEIVERS=2 -DTOTAL=3)
 tandem_test(channel_model.wake COMMAND ${here}/model.sh holds wake.pml)

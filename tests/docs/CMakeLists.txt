@@ -1,0 +1,19 @@
+# The code in the manual is built and run as it stands there.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(blocks ${CMAKE_CURRENT_BINARY_DIR}/blocks)
+add_custom_command(OUTPUT ${blocks}/channels.1.c ${blocks}/synchronisation.1.c
+	COMMAND ${CMAKE_COMMAND} -E rm -rf ${blocks}
+	COMMAND ${CMAKE_COMMAND} -E make_directory ${blocks}
+	COMMAND awk -v folder=${blocks} -f ${here}/extract.awk ${pages}
+	DEPENDS extract.awk ${pages} VERBATIM)
+add_custom_target(doc_blocks DEPENDS ${blocks}/channels.1.c)
+
+tandem_cmocka_test(doc_fragments SOURCES fragments.c EMBED fragments.cl LIBRARIES test_opencl DEVICES cpu gfx90c)
+add_dependencies(test_doc_fragments doc_blocks)
+target_include_directories(test_doc_fragments SYSTEM PRIVATE ${blocks})
+target_compile_definitions(test_doc_fragments PRIVATE BLOCKS="${blocks}")
+
+tandem_test(doc_first_program COMMAND ${here}/first_program.sh ${blocks})
+tandem_test(doc_commands COMMAND ${here}/commands.sh ${blocks} SERIAL)
+tandem_test(doc_coverage COMMAND ${here}/coverage.sh ${blocks})
