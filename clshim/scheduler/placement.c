@@ -22,6 +22,15 @@ struct ring *placement_find_chain(cl_event command)
 	return NULL;
 }
 
+/* While a command is starved the watcher waits for every busy ring, and so must hear of a new one. */
+static struct ring *acquire_ring(cl_event command)
+{
+	struct ring *ring = ring_acquire(command->queue->device, command->profiled);
+	if (ring && starved_count)
+		watcher_wake();
+	return ring;
+}
+
 struct ring *placement_behind_others(cl_event command)
 {
 	command_for_each_edge (edge, command)
@@ -29,9 +38,8 @@ struct ring *placement_behind_others(cl_event command)
 			return NULL;
 
 	struct ring *ring = placement_find_chain(command);
-	cl_device_id device = command->queue->device;
-	if (!ring && rings_busy_on(device) < MAX_BUSY_RINGS_FOR_BARRIER)
-		ring = ring_acquire(device, command->profiled);
+	if (!ring && rings_busy_on(command->queue->device) < MAX_BUSY_RINGS_FOR_BARRIER)
+		ring = acquire_ring(command);
 	if (!ring || ring_has_room(ring, command))
 		return ring;
 	if (ring_is_empty(ring))
@@ -64,7 +72,7 @@ cl_int placement_on_empty_ring(cl_event command, struct ring **out)
 		command->opens_ring = true;
 		queue->state.opened_rings++;
 	}
-	if ((*out = ring_acquire(queue->device, command->profiled)))
+	if ((*out = acquire_ring(command)))
 		return CL_SUCCESS;
 	if (!rings_busy_on(queue->device))
 		return CL_OUT_OF_RESOURCES;

@@ -192,6 +192,37 @@ static void more_queues_than_rings_all_run(void **state)
 	RELEASE(user);
 }
 
+#define RUNNING_PER_QUEUE 16
+
+/* The stamp finds its queue's share of the device taken. */
+static void stamp_beyond_the_share(cl_command_queue queue, struct gate *gate, atomic_int *slot)
+{
+	for (size_t i = 0; i < RUNNING_PER_QUEUE; i++) {
+		cl_event running = launch_wait_at(queue, gate, NOW);
+		RELEASE(running);
+	}
+	cl_event stamp = launch_stamp(queue, slot, NOW);
+	RELEASE(stamp);
+}
+
+static void a_full_queue_does_not_hold_up_another_full_one(void **state)
+{
+	(void)state;
+	cl_command_queue stuck = out_of_order_queue(), moving = out_of_order_queue();
+	struct gate *gates = cl_test_svm(2 * sizeof(*gates));
+	atomic_int *slots = cl_test_svm(2 * sizeof(*slots));
+	stamp_beyond_the_share(stuck, &gates[0], &slots[0]);
+	sleep_ns(20 * NS_PER_MS); /* the watcher goes to sleep on the first queue's kernels */
+	stamp_beyond_the_share(moving, &gates[1], &slots[1]);
+	gates[1].open = 1;
+	assert_eventually(slots[1]);
+	assert_int_equal(slots[0], 0);
+	gates[0].open = 1;
+	assert_cl(clFinish(stuck));
+	assert_cl(clFinish(moving));
+	assert_true(slots[0] > slots[1]);
+}
+
 enum {
 	GRAPH_NODES = 150,
 	GRAPH_MAX_EDGES = 7,
@@ -295,6 +326,7 @@ int main(void)
 		cmocka_unit_test(a_running_kernel_holds_only_what_waits_for_it),
 		cmocka_unit_test(a_barrier_orders_an_out_of_order_queue),
 		cmocka_unit_test(enqueueing_never_waits_for_the_device),
+		cmocka_unit_test(a_full_queue_does_not_hold_up_another_full_one),
 		cmocka_unit_test(random_graphs_keep_their_order),
 		cmocka_unit_test(more_queues_than_rings_all_run),
 	};
