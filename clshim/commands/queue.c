@@ -146,7 +146,7 @@ cl_int clFinish(cl_command_queue command_queue)
 	ENTER();
 	TRY(check_queue(command_queue));
 	object_hold(command_queue);
-	cl_int failure = scheduler_finish(command_queue);
+	bool succeeded = scheduler_finish(command_queue);
 	object_drop(command_queue);
-	return failure ? refuse(failure, "a kernel of this queue failed or was stopped") : CL_SUCCESS;
+	return succeeded ? CL_SUCCESS : refuse(CL_OUT_OF_RESOURCES, "a command of this queue failed or was stopped");
 }

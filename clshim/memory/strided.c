@@ -18,8 +18,8 @@
 struct transfer {
 	struct strided to, from;
 	struct extent extent;
-	bool fills; /* `from` is then TILE_BYTES of the pattern */
-	_Atomic size_t claimed_bytes;
+	bool fills;                   /* `from` is then TILE_BYTES of the pattern */
+	_Atomic size_t claimed_bytes; /* relaxed: the crew's lock and `helpers_done` order the bytes themselves */
 	sem_t helpers_done;
 };
 

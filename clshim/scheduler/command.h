@@ -92,8 +92,12 @@ struct queue_state {
 	struct list starved; /* ready ones, beyond the queue's share of rings */
 	cl_event barrier;    /* of an out-of-order queue: the latest, while it is pending */
 	uint64_t next_serial;
+	uint64_t full_barrier_serial; /* of the latest barrier that covers all earlier commands */
 	uint32_t opened_rings;
-	cl_int unreported_failure; /* of a kernel, until a call has told the application */
+
+	/* A command has failed of itself, and no call has told the application yet. */
+	bool has_unreported_failure;
+	uint64_t failed_serial; /* of the first such command */
 };
 
 struct _cl_command_queue {
@@ -116,6 +120,7 @@ static inline cl_int event_status(cl_event event)
 	return atomic_load_explicit(&event->status, memory_order_acquire);
 }
 
+/* Relaxed, as the lock guards it. It is atomic only to serve as a futex. */
 static inline enum stage command_stage(cl_event command)
 {
 	return (enum stage)atomic_load_explicit(&command->stage, memory_order_relaxed);

@@ -156,10 +156,19 @@ static char *describe_failure(cl_event command, const char *cause)
 	return length < 0 ? NULL : text;
 }
 
+static void note_failure(cl_event command, cl_int error)
+{
+	struct queue_state *state = &command->queue->state;
+	if (!state->has_unreported_failure || command->serial < state->failed_serial)
+		state->failed_serial = command->serial;
+	state->has_unreported_failure = true;
+	command->error = error;
+}
+
 /* The application hears of the cause, on the host, before it can see that the command has failed. */
 static void fail_on_device(cl_event command, const char *cause)
 {
-	command->error = command->queue->state.unreported_failure = CL_OUT_OF_RESOURCES;
+	note_failure(command, CL_OUT_OF_RESOURCES);
 	command->cause = describe_failure(command, cause && *cause ? cause : "the device cannot take it");
 	make_host_ready(command);
 }
@@ -189,7 +198,9 @@ void engine_run_on_host(cl_event command)
 		context_report_failure(command->context, command->cause);
 	free(command->cause);
 	engine_lock();
-	engine_finish(command, command->error ? command->error : status);
+	if (status < 0 && !command->error)
+		note_failure(command, status);
+	engine_finish(command, command->error);
 }
 
 static void start_on_host(cl_event command)

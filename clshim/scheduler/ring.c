@@ -34,7 +34,7 @@ static void on_queue_error(hsa_status_t status, hsa_queue_t *queue, void *data)
 	(void)status;
 	(void)queue;
 	struct ring *ring = data;
-	atomic_store_explicit(&ring->failed, true, memory_order_release);
+	atomic_store_explicit(&ring->failed, true, memory_order_release); /* see ring_has_failed() */
 	watcher_wake();
 }
 

@@ -85,6 +85,16 @@ static cl_int add_edges(cl_event command, cl_uint wait_count, const cl_event *wa
 	return CL_SUCCESS;
 }
 
+/* Whether the queue's order puts a new command behind a failure that has not been reported. */
+static bool follows_failure(cl_event command)
+{
+	const struct queue_state *state = &command->queue->state;
+	if (!state->has_unreported_failure)
+		return false;
+	return queue_is_in_order(command->queue) || command->covers_earlier ||
+	       state->full_barrier_serial > state->failed_serial;
+}
+
 static void join_queue(cl_event command)
 {
 	struct queue_state *state = &command->queue->state;
@@ -92,8 +102,10 @@ static void join_queue(cl_event command)
 	list_append(&state->pending, &command->queue_link);
 	if (command->type == CL_COMMAND_BARRIER)
 		state->barrier = command;
-	/* However soon the kernel before it failed, the outcome is the same. */
-	if (state->unreported_failure && queue_is_in_order(command->queue))
+	if (command->type == CL_COMMAND_BARRIER && command->covers_earlier)
+		state->full_barrier_serial = command->serial;
+	/* However soon the command before it failed, the outcome is the same. */
+	if (follows_failure(command))
 		command->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 	engine_reconsider(command);
 }
@@ -191,8 +203,8 @@ static void wait_until_done(cl_event event)
 static cl_int report_status(cl_event event)
 {
 	cl_int status = event_status(event);
-	if (status < 0 && event->queue)
-		event->queue->state.unreported_failure = CL_SUCCESS;
+	if (status < 0 && event->queue && event->serial >= event->queue->state.failed_serial)
+		event->queue->state.has_unreported_failure = false;
 	return status;
 }
 
@@ -218,7 +230,7 @@ cl_int scheduler_query(cl_event event)
 	return status;
 }
 
-cl_int scheduler_finish(cl_command_queue queue)
+bool scheduler_finish(cl_command_queue queue)
 {
 	struct queue_state *state = &queue->state;
 	engine_lock();
@@ -227,10 +239,10 @@ cl_int scheduler_finish(cl_command_queue queue)
 	for (cl_event command = last_pending(queue); command && command->serial < end;
 	     command = list_first(&state->pending, struct _cl_event, queue_link))
 		wait_until_done(command);
-	cl_int failure = state->unreported_failure;
-	state->unreported_failure = CL_SUCCESS;
+	bool succeeded = !state->has_unreported_failure;
+	state->has_unreported_failure = false;
 	engine_unlock();
-	return failure;
+	return succeeded;
 }
 
 void scheduler_poll(void)

@@ -12,8 +12,8 @@ cl_int scheduler_enqueue(cl_event command, cl_uint wait_count, const cl_event *w
 cl_int scheduler_wait(cl_event event);
 cl_int scheduler_query(cl_event event);
 
-/* Waits for what the queue holds now. Returns the failure of a kernel that no call has reported yet. */
-cl_int scheduler_finish(cl_command_queue queue);
+/* Waits for what the queue holds now. False if a command has failed, and no call has reported that yet. */
+bool scheduler_finish(cl_command_queue queue);
 
 /* Notices what has finished, so that its objects are released. */
 void scheduler_poll(void);

@@ -85,19 +85,73 @@ static void a_trap_fails_its_event_and_names_the_kernel(void **state)
 	RELEASE(trap, next);
 }
 
-static void a_read_after_an_unnoticed_trap_fails(void **state)
+static void CL_CALLBACK note_end(cl_event event, cl_int status, void *flag)
 {
-	(void)state;
+	(void)event;
+	(void)status;
+	atomic_store((atomic_bool *)flag, true);
+}
+
+/* Returns once a kernel of the queue has failed, with no call that reports it. */
+static void trap_unnoticed(cl_command_queue queue)
+{
 	let_the_runtime_catch_faults();
 	struct gate *gate = cl_test_svm(sizeof(*gate));
 	gate->open = 1;
-	unsigned failures_before = cl_test_failure_count();
-	cl_event trap = launch_trap_after(cl.queue, gate, NOW);
-	assert_eventually(cl_test_failure_count() > failures_before);
-	int copy;
-	assert_cl_error(clEnqueueSVMMemcpy(cl.queue, CL_TRUE, &copy, gate, sizeof(copy), 0, NULL, NULL), FAILED_WAIT);
-	assert_queue_works(cl.queue);
+	static atomic_bool ended;
+	ended = false;
+	cl_event trap = launch_trap_after(queue, gate, NOW);
+	assert_cl(clSetEventCallback(trap, CL_COMPLETE, note_end, &ended));
+	assert_eventually(ended);
 	RELEASE(trap);
+}
+
+static cl_int blocking_copy(cl_command_queue queue)
+{
+	int from = 1, to;
+	return clEnqueueSVMMemcpy(queue, CL_TRUE, &to, &from, sizeof(to), 0, NULL, NULL);
+}
+
+static void a_read_after_an_unnoticed_trap_fails(void **state)
+{
+	(void)state;
+	trap_unnoticed(cl.queue);
+	assert_cl_error(blocking_copy(cl.queue), FAILED_WAIT);
+	assert_queue_works(cl.queue);
+}
+
+static void a_marker_after_an_unnoticed_trap_fails(void **state)
+{
+	(void)state;
+	cl_command_queue queue = out_of_order_queue();
+	trap_unnoticed(queue);
+	assert_cl(blocking_copy(queue)); /* it does not wait for the kernel */
+	cl_event all = marker(queue, NOW);
+	assert_cl_error(clWaitForEvents(1, &all), FAILED_WAIT);
+	assert_queue_works(queue);
+	RELEASE(all);
+}
+
+static void a_read_behind_a_barrier_after_an_unnoticed_trap_fails(void **state)
+{
+	(void)state;
+	cl_command_queue queue = out_of_order_queue();
+	trap_unnoticed(queue);
+	assert_cl(clEnqueueBarrierWithWaitList(queue, 0, NULL, NULL));
+	assert_cl_error(blocking_copy(queue), FAILED_WAIT);
+	assert_queue_works(queue);
+}
+
+static void the_status_of_an_older_failure_does_not_report_a_trap(void **state)
+{
+	(void)state;
+	cl_event user = user_event();
+	assert_cl(clSetUserEventStatus(user, -1));
+	cl_event older = marker(cl.queue, AFTER(user));
+	trap_unnoticed(cl.queue);
+	assert_int_equal(cl_test_status(older), FAILED_WAIT);
+	assert_cl_error(clFinish(cl.queue), CL_OUT_OF_RESOURCES);
+	RELEASE(user, older);
 }
 
 /* The second queue's ring has a running kernel, then a barrier packet that can never pass. */
@@ -146,6 +200,9 @@ int main(void)
 		cmocka_unit_test(a_marker_outlasts_a_failure_until_all_is_done),
 		cmocka_unit_test(a_trap_fails_its_event_and_names_the_kernel),
 		cmocka_unit_test(a_read_after_an_unnoticed_trap_fails),
+		cmocka_unit_test(a_marker_after_an_unnoticed_trap_fails),
+		cmocka_unit_test(a_read_behind_a_barrier_after_an_unnoticed_trap_fails),
+		cmocka_unit_test(the_status_of_an_older_failure_does_not_report_a_trap),
 		cmocka_unit_test(a_trap_cancels_packets_on_other_rings),
 		cmocka_unit_test(a_wild_pointer_fails_the_kernel_and_not_the_process),
 	};

@@ -287,6 +287,19 @@ static void an_object_that_gl_has_resized_fails_its_acquire(void **state)
 	assert_cl(clReleaseMemObject(mem));
 }
 
+static void finish_reports_an_acquire_that_failed(void **state)
+{
+	(void)state;
+	GLuint buffer = new_buffer(GL_ARRAY_BUFFER, 16, first);
+	cl_mem mem = share_buffer(buffer);
+	glDeleteBuffers(1, &buffer);
+	assert_cl(acquire(mem));
+	assert_cl(launch("add_one", mem, 1));
+	assert_cl_error(clFinish(queue), CL_OUT_OF_RESOURCES);
+	assert_cl(clFinish(queue));
+	assert_cl(clReleaseMemObject(mem));
+}
+
 static void the_old_calls_and_the_queries_work(void **state)
 {
 	(void)state;
@@ -396,6 +409,7 @@ int main(void)
 		cmocka_unit_test(an_object_that_is_not_acquired_is_refused),
 		cmocka_unit_test(a_release_behind_a_user_event_does_not_block),
 		cmocka_unit_test(an_object_that_gl_has_resized_fails_its_acquire),
+		cmocka_unit_test(finish_reports_an_acquire_that_failed),
 		cmocka_unit_test(the_old_calls_and_the_queries_work),
 		cmocka_unit_test(every_function_of_the_extension_has_an_address),
 		cmocka_unit_test(what_cannot_be_shared_is_refused),
