@@ -44,6 +44,7 @@ void *object_create(struct object_class *class)
 
 	memset(object + 1, 0, class->size - sizeof(*object));
 	object->end_is_awaited = false;
+	object->whole = NULL;
 	uint32_t generation = atomic_load_explicit(&object->generation, memory_order_relaxed);
 	atomic_store_explicit(&object->generation, generation + 1, memory_order_relaxed);
 	/* Publishes the generation to object_hold_if_alive(). */

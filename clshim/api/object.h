@@ -21,6 +21,7 @@ struct object {
 	_Atomic uint64_t references;
 	_Atomic uint32_t generation; /* how often the slot has been used */
 	bool end_is_awaited;         /* by a destructor callback; under the scheduler's lock */
+	struct object *whole;        /* that this object is a part of, and keeps alive */
 	struct object *next;         /* among the free or the dead */
 };
 

@@ -156,6 +156,7 @@ cl_int mem_use_parent(cl_mem mem, cl_mem parent, size_t offset, size_t size)
 {
 	TRY(inherit_flags(mem, parent->flags));
 	mem->parent = object_hold(parent);
+	mem->object.whole = &parent->object;
 	mem->offset = offset;
 	mem->size = size;
 	mem->host = parent->host + offset;
@@ -192,9 +193,7 @@ cl_int clReleaseMemObject(cl_mem memobj)
 	ENTER();
 	TRY(check_mem(memobj));
 	/* The application may now wait for a destructor callback, and make no further call. */
-	cl_mem parent = memobj->parent;
-	bool awaited = destructors_any(&memobj->destructors) || (parent && destructors_any(&parent->destructors));
-	if (awaited && object_reference_count(memobj) == 1)
+	if (destructors_any(&memobj->destructors) && object_reference_count(memobj) == 1)
 		scheduler_watch_users(&memobj->object);
 	return object_release(&mem_class, memobj);
 }

@@ -29,7 +29,8 @@ void watcher_wake(void)
 void watcher_note_on_ring(cl_event command)
 {
 	for (uint32_t i = 0; i < command->hold_count; i++)
-		command->watched |= command->holds[i]->end_is_awaited;
+		for (const struct object *object = command->holds[i]; object; object = object->whole)
+			command->watched |= object->end_is_awaited;
 	if (command->watched && command->ring_position < command->ring->watched_position) {
 		command->ring->watched_position = command->ring_position;
 		watcher_wake();

@@ -221,25 +221,39 @@ static void released_objects_last_until_their_commands_end(void **state)
 	assert_int_equal(read_back, value);
 }
 
-static void a_destructor_callback_comes_with_no_further_call(void **state)
+/* A kernel that is still to run uses `argument`, which is `buffer` or a part of it. Releases both. */
+static void check_destructor_comes_by_itself(cl_mem buffer, cl_mem argument)
 {
-	(void)state;
 	static atomic_int freed;
-	cl_mem buffer = clCreateBuffer(cl.context, 0, sizeof(cl_uint), NULL, NULL);
-	assert_cl(clSetMemObjectDestructorCallback(buffer, note_freed, &freed));
+	freed = 0;
 	cl_kernel kernel = cl_test_kernel(commands_program, "step_with");
-	cl_test_set(kernel, 0, cl_mem, buffer);
+	cl_test_set(kernel, 0, cl_mem, argument);
 	cl_test_set(kernel, 1, cl_uint, 1);
 	struct gate *gate = cl_test_svm(sizeof(*gate));
 	cl_event user = user_event();
 	cl_event earlier = launch_wait_at(cl.queue, gate, AFTER(user));
 	assert_cl(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){ 1 }, NULL, 0, NULL, NULL));
+	assert_cl(clReleaseMemObject(argument));
+	assert_cl(clSetMemObjectDestructorCallback(buffer, note_freed, &freed));
 	assert_cl(clReleaseMemObject(buffer));
 	assert_cl(clSetUserEventStatus(user, CL_COMPLETE));
 	assert_false(freed);
 	gate->open = 1;
 	assert_eventually(freed);
 	RELEASE(user, earlier);
+}
+
+static void a_destructor_callback_comes_with_no_further_call(void **state)
+{
+	(void)state;
+	cl_mem buffer = clCreateBuffer(cl.context, 0, sizeof(cl_uint), NULL, NULL);
+	assert_cl(clRetainMemObject(buffer));
+	check_destructor_comes_by_itself(buffer, buffer);
+
+	buffer = clCreateBuffer(cl.context, 0, sizeof(cl_uint), NULL, NULL);
+	cl_buffer_region all = { 0, sizeof(cl_uint) };
+	check_destructor_comes_by_itself(buffer,
+	                                 clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &all, NULL));
 }
 
 int main(void)
