@@ -53,28 +53,39 @@ static cl_int check_group_size(const struct grid *grid, const tandem_kernel_info
 }
 
 /* A multiple of `step` is preferred, since it leaves no vector or wavefront partly empty. */
-static uint32_t largest_divisor(uint32_t size, uint32_t limit, uint32_t step)
+static uint32_t choose_side(uint32_t size, uint32_t limit, uint32_t step, bool must_divide)
 {
 	if (size <= limit)
 		return size;
-	if (size % step || limit < step)
+	if (limit < step || (must_divide && size % step))
 		step = 1;
-	uint32_t divisor = limit - limit % step;
-	while (size % divisor)
-		divisor -= step;
-	return divisor;
+	uint32_t side = limit - limit % step;
+	while (must_divide && size % side)
+		side -= step;
+	return side;
 }
 
-/* Work-groups as large as leaves one for each compute unit. They are always uniform, as old programs assume. */
+/* Returns how many items the group has: `limit` at most. */
+static uint32_t shape_group(struct grid *grid, uint32_t limit, uint32_t step, bool uniform)
+{
+	uint32_t items = 1;
+	for (cl_uint d = 0; d < grid->dimensions; d++) {
+		grid->group_size[d] = choose_side(grid->size[d], limit / items, d ? 1 : step, uniform);
+		items *= grid->group_size[d];
+	}
+	return items;
+}
+
+/* Work-groups as large as leaves one for each compute unit. Programs tend to assume that they are uniform, so they
+ * are, unless that leaves most of each vector or wavefront empty. */
 static void choose_group_size(struct grid *grid, const tandem_kernel_info_t *info, cl_device_id device)
 {
+	uint32_t step = device->group_size_multiple;
 	uint64_t items = MIN((uint64_t)grid->size[0] * grid->size[1], UINT32_MAX) * grid->size[2];
-	uint64_t share = MAX(items / device->compute_units, device->group_size_multiple);
-	uint32_t room = MIN(share, MIN(info->max_group_size, PREFERRED_GROUP_SIZE));
-	for (cl_uint d = 0; d < grid->dimensions; d++) {
-		grid->group_size[d] = largest_divisor(grid->size[d], room, d ? 1 : device->group_size_multiple);
-		room /= grid->group_size[d];
-	}
+	uint64_t share = MAX(items / device->compute_units, step);
+	uint32_t limit = MIN(share, MIN(info->max_group_size, PREFERRED_GROUP_SIZE));
+	if (shape_group(grid, limit, step, true) < step / 2 && !info->needs_uniform_groups)
+		shape_group(grid, limit, step, false);
 }
 
 cl_int grid_make(struct grid *grid, const struct kernel_code *code, cl_device_id device, cl_uint work_dim,
@@ -88,11 +99,11 @@ cl_int grid_make(struct grid *grid, const struct kernel_code *code, cl_device_id
 		return CL_SUCCESS;
 
 	const tandem_kernel_info_t *info = code->info;
+	const uint32_t *required = info->required_group_size;
 	if (group_size)
 		TRY(read_group_size(grid, info, device, group_size));
-	else if (info->required_group_size[0])
-		return refuse(CL_INVALID_WORK_GROUP_SIZE, "local_work_size is NULL, but %s has reqd_work_group_size",
-		              info->name);
+	else if (required[0])
+		TRY(read_group_size(grid, info, device, (size_t[]){ required[0], required[1], required[2] }));
 	else
 		choose_group_size(grid, info, device);
 	return check_group_size(grid, info);

@@ -140,9 +140,12 @@ static const char *fill_module(struct module *module, cl_device_id device, struc
 	hsa_code_object_reader_destroy(reader);
 	if (status != HSA_STATUS_SUCCESS)
 		return tandem_last_error();
-	for (size_t i = 0; i < module->kernel_count; i++)
+	for (size_t i = 0; i < module->kernel_count; i++) {
 		if (module->kernels[i].kernarg_bytes > RING_KERNARG_BYTES)
 			return "a kernel's arguments are far larger than CL_DEVICE_MAX_PARAMETER_SIZE";
+		if (!module->kernels[i].info->max_group_size)
+			return "a kernel does not say how large its work-groups may be";
+	}
 	module->variable_bytes = count_variable_bytes(code_object);
 	return NULL;
 }

@@ -4,6 +4,7 @@
 #include "programs.cl.h"
 #include "tests/support/opencl.h"
 #include "tests/support/process.h"
+#include "util/blob.h"
 
 #define LOCATE_FIELDS 10
 
@@ -44,19 +45,46 @@ static void the_last_groups_of_a_grid_may_be_smaller(void **state)
 	}
 }
 
+struct choice {
+	size_t group_items;
+	bool is_uniform;
+};
+
+/* Launches with no local size, and checks that the whole grid has run. */
+static struct choice chosen_groups(cl_program of, size_t width, size_t height)
+{
+	cl_uint *out = cl_test_svm(width * height * LOCATE_FIELDS * sizeof(*out));
+	cl_kernel kernel = cl_test_kernel(of, "locate");
+	cl_test_set_svm(kernel, 0, out);
+	assert_cl(launch(kernel, 2, NULL, (size_t[]){ width, height }, NULL));
+	for (size_t item = 0; item < width * height; item++) {
+		assert_int_equal(out[item * LOCATE_FIELDS], item % width);
+		assert_int_equal(out[item * LOCATE_FIELDS + 1], item / width);
+	}
+	const cl_uint *group_size = &out[3], *group_count = &out[6];
+	return (struct choice){ (size_t)group_size[0] * group_size[1],
+		                (size_t)group_size[0] * group_count[0] == width &&
+		                        (size_t)group_size[1] * group_count[1] == height };
+}
+
 static void the_driver_chooses_groups_that_divide_the_grid(void **state)
 {
 	(void)state;
-	const size_t sizes[][2] = { { 1, 1 }, { 1009, 1 }, { 1000, 3 }, { 3, 700 }, { 4096, 1 } };
-	cl_uint *out = cl_test_svm((size_t)4096 * LOCATE_FIELDS * sizeof(*out));
-	cl_kernel kernel = cl_test_kernel(program, "locate");
-	cl_test_set_svm(kernel, 0, out);
+	const size_t sizes[][2] = { { 1, 1 }, { 7, 1 }, { 1000, 3 }, { 3, 700 }, { 4096, 1 } };
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
+		assert_true(chosen_groups(program, sizes[i][0], sizes[i][1]).is_uniform);
+	assert_true(chosen_groups(program, 4096, 1).group_items >= 16);
+}
+
+static void a_prime_size_gets_small_groups_only_if_they_must_be_uniform(void **state)
+{
+	(void)state;
+	const size_t sizes[][2] = { { 1009, 1 }, { 2018, 1 }, { 1, 1009 }, { 3, 1009 } };
+	cl_program uniform = cl_test_program(programs_cl, "-cl-std=CL2.0 -cl-uniform-work-group-size");
 	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-		assert_cl(launch(kernel, 2, NULL, sizes[i], NULL));
-		for (size_t d = 0; d < 2; d++)
-			assert_int_equal(out[3 + d] * out[6 + d], sizes[i][d]);
+		assert_true(chosen_groups(program, sizes[i][0], sizes[i][1]).group_items >= 15);
+		assert_true(chosen_groups(uniform, sizes[i][0], sizes[i][1]).is_uniform);
 	}
-	assert_true(out[3] >= 16);
 }
 
 static void bad_shapes_are_refused(void **state)
@@ -67,7 +95,8 @@ static void bad_shapes_are_refused(void **state)
 	assert_cl(launch(kernel, 2, NULL, size, required));
 	assert_cl(launch(kernel, 2, NULL, (size_t[]){ 8, 0 }, required));
 	assert_cl_error(launch(kernel, 2, NULL, size, (size_t[]){ 2, 4 }), CL_INVALID_WORK_GROUP_SIZE);
-	assert_cl_error(launch(kernel, 2, NULL, size, NULL), CL_INVALID_WORK_GROUP_SIZE);
+	assert_cl(launch(kernel, 2, NULL, size, NULL));
+	assert_cl_error(launch(kernel, 1, NULL, size, NULL), CL_INVALID_WORK_GROUP_SIZE);
 	assert_cl_error(launch(kernel, 2, NULL, size, (size_t[]){ 4096, 1 }), CL_INVALID_WORK_ITEM_SIZE);
 	assert_cl_error(launch(kernel, 4, NULL, size, required), CL_INVALID_WORK_DIMENSION);
 	assert_cl_error(launch(kernel, 2, (size_t[]){ SIZE_MAX, 0 }, size, required), CL_INVALID_GLOBAL_OFFSET);
@@ -154,18 +183,32 @@ static int run_for_int(cl_program of, const char *name)
 	return *out;
 }
 
-/* Only the first `1 / divisor` of the binary is loaded. */
-static cl_program reload(cl_program original, size_t divisor, cl_int expected)
+static void cut_in_half(struct blob *binary)
 {
-	size_t size;
-	assert_cl(clGetProgramInfo(original, CL_PROGRAM_BINARY_SIZES, sizeof(size), &size, NULL));
-	unsigned char *binary = test_malloc(size);
-	assert_cl(clGetProgramInfo(original, CL_PROGRAM_BINARIES, sizeof(binary), (void *)&binary, NULL));
-	size /= divisor;
+	binary->size /= 2;
+}
+
+static void hide_the_group_limit(struct blob *binary)
+{
+	static const char key[] = ".max_flat_workgroup_size";
+	char *found = memmem(binary->data, binary->size, key, strlen(key));
+	assert_non_null(found);
+	memset(found, '?', strlen(key));
+}
+
+/* `damage` may be NULL. */
+static cl_program reload(cl_program original, void (*damage)(struct blob *binary), cl_int expected)
+{
+	struct blob binary;
+	assert_cl(clGetProgramInfo(original, CL_PROGRAM_BINARY_SIZES, sizeof(binary.size), &binary.size, NULL));
+	binary.data = test_malloc(binary.size);
+	assert_cl(clGetProgramInfo(original, CL_PROGRAM_BINARIES, sizeof(binary.data), (void *)&binary.data, NULL));
+	if (damage)
+		damage(&binary);
 	cl_int status, error;
-	cl_program copy = clCreateProgramWithBinary(cl.context, 1, &cl.device, &size, (const unsigned char **)&binary,
-	                                            &status, &error);
-	test_free(binary);
+	cl_program copy = clCreateProgramWithBinary(cl.context, 1, &cl.device, &binary.size,
+	                                            (const unsigned char *[]){ binary.data }, &status, &error);
+	test_free(binary.data);
 	assert_cl_error(status, expected);
 	assert_cl_error(error, expected);
 	return copy;
@@ -178,11 +221,12 @@ static void a_binary_reloads_with_variables_of_its_own(void **state)
 	assert_int_equal(run_for_int(program, "count_calls"), 42);
 	assert_cl_error(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_INVALID_OPERATION);
 
-	cl_program copy = reload(program, 1, CL_SUCCESS);
+	cl_program copy = reload(program, NULL, CL_SUCCESS);
 	assert_cl(clBuildProgram(copy, 0, NULL, NULL, NULL, NULL));
 	assert_int_equal(run_for_int(copy, "count_calls"), 41);
 	assert_cl(clReleaseProgram(copy));
-	assert_null(reload(program, 2, CL_INVALID_BINARY));
+	assert_null(reload(program, cut_in_half, CL_INVALID_BINARY));
+	assert_null(reload(program, hide_the_group_limit, CL_INVALID_BINARY));
 }
 
 static cl_program from_source(const char *source)
@@ -222,7 +266,7 @@ static void objects_and_libraries_link(void **state)
 	assert_log_contains(unresolved, "answer");
 
 	cl_program library = link_programs("-create-library", 1, &callee, CL_SUCCESS);
-	cl_program reloaded = reload(library, 1, CL_SUCCESS);
+	cl_program reloaded = reload(library, NULL, CL_SUCCESS);
 	cl_program whole = link_programs(NULL, 2, (cl_program[]){ caller, reloaded }, CL_SUCCESS);
 	assert_int_equal(run_for_int(whole, "ask"), 42);
 	const cl_program all[] = { header, callee, caller, unresolved, library, reloaded, whole };
@@ -250,6 +294,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_last_groups_of_a_grid_may_be_smaller),
 		cmocka_unit_test(the_driver_chooses_groups_that_divide_the_grid),
+		cmocka_unit_test(a_prime_size_gets_small_groups_only_if_they_must_be_uniform),
 		cmocka_unit_test(bad_shapes_are_refused),
 		cmocka_unit_test(arguments_of_every_kind_arrive_also_through_a_clone),
 		cmocka_unit_test(bad_arguments_are_refused),
