@@ -4,17 +4,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "sim/launch.h"
 #include "sim/profile.h"
+#include "tools/child.h"
 #include "tools/cli.h"
 #include "tools/commands.h"
 
 #define DEFAULT_CHIP "gfx90c"
+#define DEFAULT_DRIVER "linux-6.12"
 #define EXIT_BY_SIGNAL 128
 
 static const char usage[] =
@@ -25,7 +26,7 @@ static const char usage[] =
         "\n"
         "Options:\n"
         "  --gpu CHIP           the APU to present (default " DEFAULT_CHIP ")\n"
-        "  --driver NAME        the kernel driver to present (default linux-6.12)\n"
+        "  --driver NAME        the kernel driver to present (default " DEFAULT_DRIVER ")\n"
         "  --xnack on|off       whether the GPU reaches unregistered memory (default on, if the chip can)\n"
         "  --without FEATURE    leave out svm or cwsr\n"
         "  --seed N             the seed of the wave scheduler and of injected faults (default 0)\n"
@@ -42,6 +43,8 @@ static const char usage[] =
 
 struct request {
 	struct settings settings;
+	const struct chip *chip;
+	const struct driver *driver;
 	enum {
 		XNACK_ON,
 		XNACK_OFF,
@@ -100,20 +103,11 @@ static bool parse_injections(char *list, uint64_t *injected)
 	return true;
 }
 
-static bool parse_profile(int option, const char *name, struct settings *settings)
+static bool is_known(const void *found, const char *kind, const char *name)
 {
-	const struct chip *chip = chip_named(name);
-	const struct driver *driver = driver_named(name);
-	if (option == 'g' && chip) {
-		settings->chip = chip - chips;
-	} else if (option == 'd' && driver) {
-		settings->driver = driver - drivers;
-	} else {
-		cli_usage_error("unknown %s '%s'; 'tandem sim --list' shows them", option == 'g' ? "chip" : "driver",
-		                name);
-		return false;
-	}
-	return true;
+	if (!found)
+		cli_usage_error("unknown %s '%s'; 'tandem sim --list' shows them", kind, name);
+	return found != NULL;
 }
 
 static bool parse_option(int option, struct request *request)
@@ -122,8 +116,11 @@ static bool parse_option(int option, struct request *request)
 	struct settings *settings = &request->settings;
 	switch (option) {
 	case 'g':
+		request->chip = chip_named(optarg);
+		return is_known(request->chip, "chip", optarg);
 	case 'd':
-		return parse_profile(option, optarg, settings);
+		request->driver = driver_named(optarg);
+		return is_known(request->driver, "driver", optarg);
 	case 'x': {
 		int choice = cli_parse_choice("--xnack", optarg, switch_names);
 		request->xnack = choice == XNACK_ON ? XNACK_ON : XNACK_OFF;
@@ -150,10 +147,12 @@ static bool parse_option(int option, struct request *request)
 static int settle_profile(struct request *request)
 {
 	struct settings *settings = &request->settings;
-	const struct chip *chip = &chips[settings->chip];
-	const struct driver *driver = &drivers[settings->driver];
+	const struct chip *chip = request->chip;
+	const struct driver *driver = request->driver;
 	if (!driver_accepts(driver, chip))
 		return cli_usage_error("the driver %s does not support %s", driver->name, chip->name);
+	settings->chip = chip - chips;
+	settings->driver = driver - drivers;
 	/* The SVM code is what serves the GPU's page faults, and it leaves APUs on an IOMMU alone. */
 	settings->without[FEATURE_SVM] |= driver->shared_node;
 	bool can_xnack = chip->has_xnack && !settings->without[FEATURE_SVM];
@@ -163,36 +162,50 @@ static int settle_profile(struct request *request)
 	return EXIT_SUCCESS;
 }
 
-/* Passes on what other processes send to this one. A terminal sends its signals to the child by itself. */
-static int wait_for(pid_t child, const sigset_t *signals)
+/* Holds back all but those of job control, so that none ends this process before it has removed its folder. */
+static void hold_signals(sigset_t *held, sigset_t *callers)
+{
+	sigfillset(held);
+	sigdelset(held, SIGTSTP);
+	sigdelset(held, SIGTTIN);
+	sigdelset(held, SIGTTOU);
+	sigdelset(held, SIGCONT);
+	sigprocmask(SIG_BLOCK, held, callers);
+	signal(SIGCHLD, SIG_DFL);
+}
+
+static bool is_from_terminal(const siginfo_t *info)
+{
+	return info->si_code == SI_KERNEL &&
+	       (info->si_signo == SIGINT || info->si_signo == SIGQUIT || info->si_signo == SIGWINCH);
+}
+
+/* Passes signals on. A terminal sends its own to the child too, but for the `early` ones, which came before it. */
+static int wait_for(pid_t child, const sigset_t *held, sigset_t early)
 {
 	int status;
 	while (waitpid(child, &status, WNOHANG) == 0) {
 		siginfo_t info;
-		if (sigwaitinfo(signals, &info) > 0 && info.si_signo != SIGCHLD && info.si_code != SI_KERNEL)
+		if (sigwaitinfo(held, &info) < 0 || info.si_signo == SIGCHLD)
+			continue;
+		if (!is_from_terminal(&info) || sigismember(&early, info.si_signo))
 			kill(child, info.si_signo);
+		sigdelset(&early, info.si_signo);
 	}
 	return status;
 }
 
 /* Returns the child's wait status, or -1. */
-static int run_child(char **command)
+static int run_child(char **command, const sigset_t *held, const sigset_t *callers)
 {
-	static const int handled[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
-	sigset_t signals, callers;
-	sigemptyset(&signals);
-	for (size_t i = 0; i < ARRAY_SIZE(handled); i++)
-		sigaddset(&signals, handled[i]);
-	sigprocmask(SIG_BLOCK, &signals, &callers);
-	signal(SIGCHLD, SIG_DFL);
-
-	pid_t child = fork();
+	sigset_t early;
+	sigpending(&early);
+	pid_t child = fork_dependent_child();
 	if (child == 0) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		sigprocmask(SIG_SETMASK, &callers, NULL);
+		sigprocmask(SIG_SETMASK, callers, NULL);
 		_exit(cli_exec(command));
 	}
-	return child < 0 ? -1 : wait_for(child, &signals);
+	return child < 0 ? -1 : wait_for(child, held, early);
 }
 
 /* Ends as the child did, but leaves no second core file. */
@@ -213,11 +226,13 @@ static int simulate(const struct settings *settings, char **command)
 	char library[PATH_MAX];
 	if (!cli_find_part(PREFIX_SIM, library))
 		return EXIT_FAILURE;
+	sigset_t held, callers;
+	hold_signals(&held, &callers);
 	struct launch launch;
 	int error = launch_prepare(&launch, settings, library);
 	if (error)
 		return cli_error("cannot set up %s: %s", launch.folder, strerror(-error));
-	int status = run_child(command);
+	int status = run_child(command, &held, &callers);
 	if (status < 0)
 		cli_error("cannot start %s: %s", command[0], strerror(errno));
 	bool broke_rule = launch_broke_rule(&launch);
@@ -242,7 +257,11 @@ int command_sim(int argc, char **argv)
 		{ "log", required_argument, NULL, 'l' },   { "list", no_argument, NULL, 'L' },
 		{ "help", no_argument, NULL, 'h' },        { 0 },
 	};
-	struct request request = { .settings.chip = chip_named(DEFAULT_CHIP) - chips, .xnack = XNACK_DEFAULT };
+	struct request request = {
+		.chip = chip_named(DEFAULT_CHIP),
+		.driver = driver_named(DEFAULT_DRIVER),
+		.xnack = XNACK_DEFAULT,
+	};
 	for (int option; (option = cli_next_option(argc, argv, "+h", options)) != -1;) {
 		if (option == 'h') {
 			fputs(usage, stdout);

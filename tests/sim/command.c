@@ -1,7 +1,12 @@
 /* `tandem sim` as a user meets it. */
+#include <limits.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/support/process.h"
@@ -63,6 +68,23 @@ static void signals_reach_the_command(void **state)
 	assert_exit_status(&process, 5);
 }
 
+/* The kernel raises this one, as a terminal's are raised, but only for the process that asked. */
+static void an_inherited_alarm_reaches_the_command(void **state)
+{
+	(void)state;
+	char tandem[PATH_MAX];
+	snprintf(tandem, sizeof(tandem), "%s/bin/tandem", getenv("TEST_PREFIX"));
+	pid_t child = fork();
+	if (child == 0) {
+		alarm(1);
+		execl(tandem, tandem, "sim", "sleep", "20", NULL);
+		_exit(EXIT_FAILURE);
+	}
+	int status;
+	assert_int_equal(waitpid(child, &status, 0), child);
+	assert_int_equal(status, W_EXITCODE(0, SIGALRM));
+}
+
 static void callers_preload_stays_first(void **state)
 {
 	(void)state;
@@ -79,6 +101,46 @@ static void nothing_is_left_behind(void **state)
 	            COMMAND(SIM, "sh", "-c", "test -d \"$TANDEM_SIM_FOLDER\" && printf %s \"$TANDEM_SIM_FOLDER\""));
 	assert_exit_status(&process, 0);
 	assert_int_equal(access(process.output, F_OK), -1);
+}
+
+static void no_signal_leaves_the_folder_behind(void **state)
+{
+	(void)state;
+	const int signals[] = { SIGTERM, SIGPIPE, SIGPROF, SIGRTMIN };
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++) {
+		char script[128];
+		snprintf(script, sizeof(script), "printf %%s \"$TANDEM_SIM_FOLDER\"; kill -%d $PPID; exec sleep 20",
+		         signals[i]);
+		process_run(&process, COMMAND(SIM, "sh", "-c", script));
+		assert_exit_status(&process, 128 + signals[i]);
+		assert_contains(process.output, "tandem-sim-");
+		assert_int_equal(access(process.output, F_OK), -1);
+	}
+}
+
+static void terminate_once_the_folder_appears(void)
+{
+	char parent[] = P_tmpdir "/tandem-tmpdir-XXXXXX";
+	assert_non_null(mkdtemp(parent));
+	struct pollfd watch = { .fd = inotify_init1(IN_CLOEXEC), .events = POLLIN };
+	assert_true(inotify_add_watch(watch.fd, parent, IN_CREATE) >= 0);
+	setenv("TMPDIR", parent, 1);
+	process_start(&process, COMMAND(SIM, "sleep", "20"), PROCESS_NO_TERMINAL);
+	unsetenv("TMPDIR");
+	assert_int_equal(poll(&watch, 1, TEST_TIMEOUT_NS / NS_PER_MS), 1);
+	kill(process.pid, SIGTERM);
+	process_finish(&process);
+	close(watch.fd);
+	assert_exit_status(&process, 128 + SIGTERM);
+	assert_int_equal(rmdir(parent), 0);
+}
+
+static void nor_does_one_that_comes_while_it_is_filled(void **state)
+{
+	(void)state;
+	/* The signal may come too late to show anything. */
+	for (int attempt = 0; attempt < 10; attempt++)
+		terminate_once_the_folder_appears();
 }
 
 static void prefix_may_have_a_space(void **state)
@@ -167,8 +229,11 @@ int main(void)
 		cmocka_unit_test(xnack_shows_in_the_isa),
 		cmocka_unit_test(output_and_status_pass_through),
 		cmocka_unit_test(signals_reach_the_command),
+		cmocka_unit_test(an_inherited_alarm_reaches_the_command),
 		cmocka_unit_test(callers_preload_stays_first),
 		cmocka_unit_test(nothing_is_left_behind),
+		cmocka_unit_test(no_signal_leaves_the_folder_behind),
+		cmocka_unit_test(nor_does_one_that_comes_while_it_is_filled),
 		cmocka_unit_test(prefix_may_have_a_space),
 		cmocka_unit_test(a_broken_rule_fails_the_run_whatever_hides_it),
 		cmocka_unit_test(the_seed_decides_the_schedule),
