@@ -10,6 +10,11 @@ static inline size_t doorbell_bytes(void)
 	return session.chip->doorbell == DOORBELL_LAST_INDEX ? sizeof(uint64_t) : sizeof(uint32_t);
 }
 
+static inline size_t all_doorbells_bytes(void)
+{
+	return DOORBELLS_PER_PROCESS * doorbell_bytes();
+}
+
 void doorbell_arm_page(void *page);
 void doorbell_arm(struct queue *queue);
 

@@ -63,7 +63,7 @@ static int find_pages(struct process *process, struct buffer *buffer, uint64_t c
 		return borrow_pages(process, buffer, cpu_address);
 	if (buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL) {
 		buffer->host = process->doorbells;
-		return buffer->bytes == DOORBELLS_PER_PROCESS * doorbell_bytes() ? 0 : -EINVAL;
+		return buffer->bytes == all_doorbells_bytes() ? 0 : -EINVAL;
 	}
 	if (!(buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP) || buffer->bytes != PAGE_BYTES)
 		return -EINVAL;
@@ -185,48 +185,46 @@ static int insert_copies(struct process *process, struct buffer *buffer)
 	return 0;
 }
 
-static int check_devices(uint64_t ids_address, uint32_t count, uint32_t done)
+static int map_to_gpu(struct process *process, struct buffer *buffer)
 {
-	const uint32_t *ids = (const uint32_t *)ids_address;
-	if (!count || done > count)
-		return -EINVAL;
-	if (!ids)
-		return -EFAULT;
-	for (uint32_t i = done; i < count; i++)
-		if (ids[i] != GPU_ID)
-			return -EINVAL;
-	return 0;
+	return buffer->is_mapped ? 0 : insert_copies(process, buffer);
 }
 
-int buffers_map(struct process *process, struct kfd_ioctl_map_memory_to_gpu_args *args)
+static int unmap_from_gpu(struct process *process, const struct buffer *buffer)
 {
-	int error = check_devices(args->device_ids_array_ptr, args->n_devices, args->n_success);
-	if (error)
-		return error;
-	struct buffer *buffer = buffers_find(process, args->handle);
-	if (!buffer)
-		return -ENOMEM;
-	if (!buffer->is_mapped && (error = insert_copies(process, buffer)))
-		return error;
-	buffer->is_mapped = true;
-	args->n_success = args->n_devices;
-	return 0;
-}
-
-int buffers_unmap(struct process *process, struct kfd_ioctl_unmap_memory_from_gpu_args *args)
-{
-	int error = check_devices(args->device_ids_array_ptr, args->n_devices, args->n_success);
-	if (error)
-		return error;
-	struct buffer *buffer = buffers_find(process, args->handle);
-	if (!buffer)
-		return -ENOMEM;
 	if (!buffer->is_mapped)
 		return -EINVAL;
 	if (buffer->queue_users)
 		return refuse_as_busy(buffer, "a buffer was unmapped while a queue uses it");
 	remove_copies(process, buffer, copy_count(buffer));
-	buffer->is_mapped = false;
+	return 0;
+}
+
+static int check_devices(const struct kfd_ioctl_map_memory_to_gpu_args *args)
+{
+	const uint32_t *ids = (const uint32_t *)args->device_ids_array_ptr;
+	if (!args->n_devices || args->n_success > args->n_devices)
+		return -EINVAL;
+	if (!ids)
+		return -EFAULT;
+	for (uint32_t i = args->n_success; i < args->n_devices; i++)
+		if (ids[i] != GPU_ID)
+			return -EINVAL;
+	return 0;
+}
+
+int buffers_set_mapped(struct process *process, struct kfd_ioctl_map_memory_to_gpu_args *args, bool mapped)
+{
+	int error = check_devices(args);
+	if (error)
+		return error;
+	struct buffer *buffer = buffers_find(process, args->handle);
+	if (!buffer)
+		return -ENOMEM;
+	error = mapped ? map_to_gpu(process, buffer) : unmap_from_gpu(process, buffer);
+	if (error)
+		return error;
+	buffer->is_mapped = mapped;
 	args->n_success = args->n_devices;
 	return 0;
 }

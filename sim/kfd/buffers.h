@@ -15,8 +15,7 @@ struct buffer {
 
 int buffers_allocate(struct process *process, struct kfd_ioctl_alloc_memory_of_gpu_args *args);
 int buffers_free(struct process *process, uint64_t handle);
-int buffers_map(struct process *process, struct kfd_ioctl_map_memory_to_gpu_args *args);
-int buffers_unmap(struct process *process, struct kfd_ioctl_unmap_memory_from_gpu_args *args);
+int buffers_set_mapped(struct process *process, struct kfd_ioctl_map_memory_to_gpu_args *args, bool mapped);
 struct buffer *buffers_find(struct process *process, uint64_t handle);
 
 int buffers_map_to_cpu(struct process *process, const struct open_file *file, void *address, size_t bytes,

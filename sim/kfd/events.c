@@ -16,6 +16,7 @@
 struct event {
 	struct list link; /* in `others` */
 	struct list waiters;
+	struct list satisfied; /* those that found it set, and may still sleep for other events */
 	uint32_t id, type;
 	bool auto_reset, signalled;
 	uint64_t age;
@@ -48,11 +49,6 @@ void events_set_page(struct events *events, void *page)
 	pthread_mutex_unlock(&events->lock);
 }
 
-static bool is_signal_type(uint32_t type)
-{
-	return type == KFD_IOC_EVENT_SIGNAL || type == KFD_IOC_EVENT_DEBUG_EVENT;
-}
-
 static struct event *find(struct events *events, uint32_t id)
 {
 	if (id < KFD_SIGNAL_EVENT_LIMIT)
@@ -70,7 +66,7 @@ static void clear_slot(struct events *events, uint32_t id)
 
 static int assign_id(struct events *events, struct event *event)
 {
-	if (!is_signal_type(event->type)) {
+	if (!event_type_has_slot(event->type)) {
 		event->id = events->next_other_id++;
 		list_append(&events->others, &event->link);
 		return 0;
@@ -94,6 +90,7 @@ int events_create(struct events *events, struct kfd_ioctl_create_event_args *arg
 	*event = (struct event){ .type = args->event_type, .auto_reset = args->auto_reset, .age = 1 };
 	list_init(&event->link);
 	list_init(&event->waiters);
+	list_init(&event->satisfied);
 	pthread_mutex_lock(&events->lock);
 	int error = assign_id(events, event);
 	if (!error)
@@ -121,17 +118,23 @@ static void set(struct event *event)
 	}
 }
 
+static void fail_waiters(struct list *waiters)
+{
+	list_for_each_safe (waiter, waiters, struct waiter, link) {
+		list_remove(&waiter->link);
+		waiter->event = NULL;
+		wake(waiter);
+	}
+}
+
 int events_destroy(struct events *events, uint32_t id)
 {
 	pthread_mutex_lock(&events->lock);
 	struct event *event = find(events, id);
 	int error = event ? 0 : -EINVAL;
 	if (event) {
-		list_for_each_safe (waiter, &event->waiters, struct waiter, link) {
-			list_remove(&waiter->link);
-			waiter->event = NULL;
-			wake(waiter);
-		}
+		fail_waiters(&event->waiters);
+		fail_waiters(&event->satisfied);
 		if (id < KFD_SIGNAL_EVENT_LIMIT)
 			events->signals[id] = NULL;
 		list_remove(&event->link);
@@ -181,8 +184,7 @@ static int enlist(struct events *events, struct waiter *waiter, struct kfd_event
 	uint64_t age = host_load(age_field(entry), sizeof(age));
 	waiter->uses_age = driver_has_event_ages(session.driver) && event->type == KFD_IOC_EVENT_SIGNAL && age;
 	waiter->activated |= waiter->uses_age && age != event->age;
-	if (!waiter->activated)
-		list_append(&event->waiters, &waiter->link);
+	list_append(waiter->activated ? &event->satisfied : &event->waiters, &waiter->link);
 	return 0;
 }
 

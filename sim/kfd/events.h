@@ -18,6 +18,11 @@ struct events {
 	uint32_t next_other_id;
 };
 
+static inline bool event_type_has_slot(uint32_t type)
+{
+	return type == KFD_IOC_EVENT_SIGNAL || type == KFD_IOC_EVENT_DEBUG_EVENT;
+}
+
 void events_init(struct events *events);
 void events_set_page(struct events *events, void *page);
 

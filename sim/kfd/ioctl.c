@@ -44,8 +44,7 @@ union arguments {
 	struct kfd_ioctl_acquire_vm_args acquire_vm;
 	struct kfd_ioctl_alloc_memory_of_gpu_args allocate;
 	struct kfd_ioctl_free_memory_of_gpu_args free;
-	struct kfd_ioctl_map_memory_to_gpu_args map;
-	struct kfd_ioctl_unmap_memory_from_gpu_args unmap;
+	struct kfd_ioctl_map_memory_to_gpu_args map; /* unmapping has the same */
 	struct kfd_ioctl_set_xnack_mode_args xnack;
 	struct kfd_ioctl_get_available_memory_args available;
 	struct runtime_enable_args runtime_enable;
@@ -155,7 +154,7 @@ static int create_event(struct process *process, struct kfd_ioctl_create_event_a
 	int error = args->event_page_offset ? adopt_event_page(process, args->event_page_offset) : 0;
 	if (error)
 		return error;
-	bool has_slot = args->event_type == KFD_IOC_EVENT_SIGNAL || args->event_type == KFD_IOC_EVENT_DEBUG_EVENT;
+	bool has_slot = event_type_has_slot(args->event_type);
 	if (has_slot && !process->events.slots) {
 		void *page = backing_create(process->backing, EVENT_PAGE_BYTES);
 		if (!page)
@@ -220,9 +219,9 @@ static int run_locked(struct process *process, unsigned long request, union argu
 	case _IOC_NR(AMDKFD_IOC_FREE_MEMORY_OF_GPU):
 		return buffers_free(process, args->free.handle);
 	case _IOC_NR(AMDKFD_IOC_MAP_MEMORY_TO_GPU):
-		return buffers_map(process, &args->map);
+		return buffers_set_mapped(process, &args->map, true);
 	case _IOC_NR(AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU):
-		return buffers_unmap(process, &args->unmap);
+		return buffers_set_mapped(process, &args->map, false);
 	case _IOC_NR(AMDKFD_IOC_AVAILABLE_MEMORY):
 		args->available.available = gpu_memory_bytes() - process->allocated_bytes;
 		return args->available.gpu_id == GPU_ID ? 0 : -EINVAL;

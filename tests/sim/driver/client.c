@@ -154,12 +154,17 @@ uint32_t create_event(uint32_t type)
 	return args.event_id;
 }
 
+bool wait_events(struct kfd_event_data *entries, uint32_t count, uint32_t timeout_ms)
+{
+	struct kfd_ioctl_wait_events_args args = {
+		.events_ptr = ADDRESS(entries), .num_events = count, .wait_for_all = count > 1, .timeout = timeout_ms
+	};
+	return kfd(AMDKFD_IOC_WAIT_EVENTS, &args) == 0 && args.wait_result == KFD_IOC_WAIT_RESULT_COMPLETE;
+}
+
 bool wait_event(struct kfd_event_data *entry, uint32_t timeout_ms)
 {
-	struct kfd_ioctl_wait_events_args args = { .events_ptr = ADDRESS(entry),
-		                                   .num_events = 1,
-		                                   .timeout = timeout_ms };
-	return kfd(AMDKFD_IOC_WAIT_EVENTS, &args) == 0 && args.wait_result == KFD_IOC_WAIT_RESULT_COMPLETE;
+	return wait_events(entry, 1, timeout_ms);
 }
 
 amd_signal_t *create_signal(int64_t value)

@@ -57,6 +57,8 @@ void *cpu_pages(size_t bytes);
 uint32_t create_event(uint32_t type);
 /* True if the event was set in time. `entry` names it. */
 bool wait_event(struct kfd_event_data *entry, uint32_t timeout_ms);
+/* The same for all of several. */
+bool wait_events(struct kfd_event_data *entries, uint32_t count, uint32_t timeout_ms);
 #define FOR_LONG_MS ((uint32_t)(TEST_TIMEOUT_NS / NS_PER_MS))
 
 amd_signal_t *create_signal(int64_t value);

@@ -60,7 +60,8 @@ static void signal_events_run_out(void)
 struct sleeper {
 	pthread_t thread;
 	_Atomic pid_t id;
-	struct kfd_event_data event;
+	struct kfd_event_data events[2]; /* it waits for the first `count`, all of them */
+	uint32_t count;
 	bool was_woken;
 };
 
@@ -68,7 +69,7 @@ static void *sleep_on_event(void *argument)
 {
 	struct sleeper *sleeper = argument;
 	sleeper->id = gettid();
-	sleeper->was_woken = wait_event(&sleeper->event, FOR_LONG_MS);
+	sleeper->was_woken = wait_events(sleeper->events, sleeper->count, FOR_LONG_MS);
 	return NULL;
 }
 
@@ -83,10 +84,12 @@ static bool is_asleep(pid_t thread)
 	return asleep;
 }
 
-static uint32_t start_sleeper(struct sleeper *sleeper)
+/* Returns the event that it sleeps on. It also waits for `other`, unless that is 0. */
+static uint32_t start_sleeper(struct sleeper *sleeper, uint32_t other)
 {
 	uint32_t event = create_event(KFD_IOC_EVENT_SIGNAL);
-	*sleeper = (struct sleeper){ .event.event_id = event };
+	*sleeper =
+	        (struct sleeper){ .events = { { .event_id = event }, { .event_id = other } }, .count = other ? 2 : 1 };
 	assert_int_equal(pthread_create(&sleeper->thread, NULL, sleep_on_event, sleeper), 0);
 	assert_eventually(sleeper->id && is_asleep(sleeper->id));
 	let_time_pass();
@@ -103,7 +106,7 @@ static bool join(struct sleeper *sleeper)
 static bool latecomer_wakes(void)
 {
 	struct sleeper sleeper;
-	struct kfd_event_data late = { .event_id = start_sleeper(&sleeper) };
+	struct kfd_event_data late = { .event_id = start_sleeper(&sleeper, 0) };
 	memcpy(&late, &(uint64_t){ 1 }, sizeof(uint64_t));
 	set_event(late.event_id);
 	assert_true(join(&sleeper));
@@ -120,14 +123,29 @@ static void ages_catch_a_missed_wake_up(void)
 	assert_true(latecomer_wakes());
 }
 
+static void destroy_event(uint32_t id)
+{
+	assert_int_equal(kfd(AMDKFD_IOC_DESTROY_EVENT, &(struct kfd_ioctl_destroy_event_args){ .event_id = id }), 0);
+}
+
 static void destroying_an_event_fails_its_sleeper(void)
 {
 	uint64_t deadline = deadline_after_ns(TEST_TIMEOUT_NS);
 	struct sleeper sleeper;
-	struct kfd_ioctl_destroy_event_args args = { .event_id = start_sleeper(&sleeper) };
-	assert_int_equal(kfd(AMDKFD_IOC_DESTROY_EVENT, &args), 0);
+	destroy_event(start_sleeper(&sleeper, 0));
 	assert_false(join(&sleeper));
 	assert_true(clock_now_ns() < deadline);
+}
+
+static void event_that_was_set_is_destroyed_during_the_wait(void)
+{
+	struct sleeper sleeper;
+	uint32_t early = create_event(KFD_IOC_EVENT_SIGNAL);
+	set_event(early);
+	uint32_t late = start_sleeper(&sleeper, early);
+	destroy_event(early);
+	set_event(late);
+	assert_false(join(&sleeper));
 }
 
 const struct scenario event_scenarios[] = {
@@ -138,5 +156,6 @@ const struct scenario event_scenarios[] = {
 	SCENARIO(wake_up_is_lost_without_ages, "--driver linux-6.1", NULL),
 	SCENARIO(ages_catch_a_missed_wake_up, "", NULL),
 	SCENARIO(destroying_an_event_fails_its_sleeper, "", NULL),
+	SCENARIO(event_that_was_set_is_destroyed_during_the_wait, "", NULL),
 	{ 0 },
 };
