@@ -19,13 +19,13 @@ static struct process *create_process(void)
 	if (!process)
 		return NULL;
 	process->backing = backing_open();
-	process->doorbells = backing_create(process->backing, DOORBELLS_PER_PROCESS * doorbell_bytes());
-	process->mmio_page = backing_create(process->backing, PAGE_BYTES);
-	if (!process->doorbells || !process->mmio_page) {
+	process->doorbells = backing_create(process->backing, all_doorbells_bytes() + PAGE_BYTES);
+	if (!process->doorbells) {
 		close(process->backing);
 		free(process);
 		return NULL;
 	}
+	process->mmio_page = process->doorbells + all_doorbells_bytes();
 	doorbell_arm_page(process->doorbells);
 	process->xnack = session.settings.xnack;
 	process->cache_policy.outside_is_coarse = true;
@@ -127,8 +127,8 @@ static int device_ioctl(int fd, unsigned long request, void *argument)
 
 static int map_kfd(struct process *process, void *address, size_t bytes, int protection, uint64_t offset)
 {
-	uint64_t slice = offset & ~(uint64_t)(DOORBELLS_PER_PROCESS * doorbell_bytes() - 1);
-	if (slice == kfd_mmap_offset(MMAP_DOORBELLS) && bytes == DOORBELLS_PER_PROCESS * doorbell_bytes())
+	uint64_t slice = offset & ~(uint64_t)(all_doorbells_bytes() - 1);
+	if (slice == kfd_mmap_offset(MMAP_DOORBELLS) && bytes == all_doorbells_bytes())
 		return backing_map(process->backing, process->doorbells, address, bytes, protection);
 	if (offset == kfd_mmap_offset(MMAP_MMIO) && bytes == PAGE_BYTES)
 		return backing_map(process->backing, process->mmio_page, address, bytes, protection);
@@ -144,7 +144,7 @@ static int device_mmap(int fd, void *address, size_t bytes, int protection, uint
 	if (!file || file->process != process)
 		return -EINVAL;
 	gpu_lock(&process->gpu);
-	svm_forget(process, (uintptr_t)address, bytes);
+	svm_forget(process, (uintptr_t)address, align_up(bytes, PAGE_BYTES));
 	int error = file->node == DEVICE_NODE_KFD
 	                    ? map_kfd(process, address, bytes, protection, offset)
 	                    : buffers_map_to_cpu(process, file, address, bytes, protection, offset);
@@ -152,17 +152,39 @@ static int device_mmap(int fd, void *address, size_t bytes, int protection, uint
 	return error;
 }
 
-static void device_unmapping(void *address, size_t bytes, bool is_past)
+/* NULL if there is no GPU yet, or if the call comes from the model itself. */
+static struct process *lock_for_caller(void)
 {
 	struct process *process = current;
-	if (!process || gpu_is_entered() || (uintptr_t)address % PAGE_BYTES)
-		return;
-	bytes = align_up(bytes, PAGE_BYTES);
+	if (!process || gpu_is_entered())
+		return NULL;
 	gpu_lock(&process->gpu);
-	if (!is_past)
-		buffers_note_unmapping(process, (uintptr_t)address, bytes);
-	svm_forget(process, (uintptr_t)address, bytes);
+	return process;
+}
+
+static void device_note_new_mapping(void *address, size_t bytes)
+{
+	struct process *process = lock_for_caller();
+	if (!process)
+		return;
+	svm_forget(process, (uintptr_t)address, align_up(bytes, PAGE_BYTES));
 	gpu_unlock(&process->gpu);
+}
+
+static bool device_begin_unmapping(void *address, size_t bytes)
+{
+	struct process *process = (uintptr_t)address % PAGE_BYTES || !bytes ? NULL : lock_for_caller();
+	if (!process)
+		return false;
+	bytes = align_up(bytes, PAGE_BYTES);
+	buffers_note_unmapping(process, (uintptr_t)address, bytes);
+	svm_forget(process, (uintptr_t)address, bytes);
+	return true;
+}
+
+static void device_end_unmapping(void)
+{
+	gpu_unlock(&current->gpu);
 }
 
 __attribute__((visibility("default"))) const struct device_ops tandem_sim_device = {
@@ -171,5 +193,7 @@ __attribute__((visibility("default"))) const struct device_ops tandem_sim_device
 	.owns = device_owns,
 	.ioctl = device_ioctl,
 	.mmap = device_mmap,
-	.unmapping = device_unmapping,
+	.note_new_mapping = device_note_new_mapping,
+	.begin_unmapping = device_begin_unmapping,
+	.end_unmapping = device_end_unmapping,
 };

@@ -21,6 +21,10 @@ struct device_ops {
 	int (*ioctl)(int fd, unsigned long request, void *argument);
 	/* Replaces the anonymous mapping at `address`. */
 	int (*mmap)(int fd, void *address, size_t bytes, int protection, uint64_t offset);
-	/* What lay in this range of the CPU's address space is about to go, or (`is_past`) went unseen before now. */
-	void (*unmapping)(void *address, size_t bytes, bool is_past);
+	/* This range of the CPU's address space is new. Whatever lay there went unseen. */
+	void (*note_new_mapping)(void *address, size_t bytes);
+	/* What lies in this range is about to go. If it is true, the GPU stands still until end_unmapping(), lest it
+	 * find the pages again in the meantime. */
+	bool (*begin_unmapping)(void *address, size_t bytes);
+	void (*end_unmapping)(void);
 };

@@ -246,20 +246,23 @@ EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int fd
 		return next_mmap(address, bytes, protection, flags, fd, offset);
 	if (!(flags & MAP_ANONYMOUS) && device->owns(fd))
 		return mmap_device(address, bytes, protection, flags, fd, offset);
-	if (flags & MAP_FIXED)
-		device->unmapping(address, bytes, false);
+	bool holds_gpu = (flags & MAP_FIXED) && device->begin_unmapping(address, bytes);
 	void *place = next_mmap(address, bytes, protection, flags, fd, offset);
+	if (holds_gpu)
+		device->end_unmapping();
 	/* free() unmaps large blocks without passing through here. */
 	if (place != MAP_FAILED && !(flags & MAP_FIXED))
-		device->unmapping(place, bytes, true);
+		device->note_new_mapping(place, bytes);
 	return place;
 }
 
 EXPORT int munmap(void *address, size_t bytes)
 {
-	if (device)
-		device->unmapping(address, bytes, false);
-	return next_munmap(address, bytes);
+	bool holds_gpu = device && device->begin_unmapping(address, bytes);
+	int result = next_munmap(address, bytes);
+	if (holds_gpu)
+		device->end_unmapping();
+	return result;
 }
 
 /* On x86-64 the large-file variants are the same functions. */

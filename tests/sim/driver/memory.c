@@ -1,4 +1,6 @@
 /* The GPU's page table, and the lifetime of what is in it. */
+#include <pthread.h>
+#include <sched.h>
 #include <sys/mman.h>
 
 #include "tests/sim/driver/scenario.h"
@@ -64,6 +66,63 @@ static void protected_host_page_faults(void)
 	uint32_t *page = cpu_pages(PAGE);
 	mprotect(page, PAGE, PROT_READ);
 	assert_store_faults(page, true);
+}
+
+static void *unmap_page(void *page)
+{
+	return munmap(page, PAGE) ? MAP_FAILED : page;
+}
+
+static void *replace_page(void *page)
+{
+	return mmap(page, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+}
+
+static void stay_on_this_cpu(void)
+{
+	cpu_set_t cpus;
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	assert_int_equal(sched_setaffinity(0, sizeof(cpus), &cpus), 0);
+}
+
+struct theft {
+	void *(*take)(void *page);
+	void *page;
+};
+
+static void *take_page_meekly(void *argument)
+{
+	const struct theft *theft = argument;
+	sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 });
+	return theft->take(theft->page);
+}
+
+/* The thread that takes it gives way to the GPU's, which so runs at every point of the call at which it can. */
+static void take_page_from_running_kernel(void *(*take)(void *page))
+{
+	stay_on_this_cpu();
+	struct queue queue = queue_open();
+	struct kfd_event_data event = { .event_id = create_event(KFD_IOC_EVENT_MEMORY) };
+	struct theft theft = { take, cpu_pages(PAGE) };
+	start_waiting(&queue, "wait_atomic", theft.page);
+	pthread_t thread;
+	void *taken;
+	assert_int_equal(pthread_create(&thread, NULL, take_page_meekly, &theft), 0);
+	assert_int_equal(pthread_join(thread, &taken), 0);
+	assert_ptr_equal(taken, theft.page);
+	assert_true(wait_event(&event, FOR_LONG_MS));
+	assert_int_equal(event.memory_exception_data.va, ADDRESS(theft.page));
+}
+
+static void host_page_is_unmapped_under_a_kernel(void)
+{
+	take_page_from_running_kernel(unmap_page);
+}
+
+static void host_page_is_replaced_under_a_kernel(void)
+{
+	take_page_from_running_kernel(replace_page);
 }
 
 static uint64_t register_elsewhere(void *page)
@@ -172,7 +231,7 @@ static void munmap_of_mapped_memory(void)
 {
 	/* Were the whole buffer to go, a later allocation could take its place. */
 	uint32_t *pages = allocate(2 * PAGE, FINE_USERPTR);
-	assert_ptr_equal(mmap(pages, PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0), pages);
+	assert_ptr_equal(replace_page(pages), pages);
 	assert_store_faults(pages, false);
 	munmap(allocate(3 * PAGE, FINE), PAGE);
 }
@@ -186,6 +245,8 @@ const struct scenario memory_scenarios[] = {
 	SCENARIO(host_pointer_faults, "--gpu gfx1103 --allow page-fault", "allowed [page-fault]"),
 	SCENARIO(host_pointer_works, "--xnack on", NULL),
 	SCENARIO(protected_host_page_faults, "--xnack on", "error [page-fault]"),
+	SCENARIO(host_page_is_unmapped_under_a_kernel, "", "error [page-fault]"),
+	SCENARIO(host_page_is_replaced_under_a_kernel, "", "error [page-fault]"),
 	SCENARIO(userptr_has_its_own_gpu_address, "--xnack off", "error [page-fault]"),
 	SCENARIO(svm_range_is_reached_until_it_is_unmapped, "--xnack off", "error [page-fault]"),
 	SCENARIO(svm_api_is_absent, "--without svm", NULL),
