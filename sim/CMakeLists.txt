@@ -37,7 +37,7 @@ add_library(tandem_sim_device MODULE
 	memory/page_table.c
 )
 set_target_properties(tandem_sim_device PROPERTIES OUTPUT_NAME tandem-sim-device C_VISIBILITY_PRESET hidden)
-target_link_libraries(tandem_sim_device PRIVATE kfd_ioctl_header sim_isa sim_settings util)
+target_link_libraries(tandem_sim_device PRIVATE kfd_ioctl_header sim_isa sim_settings util m)
 tandem_place(tandem_sim_device lib/tandem)
 
 # It is preloaded into every process, shells and compilers too, and so is never built with a sanitizer.

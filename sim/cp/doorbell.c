@@ -7,7 +7,7 @@
 
 void doorbell_arm_page(void *page)
 {
-	host_fill(page, MARK, DOORBELLS_PER_PROCESS * doorbell_bytes());
+	host_fill(page, MARK, all_doorbells_bytes());
 }
 
 static bool take_value(uint8_t *doorbell, uint64_t *value)
@@ -81,6 +81,7 @@ bool doorbell_poll(struct queue *queue)
 	uint64_t value, write_index;
 	if (!take_value(queue->doorbell, &value))
 		return false;
+	queue->ring_overdue_ns = 0;
 	if (!queue->structure && !queue_find_structure(queue))
 		queue->failed = true;
 	if (queue->failed || !queue_read(queue, queue->write_index_address, &write_index, sizeof(write_index)))

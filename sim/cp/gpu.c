@@ -1,5 +1,6 @@
 #include "sim/cp/gpu.h"
 
+#include <fenv.h>
 #include <sys/prctl.h>
 
 #include "sim/cp/bus.h"
@@ -18,7 +19,6 @@
 #define LONGEST_PAUSE_WITH_WAVES_NS NS_PER_MS
 #define TIMER_SLACK_NS 1000
 
-#define STUCK_NS (3 * NS_PER_S)
 #define LONGEST_EVICTION_NS (2 * NS_PER_MS)
 #define LONGEST_TIME_BETWEEN_EVICTIONS_NS (8 * NS_PER_MS)
 
@@ -174,6 +174,8 @@ static void rest(struct gpu *gpu, struct idleness *idle, uint64_t now)
 	uint64_t longest = has_waves ? LONGEST_PAUSE_WITH_WAVES_NS : LONGEST_PAUSE_NS;
 	uint64_t pause = MIN(MAX((now - idle->since_ns) / PAUSE_DIVISOR, SHORTEST_PAUSE_NS), longest);
 	bool may_get_work = !list_empty(&gpu->queues) && !gpu->stopped;
+	if (may_get_work && pause == longest)
+		stalls_watch_doorbells(gpu, now);
 	pause_until(gpu, MIN(may_get_work ? now + pause : NO_DEADLINE, interrupts_next_due(gpu)));
 	idle->steps = 0;
 	/* A loop that looks like polling may be counting towards a limit, so it keeps a share of the time. */
@@ -185,6 +187,8 @@ static void *run(void *argument)
 {
 	struct gpu *gpu = argument;
 	prctl(PR_SET_TIMERSLACK, TIMER_SLACK_NS);
+	/* A thread inherits the application's rounding mode, and its flushing of denormals. */
+	fesetenv(FE_DFL_ENV);
 	gpu_lock(gpu);
 	for (struct idleness idle = { 0 };;) {
 		uint64_t now = clock_now_ns();

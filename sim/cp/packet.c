@@ -272,7 +272,7 @@ bool packets_process(struct queue *queue, uint64_t now_ns)
 bool packets_await_doorbell(struct queue *queue)
 {
 	uint64_t write_index;
-	return !queue->paused && !queue->failed && !queue->packet_count &&
+	return !queue->paused && !queue->failed && !queue->packet_count && queue->next_index >= queue->rung_limit &&
 	       page_table_read(&queue->gpu->memory.table, queue->write_index_address, &write_index,
 	                       sizeof(write_index)) &&
 	       write_index > queue->next_index && next_packet_is_valid(queue);

@@ -1,5 +1,6 @@
 #include "sim/cp/queue.h"
 
+#include <fenv.h>
 #include <inttypes.h>
 
 #include "sim/cp/doorbell.h"
@@ -139,7 +140,7 @@ void queue_save_waves(struct queue *queue)
 		gpu_page_fault(queue->gpu, site);
 }
 
-static bool drain_waves(struct queue *queue)
+static bool run_waves_to_end(struct queue *queue)
 {
 	uint64_t deadline = deadline_after_ns(DRAIN_TIMEOUT_NS);
 	while (scheduler_holds_waves_of(queue) && !queue->gpu->stopped) {
@@ -154,6 +155,17 @@ static bool drain_waves(struct queue *queue)
 		scheduler_take_turn(queue->gpu);
 	}
 	return true;
+}
+
+/* This is the application's thread, whose floating-point modes and flags must neither count nor change. */
+static bool drain_waves(struct queue *queue)
+{
+	fenv_t callers;
+	fegetenv(&callers);
+	fesetenv(FE_DFL_ENV);
+	bool have_ended = run_waves_to_end(queue);
+	fesetenv(&callers);
+	return have_ended;
 }
 
 bool queue_preempt(struct queue *queue)

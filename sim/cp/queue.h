@@ -50,8 +50,9 @@ struct queue {
 	uint64_t rung_limit; /* packets below this have been announced */
 	uint64_t read_index; /* as the runtime sees it */
 	uint64_t read_index_due_ns;
-	struct list packets;     /* in flight, oldest first */
-	struct packet *blocking; /* the one of them that holds back the next */
+	uint64_t ring_overdue_ns; /* when to warn of a packet that lies ready; 0 if none has been seen */
+	struct list packets;      /* in flight, oldest first */
+	struct packet *blocking;  /* the one of them that holds back the next */
 	uint32_t packet_count;
 	struct list saved_groups;
 

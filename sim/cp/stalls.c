@@ -50,23 +50,34 @@ static void explain_full_gpu(const struct queue *queue)
 	               queue->gpu->group_count, dispatch->group_count - dispatch->launched_groups);
 }
 
-static void explain_missing_ring(struct queue *queue)
-{
-	struct site site = queue_site(queue);
-	site.has_packet = true;
-	site.packet = queue->next_index;
-	if (packets_await_doorbell(queue))
-		report_warning(RULE_DOORBELL, &site,
-		               "a packet lies ready, but the doorbell has not been rung since its header was written");
-}
-
 void stalls_explain(struct gpu *gpu)
 {
 	list_for_each (group, &gpu->groups, struct group, link)
 		if (explain_group(group))
 			break;
-	list_for_each (queue, &gpu->queues, struct queue, link) {
+	list_for_each (queue, &gpu->queues, struct queue, link)
 		explain_full_gpu(queue);
-		explain_missing_ring(queue);
+}
+
+static void explain_missing_ring(const struct queue *queue)
+{
+	struct site site = queue_site(queue);
+	site.has_packet = true;
+	site.packet = queue->next_index;
+	report_warning(RULE_DOORBELL, &site,
+	               "a packet lies ready, but the doorbell has not been rung since its header was written");
+}
+
+void stalls_watch_doorbells(struct gpu *gpu, uint64_t now_ns)
+{
+	list_for_each (queue, &gpu->queues, struct queue, link) {
+		if (!packets_await_doorbell(queue)) {
+			queue->ring_overdue_ns = 0;
+		} else if (!queue->ring_overdue_ns) {
+			queue->ring_overdue_ns = now_ns + STUCK_NS;
+		} else if (now_ns >= queue->ring_overdue_ns) {
+			queue->ring_overdue_ns = NO_DEADLINE;
+			explain_missing_ring(queue);
+		}
 	}
 }

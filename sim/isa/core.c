@@ -1,5 +1,4 @@
 /* The public face of the shader cores, and the loop that runs a wave. */
-#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -76,15 +75,6 @@ static struct code_cache *code_of(const struct isa_group *group)
 	return group->waves[0].lanes == 32 ? &group->core->wave32_code : &group->core->wave64_code;
 }
 
-/* A thread inherits the application's rounding mode, and its flushing of denormals. */
-static void reset_host_float_mode(void)
-{
-	static _Thread_local bool done;
-	if (!done)
-		fesetenv(FE_DFL_ENV);
-	done = true;
-}
-
 /* Waits and hints are a third of some code, so the links between instructions lead past them. */
 static struct instruction *first_with_effect(struct wave *wave, struct code_cache *code)
 {
@@ -135,7 +125,6 @@ enum isa_wave_state isa_wave_run(struct isa_group *group, uint32_t wave_index, u
 		code_cache_clear(&core->wave64_code);
 		core->code_is_stale = false;
 	}
-	reset_host_float_mode();
 
 	struct wave *wave = &group->waves[wave_index];
 	if (wave->state == ISA_WAVE_SLEEPING)

@@ -100,7 +100,7 @@ struct isa_group *isa_group_create(struct isa_core *core, const struct isa_dispa
 void isa_group_destroy(struct isa_group *group);
 uint32_t isa_group_wave_count(const struct isa_group *group);
 
-/* Runs a wave for about `budget` instructions. */
+/* Runs a wave for about `budget` instructions. The thread must have the default floating-point environment. */
 enum isa_wave_state isa_wave_run(struct isa_group *group, uint32_t wave, uint32_t budget);
 
 /* For reports. The strings last until the next call on the core. */

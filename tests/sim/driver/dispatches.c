@@ -1,4 +1,5 @@
 /* Packets, their order, their segments, and how waves are scheduled and stopped. */
+#include <fenv.h>
 #include <stdio.h>
 
 #include "tests/sim/driver/scenario.h"
@@ -279,7 +280,10 @@ static void destroying_a_spinning_queue_resets(void)
 	struct kfd_event_data event = { .event_id = create_event(KFD_IOC_EVENT_HW_EXCEPTION) };
 	struct queue queue = queue_open();
 	start_waiting(&queue, "wait_atomic", allocate(PAGE, FINE));
+	/* Without context save, the waves run on in the thread that waits for them. */
+	fesetround(FE_UPWARD);
 	assert_int_equal(queue_destroy(&queue), ETIME);
+	assert_int_equal(fegetround(), FE_UPWARD);
 	assert_int_equal(queue_destroy(&queue), EINVAL);
 	assert_true(wait_event(&event, 0));
 	assert_int_equal(event.hw_exception_data.memory_lost, 1);

@@ -98,6 +98,8 @@ static void ring_wraps(void)
 static void only_the_doorbell_starts_work(void)
 {
 	struct queue queue = queue_open();
+	/* Past the moment at which the GPU first looks for a deadlock. */
+	sleep_ns(3300 * NS_PER_MS);
 	const amd_signal_t *done = create_signal(2);
 	hsa_barrier_and_packet_t barrier = barrier_packet(done);
 	expect_report();
