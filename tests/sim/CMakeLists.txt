@@ -1,4 +1,3 @@
-
 # kernels.cl as plain clang builds it, twice for each target: TARGET.1.co and TARGET.2.co.
 set(code_folder ${CMAKE_CURRENT_BINARY_DIR}/code)
 file(MAKE_DIRECTORY ${code_folder})

@@ -35,6 +35,7 @@ void await_report(void)
 	uint64_t deadline = deadline_after_ns(TEST_TIMEOUT_NS);
 	while ((length = pread(captured_errors, text, sizeof(text), 0)) <= 0 && clock_now_ns() < deadline)
 		sleep_ns(NS_PER_MS);
+	dup2(real_errors, STDERR_FILENO);
 	assert_true(length > 0);
 	blob_write_fd(real_errors, (struct blob){ text, length });
 }
@@ -81,6 +82,10 @@ int main(int argc, char **argv)
 			if (argc == 1 || strcmp(argv[1], row->name) == 0)
 				tests[count++] = (struct CMUnitTest){ row->name, argc == 1 ? supervise : play,
 					                              .initial_state = (void *)row };
+	if (!count || count == MAX_SCENARIOS) {
+		fputs(count ? "there are too many scenarios\n" : "there is no such scenario\n", stderr);
+		return EXIT_FAILURE;
+	}
 	cmocka_set_test_filter(getenv("TEST_FILTER"));
 	return _cmocka_run_group_tests("scenarios", tests, count, NULL, NULL);
 }

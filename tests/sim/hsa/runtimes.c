@@ -143,11 +143,16 @@ static int clean_up(void **state)
 	return hsa_signal_destroy(done);
 }
 
-static void submit(const void *packet)
+/* False if the ring stays full. It asserts nothing, since other threads call it too. */
+static bool try_to_submit(const void *packet)
 {
 	uint64_t index = hsa_queue_add_write_index_relaxed(queue, 1);
-	while (index - hsa_queue_load_read_index_scacquire(queue) >= queue->size)
+	uint64_t deadline = deadline_after_ns(TEST_TIMEOUT_NS);
+	while (index - hsa_queue_load_read_index_scacquire(queue) >= queue->size) {
+		if (clock_now_ns() > deadline)
+			return false;
 		sleep_ns(50 * NS_PER_US);
+	}
 	uint32_t words[sizeof(hsa_kernel_dispatch_packet_t) / sizeof(uint32_t)];
 	memcpy(words, packet, sizeof(words));
 	uint32_t *slot = (uint32_t *)queue->base_address + index % queue->size * ARRAY_SIZE(words);
@@ -155,6 +160,12 @@ static void submit(const void *packet)
 	/* Release, paired with the packet processor's load of the header. */
 	atomic_store_explicit((_Atomic uint32_t *)slot, words[0], memory_order_release);
 	hsa_signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)index);
+	return true;
+}
+
+static void submit(const void *packet)
+{
+	assert_true(try_to_submit(packet));
 }
 
 static hsa_kernel_dispatch_packet_t dispatch(const char *kernel, uint32_t items, const uint64_t arguments[3])
@@ -246,7 +257,8 @@ enum {
 static void *produce(void *packet)
 {
 	for (int i = 0; i < PACKETS_EACH; i++)
-		submit(packet);
+		if (!try_to_submit(packet))
+			break;
 	return NULL;
 }
 
