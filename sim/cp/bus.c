@@ -51,12 +51,10 @@ static const char *staleness(struct memory *memory, enum isa_path path, const st
 		return NULL;
 	if (path == ISA_PATH_SCALAR)
 		return "a kernel spins on a scalar load, and the scalar cache keeps the old value for the whole "
-		       "dispatch; "
-		       "read the flag with an atomic load, and not through a const or constant pointer";
+		       "dispatch; read the flag with an atomic load, and not through a const or constant pointer";
 	if (path == ISA_PATH_VECTOR)
 		return "a kernel spins on a load that the first-level cache serves, so it will never see the new "
-		       "value; read "
-		       "the flag with an atomic load whose scope includes the writer";
+		       "value; read the flag with an atomic load whose scope includes the writer";
 	return NULL;
 }
 

@@ -13,14 +13,8 @@
 #define MAX_GROUP_ITEMS 1024
 #define LDS_GRANULE_BYTES 512
 
-#define PROPERTY_DISPATCH_POINTER (1u << 1)
-#define PROPERTY_WAVE32 (1u << 10)
-#define RESOURCES1_VGPR_GRANULES(word) (((word) & 0x3f) + 1)
-
 /* Groups start in a shuffled order within each run of this many, which keeps the L2 model's pages in use. */
 #define SHUFFLE_WINDOW 2048
-
-_Static_assert(sizeof(struct kernel_descriptor) == sizeof(((struct isa_dispatch *)0)->descriptor), "64 bytes");
 
 struct site dispatch_site(struct dispatch *dispatch)
 {
@@ -34,7 +28,7 @@ struct site dispatch_site(struct dispatch *dispatch)
 
 bool dispatch_reads_packet(const struct dispatch *dispatch)
 {
-	return dispatch->descriptor.properties & PROPERTY_DISPATCH_POINTER;
+	return dispatch->state.descriptor.properties & WANTS_PACKET;
 }
 
 static void read_geometry(const hsa_kernel_dispatch_packet_t *kernel, uint32_t grid[3], uint32_t group[3])
@@ -89,11 +83,11 @@ static bool read_descriptor(struct dispatch *dispatch)
 		return packet_reject(packet, RULE_PACKET, QUEUE_ERROR_CODE_OBJECT, "the kernel object is null");
 	if (!check_alignment(packet, "the kernel descriptor", address, DESCRIPTOR_ALIGNMENT))
 		return false;
-	if (!memory_read(&gpu->memory, address, &dispatch->descriptor, sizeof(dispatch->descriptor))) {
+	if (!memory_read(&gpu->memory, address, &dispatch->state.descriptor, sizeof(dispatch->state.descriptor))) {
 		gpu_page_fault(gpu, packet_site(packet));
 		return false;
 	}
-	return check_alignment(packet, "the kernel's entry", address + dispatch->descriptor.entry_offset,
+	return check_alignment(packet, "the kernel's entry", address + dispatch->state.descriptor.entry_offset,
 	                       ENTRY_ALIGNMENT) &&
 	       check_alignment(packet, "the kernel's arguments", (uintptr_t)packet->kernel.kernarg_address,
 	                       KERNARG_ALIGNMENT);
@@ -103,7 +97,7 @@ static bool check_resources(struct dispatch *dispatch)
 {
 	const struct packet *packet = dispatch->packet;
 	const hsa_kernel_dispatch_packet_t *kernel = &packet->kernel;
-	const struct kernel_descriptor *descriptor = &dispatch->descriptor;
+	const struct kernel_descriptor *descriptor = &dispatch->state.descriptor;
 	if (kernel->group_segment_size > LDS_BYTES_PER_CU)
 		return packet_reject(packet, RULE_PACKET, QUEUE_ERROR_GROUP_SEGMENT,
 		                     "a work-group cannot have %u bytes of LDS", kernel->group_segment_size);
@@ -117,14 +111,13 @@ static bool check_resources(struct dispatch *dispatch)
 		                     kernel->private_segment_size, descriptor->private_segment_bytes);
 
 	bool is_rdna = chip_generation(session.chip) >= 10;
-	dispatch->lanes_per_wave = is_rdna && (descriptor->properties & PROPERTY_WAVE32) ? 32 : 64;
+	dispatch->lanes_per_wave = descriptor_lanes(descriptor, is_rdna);
 	uint32_t items = (uint32_t)kernel->workgroup_size_x * kernel->workgroup_size_y * kernel->workgroup_size_z;
 	uint32_t waves = divide_up(items, dispatch->lanes_per_wave);
-	/* A granule is 4 registers of 64 lanes, or 8 of 32. */
-	uint32_t granule_bytes = 4 * 64 * sizeof(uint32_t);
+	uint32_t vgprs = descriptor_vgprs(descriptor, dispatch->lanes_per_wave);
 	dispatch->footprint = (struct footprint){
 		.waves = waves,
-		.vgpr_bytes = waves * RESOURCES1_VGPR_GRANULES(descriptor->resources1) * granule_bytes,
+		.vgpr_bytes = waves * vgprs * dispatch->lanes_per_wave * sizeof(uint32_t),
 		.lds_bytes = align_up(kernel->group_segment_size, LDS_GRANULE_BYTES),
 	};
 	/* From gfx10 on, a group may spread over two CUs. */
@@ -199,7 +192,6 @@ static void describe_to_cores(struct dispatch *dispatch)
 	const struct packet *packet = dispatch->packet;
 	const struct queue *queue = packet->queue;
 	struct isa_dispatch *state = &dispatch->state;
-	memcpy(state->descriptor, &dispatch->descriptor, sizeof(state->descriptor));
 	state->kernel_object = packet->kernel.kernel_object;
 	state->packet_address = packet->address;
 	state->queue_address = queue->structure;
@@ -238,7 +230,7 @@ bool dispatch_prepare(struct dispatch *dispatch)
 		return false;
 	describe_to_cores(dispatch);
 	choose_group_order(dispatch);
-	uint32_t bytes = MIN(dispatch->descriptor.kernarg_bytes, WATCHED_KERNARG_BYTES);
+	uint32_t bytes = MIN(dispatch->state.descriptor.kernarg_bytes, WATCHED_KERNARG_BYTES);
 	if (read_kernargs(dispatch, dispatch->kernargs_at_launch, bytes))
 		dispatch->watched_kernarg_bytes = bytes;
 	if (session.settings.logged[LOG_PACKETS])

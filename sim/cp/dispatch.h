@@ -6,15 +6,6 @@
 #define KERNEL_NAME_CAPACITY 128
 #define WATCHED_KERNARG_BYTES 1024
 
-struct kernel_descriptor {
-	uint32_t group_segment_bytes, private_segment_bytes, kernarg_bytes, reserved0;
-	int64_t entry_offset;
-	uint32_t reserved1[5];
-	uint32_t resources3, resources1, resources2;
-	uint16_t properties, preload;
-	uint32_t reserved2;
-};
-
 /* What a work-group takes from its CU. */
 struct footprint {
 	uint32_t waves, vgpr_bytes, lds_bytes;
@@ -22,7 +13,6 @@ struct footprint {
 
 struct dispatch {
 	struct packet *packet;
-	struct kernel_descriptor descriptor;
 	struct isa_dispatch state;
 	uint32_t lanes_per_wave;
 	struct footprint footprint;

@@ -46,6 +46,7 @@ struct group {
 	struct wave waves[];
 };
 
+/* Finding the names reads memory, and must not replace the record of a fault that is being reported. */
 static inline struct site group_site(struct group *group, uint64_t pc)
 {
 	struct fault being_reported = group->gpu->memory.table.fault;

@@ -84,10 +84,8 @@ static bool find_symbol(const struct image *image, uint64_t descriptor, char *na
 
 void kernel_name_find(struct memory *memory, uint64_t descriptor, char *name, size_t capacity)
 {
-	struct fault being_reported = memory->table.fault;
 	struct image image = { .table = &memory->table };
 	if (!find_header(&image, descriptor) || !find_tables(&image) ||
 	    !find_symbol(&image, descriptor, name, capacity))
 		snprintf(name, capacity, "at %#" PRIx64, descriptor);
-	memory->table.fault = being_reported;
 }

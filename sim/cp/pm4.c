@@ -62,8 +62,7 @@ static bool run_commands(const struct packet *packet, const uint32_t *dwords, ui
 static bool run_indirect_buffer(const struct packet *packet, const uint32_t *command)
 {
 	uint32_t count = command[3] & INDIRECT_BUFFER_LENGTH_MASK;
-	if (HEADER_DWORDS(command[0]) != INDIRECT_BUFFER_DWORDS || !(command[3] & INDIRECT_BUFFER_VALID) ||
-	    count > MAX_INDIRECT_DWORDS || command[1] % sizeof(uint32_t))
+	if (!(command[3] & INDIRECT_BUFFER_VALID) || count > MAX_INDIRECT_DWORDS || command[1] % sizeof(uint32_t))
 		return reject(packet, "is not a valid INDIRECT_BUFFER", command[0]);
 
 	struct site site = packet_site(packet);

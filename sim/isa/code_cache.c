@@ -10,10 +10,11 @@
 #define FIRST_CAPACITY 1024
 #define MAX_INSTRUCTION_DWORDS 5
 
-bool code_cache_init(struct code_cache *cache, const struct chip *chip, unsigned lanes, char *why, size_t why_capacity)
+bool code_cache_init(struct code_cache *cache, const char *chip, enum family family, unsigned lanes, char *why,
+                     size_t why_capacity)
 {
-	*cache = (struct code_cache){ .family = chip->family, .lanes = lanes };
-	cache->disassembler = disassembler_create(chip->name, lanes == 32, why, why_capacity);
+	*cache = (struct code_cache){ .family = family, .lanes = lanes };
+	cache->disassembler = disassembler_create(chip, lanes == 32, why, why_capacity);
 	return cache->disassembler != NULL;
 }
 

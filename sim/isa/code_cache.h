@@ -1,8 +1,8 @@
 /* The decoded instructions of one wave size, by address. */
 #pragma once
 
-#include "sim/isa/chip.h"
 #include "sim/isa/disassembler.h"
+#include "sim/isa/family.h"
 #include "sim/isa/instruction.h"
 
 struct code_cache {
@@ -14,7 +14,8 @@ struct code_cache {
 };
 
 /* On failure writes a sentence to `why`. */
-bool code_cache_init(struct code_cache *cache, const struct chip *chip, unsigned lanes, char *why, size_t why_capacity);
+bool code_cache_init(struct code_cache *cache, const char *chip, enum family family, unsigned lanes, char *why,
+                     size_t why_capacity);
 void code_cache_finish(struct code_cache *cache);
 void code_cache_clear(struct code_cache *cache);
 

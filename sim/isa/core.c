@@ -1,6 +1,7 @@
 /* The public face of the shader cores, and the loop that runs a wave. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/isa/code_cache.h"
 #include "sim/isa/launch.h"
@@ -10,19 +11,36 @@
 #define MOST_SKIPPED 16
 
 struct isa_core {
-	const struct chip *chip;
+	enum family family;
 	struct isa_bus bus;
 	struct code_cache wave32_code, wave64_code;
 	bool code_is_stale; /* cleared between runs, since a running wave may cause this */
 	char text[MAX_TEXT_BYTES];
 };
 
-struct isa_core *isa_core_create(const char *chip_name, const struct isa_bus *bus, char *why, size_t why_capacity)
+static bool find_family(const char *chip, enum family *family)
 {
-	const struct chip *chip = chip_find(chip_name);
-	if (!chip) {
+	static const struct {
+		const char *chip;
+		enum family family;
+	} families[] = {
+		{ "gfx801", GFX8 },   { "gfx902", GFX9 },   { "gfx90c", GFX9 },
+		{ "gfx1035", GFX10 }, { "gfx1103", GFX11 }, { "gfx1151", GFX11 },
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+		*family = families[i].family;
+		if (!strcmp(chip, families[i].chip))
+			return true;
+	}
+	return false;
+}
+
+struct isa_core *isa_core_create(const char *chip, const struct isa_bus *bus, char *why, size_t why_capacity)
+{
+	enum family family;
+	if (!find_family(chip, &family)) {
 		snprintf(why, why_capacity,
-		         "the virtual APU cannot run kernels for %s, whose machine code it cannot decode", chip_name);
+		         "the virtual APU cannot run kernels for %s, whose machine code it cannot decode", chip);
 		return NULL;
 	}
 	struct isa_core *core = calloc(1, sizeof(*core));
@@ -30,10 +48,10 @@ struct isa_core *isa_core_create(const char *chip_name, const struct isa_bus *bu
 		snprintf(why, why_capacity, "out of memory");
 		return NULL;
 	}
-	core->chip = chip;
+	core->family = family;
 	core->bus = *bus;
-	if (code_cache_init(&core->wave64_code, chip, 64, why, why_capacity) &&
-	    (chip->family < GFX10 || code_cache_init(&core->wave32_code, chip, 32, why, why_capacity)))
+	if (code_cache_init(&core->wave64_code, chip, family, 64, why, why_capacity) &&
+	    (family < GFX10 || code_cache_init(&core->wave32_code, chip, family, 32, why, why_capacity)))
 		return core;
 	isa_core_destroy(core);
 	return NULL;
@@ -56,7 +74,7 @@ void isa_core_invalidate_code(struct isa_core *core)
 struct isa_group *isa_group_create(struct isa_core *core, const struct isa_dispatch *dispatch,
                                    const struct isa_group_shape *shape, void *owner)
 {
-	struct isa_group *group = launch_group(core->chip->family, dispatch, shape);
+	struct isa_group *group = launch_group(core->family, dispatch, shape);
 	if (group) {
 		group->core = core;
 		group->bus = &core->bus;

@@ -1,7 +1,7 @@
 /* From LLVM's text to the decoded form. */
 #pragma once
 
-#include "sim/isa/chip.h"
+#include "sim/isa/family.h"
 #include "sim/isa/instruction.h"
 #include "sim/isa/syntax.h"
 

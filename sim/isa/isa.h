@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sim/isa/descriptor.h"
+
 #define ISA_MAX_LANES 64
 #define ISA_MAX_GROUP_WAVES 32
 
@@ -57,7 +59,7 @@ struct isa_bus {
 
 /* What the packet processor hands to the shader cores for one dispatch. It outlives the groups. */
 struct isa_dispatch {
-	uint8_t descriptor[64];
+	struct kernel_descriptor descriptor;
 	uint64_t kernel_object, packet_address, queue_address, kernarg_address, dispatch_id;
 	uint32_t group_segment_bytes, private_segment_bytes; /* of the packet */
 	/* From amd_queue_t and the process's hidden private base. */

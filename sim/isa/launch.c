@@ -11,43 +11,9 @@
 /* The compiler may widen a load up to the alignment of what it loads. */
 #define LDS_SLACK_ALIGNMENT 16
 
-struct descriptor {
-	uint32_t group_bytes, private_bytes, kernarg_bytes, reserved0;
-	int64_t entry_offset;
-	uint32_t reserved1[5];
-	uint32_t rsrc3, rsrc1, rsrc2;
-	uint16_t properties, preload;
-	uint32_t reserved2;
-};
-_Static_assert(sizeof(struct descriptor) == sizeof(((struct isa_dispatch *)0)->descriptor), "the ABI's layout");
-
-enum {
-	RSRC1_VGPR_BLOCKS_BITS = 6,
-	RSRC1_FLOAT_MODE_SHIFT = 12,
-	RSRC1_FLOAT_MODE_BITS = 8,
-	RSRC1_DX10_CLAMP = 1 << 21,
-	RSRC1_IEEE = 1 << 23,
-
-	RSRC2_SCRATCH = 1 << 0,
-	RSRC2_USER_SGPRS_SHIFT = 1,
-	RSRC2_USER_SGPRS_BITS = 5,
-	RSRC2_GROUP_ID_X = 1 << 7, /* then Y and Z */
-	RSRC2_GROUP_INFO = 1 << 10,
-	RSRC2_ITEM_IDS_SHIFT = 11,
-
-	WANTS_SCRATCH_RESOURCE = 1 << 0,
-	WANTS_PACKET = 1 << 1,
-	WANTS_QUEUE = 1 << 2,
-	WANTS_KERNARGS = 1 << 3,
-	WANTS_DISPATCH_ID = 1 << 4,
-	WANTS_FLAT_SCRATCH = 1 << 5,
-	WANTS_PRIVATE_SIZE = 1 << 6,
-	WANTS_WAVE32 = 1 << 10,
-};
-
 struct launch {
 	enum family family;
-	struct descriptor descriptor;
+	const struct kernel_descriptor *descriptor;
 	const struct isa_dispatch *dispatch;
 	const struct isa_group_shape *shape;
 	unsigned lanes, items;
@@ -74,7 +40,7 @@ static unsigned set_user_sgprs(struct wave *wave, const struct launch *launch)
 	};
 	unsigned count = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
-		if (launch->descriptor.properties & values[i].wanted_by) {
+		if (launch->descriptor->properties & values[i].wanted_by) {
 			memcpy(&wave->sgprs[count], values[i].value, values[i].dwords * sizeof(uint32_t));
 			count += values[i].dwords;
 		}
@@ -94,7 +60,7 @@ static uint32_t group_info(const struct wave *wave, uint32_t index)
 
 static void set_sgprs(struct wave *wave, const struct launch *launch, uint32_t index)
 {
-	uint32_t rsrc2 = launch->descriptor.rsrc2;
+	uint32_t rsrc2 = launch->descriptor->rsrc2;
 	unsigned next = bit_field(rsrc2, RSRC2_USER_SGPRS_SHIFT, RSRC2_USER_SGPRS_BITS);
 	unsigned wanted = set_user_sgprs(wave, launch);
 	if (wanted > next || next > MAX_USER_SGPRS)
@@ -125,7 +91,7 @@ static void set_special_registers(struct wave *wave, const struct launch *launch
 	if (launch->family == GFX8)
 		wave->sgprs[REG_M0] = 0;
 
-	uint32_t rsrc1 = launch->descriptor.rsrc1;
+	uint32_t rsrc1 = launch->descriptor->rsrc1;
 	uint32_t mode = bit_field(rsrc1, RSRC1_FLOAT_MODE_SHIFT, RSRC1_FLOAT_MODE_BITS);
 	wave_set_mode(wave,
 	              mode | (rsrc1 & RSRC1_DX10_CLAMP ? MODE_DX10_CLAMP : 0) | (rsrc1 & RSRC1_IEEE ? MODE_IEEE : 0));
@@ -134,7 +100,7 @@ static void set_special_registers(struct wave *wave, const struct launch *launch
 static void set_item_ids(struct wave *wave, const struct launch *launch, uint32_t index)
 {
 	const uint32_t *size = launch->shape->size;
-	unsigned axes = MIN(bit_field(launch->descriptor.rsrc2, RSRC2_ITEM_IDS_SHIFT, 2) + 1, 3);
+	unsigned axes = MIN(bit_field(launch->descriptor->rsrc2, RSRC2_ITEM_IDS_SHIFT, 2) + 1, 3);
 	uint32_t first = index * launch->lanes;
 	uint32_t id[3] = { first % size[0], first / size[0] % size[1], first / size[0] / size[1] };
 	for_each_lane (lane, active_lanes(wave)) {
@@ -153,13 +119,11 @@ static void set_item_ids(struct wave *wave, const struct launch *launch, uint32_
 static bool launch_wave(struct isa_group *group, const struct launch *launch, uint32_t index)
 {
 	struct wave *wave = &group->waves[index];
-	unsigned vgprs_per_block = launch->lanes == 32 ? 8 : 4;
-	unsigned blocks = bit_field(launch->descriptor.rsrc1, 0, RSRC1_VGPR_BLOCKS_BITS) + 1;
 	wave->group = group;
 	wave->lanes = launch->lanes;
 	wave->all_lanes = low_bits(launch->lanes);
-	wave->pc = launch->dispatch->kernel_object + (uint64_t)launch->descriptor.entry_offset;
-	wave->vgpr_count = MIN(blocks * vgprs_per_block, MAX_VGPRS);
+	wave->pc = launch->dispatch->kernel_object + (uint64_t)launch->descriptor->entry_offset;
+	wave->vgpr_count = MIN(descriptor_vgprs(launch->descriptor, launch->lanes), MAX_VGPRS);
 	wave->vgprs = aligned_alloc(CACHE_LINE_BYTES, wave->vgpr_count * sizeof(row));
 	if (!wave->vgprs || !scratch_assign(wave, launch->shape->scratch_slots[index]))
 		return false;
@@ -169,7 +133,7 @@ static bool launch_wave(struct isa_group *group, const struct launch *launch, ui
 	set_special_registers(wave, launch, index);
 	set_sgprs(wave, launch, index);
 	set_item_ids(wave, launch, index);
-	if ((launch->descriptor.properties & WANTS_WAVE32) && launch->family < GFX10)
+	if ((launch->descriptor->properties & WANTS_WAVE32) && launch->family < GFX10)
 		wave_stop(wave, ISA_WAVE_VIOLATION, "the kernel descriptor asks for wave32, which this chip lacks");
 	return true;
 }
@@ -191,9 +155,10 @@ static bool launch_waves(struct isa_group *group, const struct launch *launch)
 struct isa_group *launch_group(enum family family, const struct isa_dispatch *dispatch,
                                const struct isa_group_shape *shape)
 {
-	struct launch launch = { .family = family, .dispatch = dispatch, .shape = shape };
-	memcpy(&launch.descriptor, dispatch->descriptor, sizeof(launch.descriptor));
-	launch.lanes = (launch.descriptor.properties & WANTS_WAVE32) && family >= GFX10 ? 32 : 64;
+	struct launch launch = {
+		.family = family, .descriptor = &dispatch->descriptor, .dispatch = dispatch, .shape = shape
+	};
+	launch.lanes = descriptor_lanes(launch.descriptor, family >= GFX10);
 	launch.items = shape->size[0] * shape->size[1] * shape->size[2];
 
 	uint32_t wave_count = divide_up(launch.items, launch.lanes);

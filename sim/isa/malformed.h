@@ -2,7 +2,8 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
-#include "sim/isa/chip.h"
+#include "sim/isa/family.h"
 
 bool is_malformed(enum family family, const uint32_t code[2]);

@@ -1,7 +1,7 @@
 /* The state of a wave and of its work-group. */
 #pragma once
 
-#include "sim/isa/chip.h"
+#include "sim/isa/family.h"
 #include "sim/isa/integer_math.h"
 #include "sim/isa/isa.h"
 #include "sim/isa/operand.h"

@@ -157,8 +157,7 @@ bool memory_read(struct memory *memory, uint64_t address, void *out, size_t byte
 
 bool memory_atomic(struct memory *memory, struct atomic_update *update)
 {
-	/* Hardware ignores the low bits of an atomic's address. */
-	uint64_t address = update->address - update->address % update->bytes;
+	uint64_t address = update->address;
 	struct cursor cursor = { .line_address = NO_LINE };
 	if (!seek(memory, NULL, &cursor, address, PAGE_WRITABLE))
 		return false;

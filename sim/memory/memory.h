@@ -36,7 +36,7 @@ bool memory_store(struct memory *memory, struct l1 *l1, const struct isa_access 
 bool memory_read(struct memory *memory, uint64_t address, void *out, size_t bytes);
 
 struct atomic_update {
-	uint64_t address;
+	uint64_t address; /* aligned to `bytes` */
 	uint32_t bytes;
 	isa_atomic_fn *apply;
 	const void *operands;

@@ -8,6 +8,7 @@
 #include "util/random.h"
 
 #define CODE_ADDRESS 0x10000
+#define BUDGET 20
 
 static unsigned long count = 4000;
 
@@ -56,13 +57,6 @@ static uint64_t random_clock(void *owner)
 
 static void random_code_stops_or_runs(void **state)
 {
-	enum {
-		RSRC1 = 48,
-		ALL_VGPRS = 0x3f,
-		PROPERTIES_HIGH_BYTE = 57,
-		WAVE32 = 1 << 2,
-		BUDGET = 20
-	};
 	static const struct isa_bus bus = { fetch_random, accept,           accept,      accept_atomic,
 		                            ignore,       ignore_interrupt, random_clock };
 	(void)state;
@@ -71,8 +65,8 @@ static void random_code_stops_or_runs(void **state)
 		struct random random = { target - targets };
 		struct isa_core *core = isa_core_create(target->chip, &bus, why, sizeof(why));
 		struct isa_dispatch dispatch = { .kernel_object = CODE_ADDRESS, .group_segment_bytes = 256 };
-		dispatch.descriptor[RSRC1] = ALL_VGPRS;
-		dispatch.descriptor[PROPERTIES_HIGH_BYTE] = target->lanes == 32 ? WAVE32 : 0;
+		dispatch.descriptor.rsrc1 = RSRC1_VGPR_BLOCKS_MASK;
+		dispatch.descriptor.properties = target->lanes == 32 ? WANTS_WAVE32 : 0;
 		unsigned long ran = 0;
 		for (unsigned long i = 0; i < count; i++) {
 			struct isa_group_shape shape = { .size = { 1 + random_below(&random, target->lanes), 1, 1 } };

@@ -140,15 +140,15 @@ void machine_prepare(struct machine *machine, const char *kernel)
 {
 	char name[128];
 	snprintf(name, sizeof(name), "%s.kd", kernel);
-	const uint32_t *descriptor = machine_symbol(machine, name);
+	const struct kernel_descriptor *descriptor = machine_symbol(machine, name);
 	struct isa_dispatch *dispatch = &machine->dispatch;
-	*dispatch = (struct isa_dispatch){ .kernel_object = (uintptr_t)descriptor,
-		                           .group_segment_bytes = descriptor[0],
-		                           .private_segment_bytes = descriptor[1],
+	*dispatch = (struct isa_dispatch){ .descriptor = *descriptor,
+		                           .kernel_object = (uintptr_t)descriptor,
+		                           .group_segment_bytes = descriptor->group_segment_bytes,
+		                           .private_segment_bytes = descriptor->private_segment_bytes,
 		                           .lds_aperture = MACHINE_LDS_APERTURE,
 		                           .scratch_aperture = MACHINE_SCRATCH_APERTURE,
 		                           .doorbell_id = MACHINE_DOORBELL };
-	memcpy(dispatch->descriptor, descriptor, sizeof(dispatch->descriptor));
 	if (dispatch->private_segment_bytes)
 		prepare_scratch(machine);
 }
