@@ -42,9 +42,11 @@ add_library(tandem_opencl MODULE
 	platform/shared_memory.c
 	program/build.c
 	program/kernel.c
+	program/kernel_arguments.c
 	program/kernel_info.c
 	program/module.c
 	program/program.c
+	program/program_info.c
 	scheduler/completion.c
 	scheduler/crew.c
 	scheduler/engine.c

@@ -30,6 +30,15 @@ const struct image_kind *image_kind_of(cl_mem_object_type type)
 	return NULL;
 }
 
+const struct image_kind *image_kind_named(const char *type_name)
+{
+	for (const struct image_kind *kind = kinds; type_name && kind < kinds + ARRAY_SIZE(kinds); kind++)
+		if (!strcmp(type_name, kind->type_name) ||
+		    (kind->depth_type_name && !strcmp(type_name, kind->depth_type_name)))
+			return kind;
+	return NULL;
+}
+
 cl_int settle_image_pitches(const struct image *image, const size_t size[DIMENSIONS], size_t *row_pitch,
                             size_t *slice_pitch, cl_int error)
 {
@@ -56,30 +65,6 @@ cl_int check_image(cl_mem mem)
 {
 	TRY(check_mem(mem));
 	return image_kind_of(mem->type) ? CL_SUCCESS : refuse(CL_INVALID_MEM_OBJECT, "%p is not an image", (void *)mem);
-}
-
-static bool is_text(const char *text, const char *expected)
-{
-	return text && expected && !strcmp(text, expected);
-}
-
-/* A parameter whose type is a typedef takes any image. That is safe, since all have the same descriptor. */
-cl_int check_image_argument(cl_mem mem, const tandem_kernel_arg_t *parameter)
-{
-	TRY(check_image(mem));
-	for (const struct image_kind *kind = kinds; kind < kinds + ARRAY_SIZE(kinds); kind++) {
-		bool named = is_text(parameter->type_name, kind->type_name) ||
-		             is_text(parameter->type_name, kind->depth_type_name);
-		if (named && kind->type != mem->type)
-			return refuse(CL_INVALID_MEM_OBJECT, "the parameter is an %s, but the image is an %s",
-			              parameter->type_name, image_of(mem)->kind->type_name);
-	}
-	bool reads = !is_text(parameter->access, "write_only");
-	bool writes = is_text(parameter->access, "write_only") || is_text(parameter->access, "read_write");
-	if ((reads && mem->flags & CL_MEM_WRITE_ONLY) || (writes && mem->flags & CL_MEM_READ_ONLY))
-		return refuse(CL_INVALID_ARG_VALUE, "the image's flags do not let a kernel %s it",
-		              mem->flags & CL_MEM_WRITE_ONLY ? "read" : "write");
-	return CL_SUCCESS;
 }
 
 cl_int clGetImageInfo(cl_mem image, cl_image_info param_name, size_t param_value_size, void *param_value,

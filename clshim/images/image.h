@@ -1,8 +1,6 @@
 /* Images: memory objects whose pixels lie in rows, like any other shared memory. */
 #pragma once
 
-#include <tandem/hsa_ext.h>
-
 #include "clshim/images/format.h"
 #include "clshim/memory/mem.h"
 #include "clshim/memory/strided.h"
@@ -25,8 +23,9 @@ struct image {
 	size_t row_pitch, slice_pitch; /* as OpenCL counts them: an array's layers are slices */
 };
 
-/* NULL if `type` is not one of an image. */
+/* Each gives NULL if the type is not one of an image. */
 const struct image_kind *image_kind_of(cl_mem_object_type type);
+const struct image_kind *image_kind_named(const char *type_name);
 
 static inline bool has_slices(const struct image_kind *kind)
 {
@@ -55,6 +54,3 @@ cl_int image_create_plain(cl_context context, cl_mem_flags flags, cl_mem_object_
                           const cl_image_format *format, const size_t size[DIMENSIONS], cl_mem *out);
 
 cl_int check_image(cl_mem mem);
-
-/* That `mem` is of the parameter's type, and allows its access. */
-cl_int check_image_argument(cl_mem mem, const tandem_kernel_arg_t *parameter);

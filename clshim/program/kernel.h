@@ -28,6 +28,8 @@ struct _cl_kernel {
 cl_int check_kernel(cl_kernel kernel);
 cl_int check_argument_index(cl_kernel kernel, cl_uint index);
 
+cl_kernel_arg_access_qualifier access_qualifier(const tandem_kernel_arg_t *argument);
+
 static inline const char *kernel_name(cl_kernel kernel)
 {
 	return kernel->info->name;

@@ -72,7 +72,7 @@ static cl_kernel_arg_address_qualifier address_qualifier(const tandem_kernel_arg
 	}
 }
 
-static cl_kernel_arg_access_qualifier access_qualifier(const tandem_kernel_arg_t *argument)
+cl_kernel_arg_access_qualifier access_qualifier(const tandem_kernel_arg_t *argument)
 {
 	if (argument->kind != TANDEM_ARG_IMAGE && argument->kind != TANDEM_ARG_PIPE)
 		return CL_KERNEL_ARG_ACCESS_NONE;
