@@ -6,50 +6,49 @@
 #define GL_BGRA8_EXT 0x93A1
 #define FOUR_COMPONENTS 4
 
-#define NORMALIZED(gl_order, layout, order)                                                                            \
-	{ gl_order##8, layout, GL_UNSIGNED_BYTE, { order, CL_UNORM_INT8 } },                                           \
-	        { gl_order##16, layout, GL_UNSIGNED_SHORT, { order, CL_UNORM_INT16 } },                                \
-	        { gl_order##8_SNORM, layout, GL_BYTE, { order, CL_SNORM_INT8 } },                                      \
-	        { gl_order##16_SNORM, layout, GL_SHORT, { order, CL_SNORM_INT16 } },                                   \
-	{                                                                                                              \
-		layout, layout, GL_UNSIGNED_BYTE,                                                                      \
-		{                                                                                                      \
-			order, CL_UNORM_INT8                                                                           \
-		}                                                                                                      \
-	}
-
-#define FLOATING(gl_order, layout, order)                                                                              \
-	{ gl_order##16F, layout, GL_HALF_FLOAT, { order, CL_HALF_FLOAT } },                                            \
-	{                                                                                                              \
-		gl_order##32F, layout, GL_FLOAT,                                                                       \
-		{                                                                                                      \
-			order, CL_FLOAT                                                                                \
-		}                                                                                                      \
-	}
-
-#define INTEGRAL(gl_order, layout, order)                                                                              \
-	{ gl_order##8I, layout, GL_BYTE, { order, CL_SIGNED_INT8 } },                                                  \
-	        { gl_order##16I, layout, GL_SHORT, { order, CL_SIGNED_INT16 } },                                       \
-	        { gl_order##32I, layout, GL_INT, { order, CL_SIGNED_INT32 } },                                         \
-	        { gl_order##8UI, layout, GL_UNSIGNED_BYTE, { order, CL_UNSIGNED_INT8 } },                              \
-	        { gl_order##16UI, layout, GL_UNSIGNED_SHORT, { order, CL_UNSIGNED_INT16 } },                           \
-	{                                                                                                              \
-		gl_order##32UI, layout, GL_UNSIGNED_INT,                                                               \
-		{                                                                                                      \
-			order, CL_UNSIGNED_INT32                                                                       \
-		}                                                                                                      \
-	}
-
 static const struct gl_format formats[] = {
-	NORMALIZED(GL_R, GL_RED, CL_R),
-	NORMALIZED(GL_RG, GL_RG, CL_RG),
-	NORMALIZED(GL_RGBA, GL_RGBA, CL_RGBA),
-	FLOATING(GL_R, GL_RED, CL_R),
-	FLOATING(GL_RG, GL_RG, CL_RG),
-	FLOATING(GL_RGBA, GL_RGBA, CL_RGBA),
-	INTEGRAL(GL_R, GL_RED_INTEGER, CL_R),
-	INTEGRAL(GL_RG, GL_RG_INTEGER, CL_RG),
-	INTEGRAL(GL_RGBA, GL_RGBA_INTEGER, CL_RGBA),
+	{ GL_RED, GL_RED, GL_UNSIGNED_BYTE, { CL_R, CL_UNORM_INT8 } },
+	{ GL_R8, GL_RED, GL_UNSIGNED_BYTE, { CL_R, CL_UNORM_INT8 } },
+	{ GL_R16, GL_RED, GL_UNSIGNED_SHORT, { CL_R, CL_UNORM_INT16 } },
+	{ GL_R8_SNORM, GL_RED, GL_BYTE, { CL_R, CL_SNORM_INT8 } },
+	{ GL_R16_SNORM, GL_RED, GL_SHORT, { CL_R, CL_SNORM_INT16 } },
+	{ GL_R16F, GL_RED, GL_HALF_FLOAT, { CL_R, CL_HALF_FLOAT } },
+	{ GL_R32F, GL_RED, GL_FLOAT, { CL_R, CL_FLOAT } },
+	{ GL_R8I, GL_RED_INTEGER, GL_BYTE, { CL_R, CL_SIGNED_INT8 } },
+	{ GL_R16I, GL_RED_INTEGER, GL_SHORT, { CL_R, CL_SIGNED_INT16 } },
+	{ GL_R32I, GL_RED_INTEGER, GL_INT, { CL_R, CL_SIGNED_INT32 } },
+	{ GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE, { CL_R, CL_UNSIGNED_INT8 } },
+	{ GL_R16UI, GL_RED_INTEGER, GL_UNSIGNED_SHORT, { CL_R, CL_UNSIGNED_INT16 } },
+	{ GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, { CL_R, CL_UNSIGNED_INT32 } },
+
+	{ GL_RG, GL_RG, GL_UNSIGNED_BYTE, { CL_RG, CL_UNORM_INT8 } },
+	{ GL_RG8, GL_RG, GL_UNSIGNED_BYTE, { CL_RG, CL_UNORM_INT8 } },
+	{ GL_RG16, GL_RG, GL_UNSIGNED_SHORT, { CL_RG, CL_UNORM_INT16 } },
+	{ GL_RG8_SNORM, GL_RG, GL_BYTE, { CL_RG, CL_SNORM_INT8 } },
+	{ GL_RG16_SNORM, GL_RG, GL_SHORT, { CL_RG, CL_SNORM_INT16 } },
+	{ GL_RG16F, GL_RG, GL_HALF_FLOAT, { CL_RG, CL_HALF_FLOAT } },
+	{ GL_RG32F, GL_RG, GL_FLOAT, { CL_RG, CL_FLOAT } },
+	{ GL_RG8I, GL_RG_INTEGER, GL_BYTE, { CL_RG, CL_SIGNED_INT8 } },
+	{ GL_RG16I, GL_RG_INTEGER, GL_SHORT, { CL_RG, CL_SIGNED_INT16 } },
+	{ GL_RG32I, GL_RG_INTEGER, GL_INT, { CL_RG, CL_SIGNED_INT32 } },
+	{ GL_RG8UI, GL_RG_INTEGER, GL_UNSIGNED_BYTE, { CL_RG, CL_UNSIGNED_INT8 } },
+	{ GL_RG16UI, GL_RG_INTEGER, GL_UNSIGNED_SHORT, { CL_RG, CL_UNSIGNED_INT16 } },
+	{ GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT, { CL_RG, CL_UNSIGNED_INT32 } },
+
+	{ GL_RGBA, GL_RGBA, GL_UNSIGNED_BYTE, { CL_RGBA, CL_UNORM_INT8 } },
+	{ GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, { CL_RGBA, CL_UNORM_INT8 } },
+	{ GL_RGBA16, GL_RGBA, GL_UNSIGNED_SHORT, { CL_RGBA, CL_UNORM_INT16 } },
+	{ GL_RGBA8_SNORM, GL_RGBA, GL_BYTE, { CL_RGBA, CL_SNORM_INT8 } },
+	{ GL_RGBA16_SNORM, GL_RGBA, GL_SHORT, { CL_RGBA, CL_SNORM_INT16 } },
+	{ GL_RGBA16F, GL_RGBA, GL_HALF_FLOAT, { CL_RGBA, CL_HALF_FLOAT } },
+	{ GL_RGBA32F, GL_RGBA, GL_FLOAT, { CL_RGBA, CL_FLOAT } },
+	{ GL_RGBA8I, GL_RGBA_INTEGER, GL_BYTE, { CL_RGBA, CL_SIGNED_INT8 } },
+	{ GL_RGBA16I, GL_RGBA_INTEGER, GL_SHORT, { CL_RGBA, CL_SIGNED_INT16 } },
+	{ GL_RGBA32I, GL_RGBA_INTEGER, GL_INT, { CL_RGBA, CL_SIGNED_INT32 } },
+	{ GL_RGBA8UI, GL_RGBA_INTEGER, GL_UNSIGNED_BYTE, { CL_RGBA, CL_UNSIGNED_INT8 } },
+	{ GL_RGBA16UI, GL_RGBA_INTEGER, GL_UNSIGNED_SHORT, { CL_RGBA, CL_UNSIGNED_INT16 } },
+	{ GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT, { CL_RGBA, CL_UNSIGNED_INT32 } },
+
 	{ GL_SRGB8_ALPHA8, GL_RGBA, GL_UNSIGNED_BYTE, { CL_sRGBA, CL_UNORM_INT8 } },
 	{ GL_BGRA, GL_BGRA, GL_UNSIGNED_BYTE, { CL_BGRA, CL_UNORM_INT8 } },
 	{ GL_BGRA8_EXT, GL_BGRA, GL_UNSIGNED_BYTE, { CL_BGRA, CL_UNORM_INT8 } },
