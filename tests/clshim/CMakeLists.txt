@@ -17,6 +17,8 @@ opencl_test(failures DEVICES ${both} SIM_OPTIONS --allow page-fault LABELS sanit
 opencl_test(memory DEVICES ${both} gfx902 LABELS sanitize)
 opencl_test(rectangles DEVICES ${both} LABELS sanitize)
 opencl_test(programs DEVICES ${both} LABELS sanitize)
+opencl_test(language DEVICES ${both} gfx1103)
+opencl_test(old_calls DEVICES ${both} LABELS sanitize)
 opencl_test(handles DEVICES cpu LABELS sanitize)
 opencl_test(both_devices DEVICES gfx90c gfx1103 LABELS sanitize)
 tandem_embed(test_cl_both_devices commands.cl)

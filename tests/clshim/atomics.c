@@ -20,7 +20,9 @@ struct shared {
 };
 
 static const char *const operations[] = {
-	"add", "sub", "or", "and", "xor", "min", "max", "exchange", "strong", "weak"
+	"add",    "sub",      "or",      "and",     "xor",     "min",      "max",         "umin",
+	"umax",   "exchange", "strong",  "weak",    "old_add", "old_sub",  "old_inc",     "old_dec",
+	"old_or", "old_and",  "old_xor", "old_min", "old_max", "old_xchg", "old_cmpxchg",
 };
 
 /* Returns the host's change. */

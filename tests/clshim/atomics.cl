@@ -31,9 +31,30 @@
 	CONTENDER(xor, type, atomic_fetch_xor_explicit(word, operand, ORDER), old ^ operand)                           \
 	CONTENDER(min, type, atomic_fetch_min_explicit(word, operand, ORDER), min(old, operand))                       \
 	CONTENDER(max, type, atomic_fetch_max_explicit(word, operand, ORDER), max(old, operand))                       \
+	CONTENDER(umin, type, atomic_fetch_min_explicit((global atomic_u##type *)word, operand, ORDER),                \
+	          min((u##type)old, (u##type)operand))                                                                 \
+	CONTENDER(umax, type, atomic_fetch_max_explicit((global atomic_u##type *)word, operand, ORDER),                \
+	          max((u##type)old, (u##type)operand))                                                                 \
 	CONTENDER(exchange, type, atomic_exchange_explicit(word, operand, ORDER), operand)                             \
 	CONTENDER(strong, type, SWAPPED(strong) ? seen : operand, operand)                                             \
 	CONTENDER(weak, type, SWAPPED(weak) ? seen : operand, operand)
 
+/* Those of OpenCL 1, whose names begin with `prefix`. */
+#define PLAIN(type) ((global type *)word)
+#define OLD_CONTENDERS(prefix, type)                                                                                   \
+	CONTENDER(old_add, type, prefix##add(PLAIN(type), operand), (u##type)old + operand)                            \
+	CONTENDER(old_sub, type, prefix##sub(PLAIN(type), operand), (u##type)old - operand)                            \
+	CONTENDER(old_inc, type, prefix##inc(PLAIN(type)), (u##type)old + 1)                                           \
+	CONTENDER(old_dec, type, prefix##dec(PLAIN(type)), (u##type)old - 1)                                           \
+	CONTENDER(old_or, type, prefix## or (PLAIN(type), operand), old | operand)                                     \
+	CONTENDER(old_and, type, prefix## and (PLAIN(type), operand), (old & operand))                                 \
+	CONTENDER(old_xor, type, prefix## xor (PLAIN(type), operand), old ^ operand)                                   \
+	CONTENDER(old_min, type, prefix##min(PLAIN(type), operand), min(old, operand))                                 \
+	CONTENDER(old_max, type, prefix##max(PLAIN(type), operand), max(old, operand))                                 \
+	CONTENDER(old_xchg, type, prefix##xchg(PLAIN(type), operand), operand)                                         \
+	CONTENDER(old_cmpxchg, type, prefix##cmpxchg(PLAIN(type), seen, operand), old == seen ? operand : old)
+
 CONTENDERS(int)
 CONTENDERS(long)
+OLD_CONTENDERS(atomic_, int)
+OLD_CONTENDERS(atom_, long)

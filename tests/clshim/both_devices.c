@@ -58,11 +58,11 @@ static void the_gpu_comes_first_and_is_the_default(void **state)
 	}
 }
 
-static void take_turns_on_a_buffer(cl_mem_flags flags)
+static void take_turns_on_a_buffer(cl_program of, cl_mem_flags flags)
 {
 	cl_uint initial = 1, expected = initial, result;
 	cl_mem buffer = clCreateBuffer(context, flags, sizeof(initial), &initial, NULL);
-	cl_kernel kernel = clCreateKernel(program, "step_with", NULL);
+	cl_kernel kernel = clCreateKernel(of, "step_with", NULL);
 	cl_test_set(kernel, 0, cl_mem, buffer);
 	cl_event previous = NULL;
 	for (cl_uint turn = 0; turn < 30; turn++) {
@@ -73,7 +73,8 @@ static void take_turns_on_a_buffer(cl_mem_flags flags)
 		previous = next;
 		expected = expected_step(expected, turn);
 	}
-	assert_cl(clEnqueueReadBuffer(queues[GPU], buffer, CL_TRUE, 0, sizeof(result), &result, 1, &previous, NULL));
+	assert_cl(clEnqueueMigrateMemObjects(queues[GPU], 1, &buffer, 0, 1, &previous, NULL));
+	assert_cl(clEnqueueReadBuffer(queues[GPU], buffer, CL_TRUE, 0, sizeof(result), &result, 0, NULL, NULL));
 	assert_int_equal(result, expected);
 	RELEASE(previous);
 	assert_cl(clReleaseKernel(kernel));
@@ -83,8 +84,30 @@ static void take_turns_on_a_buffer(cl_mem_flags flags)
 static void events_order_the_devices_work_on_one_buffer(void **state)
 {
 	(void)state;
-	take_turns_on_a_buffer(CL_MEM_COPY_HOST_PTR);
-	take_turns_on_a_buffer(CL_MEM_USE_HOST_PTR);
+	take_turns_on_a_buffer(program, CL_MEM_COPY_HOST_PTR);
+	take_turns_on_a_buffer(program, CL_MEM_USE_HOST_PTR);
+}
+
+static void each_device_has_a_binary_of_its_own(void **state)
+{
+	(void)state;
+	size_t sizes[DEVICES];
+	assert_cl(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof(sizes), sizes, NULL));
+	const unsigned char *binaries[DEVICES] = { test_malloc(sizes[GPU]), test_malloc(sizes[CPU]) };
+	assert_cl(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(binaries), (void *)binaries, NULL));
+
+	cl_int statuses[DEVICES];
+	const cl_device_id swapped[DEVICES] = { devices[CPU], devices[GPU] };
+	assert_null(clCreateProgramWithBinary(context, DEVICES, swapped, sizes, binaries, statuses, NULL));
+	assert_cl_error(statuses[0], CL_INVALID_BINARY);
+	assert_cl_error(statuses[1], CL_INVALID_BINARY);
+
+	cl_program copy = clCreateProgramWithBinary(context, DEVICES, devices, sizes, binaries, NULL, NULL);
+	assert_cl(clBuildProgram(copy, 0, NULL, NULL, NULL, NULL));
+	take_turns_on_a_buffer(copy, CL_MEM_COPY_HOST_PTR);
+	assert_cl(clReleaseProgram(copy));
+	for (size_t i = 0; i < DEVICES; i++)
+		test_free((void *)binaries[i]);
 }
 
 static cl_event launch_at_gate(size_t device, const char *name, atomic_int *gate, atomic_int *arrived, cl_event after)
@@ -134,6 +157,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_gpu_comes_first_and_is_the_default),
 		cmocka_unit_test(events_order_the_devices_work_on_one_buffer),
+		cmocka_unit_test(each_device_has_a_binary_of_its_own),
 		cmocka_unit_test(kernels_on_the_two_devices_meet),
 		cmocka_unit_test(a_failure_on_the_gpu_cancels_the_cpu_devices_kernel),
 	};

@@ -106,6 +106,31 @@ static void bad_memory_requests_are_refused(void **state)
 	assert_cl(clEnqueueCopyBuffer(cl.queue, parent, part, 126, 0, 2, 0, NULL, NULL));
 }
 
+static void properties_are_checked_and_given_back(void **state)
+{
+	(void)state;
+	const cl_queue_properties given[] = { CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE, 0 };
+	cl_queue_properties kept[ARRAY_SIZE(given)];
+	cl_command_queue queue = cl_test_queue(CL_QUEUE_PROFILING_ENABLE);
+	assert_cl(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES_ARRAY, sizeof(kept), kept, NULL));
+	assert_memory_equal(kept, given, sizeof(given));
+	assert_cl_error(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES_ARRAY, sizeof(kept) - 1, kept, NULL),
+	                CL_INVALID_VALUE);
+
+	cl_int error;
+	const cl_queue_properties twice[] = { CL_QUEUE_PROPERTIES, 0, CL_QUEUE_PROPERTIES, 0, 0 };
+	assert_null(clCreateCommandQueueWithProperties(cl.context, cl.device, twice, &error));
+	assert_cl_error(error, CL_INVALID_VALUE);
+	assert_null(clCreateBufferWithProperties(cl.context, given, 0, 4, NULL, &error));
+	assert_cl_error(error, CL_INVALID_PROPERTY);
+
+	size_t bytes;
+	cl_mem buffer = clCreateBufferWithProperties(cl.context, (cl_mem_properties[]){ 0 }, 0, 4, NULL, NULL);
+	assert_cl(clGetMemObjectInfo(buffer, CL_MEM_PROPERTIES, 0, NULL, &bytes));
+	assert_int_equal(bytes, sizeof(cl_mem_properties));
+	assert_cl(clReleaseMemObject(buffer));
+}
+
 static void absent_features_say_so(void **state)
 {
 	(void)state;
@@ -118,6 +143,16 @@ static void absent_features_say_so(void **state)
 	assert_cl_error(error, CL_INVALID_QUEUE_PROPERTIES);
 	cl_device_partition_property equally[] = { CL_DEVICE_PARTITION_EQUALLY, 1, 0 };
 	assert_cl_error(clCreateSubDevices(cl.device, equally, 0, NULL, &(cl_uint){ 0 }), CL_INVALID_VALUE);
+	assert_cl_error(clSetDefaultDeviceCommandQueue(cl.context, cl.device, cl.queue), CL_INVALID_OPERATION);
+	assert_null(clCreateProgramWithBuiltInKernels(cl.context, 1, &cl.device, "any", &error));
+	assert_cl_error(error, CL_INVALID_VALUE);
+
+	cl_program program = cl_test_program("kernel void idle(void) {}", NULL);
+	assert_cl_error(clSetProgramSpecializationConstant(program, 0, 1, ""), CL_INVALID_OPERATION);
+	assert_cl_error(clGetKernelSubGroupInfo(cl_test_kernel(program, "idle"), cl.device,
+	                                        CL_KERNEL_MAX_NUM_SUB_GROUPS, 0, NULL, sizeof(size_t), &(size_t){ 0 },
+	                                        NULL),
+	                CL_INVALID_OPERATION);
 }
 
 int main(void)
@@ -128,6 +163,7 @@ int main(void)
 		cmocka_unit_test(a_released_or_wild_handle_is_refused),
 		cmocka_unit_test(objects_stay_in_their_context_and_keep_it_alive),
 		cmocka_unit_test(bad_memory_requests_are_refused),
+		cmocka_unit_test(properties_are_checked_and_given_back),
 		cmocka_unit_test(absent_features_say_so),
 	};
 	return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);

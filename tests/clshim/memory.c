@@ -89,6 +89,27 @@ static void the_applications_memory_is_used_in_place(void **state)
 	assert_cl(unmap(buffer, values));
 }
 
+static void buffers_may_share_the_applications_memory(void **state)
+{
+	(void)state;
+	static int values[COUNT];
+	count_up(values);
+	cl_mem half = clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, BYTES / 2, values, NULL);
+	cl_mem all = cl_test_buffer(CL_MEM_USE_HOST_PTR, BYTES, values);
+	cl_mem other_half = cl_test_buffer(CL_MEM_USE_HOST_PTR, BYTES / 2, values + COUNT / 2);
+	add_to_buffer(half, COUNT / 2, 1);
+	assert_cl(clReleaseMemObject(half));
+	add_to_buffer(other_half, COUNT / 2, 1);
+	add_to_buffer(all, COUNT, 2);
+	assert_counts_from(values, 3, COUNT);
+
+	/* Of two with one address the older has gone. Now it is the newer. */
+	cl_mem again = clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, BYTES / 2, values, NULL);
+	assert_cl(clReleaseMemObject(again));
+	add_to_buffer(all, COUNT, 2);
+	assert_counts_from(values, 5, COUNT);
+}
+
 static void a_sub_buffer_is_part_of_its_parent(void **state)
 {
 	(void)state;
@@ -257,6 +278,9 @@ static void a_pipe_delivers_each_packet_once(void **state)
 	cl_test_run(consume, COUNT + 10, 0);
 	for (int i = 0; i < COUNT; i++)
 		assert_int_equal(seen[i], 1);
+	cl_uint capacity;
+	assert_cl(clGetPipeInfo(pipe, CL_PIPE_MAX_PACKETS, sizeof(capacity), &capacity, NULL));
+	assert_int_equal(capacity, COUNT);
 	assert_cl_error(clSetKernelArg(add, 0, sizeof(pipe), (void *)&pipe), CL_INVALID_MEM_OBJECT);
 	assert_cl(clReleaseMemObject(pipe));
 }
@@ -309,6 +333,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(kernels_and_mappings_take_turns),
 		cmocka_unit_test(the_applications_memory_is_used_in_place),
+		cmocka_unit_test(buffers_may_share_the_applications_memory),
 		cmocka_unit_test(a_sub_buffer_is_part_of_its_parent),
 		cmocka_unit_test(every_pattern_size_fills_exactly_its_range),
 		cmocka_unit_test(a_copy_is_exact_at_every_distance),

@@ -174,6 +174,25 @@ static void a_kernel_describes_its_arguments(void **state)
 	assert_string_equal(text, "reqd_work_group_size(4,2,1)");
 }
 
+static void all_kernels_are_made_at_once(void **state)
+{
+	(void)state;
+	cl_kernel kernels[4];
+	cl_uint count;
+	assert_cl_error(clCreateKernelsInProgram(program, ARRAY_SIZE(kernels) - 1, kernels, &count), CL_INVALID_VALUE);
+	assert_cl(clCreateKernelsInProgram(program, ARRAY_SIZE(kernels), kernels, &count));
+	assert_int_equal(count, ARRAY_SIZE(kernels));
+	char listed[128], name[32];
+	assert_cl(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof(listed), listed, NULL));
+	char *rest = listed;
+	for (size_t i = 0; i < ARRAY_SIZE(kernels); i++) {
+		assert_cl(clGetKernelInfo(kernels[i], CL_KERNEL_FUNCTION_NAME, sizeof(name), name, NULL));
+		assert_string_equal(name, strsep(&rest, ";"));
+		assert_cl(clReleaseKernel(kernels[i]));
+	}
+	assert_null(rest);
+}
+
 static int run_for_int(cl_program of, const char *name)
 {
 	int *out = cl_test_svm(sizeof(*out));
@@ -299,6 +318,7 @@ int main(void)
 		cmocka_unit_test(arguments_of_every_kind_arrive_also_through_a_clone),
 		cmocka_unit_test(bad_arguments_are_refused),
 		cmocka_unit_test(a_kernel_describes_its_arguments),
+		cmocka_unit_test(all_kernels_are_made_at_once),
 		cmocka_unit_test(a_binary_reloads_with_variables_of_its_own),
 		cmocka_unit_test(objects_and_libraries_link),
 		cmocka_unit_test(a_failed_build_names_the_line_and_can_be_repeated),

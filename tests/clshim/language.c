@@ -1,0 +1,82 @@
+/* What kernels have from OpenCL C 2.0, as a launch through the driver gives it on each device. */
+#include <limits.h>
+
+#include "language.cl.h"
+#include "tests/support/opencl.h"
+
+/* More than a wavefront, and not a whole number of them. */
+#define GROUP_ITEMS 100
+
+static cl_program program;
+
+static int setup(void **state)
+{
+	cl_test_setup(state);
+	program = cl_test_program(language_cl, "-cl-std=CL2.0");
+	return 0;
+}
+
+struct collected {
+	int sum, sum_up_to, largest_before, last, any, all;
+	double least;
+};
+
+static int sum_of_range(int first, int last)
+{
+	return (first + last) * (last - first + 1) / 2;
+}
+
+static void work_group_functions_cover_a_smaller_last_group(void **state)
+{
+	(void)state;
+	const int items = 2 * GROUP_ITEMS + 7;
+	struct collected *out = cl_test_svm(items * sizeof(*out));
+	cl_kernel kernel = cl_test_kernel(program, "collect");
+	cl_test_set_svm(kernel, 0, out);
+	cl_test_run(kernel, items, GROUP_ITEMS);
+	for (int id = 0; id < items; id++) {
+		int first = id - id % GROUP_ITEMS, last = MIN(first + GROUP_ITEMS, items) - 1;
+		assert_int_equal(out[id].sum, sum_of_range(first, last));
+		assert_int_equal(out[id].sum_up_to, sum_of_range(first, id));
+		assert_int_equal(out[id].largest_before, id == first ? INT_MIN : id - 1);
+		assert_int_equal(out[id].last, last);
+		assert_int_equal(out[id].any, first == 0);
+		assert_int_equal(out[id].all, first != 0);
+		assert_true(out[id].least == first + 0x1p-40); /* a float has no such value */
+	}
+}
+
+static void a_generic_pointer_reaches_each_space(void **state)
+{
+	(void)state;
+	char *spaces = cl_test_svm(sizeof("glp"));
+	int *sum = cl_test_svm(sizeof(*sum));
+	cl_kernel kernel = cl_test_kernel(program, "visit_spaces");
+	cl_test_set_svm(kernel, 0, spaces);
+	cl_test_set_svm(kernel, 1, sum);
+	cl_test_run(kernel, 1, 1);
+	assert_string_equal(spaces, "glp");
+	assert_int_equal(*sum, 123);
+}
+
+static void atomics_count_with_every_order_and_scope(void **state)
+{
+	(void)state;
+	const size_t orders = 5, scopes = 3, counter_count = orders * scopes + 1;
+	int *counters = cl_test_svm(counter_count * sizeof(*counters));
+	cl_kernel kernel = cl_test_kernel(program, "count_in_every_way");
+	cl_test_set_svm(kernel, 0, counters);
+	cl_test_run(kernel, GROUP_ITEMS, GROUP_ITEMS);
+	for (size_t i = 0; i < counter_count; i++)
+		assert_int_equal(counters[i], GROUP_ITEMS);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(work_group_functions_cover_a_smaller_last_group),
+		cmocka_unit_test(a_generic_pointer_reaches_each_space),
+		cmocka_unit_test(atomics_count_with_every_order_and_scope),
+	};
+	return cmocka_run_group_tests(tests, setup, cl_test_teardown);
+}
