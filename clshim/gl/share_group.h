@@ -1,5 +1,5 @@
-/* Our way into the GL objects of a context: a second GL context in their share group, on a thread of its own. So the
- * application's context is never bound, and none of its state changes. */
+/* Our way into the GL objects of a context: a second GL context in their share group, which each use binds on a
+ * new thread. So the application's context is never bound, and none of its state changes. */
 #pragma once
 
 #include "clshim/api/properties.h"
