@@ -31,6 +31,13 @@ foreach(name memory queues)
 		SIM_OPTIONS --driver linux-6.1-iommu)
 endforeach()
 
+tandem_test(hsa_watchdog_only_reports COMMAND $<TARGET_FILE:test_hsa_failures> DEVICES gfx90c
+	SIM_OPTIONS --without cwsr ENVIRONMENT TEST_FILTER=watchdog_*)
+set_tests_properties(hsa_watchdog_only_reports.gfx90c PROPERTIES
+	PASS_REGULAR_EXPRESSION "kernel 'spin' has run .* left to run" FAIL_REGULAR_EXPRESSION FAILED)
+
+tandem_test(hsa_memory_with_xnack COMMAND $<TARGET_FILE:test_hsa_memory> DEVICES gfx902 SIM_OPTIONS --xnack on)
+
 tandem_test(hsa_million_races COMMAND $<TARGET_FILE:test_hsa_races> 1000000 DEVICES cpu gfx90c LABELS long
 	TIMEOUT 1800)
 

@@ -8,18 +8,14 @@
 
 #define UNMAPPED_ADDRESS 0x3000
 
-static bool can_stop_kernels(void)
+/* HSA's own example waits for 0. */
+static hsa_signal_value_t wait_for_zero(hsa_signal_t signal)
 {
-	bool can;
-	assert_ok(hsa_agent_get_info(fixture.agent, (hsa_agent_info_t)TANDEM_AGENT_INFO_CAN_STOP_KERNELS, &can));
-	return can;
-}
-
-static hsa_signal_t submit_barrier(const struct test_queue *queue)
-{
-	hsa_barrier_and_packet_t barrier = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(1));
-	queue_submit(queue->handle, &barrier);
-	return barrier.completion_signal;
+	uint64_t deadline_ns = deadline_after_ns(TEST_TIMEOUT_NS);
+	hsa_signal_value_t value =
+	        hsa_signal_wait_scacquire(signal, HSA_SIGNAL_CONDITION_EQ, 0, TEST_TIMEOUT_NS, HSA_WAIT_STATE_BLOCKED);
+	assert_true(clock_now_ns() < deadline_ns);
+	return value;
 }
 
 /* `cause` is a part of the queue's sentence. */
@@ -36,8 +32,7 @@ static void assert_fails_on(struct test_queue *queue, hsa_kernel_dispatch_packet
 	assert_int_equal(fixture_wait(packet.completion_signal), -(int64_t)status);
 	assert_int_equal(queue->status, status);
 	assert_contains(tandem_queue_error(queue->handle), cause);
-	assert_true(hsa_signal_wait_scacquire(later, HSA_SIGNAL_CONDITION_EQ, 0, TEST_TIMEOUT_NS,
-	                                      HSA_WAIT_STATE_BLOCKED) < 0);
+	assert_true(wait_for_zero(later) < 0);
 	for (uint32_t i = 0; i <= queue->handle->size; i++)
 		assert_true(fixture_wait(submit_barrier(queue)) < 0);
 	assert_ok(hsa_queue_destroy(queue->handle));
@@ -87,11 +82,108 @@ static void malformed_packets_fail_their_queues(void **state)
 	assert_new_queue_works(fixture.agent);
 }
 
+static void submit_malformed(const struct test_queue *queue, hsa_signal_t completion)
+{
+	hsa_kernel_dispatch_packet_t packet = good_packet();
+	packet.setup = 0;
+	packet.completion_signal = completion;
+	queue_submit(queue->handle, &packet);
+}
+
+/* As most programs ask it. The difference wraps around if the read index has passed `index`. */
+static bool has_room(const hsa_queue_t *queue, uint64_t index)
+{
+	return index - hsa_queue_load_read_index_scacquire(queue) < queue->size;
+}
+
+static hsa_signal_t write_reserved_barrier(hsa_queue_t *queue, uint64_t index)
+{
+	hsa_barrier_and_packet_t *slot = (hsa_barrier_and_packet_t *)queue->base_address + index % queue->size;
+	hsa_signal_t completion = fixture_signal(1);
+	memset(slot->dep_signal, 0, sizeof(slot->dep_signal));
+	slot->completion_signal = completion;
+	/* Release, paired with the packet processor's acquire of the header. */
+	atomic_store_explicit((_Atomic uint16_t *)&slot->header, HSA_PACKET_TYPE_BARRIER_AND, memory_order_release);
+	hsa_signal_store_screlease(queue->doorbell_signal, (hsa_signal_value_t)index);
+	return completion;
+}
+
+static void producer_at_a_full_ring_gets_room_when_it_fails(void **state)
+{
+	(void)state;
+	struct test_queue queue;
+	queue_open(&queue, fixture.agent);
+	hsa_signal_t gate = fixture_signal(1), last = { 0 };
+	submit_barrier_on(&queue, gate);
+	submit_malformed(&queue, fixture_signal(1));
+	while (hsa_queue_load_write_index_relaxed(queue.handle) < queue.handle->size)
+		last = submit_barrier(&queue);
+	uint64_t slow = hsa_queue_add_write_index_relaxed(queue.handle, 1);
+	hsa_signal_store_screlease(gate, 0);
+	assert_true(wait_for_zero(last) < 0);
+
+	hsa_signal_t overtaking = submit_barrier(&queue);
+	assert_true(wait_for_zero(overtaking) < 0);
+	hsa_signal_store_relaxed(overtaking, 1); /* put to another use */
+	assert_eventually(has_room(queue.handle, slow));
+	assert_true(wait_for_zero(write_reserved_barrier(queue.handle, slow)) < 0);
+	assert_int_equal(hsa_queue_load_read_index_scacquire(queue.handle), slow + 2);
+	assert_int_equal(hsa_signal_load_scacquire(overtaking), 1);
+	assert_ok(hsa_queue_destroy(queue.handle));
+}
+
+static void signal_that_counts_packets_stays_failed(void **state)
+{
+	(void)state;
+	struct test_queue queue;
+	queue_open(&queue, fixture.agent);
+	hsa_barrier_and_packet_t next = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(2));
+	hsa_signal_t counter = next.completion_signal;
+	submit_malformed(&queue, counter);
+	assert_int_equal(wait_for_zero(counter), -HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
+	queue_submit(queue.handle, &next);
+	assert_int_equal(wait_for_zero(counter), -HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
+	hsa_signal_add_relaxed(counter, 1);
+	queue_submit(queue.handle, &next);
+	assert_int_equal(wait_for_zero(counter), -HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
+	assert_ok(hsa_queue_destroy(queue.handle));
+}
+
+static void copy_fails_with_its_dependency(void **state)
+{
+	(void)state;
+	struct test_queue queue;
+	uint32_t from = 5, to = 0;
+	hsa_signal_t dependency = fixture_signal(1), done = fixture_signal(1);
+	assert_ok(hsa_amd_memory_async_copy(&to, fixture.cpu, &from, fixture.cpu, sizeof(to), 1, &dependency, done));
+	queue_open(&queue, fixture.agent);
+	submit_malformed(&queue, dependency);
+	assert_int_equal(wait_for_zero(done), -HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS);
+	assert_int_equal(to, 0);
+	assert_ok(hsa_queue_destroy(queue.handle));
+}
+
+static void cpu_refuses_a_kernel_that_was_unloaded(void **state)
+{
+	(void)state;
+	if (fixture.is_gpu)
+		skip();
+	struct test_queue queue;
+	queue_open(&queue, fixture.agent);
+	hsa_executable_t usual = fixture.executable, passing = fixture_load(fixture.agent, kernels_cl);
+	hsa_kernel_dispatch_packet_t packet = good_packet();
+	queue_submit(queue.handle, &packet);
+	assert_int_equal(fixture_wait(submit_barrier(&queue)), 0);
+	assert_ok(hsa_executable_destroy(passing));
+	fixture.executable = usual;
+	assert_fails_on(&queue, packet, HSA_STATUS_ERROR_INVALID_CODE_OBJECT, "not a kernel");
+}
+
 static void trap_fails_its_queue(void **state)
 {
 	(void)state;
 	if (!can_stop_kernels())
-		skip(); /* such a GPU has no trap handler either */
+		skip(); /* there the dispatch may complete first: see kfd/kernels.c */
 	assert_kernel_fails((struct test_launch){ .kernel = "trap" }, HSA_STATUS_ERROR_EXCEPTION, "trap");
 	assert_new_queue_works(fixture.agent);
 }
@@ -190,9 +282,7 @@ static void watchdog_names_the_kernel(void **state)
 	(void)state;
 	struct test_queue queue, waiting;
 	queue_open(&waiting, fixture.agent);
-	hsa_barrier_and_packet_t barrier = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(1));
-	barrier.dep_signal[0] = fixture_signal(1);
-	queue_submit(waiting.handle, &barrier);
+	hsa_signal_t gate = fixture_signal(1), passed = submit_barrier_on(&waiting, gate);
 
 	_Atomic uint32_t *flags = new_flags();
 	queue_open(&queue, fixture.agent);
@@ -205,8 +295,8 @@ static void watchdog_names_the_kernel(void **state)
 		flags[1] = 1;
 		assert_int_equal(fixture_wait(done), 0);
 	}
-	hsa_signal_store_screlease(barrier.dep_signal[0], 0);
-	assert_int_equal(fixture_wait(barrier.completion_signal), 0);
+	hsa_signal_store_screlease(gate, 0);
+	assert_int_equal(fixture_wait(passed), 0);
 }
 
 static hsa_status_t note_fault(const hsa_amd_event_t *event, void *address)
@@ -245,6 +335,10 @@ int main(void)
 	const struct CMUnitTest watched[] = { cmocka_unit_test(watchdog_names_the_kernel) };
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(malformed_packets_fail_their_queues),
+		cmocka_unit_test(producer_at_a_full_ring_gets_room_when_it_fails),
+		cmocka_unit_test(signal_that_counts_packets_stays_failed),
+		cmocka_unit_test(copy_fails_with_its_dependency),
+		cmocka_unit_test(cpu_refuses_a_kernel_that_was_unloaded),
 		cmocka_unit_test(trap_fails_its_queue),
 		cmocka_unit_test(cpu_names_overflows_and_illegal_instructions),
 		cmocka_unit_test(callback_may_destroy_its_queue),
@@ -252,6 +346,7 @@ int main(void)
 		cmocka_unit_test(idle_queue_leaves_its_old_signals_alone),
 		cmocka_unit_test(wild_pointer_fails_its_queue),
 	};
+	cmocka_set_test_filter(getenv("TEST_FILTER"));
 	int failed = cmocka_run_group_tests(watched, open_with_watchdog, close_with_watchdog);
 	return failed + cmocka_run_group_tests(tests, open_with_kernels, fixture_close);
 }

@@ -50,7 +50,9 @@ static void use_the_parents_runtime(void)
 	assert_true(hsa_signal_wait_scacquire(spinning, HSA_SIGNAL_CONDITION_EQ, 0, UINT64_MAX,
 	                                      HSA_WAIT_STATE_BLOCKED) < 0);
 	hsa_signal_store_screlease(spinning, 77);
-	hsa_queue_add_write_index_relaxed(queue.handle, 1);
+	for (int i = 0; i < 2; i++) /* a producer never has to wait for room */
+		assert_int_equal(hsa_queue_add_write_index_relaxed(queue.handle, 1),
+		                 hsa_queue_load_read_index_scacquire(queue.handle));
 	assert_status(hsa_queue_destroy(queue.handle), HSA_STATUS_ERROR_NOT_INITIALIZED);
 	assert_status(hsa_shut_down(), HSA_STATUS_ERROR_NOT_INITIALIZED);
 }

@@ -1,7 +1,7 @@
 /* The HSA fixture with kernels.cl loaded, and what several of the runtime's tests do with it. */
 #pragma once
 
-#include "tests/support/hsa.h"
+#include "tests/runtime/agent_helpers.h"
 
 #include "kernels.cl.h"
 

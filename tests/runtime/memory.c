@@ -121,6 +121,48 @@ static void kernel_writes_locked_memory(void **state)
 	assert_int_equal(pointer_info(cells).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
 }
 
+static void count_through(_Atomic uint32_t *counter)
+{
+	struct test_queue queue;
+	queue_open(&queue, fixture.agent);
+	struct test_launch launch = { .kernel = "count", .arguments = ARGUMENTS(ADDRESS(counter)) };
+	assert_int_equal(fixture_wait(queue_launch(&queue, launch)), 0);
+	assert_ok(hsa_queue_destroy(queue.handle));
+}
+
+/* With XNACK, KFD serves no plain pointer into a page that is mapped at another address too, nor the other way round.
+ */
+static void plain_pointers_and_locks_share_a_page(void **state)
+{
+	(void)state;
+	if (!agent_flag(TANDEM_AGENT_INFO_SYSTEM_SHARING))
+		skip();
+	static _Alignas(CACHE_LINE_BYTES) _Atomic uint32_t counters[2];
+	void *device;
+	count_through(&counters[0]);
+	assert_ok(hsa_amd_memory_lock((void *)&counters[1], sizeof(*counters), NULL, 0, &device));
+	assert_ptr_equal(device, &counters[1]);
+	count_through(device);
+	count_through(&counters[0]);
+	assert_ok(hsa_amd_memory_unlock((void *)&counters[1]));
+	count_through(&counters[1]);
+	assert_int_equal(counters[0], 2);
+	assert_int_equal(counters[1], 2);
+}
+
+static void large_buffers_start_on_a_huge_page_without_a_gpu(void **state)
+{
+	(void)state;
+	const size_t huge_page_bytes = 2 << 20, bytes = huge_page_bytes + 1;
+	const char *no_gpu_reason;
+	assert_ok(hsa_system_get_info((hsa_system_info_t)TANDEM_SYSTEM_INFO_NO_GPU_REASON, &no_gpu_reason));
+	if (!no_gpu_reason)
+		skip();
+	uint8_t *buffer = fixture_allocate(fixture.coarse, bytes);
+	assert_int_equal(ADDRESS(buffer) % huge_page_bytes, 0);
+	assert_filled(buffer, bytes, 0);
+}
+
 static void waiting_copy_holds_up_no_other(void **state)
 {
 	(void)state;
@@ -186,6 +228,8 @@ int main(void)
 		cmocka_unit_test(bad_requests_get_their_statuses),
 		cmocka_unit_test(pointer_info_describes_an_allocation),
 		cmocka_unit_test(kernel_writes_locked_memory),
+		cmocka_unit_test(plain_pointers_and_locks_share_a_page),
+		cmocka_unit_test(large_buffers_start_on_a_huge_page_without_a_gpu),
 		cmocka_unit_test(waiting_copy_holds_up_no_other),
 		cmocka_unit_test(copy_waits_for_a_signal_without_interrupts),
 		cmocka_unit_test(box_is_copied_between_pitches),

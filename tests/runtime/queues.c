@@ -60,6 +60,20 @@ static void every_work_item_runs_once(void **state)
 	}
 }
 
+static void cpu_completes_an_empty_grid(void **state)
+{
+	(void)state;
+	if (fixture.is_gpu)
+		skip();
+	_Atomic uint32_t *counter = new_flags();
+	hsa_kernel_dispatch_packet_t packet = packet_dispatch(&(struct test_launch){
+	        .kernel = "count", .arguments = ARGUMENTS(ADDRESS(counter)), .completion = fixture_signal(1) });
+	packet.grid_size_x = 0;
+	queue_submit(queue.handle, &packet);
+	assert_int_equal(fixture_wait(packet.completion_signal), 0);
+	assert_int_equal(*counter, 0);
+}
+
 static void groups_have_their_own_segments(void **state)
 {
 	(void)state;
@@ -107,13 +121,11 @@ static void cpu_queue_waits_for_a_kernel_of_another(void **state)
 	struct test_queue other;
 	_Atomic uint32_t *flags = new_flags();
 	queue_open(&other, fixture.cpu);
-	hsa_barrier_and_packet_t barrier = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(1));
-	barrier.dep_signal[4] = start_spinning(&queue, flags);
-	queue_submit(other.handle, &barrier);
+	hsa_signal_t passed = submit_barrier_on(&other, start_spinning(&queue, flags));
 	sleep_ns(SETTLE_NS);
-	assert_int_equal(hsa_signal_load_scacquire(barrier.completion_signal), 1);
+	assert_int_equal(hsa_signal_load_scacquire(passed), 1);
 	flags[1] = 1;
-	assert_int_equal(fixture_wait(barrier.completion_signal), 0);
+	assert_int_equal(fixture_wait(passed), 0);
 	assert_ok(hsa_queue_destroy(other.handle));
 }
 
@@ -276,6 +288,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		QUEUE_TEST(bad_queues_are_refused),
 		QUEUE_TEST(every_work_item_runs_once),
+		QUEUE_TEST(cpu_completes_an_empty_grid),
 		QUEUE_TEST(groups_have_their_own_segments),
 		QUEUE_TEST(barriers_wait_for_all_or_any),
 		QUEUE_TEST(cpu_queue_waits_for_a_kernel_of_another),

@@ -1,10 +1,13 @@
 /* Opening the runtime, and what it says of the system, its agents and their instruction sets. */
 #include <dirent.h>
+#include <glob.h>
 #include <hsa/hsa_ven_amd_loader.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/support/hsa.h"
+#include "tests/runtime/agent_helpers.h"
+#include "util/sysfs.h"
 
 static void closed_runtime_refuses_calls(void **state)
 {
@@ -39,6 +42,23 @@ static size_t count_entries(const char *path)
 	return count;
 }
 
+static void loading_starts_no_thread_and_sets_no_handler(void **state)
+{
+	(void)state;
+	glob_t threads; /* by name, since a sanitizer may have one */
+	assert_int_equal(glob("/proc/self/task/*/comm", 0, NULL, &threads), 0);
+	for (size_t i = 0; i < threads.gl_pathc; i++) {
+		char name[SYSFS_FILE_BYTES];
+		assert_int_equal(sysfs_read(threads.gl_pathv[i], name), 0);
+		assert_null(strstr(name, "tandem-"));
+	}
+	globfree(&threads);
+
+	struct sigaction on_trap; /* the one of our five that neither cmocka nor a sanitizer takes */
+	assert_int_equal(sigaction(SIGTRAP, NULL, &on_trap), 0);
+	assert_true(on_trap.sa_handler == SIG_DFL);
+}
+
 static bool never_called(hsa_signal_value_t value, void *argument)
 {
 	(void)value, (void)argument;
@@ -54,9 +74,7 @@ static void leave_one_of_everything(void **state)
 	fixture_open(state);
 	hsa_signal_t never = fixture_signal(1);
 	queue_open(&queue, fixture.agent);
-	hsa_barrier_and_packet_t barrier = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(1));
-	barrier.dep_signal[0] = never;
-	queue_submit(queue.handle, &barrier);
+	submit_barrier_on(&queue, never);
 	assert_ok(hsa_amd_signal_async_handler(never, HSA_SIGNAL_CONDITION_EQ, 0, never_called, NULL));
 	assert_ok(hsa_signal_group_create(1, &never, 1, &fixture.agent, &group));
 	assert_ok(hsa_amd_memory_lock_to_pool(host, sizeof(host), NULL, 0, fixture.coarse, 0, &locked));
@@ -194,6 +212,7 @@ static void extensions_are_reported_truthfully(void **state)
 int main(void)
 {
 	const struct CMUnitTest opening[] = {
+		cmocka_unit_test(loading_starts_no_thread_and_sets_no_handler),
 		cmocka_unit_test(closed_runtime_refuses_calls),
 		cmocka_unit_test(reopening_leaks_no_thread_or_file),
 	};

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "kernels.cl.h"
-#include "tests/support/hsa.h"
+#include "tests/runtime/agent_helpers.h"
 
 #define ITEMS 192
 #define GROUP_ITEMS 64
@@ -123,19 +123,12 @@ static void locks_of_one_page_end_one_by_one(void **state)
 	}
 }
 
-static bool saves_waves(void)
-{
-	bool saves;
-	assert_ok(hsa_agent_get_info(fixture.agent, (hsa_agent_info_t)TANDEM_AGENT_INFO_CAN_STOP_KERNELS, &saves));
-	return saves;
-}
-
 static void expect_exception(const char *kernel, int status, const char *cause)
 {
 	struct test_queue queue, next;
 	queue_open(&queue, fixture.agent);
 	struct test_launch launch = { .kernel = kernel, .grid = { ITEMS }, .group = { GROUP_ITEMS } };
-	assert_true(fixture_wait(queue_launch(&queue, launch)) < 0 || !saves_waves());
+	assert_true(fixture_wait(queue_launch(&queue, launch)) < 0 || !can_stop_kernels());
 	assert_eventually(queue.callback_count == 1);
 	assert_int_equal(queue.status, status);
 	assert_non_null(strstr(tandem_queue_error(queue.handle), cause));
@@ -167,7 +160,7 @@ static void an_illegal_instruction_is_named(void **state)
 static void a_debug_trap_does_nothing(void **state)
 {
 	(void)state;
-	if (!saves_waves())
+	if (!can_stop_kernels())
 		skip();
 	struct test_queue queue;
 	int *out = fixture_allocate(fixture.fine, sizeof(int));

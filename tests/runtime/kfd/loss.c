@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/support/hsa.h"
+#include "tests/runtime/agent_helpers.h"
 
 static _Atomic uint32_t event_reasons;
 static _Atomic unsigned event_count;
@@ -21,14 +21,6 @@ static hsa_status_t note_event(const hsa_amd_event_t *event, void *data)
 		event_reasons = event->memory_fault.fault_reason_mask;
 	event_count++;
 	return HSA_STATUS_SUCCESS;
-}
-
-static hsa_signal_t submit_barrier(const struct test_queue *queue, hsa_signal_t dependency)
-{
-	hsa_barrier_and_packet_t barrier = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(1));
-	barrier.dep_signal[0] = dependency;
-	queue_submit(queue->handle, &barrier);
-	return barrier.completion_signal;
 }
 
 /* The virtual APU brings about the other two losses by itself, at the first dispatch. */
@@ -56,7 +48,7 @@ static void every_queue_hears_of_it_and_later_calls_fail(void **state)
 	             "memory_order_release, memory_scope_all_svm_devices); }");
 	queue_open(&culprit, fixture.agent);
 	queue_open(&waiting, fixture.agent);
-	hsa_signal_t never = submit_barrier(&waiting, fixture_signal(1));
+	hsa_signal_t never = submit_barrier_on(&waiting, fixture_signal(1));
 
 	assert_true(fixture_wait(provoke(&culprit)) < 0);
 	assert_true(fixture_wait(never) < 0);
@@ -69,7 +61,7 @@ static void every_queue_hears_of_it_and_later_calls_fail(void **state)
 	hsa_queue_t *late;
 	assert_status(hsa_queue_create(fixture.agent, 64, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0, &late), status);
 	queue_open(&on_cpu, fixture.cpu);
-	assert_int_equal(fixture_wait(submit_barrier(&on_cpu, (hsa_signal_t){ 0 })), 0);
+	assert_int_equal(fixture_wait(submit_barrier(&on_cpu)), 0);
 
 	const char *reason;
 	fixture_close(state);
