@@ -3,11 +3,15 @@
 #include "runtime/queues/packet.h"
 #include "runtime/runtime.h"
 
-/* A forked child may lack the queue's memory. It gets a stand-in, and so does NULL. */
+/* A forked child may lack the queue's memory. It gets a stand-in that is always empty, and so does NULL. */
 static const amd_queue_t *shared_of(const hsa_queue_t *queue)
 {
 	static amd_queue_t stand_in;
-	return !queue || runtime_is_forked() ? &stand_in : (const amd_queue_t *)queue;
+	if (likely(queue && !runtime_is_forked()))
+		return (const amd_queue_t *)queue;
+	atomic_store(read_index_of(&stand_in), 0);
+	atomic_store(write_index_of(&stand_in), 0);
+	return &stand_in;
 }
 
 uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t *queue)

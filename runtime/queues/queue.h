@@ -13,8 +13,8 @@
 
 struct queue {
 	amd_queue_t *shared;
-	struct agent
-	        *agent; /* NULL for a soft queue, whose packets the application runs, and then so are the next two */
+	/* These three are NULL for a soft queue, whose packets the application runs. */
+	struct agent *agent;
 	struct agent_queue *backend;
 	struct signal *doorbell;
 	_Atomic uint64_t marked; /* pending.c has seen the packets before this index */
@@ -25,8 +25,10 @@ struct queue {
 	void *callback_data;
 	uint32_t cu_mask[QUEUE_MAX_CUS / CU_MASK_WORD_BITS];
 
-	pthread_mutex_t stop_lock; /* for these two, and for failing packets */
+	pthread_mutex_t stop_lock; /* for these four, and for failing packets */
 	bool halted, drained;
+	uint64_t first_unmarked; /* a GPU was halted before it was rung for this packet, so none from here on has run */
+	uint64_t taken_end;      /* it may have emptied the slots before this one, beyond its read index */
 
 	_Atomic hsa_status_t status; /* why it ended. The next two are written before it, once. */
 	bool failed;                 /* by itself, not at the application's wish */
@@ -69,7 +71,10 @@ void queue_reject_packets(struct queue *queue);
 /* Notes the packets up to `index` as submitted, on a queue without an exact read index. */
 void pending_mark(struct queue *queue, uint64_t index);
 
-/* Fails the completion signals of a halted queue's unfinished packets. */
+/* Notes how far the agent had come. To be called once, after halting and before pending_fail(). */
+void pending_settle(struct queue *queue);
+
+/* Fails the completion signals of a halted queue's unfinished packets. A failed queue also gives up their slots. */
 void pending_fail(struct queue *queue);
 
 /* The kernel that the queue is running, as far as can be told, and its packet's index. 0 if there is none. */
