@@ -3,9 +3,16 @@
 
 #include <hsa/hsa.h>
 #include <hsa/hsa_ven_amd_loader.h>
+#include <stdatomic.h>
+
+/* Enough of a kernel's name for a message. */
+#define KERNEL_NAME_BYTES 256
 
 /* Copies the name of the loaded kernel at `kernel_object`, and its descriptor's agent. False if there is none. */
 bool loader_describe_kernel(uint64_t kernel_object, char *name, size_t name_capacity, hsa_agent_t *agent);
+
+/* Counts the kernels that were unloaded. While it stands still, a kernel that was found is still there. */
+extern _Atomic uint64_t loader_unloaded_kernels;
 
 extern const hsa_ven_amd_loader_1_03_pfn_t loader_extension_table;
 

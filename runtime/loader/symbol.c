@@ -10,6 +10,8 @@
 static pthread_mutex_t kernels_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table kernels; /* of every executable, by address */
 
+_Atomic uint64_t loader_unloaded_kernels;
+
 struct symbol *symbol_find(const struct executable *executable, const char *name, const struct agent *agent)
 {
 	for (struct table_link *link = table_find(&executable->names, name_hash(name)); link;
@@ -49,6 +51,7 @@ static void symbol_remove(struct symbol *symbol)
 	if (symbol->definition.kind == HSA_SYMBOL_KIND_KERNEL) {
 		pthread_mutex_lock(&kernels_lock);
 		table_remove(&kernels, &symbol->address_link);
+		loader_unloaded_kernels++;
 		pthread_mutex_unlock(&kernels_lock);
 	}
 	handle_withdraw(&symbol->handle);

@@ -11,7 +11,6 @@
 
 #define VARIABLE "TANDEM_WATCHDOG_MS"
 #define LOOKS_PER_LIMIT 4
-#define KERNEL_NAME_BYTES 256
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool configured;

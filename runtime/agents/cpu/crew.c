@@ -66,13 +66,6 @@ uint32_t crew_concurrent_groups(void)
 	return MAX(all_core_count, LEAST_CONCURRENT_GROUPS);
 }
 
-static uint64_t unclaimed_groups(const struct job *job)
-{
-	uint64_t claimed = atomic_load(&job->next_group);
-	uint64_t total = atomic_load(&job->group_count);
-	return (atomic_load(&job->members) & JOB_OPEN) && total > claimed ? total - claimed : 0;
-}
-
 static bool join(struct job *job)
 {
 	uint32_t members = atomic_load(&job->members);
@@ -185,10 +178,12 @@ static void attach_helpers(struct job *job, uint64_t wanted, uint32_t limit)
 	}
 }
 
-/* Its processor takes a core and a group of its own. */
+/* Its processor takes a core and a group of its own. The monitor may see the count of a later dispatch, even 0. */
 static uint64_t helpers_wanted(const struct job *job)
 {
-	return MIN(atomic_load(&job->core_count), atomic_load(&job->group_count)) - 1;
+	uint64_t group_count = atomic_load(&job->group_count);
+	uint32_t core_count = atomic_load(&job->core_count);
+	return group_count ? MIN(core_count, group_count) - 1 : 0;
 }
 
 void crew_invite(struct job *job)
@@ -208,7 +203,9 @@ static bool watch_job(struct job *job)
 {
 	uint32_t serial = atomic_load(&job->serial);
 	uint64_t group = atomic_load(&job->next_group);
-	uint64_t unclaimed = atomic_load(&job->stop) ? 0 : unclaimed_groups(job);
+	uint64_t group_count = atomic_load(&job->group_count);
+	bool is_running = (atomic_load(&job->members) & JOB_OPEN) && !atomic_load(&job->stop);
+	uint64_t unclaimed = is_running && group_count > group ? group_count - group : 0;
 	bool is_same_dispatch = serial == job->seen_serial;
 	job->stalled_ticks = is_same_dispatch && group == job->seen_group ? job->stalled_ticks + 1 : 0;
 	job->seen_serial = serial;
@@ -217,7 +214,7 @@ static bool watch_job(struct job *job)
 		return !is_same_dispatch;
 
 	atomic_fetch_add(&job->invitation, 1);
-	bool is_concurrent = atomic_load(&job->group_count) <= crew_concurrent_groups();
+	bool is_concurrent = group_count <= crew_concurrent_groups();
 	if (is_concurrent && job->stalled_ticks >= STALL_TICKS)
 		attach_helpers(job, (atomic_load(&job->members) & JOB_MEMBER_MASK) + unclaimed, UINT32_MAX);
 	else if (atomic_load(&job->priority) == HSA_AMD_QUEUE_PRIORITY_LOW)

@@ -18,7 +18,10 @@ static struct known_kernel *find_kernel(struct dispatcher *dispatcher, uint64_t 
 {
 	struct known_kernel *known =
 	        &dispatcher->known[kernel_object * FIBONACCI_MULTIPLIER >> (64 - KNOWN_KERNEL_BITS)];
-	if (likely(kernel_object && known->kernel_object == kernel_object))
+	/* Relaxed: the packet's header orders it after any unloading that its producer knows of. */
+	uint64_t unloaded_kernels = atomic_load_explicit(&loader_unloaded_kernels, memory_order_relaxed);
+	bool is_same = kernel_object && known->kernel_object == kernel_object;
+	if (likely(is_same && known->unloaded_kernels == unloaded_kernels))
 		return known;
 
 	char name[KERNEL_NAME_BYTES];
@@ -30,7 +33,9 @@ static struct known_kernel *find_kernel(struct dispatcher *dispatcher, uint64_t 
 		           kernel_object);
 		return NULL;
 	}
-	*known = (struct known_kernel){ .kernel_object = kernel_object };
+	if (!is_same)
+		*known = (struct known_kernel){ .kernel_object = kernel_object };
+	known->unloaded_kernels = unloaded_kernels;
 	return known;
 }
 

@@ -9,6 +9,7 @@
 /* A kernel that the loader has vouched for. */
 struct known_kernel {
 	uint64_t kernel_object;
+	uint64_t unloaded_kernels; /* the loader's count at that time */
 	struct estimate estimate;
 };
 

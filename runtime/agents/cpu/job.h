@@ -9,8 +9,6 @@
 #include "runtime/queues/packet.h"
 #include "runtime/signals/signal.h"
 
-#define KERNEL_NAME_BYTES 256
-
 /* A queue has one, which it fills anew for each dispatch. The parts lie on separate cache lines, by who writes them. */
 struct job {
 	/* Constant while the job is open. */
