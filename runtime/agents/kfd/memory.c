@@ -100,6 +100,46 @@ static void *page_of(void *address)
 	return (char *)address - (uintptr_t)address % GPU_PAGE_BYTES;
 }
 
+static bool takes_any_pointer(const struct kfd *kfd)
+{
+	for (uint32_t i = 0; i < kfd->driver.gpu_count; i++)
+		if (!kfd->gpus[i].agent.properties.system_sharing)
+			return false;
+	return true;
+}
+
+/* With XNACK, pages must not be registered as a buffer. KFD would refuse those that a kernel has touched through a
+ * plain pointer, and take a later touch of the others for a page fault. So it is only asked to check the range, and to
+ * leave it where it is. It forgets that when the pages are unmapped. */
+static hsa_status_t share_in_place(const struct kfd *kfd, void *start, size_t span)
+{
+	HSA_SVM_ATTRIBUTE attributes[DRIVER_MAX_GPUS];
+	for (uint32_t i = 0; i < kfd->driver.gpu_count; i++)
+		attributes[i] = (HSA_SVM_ATTRIBUTE){ HSA_SVM_ATTR_ACCESS_IN_PLACE, kfd->gpu_nodes[i] };
+	if (hsaKmtSVMSetAttr(start, span, kfd->driver.gpu_count, attributes) == HSAKMT_STATUS_SUCCESS)
+		return HSA_STATUS_SUCCESS;
+	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot share the %zu bytes at %p: %s", span, start,
+	            strerror(errno));
+}
+
+static hsa_status_t register_pages(void *start, size_t span, bool coarse, HSAuint64 *device_start)
+{
+	/* The thunk shares a registration among ranges of the same start and size. One byte less, which takes the same
+	 * pages, keeps a fine-grained range apart from a coarse-grained one. */
+	size_t bytes = span - !coarse;
+	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .CoarseGrain = coarse } };
+	if (hsaKmtRegisterMemoryWithFlags(start, bytes, flags) != HSAKMT_STATUS_SUCCESS)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+		            "KFD cannot lock the %zu bytes at %p, which must be writable: %s", span, start,
+		            strerror(errno));
+	if (hsaKmtMapMemoryToGPU(start, bytes, device_start) == HSAKMT_STATUS_SUCCESS)
+		return HSA_STATUS_SUCCESS;
+	int error = errno;
+	deregister(start);
+	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot map the %zu bytes at %p: %s", span, start,
+	            strerror(error));
+}
+
 hsa_status_t memory_lock(struct driver *driver, void *host, size_t bytes, enum memory_kind kind, void **device)
 {
 	struct kfd *kfd = kfd_of(driver);
@@ -111,32 +151,23 @@ hsa_status_t memory_lock(struct driver *driver, void *host, size_t bytes, enum m
 		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION, "%s can lock memory only as coarse-grained",
 		            kfd->gpus[0].apu->name);
 
-	/* The thunk shares a registration among ranges of the same start and size. One byte less, which takes the same
-	 * pages, keeps a fine-grained range apart from a coarse-grained one. */
 	void *start = page_of(host);
 	size_t lead = (size_t)((char *)host - (char *)start);
-	size_t span = align_up(lead + bytes, GPU_PAGE_BYTES) - !coarse;
-	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .CoarseGrain = coarse } };
-	if (hsaKmtRegisterMemoryWithFlags(start, span, flags) != HSAKMT_STATUS_SUCCESS)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-		            "KFD cannot lock %zu bytes at %p, which must be writable: %s", bytes, host,
-		            strerror(errno));
+	size_t span = align_up(lead + bytes, GPU_PAGE_BYTES);
+	if (takes_any_pointer(kfd))
+		return share_in_place(kfd, start, span);
 	HSAuint64 device_start = (uintptr_t)start;
-	if (hsaKmtMapMemoryToGPU(start, span, &device_start) != HSAKMT_STATUS_SUCCESS) {
-		int error = errno;
-		deregister(start);
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot map the %zu bytes at %p: %s", bytes, host,
-		            strerror(error));
-	}
+	hsa_status_t status = register_pages(start, span, coarse, &device_start);
 	*device = (char *)(uintptr_t)device_start + lead;
-	return HSA_STATUS_SUCCESS;
+	return status;
 }
 
 /* The address on the GPU names the registration: the host's may start several. */
 void memory_unlock(struct driver *driver, void *host, size_t bytes, void *device)
 {
 	(void)bytes;
-	if (device == host && is_reachable_already(kfd_of(driver), host))
+	const struct kfd *kfd = kfd_of(driver);
+	if (device == host && (takes_any_pointer(kfd) || is_reachable_already(kfd, host)))
 		return;
 	if (unmap(page_of(device)))
 		deregister(page_of(device));
