@@ -26,5 +26,5 @@ static inline hsa_status_t answer_query(const struct answer *answers, size_t cou
 			return HSA_STATUS_SUCCESS;
 		}
 	}
-	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%#x is not an attribute that this query knows", attribute);
+	return fail_attribute(attribute);
 }

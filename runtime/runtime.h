@@ -52,10 +52,8 @@ hsa_status_t fail_closed(void);
 /* What a call returns when agent_from_handle() finds nothing, which it does too in a closed runtime. */
 hsa_status_t fail_agent(hsa_agent_t handle);
 
-static inline hsa_agent_t agent_handle(const struct agent *agent)
-{
-	return (hsa_agent_t){ (uintptr_t)agent };
-}
+/* Checks the arguments of a call that iterates over something of an agent's. NULL, with the cause in *status. */
+const struct agent *agent_to_iterate(hsa_agent_t handle, bool has_callback, hsa_status_t *status);
 
 /* Checks a list of agents that the application passed. */
 hsa_status_t agents_check(const hsa_agent_t *agents, uint32_t count);

@@ -26,6 +26,11 @@ hsa_status_t fail_null(const char *name)
 	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the argument `%s` is NULL", name);
 }
 
+hsa_status_t fail_attribute(uint32_t attribute)
+{
+	return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%#x is not an attribute that this query knows", attribute);
+}
+
 hsa_status_t fail_no_memory(const char *what)
 {
 	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "there is no memory for %s", what);

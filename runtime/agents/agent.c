@@ -30,6 +30,16 @@ hsa_status_t fail_agent(hsa_agent_t handle)
 	return fail(HSA_STATUS_ERROR_INVALID_AGENT, "%#" PRIx64 " is not an agent", handle.handle);
 }
 
+const struct agent *agent_to_iterate(hsa_agent_t handle, bool has_callback, hsa_status_t *status)
+{
+	const struct agent *agent = agent_from_handle(handle);
+	if (!agent)
+		*status = fail_agent(handle);
+	else
+		*status = has_callback ? HSA_STATUS_SUCCESS : fail_null("callback");
+	return has_callback ? agent : NULL;
+}
+
 hsa_status_t agents_check(const hsa_agent_t *agents, uint32_t count)
 {
 	if (count && !agents)
@@ -183,13 +193,11 @@ hsa_status_t hsa_amd_coherency_set_type(hsa_agent_t handle, hsa_amd_coherency_ty
 hsa_status_t hsa_agent_iterate_caches(hsa_agent_t handle, hsa_status_t (*callback)(hsa_cache_t cache, void *data),
                                       void *data)
 {
-	const struct agent *agent = agent_from_handle(handle);
+	hsa_status_t status;
+	const struct agent *agent = agent_to_iterate(handle, callback != NULL, &status);
 	if (!agent)
-		return fail_agent(handle);
-	if (!callback)
-		return fail_null("callback");
+		return status;
 	const uint32_t *sizes = agent->properties.cache_bytes;
-	hsa_status_t status = HSA_STATUS_SUCCESS;
 	for (size_t i = 0; !status && i < ARRAY_SIZE(agent->properties.cache_bytes); i++)
 		if (sizes[i])
 			status = callback((hsa_cache_t){ (uintptr_t)&sizes[i] }, data);

@@ -51,10 +51,11 @@ struct agent_ops {
 	                             uint32_t private_bytes, struct agent_queue **out);
 	/* Announces the packets up to `index`, with release order. Any number of threads may ring at once. */
 	void (*queue_ring)(struct agent_queue *queue, uint64_t index);
-	/* Stops for good, even a spinning kernel. Afterwards the agent touches none of the queue's packets or signals.
-	 */
+	/* Stops for good, even a spinning kernel. The agent then touches none of the queue's packets or signals. */
 	hsa_status_t (*queue_halt)(struct agent_queue *queue);
 	void (*queue_destroy)(struct agent_queue *queue); /* only once halted */
+	/* The core has checked both. The mask has whole words, and names at least one of the agent's units and no
+	 * other. */
 	hsa_status_t (*queue_set_cu_mask)(struct agent_queue *queue, uint32_t bit_count, const uint32_t *mask);
 	hsa_status_t (*queue_set_priority)(struct agent_queue *queue, hsa_amd_queue_priority_t priority);
 	/* Makes newly written code safe to run. */
@@ -68,9 +69,15 @@ struct agent {
 	struct agent_properties properties;
 };
 
+/* Zero for NULL. */
+static inline hsa_agent_t agent_handle(const struct agent *agent)
+{
+	return (hsa_agent_t){ (uintptr_t)agent };
+}
+
 /* What the core offers to agents and the loader. */
 
-/* NULL unless the runtime is open and `handle` is one of its agents. A handle is the agent's address. */
+/* NULL unless the runtime is open and `handle` is one of its agents. */
 struct agent *agent_from_handle(hsa_agent_t handle);
 
 /* Reports, from any thread, that a queue cannot go on. The core halts it, tells its callback and wakes its waiters,

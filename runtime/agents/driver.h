@@ -56,7 +56,7 @@ const char *kfd_thunk_version(void);
 /* NULL unless the runtime is open in this process. */
 struct driver *runtime_driver(void);
 
-/* Wakes whoever sleeps on a signal of `line`, to look at its value again. */
+/* Looks at every watched signal of `line`, and wakes those whose condition holds. */
 void signal_line_fired(uint32_t line);
 
 /* Hands a GPU memory fault or reset to the application's system event handlers, on another thread. */

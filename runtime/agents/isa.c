@@ -47,10 +47,9 @@ hsa_status_t hsa_isa_from_name(const char *name, hsa_isa_t *isa)
 
 hsa_status_t hsa_agent_iterate_isas(hsa_agent_t handle, hsa_status_t (*callback)(hsa_isa_t isa, void *data), void *data)
 {
-	const struct agent *agent = agent_from_handle(handle);
-	if (!agent)
-		return fail_agent(handle);
-	return callback ? callback(agent_isa(agent), data) : fail_null("callback");
+	hsa_status_t status;
+	const struct agent *agent = agent_to_iterate(handle, callback != NULL, &status);
+	return agent ? callback(agent_isa(agent), data) : status;
 }
 
 hsa_status_t hsa_isa_get_info_alt(hsa_isa_t isa, hsa_isa_info_t attribute, void *value)

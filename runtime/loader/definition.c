@@ -57,5 +57,5 @@ hsa_status_t definition_get_info(const struct definition *definition, hsa_code_s
 	case HSA_CODE_SYMBOL_INFO_KERNEL_DYNAMIC_CALLSTACK:
 		return reply(value, bool, definition->kernel.dynamic_stack);
 	}
-	return unknown_attribute(attribute);
+	return fail_attribute(attribute);
 }

@@ -22,7 +22,7 @@ static hsa_status_t create(hsa_profile_t profile, hsa_default_float_rounding_mod
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
 	if (!out)
-		return null_argument();
+		return fail_null("executable");
 	if (profile > HSA_PROFILE_FULL || rounding_mode > HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR ||
 	    state > HSA_EXECUTABLE_STATE_FROZEN)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "there is no such profile, rounding mode or state");
@@ -226,17 +226,17 @@ hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t executable, 
 	return reader ? executable_load(target, runner, &reader->source, loaded_code_object) : status;
 }
 
-/* A NULL `agent_handle` defines the variable for the whole program. */
-static hsa_status_t define_external(hsa_executable_t handle, const hsa_agent_t *agent_handle, const char *name,
-                                    void *address, bool read_only)
+/* A NULL `owner` defines the variable for the whole program. */
+static hsa_status_t define_external(hsa_executable_t handle, const hsa_agent_t *owner, const char *name, void *address,
+                                    bool read_only)
 {
 	hsa_status_t status;
 	struct agent *agent = NULL;
 	struct executable *executable = handle_find(handle.handle, HANDLE_EXECUTABLE, &status);
-	if (!executable || (agent_handle && !(agent = agent_find(*agent_handle, &status))))
+	if (!executable || (owner && !(agent = agent_find(*owner, &status))))
 		return status;
 	if (!name || !address)
-		return null_argument();
+		return fail_null(name ? "address" : "variable_name");
 	status = begin_change(executable);
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
@@ -295,7 +295,7 @@ hsa_status_t hsa_executable_validate_alt(hsa_executable_t executable, const char
 	hsa_status_t status;
 	if (!handle_find(executable.handle, HANDLE_EXECUTABLE, &status))
 		return status;
-	return result ? reply(result, uint32_t, 0) : null_argument();
+	return result ? reply(result, uint32_t, 0) : fail_null("result");
 }
 
 hsa_status_t hsa_executable_validate(hsa_executable_t executable, uint32_t *result)
@@ -310,7 +310,7 @@ hsa_status_t hsa_executable_get_info(hsa_executable_t executable, hsa_executable
 	if (!target)
 		return status;
 	if (!value)
-		return null_argument();
+		return fail_null("value");
 	switch (attribute) {
 	case HSA_EXECUTABLE_INFO_PROFILE:
 		return reply(value, hsa_profile_t, target->profile);
@@ -320,7 +320,7 @@ hsa_status_t hsa_executable_get_info(hsa_executable_t executable, hsa_executable
 	case HSA_EXECUTABLE_INFO_DEFAULT_FLOAT_ROUNDING_MODE:
 		return reply(value, hsa_default_float_rounding_mode_t, target->rounding_mode);
 	}
-	return unknown_attribute(attribute);
+	return fail_attribute(attribute);
 }
 
 void executable_destroy(struct executable *executable)

@@ -40,11 +40,6 @@ struct symbol {
 	char name[];
 };
 
-static inline hsa_agent_t agent_handle_or_zero(const struct agent *agent)
-{
-	return (hsa_agent_t){ (uintptr_t)agent };
-}
-
 /* NULL, with the status that the API asks for, unless `handle` is an agent's. */
 struct agent *agent_find(hsa_agent_t handle, hsa_status_t *status);
 

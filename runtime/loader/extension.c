@@ -46,7 +46,7 @@ hsa_status_t hsa_ven_amd_loader_query_executable(const void *device_address, hsa
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
 	if (!executable)
-		return null_argument();
+		return fail_null("executable");
 	struct loaded_object probe = { .image.base = (uint8_t *)device_address, .object.image_bytes = 1 };
 	pthread_mutex_lock(&index_lock);
 	struct loaded_object **found = tfind(&probe, &index_root, compare_images);
@@ -63,7 +63,7 @@ hsa_status_t hsa_ven_amd_loader_query_host_address(const void *device_address, c
 	hsa_status_t status = hsa_ven_amd_loader_query_executable(device_address, &executable);
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
-	return host_address ? reply(host_address, const void *, device_address) : null_argument();
+	return host_address ? reply(host_address, const void *, device_address) : fail_null("host_address");
 }
 
 /* One for each image, as in ROCr. The storage is described as memory even if that was read from a file. */
@@ -79,7 +79,7 @@ static void list_image(const void *node, VISIT visit, void *data)
 	if ((visit != postorder && visit != leaf) || listing->count++ >= listing->capacity)
 		return;
 	listing->descriptors[listing->count - 1] = (hsa_ven_amd_loader_segment_descriptor_t){
-		.agent = agent_handle_or_zero(loaded->agent),
+		.agent = agent_handle(loaded->agent),
 		.executable = executable_of(loaded),
 		.code_object_storage_type = HSA_VEN_AMD_LOADER_CODE_OBJECT_STORAGE_TYPE_MEMORY,
 		.code_object_storage_base = loaded->source.bytes,
@@ -118,7 +118,7 @@ hsa_status_t hsa_ven_amd_loader_executable_iterate_loaded_code_objects(
 	if (!target)
 		return status;
 	if (!callback)
-		return null_argument();
+		return fail_null("callback");
 	struct list *head = &target->objects;
 	for (struct list *link = head; status == HSA_STATUS_SUCCESS && (link = executable_step(target, head, link));) {
 		const struct loaded_object *loaded = container_of(link, struct loaded_object, link);
@@ -138,7 +138,7 @@ static hsa_status_t describe_loaded(const struct loaded_object *loaded,
 		             loaded->agent ? HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_KIND_AGENT
 		                           : HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_KIND_PROGRAM);
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_AGENT:
-		return reply(value, hsa_agent_t, agent_handle_or_zero(loaded->agent));
+		return reply(value, hsa_agent_t, agent_handle(loaded->agent));
 	case HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_CODE_OBJECT_STORAGE_TYPE:
 		return reply(value, uint32_t,
 		             loaded->source.file == NO_FILE ? HSA_VEN_AMD_LOADER_CODE_OBJECT_STORAGE_TYPE_MEMORY
@@ -160,7 +160,7 @@ static hsa_status_t describe_loaded(const struct loaded_object *loaded,
 		memcpy(value, loaded->uri, strlen(loaded->uri)); // NOLINT(bugprone-not-null-terminated-result)
 		return HSA_STATUS_SUCCESS;
 	}
-	return unknown_attribute(attribute);
+	return fail_attribute(attribute);
 }
 
 hsa_status_t hsa_ven_amd_loader_loaded_code_object_get_info(hsa_loaded_code_object_t loaded_code_object,
@@ -171,7 +171,7 @@ hsa_status_t hsa_ven_amd_loader_loaded_code_object_get_info(hsa_loaded_code_obje
 	const struct loaded_object *loaded = handle_find(loaded_code_object.handle, HANDLE_LOADED_OBJECT, &status);
 	if (!loaded)
 		return status;
-	return value ? describe_loaded(loaded, attribute, value) : null_argument();
+	return value ? describe_loaded(loaded, attribute, value) : fail_null("value");
 }
 
 hsa_status_t hsa_ven_amd_loader_iterate_executables(hsa_status_t (*callback)(hsa_executable_t, void *), void *data)
@@ -180,7 +180,7 @@ hsa_status_t hsa_ven_amd_loader_iterate_executables(hsa_status_t (*callback)(hsa
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
 	if (!callback)
-		return null_argument();
+		return fail_null("callback");
 	uint64_t *handles;
 	size_t count;
 	status = handle_list(HANDLE_EXECUTABLE, &handles, &count);

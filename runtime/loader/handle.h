@@ -41,10 +41,6 @@ hsa_status_t handle_list(enum handle_kind kind, uint64_t **values, size_t *count
 
 hsa_status_t require_runtime(void);
 
-#define null_argument() fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%s: a required argument is NULL", __func__)
-#define unknown_attribute(attribute)                                                                                   \
-	fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%s: there is no attribute %d", __func__, (int)(attribute))
-
 /* Stores the answer to a query. */
 #define reply(value, type, answer)                                                                                     \
 	(*(type *)(value) = (answer), HSA_STATUS_SUCCESS) // NOLINT(bugprone-macro-parentheses)

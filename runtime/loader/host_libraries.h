@@ -3,7 +3,7 @@
 
 #include "util/macros.h"
 
-/* Searches libc, libm, libgcc_s and libmvec, in that order. */
+/* Searches libmvec for a vector function, and libc, libm and libgcc_s, in that order, for any other. */
 bool host_libraries_find(const char *name, uint64_t *address);
 
 /* Only once no host code object is loaded. */

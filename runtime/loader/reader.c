@@ -13,7 +13,7 @@
 static hsa_status_t check_creation(const hsa_code_object_reader_t *out)
 {
 	hsa_status_t status = require_runtime();
-	return status != HSA_STATUS_SUCCESS || out ? status : null_argument();
+	return status != HSA_STATUS_SUCCESS || out ? status : fail_null("code_object_reader");
 }
 
 static hsa_status_t publish(struct reader *reader, struct source source, hsa_code_object_reader_t *out)

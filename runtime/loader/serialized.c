@@ -46,8 +46,10 @@ hsa_status_t hsa_code_object_deserialize(void *serialized_code_object, size_t se
 	hsa_status_t status = require_runtime();
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
-	if (!serialized_code_object || !size || !code_object)
-		return null_argument();
+	if (!code_object)
+		return fail_null("code_object");
+	if (!serialized_code_object || !size)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the code object is empty");
 	struct serialized_object *serialized = size < PTRDIFF_MAX ? malloc(sizeof(*serialized) + size) : NULL;
 	if (!serialized)
 		return out_of_memory();
@@ -72,8 +74,10 @@ hsa_status_t hsa_code_object_serialize(hsa_code_object_t code_object,
 	const struct serialized_object *serialized = handle_find(code_object.handle, HANDLE_CODE_OBJECT, &status);
 	if (!serialized)
 		return status;
-	if (!alloc_callback || !serialized_code_object || !serialized_code_object_size)
-		return null_argument();
+	if (!alloc_callback)
+		return fail_null("alloc_callback");
+	if (!serialized_code_object || !serialized_code_object_size)
+		return fail_null(serialized_code_object ? "serialized_code_object_size" : "serialized_code_object");
 	void *copy = NULL;
 	status = alloc_callback(serialized->object.file_bytes, callback_data, &copy);
 	if (status != HSA_STATUS_SUCCESS || !copy)
@@ -131,7 +135,7 @@ hsa_status_t hsa_code_object_get_info(hsa_code_object_t code_object, hsa_code_ob
 	if (!serialized)
 		return status;
 	if (!value)
-		return null_argument();
+		return fail_null("value");
 	switch (attribute) {
 	case HSA_CODE_OBJECT_INFO_VERSION:
 		snprintf(memset(value, 0, VERSION_TEXT_BYTES), VERSION_TEXT_BYTES, "%u.0", serialized->object.version);
@@ -147,7 +151,7 @@ hsa_status_t hsa_code_object_get_info(hsa_code_object_t code_object, hsa_code_ob
 	case HSA_CODE_OBJECT_INFO_DEFAULT_FLOAT_ROUNDING_MODE:
 		return reply(value, hsa_default_float_rounding_mode_t, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT);
 	}
-	return unknown_attribute(attribute);
+	return fail_attribute(attribute);
 }
 
 hsa_status_t hsa_executable_load_code_object(hsa_executable_t executable, hsa_agent_t agent,
@@ -173,7 +177,7 @@ hsa_status_t hsa_code_object_get_symbol_from_name(hsa_code_object_t code_object,
 	if (!serialized)
 		return status;
 	if (!symbol_name || !symbol)
-		return null_argument();
+		return fail_null(symbol_name ? "symbol" : "symbol_name");
 	for (size_t i = 0; i < serialized->object.definition_count; i++) {
 		if (strcmp(serialized->object.definitions[i].name, symbol_name) == 0) {
 			symbol->handle = handle_value(&serialized->symbols[i].handle);
@@ -195,7 +199,7 @@ hsa_status_t hsa_code_symbol_get_info(hsa_code_symbol_t code_symbol, hsa_code_sy
 	const struct code_symbol *symbol = handle_find(code_symbol.handle, HANDLE_CODE_SYMBOL, &status);
 	if (!symbol)
 		return status;
-	return value ? definition_get_info(symbol->definition, attribute, value) : null_argument();
+	return value ? definition_get_info(symbol->definition, attribute, value) : fail_null("value");
 }
 
 hsa_status_t hsa_code_object_iterate_symbols(hsa_code_object_t code_object,
@@ -207,7 +211,7 @@ hsa_status_t hsa_code_object_iterate_symbols(hsa_code_object_t code_object,
 	if (!serialized)
 		return status;
 	if (!callback)
-		return null_argument();
+		return fail_null("callback");
 	for (size_t i = 0; status == HSA_STATUS_SUCCESS && i < serialized->object.definition_count; i++)
 		status = callback(code_object, (hsa_code_symbol_t){ handle_value(&serialized->symbols[i].handle) },
 		                  data);

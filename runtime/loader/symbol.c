@@ -76,7 +76,7 @@ bool loader_describe_kernel(uint64_t kernel_object, char *name, size_t name_capa
 		const struct symbol *symbol = container_of(link, struct symbol, address_link);
 		snprintf(name, name_capacity, "%.*s", (int)(strlen(symbol->name) - strlen(KERNEL_SUFFIX)),
 		         symbol->name);
-		*agent = agent_handle_or_zero(symbol->agent);
+		*agent = agent_handle(symbol->agent);
 	}
 	pthread_mutex_unlock(&kernels_lock);
 	return link;
@@ -98,7 +98,7 @@ hsa_status_t hsa_executable_get_symbol_by_name(hsa_executable_t executable, cons
 	if (!target)
 		return status;
 	if (!symbol_name || !symbol)
-		return null_argument();
+		return fail_null(symbol_name ? "symbol" : "symbol_name");
 	struct symbol *found = agent ? find_locked(target, symbol_name, agent_from_handle(*agent)) : NULL;
 	if (!found)
 		found = find_locked(target, symbol_name, NULL);
@@ -126,10 +126,10 @@ hsa_status_t hsa_executable_symbol_get_info(hsa_executable_symbol_t executable_s
 	if (!symbol)
 		return status;
 	if (!value)
-		return null_argument();
+		return fail_null("value");
 	switch (attribute) {
 	case HSA_EXECUTABLE_SYMBOL_INFO_AGENT:
-		return reply(value, hsa_agent_t, agent_handle_or_zero(symbol->agent));
+		return reply(value, hsa_agent_t, agent_handle(symbol->agent));
 	case HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS:
 	case HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT:
 		return reply(value, uint64_t, symbol->executable->frozen ? symbol->address : 0);
@@ -150,7 +150,7 @@ hsa_status_t tandem_kernel_get_info(hsa_executable_symbol_t kernel, const tandem
 	if (!symbol)
 		return status;
 	if (!info)
-		return null_argument();
+		return fail_null("info");
 	if (symbol->definition.kind != HSA_SYMBOL_KIND_KERNEL)
 		return fail(HSA_STATUS_ERROR_INVALID_EXECUTABLE_SYMBOL, "%s is not a kernel", symbol->name);
 	*info = symbol->definition.kernel.info;
@@ -176,14 +176,14 @@ static hsa_status_t visit(hsa_executable_t handle, const struct visitor *visitor
 	if (!executable || (visitor->with_agent && !agent_find(visitor->owner, &status)))
 		return status;
 	if (!visitor->plain && !visitor->with_agent)
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the callback is NULL");
+		return fail_null("callback");
 
 	struct list *head = &executable->symbols;
 	for (struct list *link = head;
 	     status == HSA_STATUS_SUCCESS && (link = executable_step(executable, head, link));) {
 		const struct symbol *symbol = container_of(link, struct symbol, link);
 		hsa_executable_symbol_t found = { handle_value(&symbol->handle) };
-		if (!visitor->every_owner && agent_handle_or_zero(symbol->agent).handle != visitor->owner.handle)
+		if (!visitor->every_owner && agent_handle(symbol->agent).handle != visitor->owner.handle)
 			continue;
 		status = visitor->plain ? visitor->plain(handle, found, visitor->data)
 		                        : visitor->with_agent(handle, visitor->owner, found, visitor->data);

@@ -4,6 +4,8 @@
 #include <hsa/amd_hsa_queue.h>
 #include <stdatomic.h>
 
+#define BARRIER_DEPENDENCIES 5
+
 union packet {
 	_Atomic uint16_t header;
 	hsa_kernel_dispatch_packet_t dispatch;

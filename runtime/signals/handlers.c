@@ -1,5 +1,4 @@
-/* The application's asynchronous handlers and functions. A waiting handler is only a watch, so any number of them
- * cost nothing until their own signals change. */
+/* The application's asynchronous handlers and functions. A waiting handler is only a watch, so nothing polls it. */
 #include <pthread.h>
 #include <stdlib.h>
 

@@ -125,17 +125,28 @@ static bool make_tests(struct signal_test *tests, uint32_t count, const hsa_sign
 	return true;
 }
 
+/* It has no status to return, so a refusal looks like a timeout but for tandem_last_error(). */
 uint32_t hsa_amd_signal_wait_any(uint32_t count, hsa_signal_t *signals, hsa_signal_condition_t *conditions,
                                  hsa_signal_value_t *operands, uint64_t timeout_ns, hsa_wait_state_t hint,
                                  hsa_signal_value_t *satisfying_value)
 {
-	if (!runtime_is_open() || !count || !signals || !conditions || !operands)
+	if (!runtime_is_open()) {
+		fail_closed();
 		return WAIT_TIMED_OUT;
+	}
+	if (!count || !signals || !conditions || !operands) {
+		fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "a wait needs a signal, with its condition and operand");
+		return WAIT_TIMED_OUT;
+	}
 	struct signal_test few[TESTS_ON_STACK];
 	struct signal_test *tests = count <= TESTS_ON_STACK ? few : malloc(count * sizeof(*tests));
+	if (!tests) {
+		fail_no_memory("a wait");
+		return WAIT_TIMED_OUT;
+	}
 	uint32_t ready = WAIT_TIMED_OUT;
 	int64_t value = 0;
-	if (tests && make_tests(tests, count, signals, conditions, operands)) {
+	if (make_tests(tests, count, signals, conditions, operands)) {
 		struct wait wait = application_wait(tests, count, timeout_ns, hint);
 		/* Whoever blocks on several signals is a background thread, and should leave the cores to others. */
 		if (hint != HSA_WAIT_STATE_ACTIVE)

@@ -195,11 +195,13 @@ hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *to, const h
                                             const hsa_signal_t *dependencies, hsa_signal_t completion)
 {
 	(void)direction; /* there is one memory */
+	if (!agent_from_handle(agent))
+		return fail_agent(agent);
 	if (!range)
 		return fail_null("range");
 	struct box box = { .row_bytes = range->x, .row_count = range->y, .slice_count = range->z };
 	hsa_status_t status;
-	if ((status = agents_check(&agent, 1)) || (status = locate_rows(to, to_offset, range, &box.to)) ||
+	if ((status = locate_rows(to, to_offset, range, &box.to)) ||
 	    (status = locate_rows(from, from_offset, range, &box.from)))
 		return status;
 	return submit(&box, dependency_count, dependencies, completion);

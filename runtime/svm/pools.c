@@ -69,12 +69,8 @@ uint32_t pool_flags(const struct pool *pool)
 hsa_status_t hsa_agent_iterate_regions(hsa_agent_t handle, hsa_status_t (*callback)(hsa_region_t region, void *data),
                                        void *data)
 {
-	const struct agent *agent = agent_from_handle(handle);
-	if (!agent)
-		return fail_agent(handle);
-	if (!callback)
-		return fail_null("callback");
-	hsa_status_t status = HSA_STATUS_SUCCESS;
+	hsa_status_t status;
+	const struct agent *agent = agent_to_iterate(handle, callback != NULL, &status);
 	for (const struct pool *pool = pools; !status && pool < pools + pool_count; pool++)
 		if (pool->owner == agent || is_system_pool(pool))
 			status = callback((hsa_region_t){ (uintptr_t)pool }, data);
@@ -85,12 +81,8 @@ hsa_status_t hsa_amd_agent_iterate_memory_pools(hsa_agent_t handle,
                                                 hsa_status_t (*callback)(hsa_amd_memory_pool_t pool, void *data),
                                                 void *data)
 {
-	const struct agent *agent = agent_from_handle(handle);
-	if (!agent)
-		return fail_agent(handle);
-	if (!callback)
-		return fail_null("callback");
-	hsa_status_t status = HSA_STATUS_SUCCESS;
+	hsa_status_t status;
+	const struct agent *agent = agent_to_iterate(handle, callback != NULL, &status);
 	for (const struct pool *pool = pools; !status && pool < pools + pool_count; pool++)
 		if (pool->owner == agent)
 			status = callback((hsa_amd_memory_pool_t){ (uintptr_t)pool }, data);

@@ -4,10 +4,10 @@
 #include <stdio.h>
 
 #include "runtime/agents/agent.h"
+#include "runtime/queues/packet.h"
 #include "util/table.h"
 
 #define SPAN_NAME_BYTES 64
-#define SPAN_MAX_DEPENDENCIES 5
 
 enum span_kind {
 	SPAN_PACKET,
@@ -22,7 +22,7 @@ struct span {
 	uint64_t queue, index;
 	hsa_device_type_t device;
 	bool is_untimed; /* a GPU's packet whose times are not known: it stands where it was rung */
-	uint64_t completion, dependencies[SPAN_MAX_DEPENDENCIES]; /* signals, or 0 */
+	uint64_t completion, dependencies[BARRIER_DEPENDENCIES]; /* signals, or 0 */
 	char name[SPAN_NAME_BYTES];
 
 	struct table_link link; /* by `completion` */

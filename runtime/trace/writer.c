@@ -80,7 +80,7 @@ static void write_arrows(FILE *file, struct span *spans, size_t count)
 	struct table completers = { 0 };
 	uint64_t arrow_count = 0;
 	for (struct span *span = spans; span < spans + count; span++) {
-		for (size_t i = 0; i < SPAN_MAX_DEPENDENCIES; i++) {
+		for (size_t i = 0; i < BARRIER_DEPENDENCIES; i++) {
 			struct table_link *from = table_find(&completers, span->dependencies[i]);
 			if (from)
 				write_arrow(file, container_of(from, struct span, link), span, ++arrow_count);

@@ -1,6 +1,7 @@
 /* Signals: their operations, and every way of waiting for them. */
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/runtime/kernel_fixture.h"
 
@@ -133,6 +134,9 @@ static void wait_any_names_the_signal(void **state)
 	assert_int_equal(
 	        hsa_amd_signal_wait_any(COUNT, signals, conditions, operands, NS_PER_MS, HSA_WAIT_STATE_BLOCKED, NULL),
 	        UINT32_MAX);
+	assert_int_equal(hsa_amd_signal_wait_any(0, signals, conditions, operands, 0, HSA_WAIT_STATE_BLOCKED, NULL),
+	                 UINT32_MAX);
+	assert_non_null(strstr(tandem_last_error(), "needs a signal"));
 	assert_ok(hsa_amd_async_function(store_nine_later, &signals[CHOSEN]));
 	assert_int_equal(hsa_amd_signal_wait_any(COUNT, signals, conditions, operands, TEST_TIMEOUT_NS,
 	                                         HSA_WAIT_STATE_BLOCKED, &value),

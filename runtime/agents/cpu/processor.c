@@ -13,7 +13,6 @@
 #include "runtime/signals/spin.h"
 #include "runtime/trace/trace.h"
 
-#define BARRIER_DEPENDENCIES 5
 #define INTERRUPT_INTERVAL_NS NS_PER_MS
 
 struct processor {
@@ -52,8 +51,7 @@ static void sleep_until_news(struct processor *processor, const union packet *pa
 	for (sleeper_arm(&processor->sleeper); !has_news(processor, packet); sleeper_arm(&processor->sleeper))
 		sleeper_sleep(&processor->sleeper, NO_DEADLINE);
 	watch_remove(&watch);
-	/* The application may have set handlers of its own meanwhile. Here the check costs little beside the wake-up.
-	 */
+	/* The application may have set handlers of its own meanwhile. Beside a wake-up, the check costs little. */
 	guard_claim_signals();
 }
 

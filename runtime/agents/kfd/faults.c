@@ -98,7 +98,7 @@ static void lose(struct gpu *gpu, hsa_status_t status, const char *cause, uint64
 	pthread_mutex_unlock(&gpu->lock);
 	system_event_post(&(hsa_amd_event_t){
 	        .event_type = HSA_AMD_GPU_MEMORY_FAULT_EVENT,
-	        .memory_fault = { { (uintptr_t)&gpu->agent }, address, reasons },
+	        .memory_fault = { agent_handle(&gpu->agent), address, reasons },
 	});
 }
 

@@ -13,7 +13,7 @@
 
 #include "runtime/agents/driver.h"
 
-/* Each costs a system call at the start. Sleepers that share one only wake each other needlessly. */
+/* Each costs a system call at the start. An interrupt has all the watched signals of its line looked at. */
 #define LINE_COUNT 8
 
 enum event_role {

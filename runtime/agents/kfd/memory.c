@@ -32,8 +32,7 @@ void memory_free(void *address, size_t bytes)
 	complain(address);
 }
 
-/* If KFD refuses, the thunk reports success and counts the registration as gone. Registering it again sets that right.
- */
+/* If KFD refuses, the thunk reports success and counts the registration as gone. Registering again sets that right. */
 static void deregister(void *address)
 {
 	for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++) {

@@ -12,9 +12,6 @@
 #include "runtime/agents/kfd/trap.h"
 #include "util/log.h"
 
-#define MASK_WORD_BITS 32
-#define MAX_MASK_BITS 1024
-
 static const uint32_t kfd_priorities[] = {
 	[HSA_AMD_QUEUE_PRIORITY_LOW] = 0,
 	[HSA_AMD_QUEUE_PRIORITY_NORMAL] = 7,
@@ -219,38 +216,22 @@ static hsa_status_t change_status(int error, const char *what)
 	return error ? fail(HSA_STATUS_ERROR, "KFD cannot set the %s: %s", what, strerror(-error)) : HSA_STATUS_SUCCESS;
 }
 
-static bool mask_has(const uint32_t *mask, uint32_t cu)
-{
-	return mask[cu / MASK_WORD_BITS] >> cu % MASK_WORD_BITS & 1;
-}
-
-/* No bits at all stand for every CU. */
 hsa_status_t gpu_queue_set_cu_mask(struct agent_queue *base, uint32_t bit_count, const uint32_t *mask)
 {
 	struct gpu_queue *queue = gpu_queue_of(base);
-	uint32_t cus = MIN(queue->gpu->agent.properties.compute_units, MAX_MASK_BITS);
-	uint32_t words[MAX_MASK_BITS / MASK_WORD_BITS] = { 0 };
-	uint32_t enabled = 0;
-	for (uint32_t cu = 0; cu < cus; cu++) {
-		bool wanted = !bit_count || (cu < bit_count && mask_has(mask, cu));
-		if (queue->gpu->apu->family >= GFX10_1 && cu % 2 && wanted != mask_has(words, cu - 1))
+	const struct apu *apu = queue->gpu->apu;
+	const uint8_t *bits = (const uint8_t *)mask;
+	for (uint32_t cu = 1; apu->family >= GFX10_1 && cu < bit_count; cu += 2)
+		if (!isset(bits, cu - 1) != !isset(bits, cu))
 			return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			            "%s takes CUs in pairs, and the mask parts %u from %u", queue->gpu->apu->name,
-			            cu - 1, cu);
-		words[cu / MASK_WORD_BITS] |= (uint32_t)wanted << cu % MASK_WORD_BITS;
-		enabled += wanted;
-	}
-	if (!enabled)
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the mask leaves the queue none of the %u CUs", cus);
-	struct kfd_ioctl_set_cu_mask_args request = { queue->id, align_up(cus, MASK_WORD_BITS), (uintptr_t)words };
+			            "%s takes CUs in pairs, and the mask parts %u from %u", apu->name, cu - 1, cu);
+	struct kfd_ioctl_set_cu_mask_args request = { queue->id, bit_count, (uintptr_t)mask };
 	return change_status(change_queue(queue, AMDKFD_IOC_SET_CU_MASK, &request), "CU mask");
 }
 
 hsa_status_t gpu_queue_set_priority(struct agent_queue *base, hsa_amd_queue_priority_t priority)
 {
 	struct gpu_queue *queue = gpu_queue_of(base);
-	if (priority >= ARRAY_SIZE(kfd_priorities))
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "there is no priority %d", priority);
 	struct kfd_ioctl_update_queue_args request = {
 		.queue_id = queue->id,
 		.ring_base_address = (uintptr_t)queue->ring,
