@@ -6,8 +6,6 @@
 #include "tests/runtime/kernel_fixture.h"
 #include "tests/support/process.h"
 
-#define UNMAPPED_ADDRESS 0x3000
-
 /* HSA's own example waits for 0. */
 static hsa_signal_value_t wait_for_zero(hsa_signal_t signal)
 {

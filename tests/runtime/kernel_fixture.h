@@ -8,6 +8,8 @@
 /* Long enough for a thread to have stopped spinning, or for something that must not happen to show. */
 #define SETTLE_NS (20 * NS_PER_MS)
 
+#define UNMAPPED_ADDRESS 0x3000
+
 static inline int open_with_kernels(void **state)
 {
 	fixture_open(state);

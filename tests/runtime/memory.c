@@ -150,6 +150,18 @@ static void plain_pointers_and_locks_share_a_page(void **state)
 	assert_int_equal(counters[1], 2);
 }
 
+static void gpu_cannot_lock_what_is_not_mapped(void **state)
+{
+	(void)state;
+	hsa_profile_t profile;
+	assert_ok(hsa_agent_get_info(fixture.agent, HSA_AGENT_INFO_PROFILE, &profile));
+	if (profile == HSA_PROFILE_FULL)
+		skip(); /* it needs no lock, so nothing looks at the range */
+	void *unmapped = (void *)UNMAPPED_ADDRESS, *device;
+	assert_status(hsa_amd_memory_lock(unmapped, 1, NULL, 0, &device), HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+	assert_int_equal(pointer_info(unmapped).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
+}
+
 static void large_buffers_start_on_a_huge_page_without_a_gpu(void **state)
 {
 	(void)state;
@@ -229,6 +241,7 @@ int main(void)
 		cmocka_unit_test(pointer_info_describes_an_allocation),
 		cmocka_unit_test(kernel_writes_locked_memory),
 		cmocka_unit_test(plain_pointers_and_locks_share_a_page),
+		cmocka_unit_test(gpu_cannot_lock_what_is_not_mapped),
 		cmocka_unit_test(large_buffers_start_on_a_huge_page_without_a_gpu),
 		cmocka_unit_test(waiting_copy_holds_up_no_other),
 		cmocka_unit_test(copy_waits_for_a_signal_without_interrupts),

@@ -157,6 +157,12 @@ static void an_illegal_instruction_is_named(void **state)
 	expect_exception("run_illegal_instruction", HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, "illegal instruction");
 }
 
+static void an_address_outside_every_segment_is_named(void **state)
+{
+	(void)state;
+	expect_exception("store_nowhere", HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION, "outside every segment");
+}
+
 static void a_debug_trap_does_nothing(void **state)
 {
 	(void)state;
@@ -177,9 +183,13 @@ static void a_debug_trap_does_nothing(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		TEST(scratch_grows_for_each_queue),    TEST(scratch_has_a_limit),
-		TEST(new_code_replaces_cached_code),   TEST(locks_of_one_page_end_one_by_one),
-		TEST(a_trap_fails_only_its_own_queue), TEST(an_illegal_instruction_is_named),
+		TEST(scratch_grows_for_each_queue),
+		TEST(scratch_has_a_limit),
+		TEST(new_code_replaces_cached_code),
+		TEST(locks_of_one_page_end_one_by_one),
+		TEST(a_trap_fails_only_its_own_queue),
+		TEST(an_illegal_instruction_is_named),
+		TEST(an_address_outside_every_segment_is_named),
 		TEST(a_debug_trap_does_nothing),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -33,6 +33,11 @@ kernel void run_illegal_instruction(void)
 	__asm__ volatile(".long 0xbfff0000");
 }
 
+kernel void store_nowhere(void)
+{
+	*(global volatile int *)(1UL << 55) = 1;
+}
+
 kernel void store(global int *place, int value)
 {
 	*place = value;
