@@ -30,16 +30,6 @@ hsa_status_t fail_agent(hsa_agent_t handle)
 	return fail(HSA_STATUS_ERROR_INVALID_AGENT, "%#" PRIx64 " is not an agent", handle.handle);
 }
 
-const struct agent *agent_to_iterate(hsa_agent_t handle, bool has_callback, hsa_status_t *status)
-{
-	const struct agent *agent = agent_from_handle(handle);
-	if (!agent)
-		*status = fail_agent(handle);
-	else
-		*status = has_callback ? HSA_STATUS_SUCCESS : fail_null("callback");
-	return has_callback ? agent : NULL;
-}
-
 hsa_status_t agents_check(const hsa_agent_t *agents, uint32_t count)
 {
 	if (count && !agents)

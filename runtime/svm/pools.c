@@ -71,6 +71,8 @@ hsa_status_t hsa_agent_iterate_regions(hsa_agent_t handle, hsa_status_t (*callba
 {
 	hsa_status_t status;
 	const struct agent *agent = agent_to_iterate(handle, callback != NULL, &status);
+	if (!agent)
+		return status;
 	for (const struct pool *pool = pools; !status && pool < pools + pool_count; pool++)
 		if (pool->owner == agent || is_system_pool(pool))
 			status = callback((hsa_region_t){ (uintptr_t)pool }, data);
@@ -83,6 +85,8 @@ hsa_status_t hsa_amd_agent_iterate_memory_pools(hsa_agent_t handle,
 {
 	hsa_status_t status;
 	const struct agent *agent = agent_to_iterate(handle, callback != NULL, &status);
+	if (!agent)
+		return status;
 	for (const struct pool *pool = pools; !status && pool < pools + pool_count; pool++)
 		if (pool->owner == agent)
 			status = callback((hsa_amd_memory_pool_t){ (uintptr_t)pool }, data);
