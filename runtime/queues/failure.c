@@ -55,7 +55,6 @@ static void wake_waiters(struct queue *queue)
 	pthread_mutex_lock(&queue->stop_lock);
 	if (!queue->drained) {
 		queue->drained = true;
-		pending_settle(queue);
 		pending_fail(queue);
 	}
 	pthread_mutex_unlock(&queue->stop_lock);

@@ -3,17 +3,43 @@
  * A GPU may take a packet out of the ring before it has run, or only after it has finished, and the signal named in an
  * old slot may since have been put to another use. So a completion signal is marked, with its queue and its value, when
  * its packet is rung. It loses the mark when the application next changes it. */
+#include <stdlib.h>
+
 #include "runtime/queues/queue.h"
 #include "runtime/trace/trace.h"
 
-/* The mark lies in the signal's flags, and has room for the low bits of each. */
-#define MARK_QUEUE_SHIFT 5
+/* The mark lies in the signal's flags: the queue's tag, and the low bits of the value. */
+#define MARK_TAG_SHIFT 5
 #define MARK_VALUE_SHIFT 16
-#define MARK_QUEUE_MASK ((UINT32_C(1) << MARK_VALUE_SHIFT) - (UINT32_C(1) << MARK_QUEUE_SHIFT))
+#define MARK_OWNER_MASK ((UINT32_C(1) << MARK_VALUE_SHIFT) - SIGNAL_SUBMITTED)
+#define TAG_COUNT (UINT32_C(1) << (MARK_VALUE_SHIFT - MARK_TAG_SHIFT))
+
+static _Atomic bool tag_is_taken[TAG_COUNT];
+
+hsa_status_t pending_open(struct queue *queue)
+{
+	if (queue->backend->exact_read_index)
+		return HSA_STATUS_SUCCESS;
+	queue->rung = calloc(queue->shared->hsa_queue.size, sizeof(*queue->rung));
+	if (!queue->rung)
+		return fail_no_memory("a queue");
+	for (queue->tag = 0; queue->tag < TAG_COUNT; queue->tag++)
+		if (!atomic_exchange(&tag_is_taken[queue->tag], true))
+			return HSA_STATUS_SUCCESS;
+	free(queue->rung);
+	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "the GPUs already have %u queues", TAG_COUNT);
+}
+
+void pending_close(struct queue *queue)
+{
+	if (queue->rung)
+		atomic_store(&tag_is_taken[queue->tag], false);
+	free(queue->rung);
+}
 
 static uint32_t queue_mark(const struct queue *queue)
 {
-	return SIGNAL_SUBMITTED | (((uint32_t)queue->shared->hsa_queue.id << MARK_QUEUE_SHIFT) & MARK_QUEUE_MASK);
+	return SIGNAL_SUBMITTED | queue->tag << MARK_TAG_SHIFT;
 }
 
 static union packet *slot(const struct queue *queue, uint64_t index)
@@ -46,29 +72,45 @@ static void mark(const struct queue *queue, struct signal *signal)
 	atomic_compare_exchange_strong(&signal->flags, &flags, marked);
 }
 
-/* A GPU that is awake may have taken the rung packet already. */
-static bool is_submitted(const struct queue *queue, uint64_t index, uint64_t rung_index)
+static _Atomic uint64_t *rung_at(const struct queue *queue, uint64_t index)
 {
-	return is_in_the_ring(queue, index) ||
-	       (index == rung_index && index < atomic_load(write_index_of(queue->shared)));
+	return &queue->rung[index & (queue->shared->hsa_queue.size - 1)];
+}
+
+static bool was_rung(const struct queue *queue, uint64_t index)
+{
+	return atomic_load(rung_at(queue, index)) > index;
+}
+
+static inline void mark_packet(struct queue *queue, uint64_t index)
+{
+	if (was_rung(queue, index))
+		return;
+	struct signal *signal = completion_at(queue, index);
+	if (signal)
+		mark(queue, signal);
+	/* Release, paired with was_rung(): whoever hands the slot back has seen the mark. */
+	atomic_store_explicit(rung_at(queue, index), index + 1, memory_order_release);
+	if (unlikely(tracing))
+		trace_gpu_packet(queue, index, signal);
+}
+
+/* Other producers may not have filled their slots yet. */
+static void mark_those_in_the_ring(struct queue *queue, uint64_t first, uint64_t end)
+{
+	for (uint64_t i = first; i < end; i++)
+		if (is_in_the_ring(queue, i))
+			mark_packet(queue, i);
 }
 
 void pending_mark(struct queue *queue, uint64_t index)
 {
-	uint64_t first = atomic_load(&queue->marked);
-	if (first > index || index - first >= queue->shared->hsa_queue.size)
-		first = index;
-	for (uint64_t i = first; i != index + 1; i++) {
-		if (!is_submitted(queue, i, index))
-			continue;
-		struct signal *signal = completion_at(queue, i);
-		if (signal)
-			mark(queue, signal);
-		if (unlikely(tracing))
-			trace_gpu_packet(queue, i, signal);
-	}
-	/* Last, since pending_settle() trusts the marks of all packets before it. */
-	atomic_store(&queue->marked, index + 1);
+	uint64_t first = atomic_exchange(&queue->marked, index + 1);
+	uint64_t write_index = atomic_load(write_index_of(queue->shared));
+	if (first < index && index - first < queue->shared->hsa_queue.size)
+		mark_those_in_the_ring(queue, first, MIN(index, write_index));
+	if (index < write_index) /* whatever its header says: a GPU that is awake may have taken it already */
+		mark_packet(queue, index);
 }
 
 static bool is_unchanged(const struct signal *signal)
@@ -79,48 +121,35 @@ static bool is_unchanged(const struct signal *signal)
 /* A signal is negative when it is rung if it counts several packets, and an earlier one has failed. */
 static bool is_awaited_from(const struct queue *queue, const struct signal *signal)
 {
-	if (!signal || (atomic_load(&signal->flags) & (SIGNAL_SUBMITTED | MARK_QUEUE_MASK)) != queue_mark(queue))
+	if (!signal || (atomic_load(&signal->flags) & MARK_OWNER_MASK) != queue_mark(queue))
 		return false;
 	int64_t value = atomic_load(&signal->value);
 	return value > 0 || (value < 0 && is_unchanged(signal));
 }
 
-static uint64_t slots_used(const struct queue *queue)
+static void fail_if_unchanged(struct signal *signal, void *argument)
 {
-	return MIN(atomic_load(write_index_of(queue->shared)), queue->shared->hsa_queue.size);
+	const struct queue *queue = argument;
+	if (is_awaited_from(queue, signal) && is_unchanged(signal))
+		signal_fail(signal, atomic_load(&queue->status));
 }
 
-/* A signal that has come down but not to 0 counts several packets. If the queue did not fail, the rest may well be
- * those of other queues. */
+/* The slot of a kernel that still ran may have been filled again, so every signal is looked at. One that has come down
+ * but not to 0 counts several packets. If the queue did not fail, the rest may well be those of other queues. */
 static void fail_marked(struct queue *queue)
 {
-	for (uint64_t i = slots_used(queue); i--;) {
+	uint64_t slots_used = MIN(atomic_load(write_index_of(queue->shared)), queue->shared->hsa_queue.size);
+	for (uint64_t i = 0; queue->failed && i < slots_used; i++) {
 		struct signal *signal = completion_at(queue, i);
-		if (is_awaited_from(queue, signal) && (queue->failed || is_unchanged(signal)))
+		if (is_awaited_from(queue, signal))
 			signal_fail(signal, atomic_load(&queue->status));
 	}
+	signals_visit(fail_if_unchanged, queue);
 }
 
-/* The producers of later packets are waiting for room. */
-static uint64_t end_of_room(const struct queue *queue)
+static void fail_those_in_the_ring(struct queue *queue, uint64_t first, uint64_t end)
 {
-	uint64_t read_index = atomic_load(read_index_of(queue->shared));
-	return MIN(atomic_load(write_index_of(queue->shared)), read_index + queue->shared->hsa_queue.size);
-}
-
-void pending_settle(struct queue *queue)
-{
-	if (queue->backend->exact_read_index)
-		return;
-	queue->first_unmarked = atomic_load(&queue->marked);
-	queue->taken_end = atomic_load(read_index_of(queue->shared));
-	for (uint64_t end = end_of_room(queue); queue->taken_end < end && !is_in_the_ring(queue, queue->taken_end);)
-		queue->taken_end++;
-}
-
-static void fail_unmarked(struct queue *queue, uint64_t end)
-{
-	for (uint64_t i = MAX(atomic_load(read_index_of(queue->shared)), queue->first_unmarked); i < end; i++) {
+	for (uint64_t i = first; i < end; i++) {
 		struct signal *signal = is_in_the_ring(queue, i) ? completion_at(queue, i) : NULL;
 		if (!signal)
 			continue;
@@ -131,33 +160,33 @@ static void fail_unmarked(struct queue *queue, uint64_t end)
 	}
 }
 
-/* Where the submitted packets end. An empty slot is one that a producer has only reserved, unless the GPU took it. */
-static uint64_t end_of_submitted(const struct queue *queue)
+/* The first slot that a producer has reserved and not filled, or `end`. */
+static uint64_t first_gap(const struct queue *queue, uint64_t index, uint64_t end)
 {
-	uint64_t taken_end = MIN(queue->taken_end, atomic_load(&queue->marked)), end = end_of_room(queue);
-	uint64_t index = atomic_load(read_index_of(queue->shared));
-	while (index < end && (index < taken_end || is_in_the_ring(queue, index)))
+	while (index < end && (queue->rung ? was_rung(queue, index) : is_in_the_ring(queue, index)))
 		index++;
 	return index;
 }
 
-/* So that no producer waits for room for ever. The read index must not pass a slot that is only reserved: its
- * producer subtracts the two indices, and would find the ring full. */
-static void hand_back_slots(struct queue *queue, uint64_t end)
-{
-	for (uint64_t i = atomic_load(read_index_of(queue->shared)); i < end; i++)
-		packet_invalidate(slot(queue, i));
-	atomic_store(read_index_of(queue->shared), end);
-}
-
 void pending_fail(struct queue *queue)
 {
-	uint64_t submitted_end = end_of_submitted(queue); /* first, so that no packet goes that was not failed */
-	fail_unmarked(queue, end_of_room(queue));
-	if (!queue->backend->exact_read_index)
+	uint64_t first = atomic_load(read_index_of(queue->shared));
+	uint64_t end = MIN(atomic_load(write_index_of(queue->shared)), first + queue->shared->hsa_queue.size);
+	if (queue->rung)
+		mark_those_in_the_ring(queue, first, end);
+	uint64_t gap = first_gap(queue, first, end); /* before failing, so that no packet goes that was not failed */
+	if (queue->rung)
 		fail_marked(queue);
-	if (queue->failed)
-		hand_back_slots(queue, submitted_end);
+	else
+		fail_those_in_the_ring(queue, first, end);
+	if (!queue->failed)
+		return;
+
+	/* So that no producer waits for room for ever. The read index must not pass a gap: its producer subtracts the
+	 * two indices, and would find the ring full. */
+	for (uint64_t i = first; i < gap; i++)
+		packet_invalidate(slot(queue, i));
+	atomic_store(read_index_of(queue->shared), gap);
 }
 
 uint64_t pending_kernel(const struct queue *queue, uint64_t *index)

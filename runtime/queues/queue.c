@@ -90,16 +90,25 @@ static hsa_status_t create_backend(struct queue *queue, uint32_t size, uint32_t 
 		return status;
 	status = agent->ops->queue_create(agent, queue, MAX(size, agent->properties.min_queue_packets),
 	                                  private_bytes == UINT32_MAX ? 0 : private_bytes, &queue->backend);
-	if (status) {
-		signal_destroy(queue->doorbell);
-		return status;
-	}
+	if (status)
+		goto destroy_doorbell;
 	queue->shared = queue->backend->shared;
+	status = pending_open(queue);
+	if (status)
+		goto destroy_backend;
 	*queue->backend->owner = queue;
 	connect_doorbell(queue);
 	if (tracing)
 		atomic_fetch_or(properties_of(queue->shared), AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
 	return HSA_STATUS_SUCCESS;
+
+destroy_backend:
+	agent->ops->queue_halt(queue->backend);
+	agent->ops->queue_destroy(queue->backend);
+	queue->backend = NULL;
+destroy_doorbell:
+	signal_destroy(queue->doorbell);
+	return status;
 }
 
 hsa_status_t hsa_queue_create(hsa_agent_t agent_handle, uint32_t size, hsa_queue_type32_t type,
@@ -221,6 +230,7 @@ static hsa_status_t destroy(struct queue *queue)
 		status = queue_stop(queue);
 		worker_cancel(&error_worker, &queue->report);
 		queue->agent->ops->queue_destroy(queue->backend);
+		pending_close(queue);
 		signal_destroy(queue->doorbell);
 	} else {
 		heap_free(queue->shared);

@@ -17,7 +17,11 @@ struct queue {
 	struct agent *agent;
 	struct agent_queue *backend;
 	struct signal *doorbell;
-	_Atomic uint64_t marked; /* pending.c has seen the packets before this index */
+
+	/* pending.c's own, where the read index is not exact. */
+	_Atomic uint64_t marked; /* the index after the one that was last rung */
+	_Atomic uint64_t *rung;  /* for each slot, the index after its latest packet that was marked; else NULL */
+	uint32_t tag;            /* no other live queue has it */
 
 	struct table_link handle_link;
 	struct list link;
@@ -25,10 +29,8 @@ struct queue {
 	void *callback_data;
 	uint32_t cu_mask[QUEUE_MAX_CUS / CU_MASK_WORD_BITS];
 
-	pthread_mutex_t stop_lock; /* for these four, and for failing packets */
+	pthread_mutex_t stop_lock; /* for these two, and for failing packets */
 	bool halted, drained;
-	uint64_t first_unmarked; /* a GPU was halted before it was rung for this packet, so none from here on has run */
-	uint64_t taken_end;      /* it may have emptied the slots before this one, beyond its read index */
 
 	_Atomic hsa_status_t status; /* why it ended. The next two are written before it, once. */
 	bool failed;                 /* by itself, not at the application's wish */
@@ -68,11 +70,12 @@ void queue_reject_packets(struct queue *queue);
 
 /* pending.c */
 
+/* Once the queue has its backend. A failure leaves nothing behind. */
+hsa_status_t pending_open(struct queue *queue);
+void pending_close(struct queue *queue);
+
 /* Notes the packets up to `index` as submitted, on a queue without an exact read index. */
 void pending_mark(struct queue *queue, uint64_t index);
-
-/* Notes how far the agent had come. To be called once, after halting and before pending_fail(). */
-void pending_settle(struct queue *queue);
 
 /* Fails the completion signals of a halted queue's unfinished packets. A failed queue also gives up their slots. */
 void pending_fail(struct queue *queue);

@@ -122,6 +122,17 @@ hsa_status_t fail_signal(hsa_signal_t handle)
 	return fail(HSA_STATUS_ERROR_INVALID_SIGNAL, "%#" PRIx64 " is not a signal", handle.handle);
 }
 
+void signals_visit(void (*visit)(struct signal *signal, void *argument), void *argument)
+{
+	/* Acquire, paired with add_chunk(). */
+	for (uint32_t chunk = atomic_load_explicit(&chunks.count, memory_order_acquire); chunk--;) {
+		struct signal *signals = chunks.signals[chunk];
+		for (size_t i = 0; i < chunk_bytes(chunk) / sizeof(*signals); i++)
+			if (atomic_load(&signals[i].kind) == AMD_SIGNAL_KIND_USER)
+				visit(&signals[i], argument);
+	}
+}
+
 void signals_close(void)
 {
 	for (uint32_t chunk = atomic_exchange(&chunks.count, 0); chunk--;)

@@ -61,6 +61,9 @@ struct signal *signal_slot(hsa_signal_t handle);
 struct signal *signal_find(hsa_signal_t handle);
 hsa_status_t fail_signal(hsa_signal_t handle);
 
+/* Calls `visit` for every live signal. It takes no lock, so others may come and go meanwhile. */
+void signals_visit(void (*visit)(struct signal *signal, void *argument), void *argument);
+
 void signals_close(void);
 
 /* watch.c */

@@ -248,6 +248,24 @@ static void endless_kernel_ends_with_its_queue(void **state)
 	assert_new_queue_works(fixture.agent);
 }
 
+/* A GPU may hand back the slot of a kernel that still runs, and need not. */
+static void endless_kernel_behind_a_full_ring_is_not_forgotten(void **state)
+{
+	(void)state;
+	if (!can_stop_kernels())
+		skip();
+	const hsa_barrier_and_packet_t filler = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, (hsa_signal_t){ 0 });
+	for (int round = 0; round < 8; round++) {
+		struct test_queue queue;
+		queue_open(&queue, fixture.agent);
+		hsa_signal_t done = start_spinning(&queue, new_flags());
+		while (has_room(queue.handle, hsa_queue_load_write_index_relaxed(queue.handle)))
+			queue_submit(queue.handle, &filler);
+		assert_ok(hsa_queue_destroy(queue.handle));
+		assert_true(hsa_signal_load_scacquire(done) < 0);
+	}
+}
+
 static void idle_queue_leaves_its_old_signals_alone(void **state)
 {
 	(void)state;
@@ -341,6 +359,7 @@ int main(void)
 		cmocka_unit_test(cpu_names_overflows_and_illegal_instructions),
 		cmocka_unit_test(callback_may_destroy_its_queue),
 		cmocka_unit_test(endless_kernel_ends_with_its_queue),
+		cmocka_unit_test(endless_kernel_behind_a_full_ring_is_not_forgotten),
 		cmocka_unit_test(idle_queue_leaves_its_old_signals_alone),
 		cmocka_unit_test(wild_pointer_fails_its_queue),
 	};
