@@ -53,14 +53,14 @@ hsa_status_t fail_closed(void);
 hsa_status_t fail_agent(hsa_agent_t handle);
 
 /* Checks the arguments of a call that iterates over something of an agent's. NULL, with the cause in *status. */
-static inline const struct agent *agent_to_iterate(hsa_agent_t handle, bool has_callback, hsa_status_t *status)
+static inline const struct agent *agent_to_iterate(hsa_agent_t handle, const void *callback, hsa_status_t *status)
 {
 	const struct agent *agent = agent_from_handle(handle);
 	if (!agent)
 		*status = fail_agent(handle);
 	else
-		*status = has_callback ? HSA_STATUS_SUCCESS : fail_null("callback");
-	return has_callback ? agent : NULL;
+		*status = callback ? HSA_STATUS_SUCCESS : fail_null("callback");
+	return callback ? agent : NULL;
 }
 
 /* Checks a list of agents that the application passed. */

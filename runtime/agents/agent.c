@@ -184,7 +184,7 @@ hsa_status_t hsa_agent_iterate_caches(hsa_agent_t handle, hsa_status_t (*callbac
                                       void *data)
 {
 	hsa_status_t status;
-	const struct agent *agent = agent_to_iterate(handle, callback != NULL, &status);
+	const struct agent *agent = agent_to_iterate(handle, callback, &status);
 	if (!agent)
 		return status;
 	const uint32_t *sizes = agent->properties.cache_bytes;

@@ -48,7 +48,7 @@ hsa_status_t hsa_isa_from_name(const char *name, hsa_isa_t *isa)
 hsa_status_t hsa_agent_iterate_isas(hsa_agent_t handle, hsa_status_t (*callback)(hsa_isa_t isa, void *data), void *data)
 {
 	hsa_status_t status;
-	const struct agent *agent = agent_to_iterate(handle, callback != NULL, &status);
+	const struct agent *agent = agent_to_iterate(handle, callback, &status);
 	return agent ? callback(agent_isa(agent), data) : status;
 }
 

@@ -70,7 +70,7 @@ hsa_status_t hsa_agent_iterate_regions(hsa_agent_t handle, hsa_status_t (*callba
                                        void *data)
 {
 	hsa_status_t status;
-	const struct agent *agent = agent_to_iterate(handle, callback != NULL, &status);
+	const struct agent *agent = agent_to_iterate(handle, callback, &status);
 	if (!agent)
 		return status;
 	for (const struct pool *pool = pools; !status && pool < pools + pool_count; pool++)
@@ -84,7 +84,7 @@ hsa_status_t hsa_amd_agent_iterate_memory_pools(hsa_agent_t handle,
                                                 void *data)
 {
 	hsa_status_t status;
-	const struct agent *agent = agent_to_iterate(handle, callback != NULL, &status);
+	const struct agent *agent = agent_to_iterate(handle, callback, &status);
 	if (!agent)
 		return status;
 	for (const struct pool *pool = pools; !status && pool < pools + pool_count; pool++)
