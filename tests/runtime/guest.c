@@ -112,6 +112,16 @@ static void open_cpu_kernels(void)
 	page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+/* On a busy machine the queue's thread may not be asleep yet, so the caller repeats this. */
+static bool is_displaced_after_a_pause(void (*handler)(int number, siginfo_t *info, void *context))
+{
+	struct sigaction present;
+	sleep_ns(SETTLE_NS);
+	assert_int_equal(fixture_wait(submit_barrier(&queue)), 0);
+	assert_int_equal(sigaction(SIGSEGV, NULL, &present), 0);
+	return present.sa_sigaction != handler;
+}
+
 CHILD_TEST(handlers_get_the_hosts_faults_only)
 {
 	sigaction(SIGSEGV, &(struct sigaction){ .sa_sigaction = first_handler, .sa_flags = SA_SIGINFO }, NULL);
@@ -124,6 +134,18 @@ CHILD_TEST(handlers_get_the_hosts_faults_only)
 	fault_in_kernel_and_on_host();
 	assert_int_equal(first_handler_calls, 2);
 	assert_int_equal(second_handler_calls, 1);
+	fixture_close(NULL);
+}
+
+CHILD_TEST(sleeping_queue_takes_its_faults_back_from_a_later_handler)
+{
+	open_cpu_kernels();
+	queue_open(&queue, fixture.cpu);
+	struct test_launch launch = { .kernel = "count", .arguments = ARGUMENTS(ADDRESS(page)), .agent = fixture.cpu };
+	sigaction(SIGSEGV, &(struct sigaction){ .sa_sigaction = first_handler, .sa_flags = SA_SIGINFO }, NULL);
+	assert_eventually(is_displaced_after_a_pause(first_handler));
+	assert_int_equal(fixture_wait(queue_launch(&queue, launch)), -HSA_STATUS_ERROR_MEMORY_FAULT);
+	assert_int_equal(first_handler_calls, 0);
 	fixture_close(NULL);
 }
 
@@ -170,6 +192,7 @@ int main(void)
 		cmocka_unit_test(test_forked_child_gets_errors),
 		cmocka_unit_test(test_exit_does_not_wait_for_a_kernel),
 		cmocka_unit_test(test_handlers_get_the_hosts_faults_only),
+		cmocka_unit_test(test_sleeping_queue_takes_its_faults_back_from_a_later_handler),
 		cmocka_unit_test(test_hosts_own_fault_still_ends_the_process),
 		cmocka_unit_test(test_kernels_have_the_default_floating_point_mode),
 	};

@@ -6,6 +6,11 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "util/clock.h"
+
+/* Looking takes a system call for each signal, which would be much of the cost of a small kernel. */
+#define RENEWAL_INTERVAL_NS NS_PER_MS
+
 #define SIGNAL_STACK_BYTES ((size_t)128 << 10)
 
 /* How far from the stack pointer a push or a probe of the stack may fault. */
@@ -136,7 +141,7 @@ static void create_key(void)
 	pthread_key_create(&guard_key, NULL);
 }
 
-void guard_claim_signals(void)
+static void claim_signals(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, create_key);
@@ -146,9 +151,19 @@ void guard_claim_signals(void)
 	pthread_mutex_unlock(&claim_lock);
 }
 
+void guard_renew_claim(void)
+{
+	static _Atomic uint64_t due_ns;
+	uint64_t now = clock_now_ns();
+	if (now < atomic_load(&due_ns))
+		return;
+	claim_signals();
+	atomic_store(&due_ns, now + RENEWAL_INTERVAL_NS);
+}
+
 bool guard_init(struct guard *guard)
 {
-	guard_claim_signals();
+	claim_signals();
 	atomic_init(&guard->stop, NULL);
 	guard->signal_stack = malloc(SIGNAL_STACK_BYTES);
 	return guard->signal_stack != NULL;
@@ -215,6 +230,6 @@ void guard_interrupt(const struct guard *guard, pthread_t thread)
 {
 	if (!atomic_load_explicit(&guard->stop, memory_order_relaxed))
 		return;
-	guard_claim_signals();
+	claim_signals();
 	pthread_kill(thread, STOP_SIGNAL);
 }

@@ -33,8 +33,8 @@ void guard_finish(struct guard *guard);
 /* The body of a thread that runs kernels: calls `run` with the guard in force, in the default floating-point mode. */
 void guard_thread(struct guard *guard, void (*run)(void *argument), void *argument);
 
-/* Makes our handlers the process's, if they are not, or no longer. */
-void guard_claim_signals(void);
+/* Puts our handlers in front of any that the application has set since. It looks at most once a millisecond. */
+void guard_renew_claim(void);
 
 /* False, with guard->fault filled in, if `run` faulted or was stopped. */
 bool guard_call(struct guard *guard, const _Atomic bool *stop, void (*run)(void *argument), void *argument);

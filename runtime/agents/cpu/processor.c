@@ -51,8 +51,7 @@ static void sleep_until_news(struct processor *processor, const union packet *pa
 	for (sleeper_arm(&processor->sleeper); !has_news(processor, packet); sleeper_arm(&processor->sleeper))
 		sleeper_sleep(&processor->sleeper, NO_DEADLINE);
 	watch_remove(&watch);
-	/* The application may have set handlers of its own meanwhile. Beside a wake-up, the check costs little. */
-	guard_claim_signals();
+	guard_renew_claim();
 }
 
 /* False if the queue is to stop instead. */
