@@ -1,11 +1,15 @@
 #include "compiler/host/inlining.h"
 
+#include <string.h>
+
 #include "compiler/host/kernel.h"
 
 /* How many instructions the inlining of one function may add to the program. */
 #define MAX_GROWTH 6000
 /* Up to this size, a function costs about as much as its call. */
 #define TRIVIAL_SIZE 60
+/* Clang names the function of a block after the one around it, and this. */
+#define BLOCK_FUNCTION_INFIX "_block_invoke"
 
 struct summary {
 	uint64_t size; /* in instructions, with what is inlined into it */
@@ -68,14 +72,29 @@ static const struct summary *summarise(struct choice *choice, LLVMValueRef funct
 	for_each_in_function (instruction, function)
 		add_instruction(choice, summary, instruction);
 	summary->is_inlined = summary->needs_kernel || ir_is_kernel(function) ||
-
 	                      (choice->for_speed && is_worth_inlining(function, summary->size));
 	apply(function, summary);
 	return summary;
 }
 
+/* A block holds the address of its function, which would outlive its inlining. But all calls are by name. */
+static void keep_only_calls(LLVMValueRef function)
+{
+	LLVMValueRef nowhere = LLVMConstNull(LLVMTypeOf(function));
+	struct array call_sites = { 0 };
+	for_each_use (use, function)
+		if (callee_of(LLVMGetUser(use)) == function)
+			array_push(&call_sites, LLVMGetUser(use));
+	LLVMReplaceAllUsesWith(function, nowhere);
+	array_for_each (LLVMValueRef, call, &call_sites)
+		LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, function);
+}
+
 void choose_inlining(bool for_speed)
 {
+	ir_for_each_function (function, unit.module)
+		if (strstr(ir_name(function), BLOCK_FUNCTION_INFIX))
+			keep_only_calls(function);
 	struct choice choice = { .for_speed = for_speed };
 	ir_for_each_function (function, unit.module)
 		summarise(&choice, function);

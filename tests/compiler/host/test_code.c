@@ -147,6 +147,23 @@ static void recursion_around_a_barrier_is_refused(void **state)
 	expect_refusal(&request, COMPILE_FAILED, "is recursive");
 }
 
+static void blocks_know_their_work_item(void **state)
+{
+	(void)state;
+	static const char source[] = "kernel void k(global int *out) {\n"
+	                             "  int (^id)(void) = ^{ return (int)get_global_id(0); };\n"
+	                             "  void (^put)(int) = ^(int value) { out[get_global_id(0)] = value; };\n"
+	                             "  put(2 * id()); }";
+	static const char *const options[] = { "-cl-std=CL2.0", "-cl-std=CL2.0 -cl-opt-disable" };
+	for (unsigned i = 0; i < ARRAY_SIZE(options); i++) {
+		struct program program = program_build(source, "host", options[i]);
+		int out[3] = { 0 };
+		RUN(&program, "k", ((struct range){ .grid = { ARRAY_SIZE(out) } }), out);
+		assert_memory_equal(out, ((int[]){ 0, 2, 4 }), sizeof(out));
+		program_free(&program);
+	}
+}
+
 static void assert_within_ulp(float got, double exact, double ulp)
 {
 	if (!isfinite((float)exact)) {
@@ -204,6 +221,7 @@ int main(void)
 		cmocka_unit_test(buffers_need_no_vector_alignment),
 		cmocka_unit_test(a_large_frame_faults_at_the_guard_page),
 		cmocka_unit_test(recursion_around_a_barrier_is_refused),
+		cmocka_unit_test(blocks_know_their_work_item),
 		cmocka_unit_test(math_is_accurate_and_alike_in_every_version),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
