@@ -19,6 +19,7 @@ add_library(compiler_host OBJECT
 	retarget.c
 	scratch.c
 	shape.c
+	synchronisation.c
 	target.c
 	vector/control.c
 	vector/cost.c

@@ -11,6 +11,7 @@
 #include "compiler/host/inductions.h"
 #include "compiler/host/kernel.h"
 #include "compiler/host/private_arrays.h"
+#include "compiler/host/synchronisation.h"
 #include "kernels/abi/host_kernel.h"
 #include "util/config.h"
 
@@ -29,6 +30,12 @@ struct slot {
 	bool is_shared;
 };
 
+/* A shared value that goes into its slot only at a barrier. Until then it is in a variable of the work-item. */
+struct held_value {
+	LLVMValueRef value, variable;
+	const struct slot *slot;
+};
+
 struct crossing {
 	LLVMValueRef value;
 	struct array regions; /* at whose start it is live */
@@ -44,8 +51,10 @@ struct splitter {
 	struct array live_blocks; /* of the value in hand */
 	struct map last_live;     /* for each block, the latest value that was found live at its start */
 	struct map slots;
+	struct array held_values;
+	const struct map *synchronised_loads;
 	struct divergence divergence;
-	bool is_analysed;
+	bool is_analysed, all_arrive;
 };
 
 static LLVMValueRef item(const struct splitter *splitter, enum item_value value)
@@ -117,7 +126,8 @@ static void analyse(struct splitter *splitter)
 		shapes[ITEM_LOCAL_ID_X + d] = shapes[ITEM_GLOBAL_ID_LOW_X + d] = shapes[ITEM_GLOBAL_ID_HIGH_X + d] =
 		        VARYING;
 	shapes[ITEM_LINEAR_ID] = VARYING;
-	splitter->divergence = (struct divergence){ .lanes = HOST_MAX_GROUP_SIZE };
+	splitter->divergence =
+	        (struct divergence){ .lanes = HOST_MAX_GROUP_SIZE, .unshared_loads = splitter->synchronised_loads };
 	splitter->is_analysed = divergence_analyse(&splitter->divergence, splitter->function, shapes);
 }
 
@@ -232,6 +242,22 @@ static LLVMValueRef load_slot(const struct splitter *splitter, const struct slot
 	return type == slot->type ? value : LLVMBuildTrunc(unit.builder, value, type, "");
 }
 
+/* A work-item that returns from a loop has that loop's values of another turn than those that go on to a barrier, and
+ * must not leave them in the group's state. */
+static bool must_be_held(const struct splitter *splitter, LLVMValueRef value)
+{
+	return !splitter->all_arrive && is_shared(splitter, value) &&
+	       cfg_block_of(&splitter->divergence.cfg, LLVMGetInstructionParent(value))->loop;
+}
+
+static void hold(struct splitter *splitter, LLVMValueRef value, const struct slot *slot)
+{
+	struct held_value *held = scratch_new(struct held_value, 1);
+	*held = (struct held_value){ value, build_variable(LLVMTypeOf(value)), slot };
+	array_push(&splitter->held_values, held);
+	LLVMBuildStore(unit.builder, value, held->variable);
+}
+
 /* A value is saved where it is computed, so one that crosses many barriers is saved once. */
 static const struct slot *slot_of(struct splitter *splitter, LLVMValueRef value)
 {
@@ -242,7 +268,10 @@ static const struct slot *slot_of(struct splitter *splitter, LLVMValueRef value)
 	map_set(&splitter->slots, value, slot);
 	LLVMBasicBlockRef current = LLVMGetInsertBlock(unit.builder);
 	build_after(value);
-	store_slot(splitter, slot, value);
+	if (must_be_held(splitter, value))
+		hold(splitter, value, slot);
+	else
+		store_slot(splitter, slot, value);
 	build_at_end(current);
 	return slot;
 }
@@ -266,8 +295,23 @@ static LLVMValueRef restore(struct splitter *splitter, LLVMValueRef value, struc
 	return copy;
 }
 
-/* Puts a block before the region that sets the variable of each live value. */
-static void restore_region(struct splitter *splitter, struct region *region)
+/* Takes the held values that a region has restored from the end of `before` to the end of `after`. */
+static void pass_held_values(const struct splitter *splitter, const struct map *restored, LLVMBasicBlockRef before,
+                             LLVMBasicBlockRef after)
+{
+	array_for_each (struct held_value *, held, &splitter->held_values) {
+		LLVMValueRef copy = map_get(restored, held->value);
+		if (!copy)
+			continue;
+		build_before(LLVMGetBasicBlockTerminator(before));
+		store_slot(splitter, held->slot, build_read(held->variable));
+		build_before(LLVMGetBasicBlockTerminator(after));
+		LLVMBuildStore(unit.builder, copy, held->variable);
+	}
+}
+
+/* Puts a block before the region that sets the variable of each live value. It follows the barrier after `end`. */
+static void restore_region(struct splitter *splitter, struct region *region, LLVMBasicBlockRef end)
 {
 	struct map restored = { 0 };
 	LLVMBasicBlockRef prologue = LLVMInsertBasicBlockInContext(unit.context, region->start, "resume");
@@ -279,6 +323,7 @@ static void restore_region(struct splitter *splitter, struct region *region)
 				               crossing->variable);
 	LLVMBuildBr(unit.builder, region->start);
 	region->start = prologue;
+	pass_held_values(splitter, &restored, end, prologue);
 }
 
 static void read_variable_for(LLVMValueRef user, int operand, const struct crossing *crossing)
@@ -361,8 +406,8 @@ static void carry_values(struct splitter *splitter)
 	LLVMBuildBr(unit.builder, first->start);
 	array_for_each (struct crossing *, crossing, &splitter->crossings)
 		crossing->variable = build_variable(LLVMTypeOf(crossing->value));
-	for (unsigned i = 1; i < splitter->kernel->region_count; i++)
-		restore_region(splitter, &splitter->kernel->regions[i]);
+	array_for_each (LLVMBasicBlockRef, end, &splitter->ends)
+		restore_region(splitter, &splitter->kernel->regions[end_index + 1], end);
 	array_for_each (struct crossing *, crossing, &splitter->crossings)
 		route_through_variable(crossing);
 }
@@ -380,14 +425,15 @@ bool kernel_split_at_barriers(struct kernel *kernel)
 
 	kernel->state_bytes = sizeof(int32_t);
 	move_variables_to_private_segment(&splitter);
+	splitter.synchronised_loads = find_synchronised_loads(splitter.function);
 	find_regions(&splitter, &barriers);
 	analyse(&splitter);
 	if (splitter.is_analysed && share_inductions(&splitter))
 		analyse(&splitter);
-	bool all_arrive = all_reach_every_barrier(&splitter);
+	splitter.all_arrive = all_reach_every_barrier(&splitter);
 	carry_values(&splitter);
 	return_at_barriers(&splitter);
-	if (!all_arrive)
+	if (!splitter.all_arrive)
 		skip_finished_items(&splitter);
 	dispatch_to_regions(&splitter, LLVMGetEntryBasicBlock(splitter.function));
 	return true;

@@ -9,9 +9,10 @@
 #include "compiler/host/shape.h"
 
 struct divergence {
-	/* The caller sets these two. The guesses and comparisons in the prologue, if there is one, count as settled. */
+	/* The caller sets these three. The sets may be NULL. */
 	unsigned lanes;
-	const struct map *prologue;
+	const struct map *prologue;       /* its guesses and comparisons count as settled */
+	const struct map *unshared_loads; /* they vary, whatever their address */
 
 	struct cfg cfg;
 	struct map shapes;

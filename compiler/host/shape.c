@@ -26,12 +26,17 @@ bool is_pure_call(LLVMValueRef call)
 	return memory && LLVMGetEnumAttributeValue(memory) == 0;
 }
 
+static bool set_has(const struct map *set, LLVMValueRef instruction)
+{
+	return set && map_get(set, instruction);
+}
+
 /* Whether lanes with equal operands get equal results. They share a load, since a write between would be a race. */
-static bool is_repeatable(LLVMValueRef instruction)
+static bool is_repeatable(const struct divergence *divergence, LLVMValueRef instruction)
 {
 	switch (LLVMGetInstructionOpcode(instruction)) {
 	case LLVMLoad:
-		return is_plain_access(instruction);
+		return is_plain_access(instruction) && !set_has(divergence->unshared_loads, instruction);
 	case LLVMCall:
 		return is_pure_call(instruction);
 	case LLVMAtomicRMW:
@@ -176,7 +181,7 @@ static struct shape linear_shape(const struct divergence *divergence, LLVMValueR
 /* All lanes of a stride must fit the type many times over, or wrapping around would be the rule. */
 static bool fits_type(struct shape shape, LLVMTypeRef type)
 {
-	return llabs(shape.stride) <= (size_of(type) < sizeof(int64_t) ? INT16_MAX : MAX_STRIDE);
+	return llabs(shape.stride) <= (type == unit.i64 || is_kind(type, LLVMPointerTypeKind) ? MAX_STRIDE : INT16_MAX);
 }
 
 /* Whether `value` is made from ids and uniform values by arithmetic that does not overflow. Ids fit an int. */
@@ -251,12 +256,12 @@ static bool is_guess(const struct divergence *divergence, LLVMValueRef instructi
 
 struct shape shape_derive(const struct divergence *divergence, LLVMValueRef instruction)
 {
-	if (!is_repeatable(instruction))
+	if (!is_repeatable(divergence, instruction))
 		return VARYING;
 	enum shape_kind widest = SHAPE_UNIFORM;
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
 		widest = MAX(widest, shape_of(divergence, LLVMGetOperand(instruction, i)).kind);
-	bool is_settled = divergence->prologue && map_get(divergence->prologue, instruction);
+	bool is_settled = set_has(divergence->prologue, instruction);
 	LLVMValueRef choice = guessed_choice(divergence, instruction);
 	if (choice)
 		return (struct shape){ SHAPE_LINEAR, shape_of(divergence, choice).stride, .is_guess = !is_settled };

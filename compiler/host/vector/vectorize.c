@@ -8,6 +8,7 @@
 #include <float.h>
 
 #include "compiler/host/private_arrays.h"
+#include "compiler/host/synchronisation.h"
 #include "compiler/host/vector/cost.h"
 #include "compiler/host/vector/prologue.h"
 #include "compiler/host/vector/widener.h"
@@ -56,42 +57,13 @@ static bool has_only_supported_types(LLVMValueRef function)
 	return true;
 }
 
-static bool is_private(LLVMValueRef pointer)
-{
-	while (LLVMIsAGetElementPtrInst(pointer))
-		pointer = LLVMGetOperand(pointer, 0);
-	return LLVMIsAAllocaInst(pointer);
-}
-
-/* Whether an instruction, which may be in a loop, could be part of a wait for another work-item. Lanes in lockstep
- * cannot do that: one that holds a lock would stand still while the rest spin. */
-static bool may_wait(LLVMValueRef instruction, bool in_loop, struct map *callees)
-{
-	if (!LLVMIsACallInst(instruction)) {
-		LLVMValueRef pointer = accessed_pointer(instruction);
-		bool observes = pointer && !is_plain_access(instruction) && LLVMGetFirstUse(instruction) &&
-		                !is_private(pointer);
-		return in_loop && (observes || LLVMIsAFenceInst(instruction));
-	}
-	LLVMValueRef callee = callee_of(instruction);
-	if (!callee || LLVMIsDeclaration(callee))
-		return !callee || !(function_is(callee, "nosync") || LLVMIsAMemIntrinsic(instruction));
-	if (map_get(callees, callee))
-		return false;
-	map_set(callees, callee, callee);
-	for_each_in_function (inner, callee)
-		if (may_wait(inner, true, callees))
-			return true;
-	return false;
-}
-
+/* Lanes in lockstep cannot wait for each other: one that holds a lock would stand still while the rest spin. */
 static bool can_vectorize(const struct cfg *cfg)
 {
 	uint64_t private_bytes = 0;
-	struct map callees = { 0 };
 	for (unsigned i = 0; i < cfg->count; i++) {
 		for_each_instruction (instruction, cfg->blocks[i]->llvm) {
-			if (may_wait(instruction, cfg->blocks[i]->loop, &callees))
+			if (may_wait(instruction, cfg->blocks[i]->loop))
 				return false;
 			if (!LLVMIsAAllocaInst(instruction))
 				continue;

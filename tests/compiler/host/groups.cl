@@ -50,6 +50,18 @@ kernel void reverse_some(global int *out, long count)
 	out[get_global_id(0)] = values[count - 1 - get_local_id(0)];
 }
 
+/* Work-items leave between two barriers, in different turns of a loop whose counter the rest still need. */
+kernel void leave_one_by_one(global int *out, long turns)
+{
+	for (int turn = 0; turn < turns; turn++) {
+		if (turn + get_local_id(0) == turns)
+			return;
+		out[get_global_id(0)] += turn;
+		if (turn % 4 == 3)
+			barrier(CLK_GLOBAL_MEM_FENCE);
+	}
+}
+
 kernel void collectives(global int *out)
 {
 	int id = get_global_id(0);
@@ -114,6 +126,31 @@ kernel void locks(global atomic_int *lock, global int *count)
 		;
 	*count += get_global_id(0);
 	atomic_store_explicit(lock, 0, memory_order_release);
+}
+
+/* All read one address, yet each finds another value there, which it takes across a barrier. */
+kernel void draws_tickets(global atomic_int *lock, global int *next, global int *tickets)
+{
+	while (atomic_exchange_explicit(lock, 1, memory_order_acquire))
+		;
+	int ticket = (*next)++;
+	atomic_store_explicit(lock, 0, memory_order_release);
+	barrier(CLK_GLOBAL_MEM_FENCE);
+	tickets[ticket]++;
+}
+
+/* The barrier stands between the two types, as it would on a GPU. */
+kernel void reinterprets(global float *out, long turns)
+{
+	local int bits[MAX_GROUP];
+	float sum = 0;
+	for (int turn = 0; turn < turns; turn++) {
+		bits[get_local_id(0)] = as_int((float)turn);
+		barrier(CLK_LOCAL_MEM_FENCE);
+		sum += *(local float *)bits;
+		barrier(CLK_LOCAL_MEM_FENCE);
+	}
+	out[get_global_id(0)] = sum;
 }
 
 kernel void signals(ulong signal)

@@ -73,11 +73,13 @@ static const struct symbol grammar[] = {
 	    "for (int walk = x; walk < 90; walk += 32 + $u) { LOAD($t, walk) $l w ^= walk; }",
 	    "switch ($i & 3) { case 0: $s case 1: $s break; default: $s }" } },
 	{ 'l', 4, { "", "if ($p) break;", "if ($p) continue;", "if ($p) { v++; break; }" } },
-	/* A statement that the whole group reaches. */
+	/* A statement that all work-items reach that have not left, and a way to leave. */
 	{ 'g',
 	  0,
 	  { "$s", "$s", "$s", "$s", "$s", "$s", "$s", "$s", "$b", "if (n > $c) { $s $b }",
-	    "for (int turn = 0; turn < 2 + (n & 1); turn++) { $s $b walk += $u; }" } },
+	    "for (int turn = 0; turn < 2 + (n & 1); turn++) { $s $b walk += $u; }",
+	    "for (int turn = 0; turn < 5 + (n & 1); turn++) { $e $s if (turn % 3 == 2) { $b } w += turn; }" } },
+	{ 'e', 2, { "", "if (MAY_LEAVE && (v + turn) % 16 == 0) goto done;" } },
 };
 
 static const char prelude[] =
@@ -99,7 +101,7 @@ struct writer {
 
 static bool is_statement_symbol(char letter)
 {
-	return strchr("gsl", letter);
+	return strchr("gsle", letter);
 }
 
 /* Statements and the expressions in them each nest up to MAX_DEPTH. */
@@ -135,7 +137,7 @@ static void write_kernel(struct writer *writer, unsigned index)
 {
 	unsigned along = !random_below(&writer->random, 4), across = !along;
 	writer->has_barriers = !random_below(&writer->random, 3);
-	/* Work-items that have left could not meet at a barrier. */
+	bool may_leave = !writer->has_barriers || random_below(&writer->random, 2);
 	fprintf(writer->out,
 	        "kernel void lanes_%u(global const char *input, global char *output, long argument) {\n"
 	        "int n = argument, x = get_global_id(%u), row = get_global_id(%u) + 1, turn = 7, walk = x;\n"
@@ -145,7 +147,9 @@ static void write_kernel(struct writer *writer, unsigned index)
 	        "uint v = item * 2654435761u >> 7, w = n, array[8] = { 0 }; uint4 quad = (uint4)(1, v, n, x);\n"
 	        "local uint shared[ITEMS]; enum { MAY_LEAVE = %d };\n",
 	        index, along, across, across, across, along, along,
-	        writer->has_barriers ? "get_local_linear_id()" : "x + 3", !writer->has_barriers);
+	        writer->has_barriers ? "get_local_linear_id()" : "x + 3", may_leave);
+	/* Then even a work-item that leaves at once has written what the others read. */
+	expand(writer, "$b", true, 0);
 	for (unsigned i = 0; i < STATEMENTS; i++) {
 		expand(writer, "$g", true, 0);
 		fputc('\n', writer->out);

@@ -104,6 +104,18 @@ static int sum_from_to(int first, int last)
 	return (first + last) * (last - first + 1) / 2;
 }
 
+static void those_that_return_leave_the_loop_of_the_rest_alone(void **state)
+{
+	(void)state;
+	enum {
+		TURNS = 70
+	};
+	int out[ITEMS] = { 0 };
+	RUN(&program, "leave_one_by_one", line, out, (void *)TURNS);
+	for (int item = 0; item < ITEMS; item++)
+		assert_int_equal(out[item], sum_from_to(0, TURNS - item % GROUP - 1));
+}
+
 static void collectives_combine_the_group(void **state)
 {
 	(void)state;
@@ -179,6 +191,24 @@ static void work_items_get_past_a_lock(void **state)
 	assert_int_equal(count, sum_from_to(0, ITEMS - 1));
 }
 
+static void what_is_read_under_a_lock_is_each_work_items_own(void **state)
+{
+	(void)state;
+	int lock = 0, next = 0, tickets[ITEMS] = { 0 };
+	RUN(&program, "draws_tickets", line, &lock, &next, tickets);
+	for (int ticket = 0; ticket < ITEMS; ticket++)
+		assert_int_equal(tickets[ticket], 1);
+}
+
+static void memory_may_change_its_type_at_a_barrier(void **state)
+{
+	(void)state;
+	float out[ITEMS];
+	RUN(&program, "reinterprets", line, out, (void *)5);
+	for (int item = 0; item < ITEMS; item++)
+		assert_int_equal(out[item], 10);
+}
+
 static void kernels_change_signals(void **state)
 {
 	(void)state;
@@ -212,11 +242,14 @@ int main(void)
 		cmocka_unit_test(work_items_know_their_place),
 		cmocka_unit_test(values_live_across_barriers),
 		cmocka_unit_test(work_items_may_return_before_a_barrier),
+		cmocka_unit_test(those_that_return_leave_the_loop_of_the_rest_alone),
 		cmocka_unit_test(collectives_combine_the_group),
 		cmocka_unit_test(generic_pointers_know_their_space),
 		cmocka_unit_test(each_work_item_has_its_own_structure),
 		cmocka_unit_test(division_never_traps),
 		cmocka_unit_test(work_items_get_past_a_lock),
+		cmocka_unit_test(what_is_read_under_a_lock_is_each_work_items_own),
+		cmocka_unit_test(memory_may_change_its_type_at_a_barrier),
 		cmocka_unit_test(kernels_change_signals),
 	};
 	int failures = 0;
