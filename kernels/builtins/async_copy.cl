@@ -4,11 +4,6 @@
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
-static size_t work_items_in_group(void)
-{
-	return get_local_size(0) * get_local_size(1) * get_local_size(2);
-}
-
 #define DEFINE_COPY(type, to_space, from_space, to_stride, from_stride)                                                \
 	OVERLOAD event_t async_work_group_strided_copy(to_space type *to, const from_space type *from, size_t count,   \
 	                                               size_t stride, event_t event)                                   \

@@ -8,5 +8,10 @@ static inline bool is_first_work_item(void)
 	return get_local_linear_id() == 0;
 }
 
-/* Each target defines these. */
+static inline size_t work_items_in_group(void)
+{
+	return get_local_size(0) * get_local_size(1) * get_local_size(2);
+}
+
+/* Each target defines this. */
 global void *__tandem_printf_buffer(void); /* the launch's hidden_printf_buffer argument */

@@ -128,55 +128,39 @@ static void commit_for_group(pipe_pointer ring, ulong reservation)
 
 static uint packet_count(pipe_pointer ring)
 {
-	/* Acquire, so that the writers' position is read second and is never behind. */
+	/* Acquire, to read the writers' position second. It has no partner: the count is a snapshot, and is clamped. */
 	ulong read = atomic_load_explicit(position_of(ring, READER), memory_order_acquire, SCOPE);
 	ulong written = atomic_load_explicit(position_of(ring, WRITER), memory_order_relaxed, SCOPE);
 	uint laps = (written >> 32) - (read >> 32);
 	return min((ulong)laps * ring->capacity + (uint)written - (uint)read, (ulong)ring->capacity);
 }
 
-#define AS_POINTER(handle) __builtin_astype(handle, pipe_pointer)
 #define AS_NUMBER(id) ((ulong)__builtin_astype(id, global void *))
 #define AS_ID(reservation) __builtin_astype((global void *)(reservation), reserve_id_t)
-#define UNUSED_PACKET_LAYOUT __attribute__((unused)) uint bytes, __attribute__((unused)) uint alignment
 
-#define DEFINE_SIDE(verb, access, suffix, side)                                                                        \
-	int __##verb##_pipe_2(access pipe char handle, void *packet, uint bytes, uint alignment)                       \
+/* Clang passes each function the pipe as `handle`, its own arguments, and then the layout of a packet. */
+#define ENTRY(Result, name, expression, ...)                                                                           \
+	Result name(__VA_ARGS__, __attribute__((unused)) uint bytes, __attribute__((unused)) uint alignment)           \
 	{                                                                                                              \
-		return transfer_one(AS_POINTER(handle), side, packet, bytes, alignment);                               \
-	}                                                                                                              \
-	int __##verb##_pipe_4(access pipe char handle, reserve_id_t id, uint index, void *packet, uint bytes,          \
-	                      uint alignment)                                                                          \
-	{                                                                                                              \
-		return transfer(AS_POINTER(handle), side, AS_NUMBER(id), index, packet, bytes, alignment);             \
-	}                                                                                                              \
-	reserve_id_t __reserve_##verb##_pipe(access pipe char handle, uint count, UNUSED_PACKET_LAYOUT)                \
-	{                                                                                                              \
-		return AS_ID(reserve(AS_POINTER(handle), side, count));                                                \
-	}                                                                                                              \
-	void __commit_##verb##_pipe(access pipe char handle, reserve_id_t id, UNUSED_PACKET_LAYOUT)                    \
-	{                                                                                                              \
-		commit(AS_POINTER(handle), AS_NUMBER(id));                                                             \
-	}                                                                                                              \
-	reserve_id_t __work_group_reserve_##verb##_pipe(access pipe char handle, uint count, UNUSED_PACKET_LAYOUT)     \
-	{                                                                                                              \
-		return AS_ID(reserve_for_group(AS_POINTER(handle), side, count));                                      \
-	}                                                                                                              \
-	void __work_group_commit_##verb##_pipe(access pipe char handle, reserve_id_t id, UNUSED_PACKET_LAYOUT)         \
-	{                                                                                                              \
-		commit_for_group(AS_POINTER(handle), AS_NUMBER(id));                                                   \
-	}                                                                                                              \
-	uint __get_pipe_num_packets_##suffix(access pipe char handle, UNUSED_PACKET_LAYOUT)                            \
-	{                                                                                                              \
-		return packet_count(AS_POINTER(handle));                                                               \
-	}                                                                                                              \
-	uint __get_pipe_max_packets_##suffix(access pipe char handle, UNUSED_PACKET_LAYOUT)                            \
-	{                                                                                                              \
-		return AS_POINTER(handle)->capacity;                                                                   \
+		pipe_pointer ring = __builtin_astype(handle, pipe_pointer);                                            \
+		return expression;                                                                                     \
 	}
 
-DEFINE_SIDE(read, read_only, ro, READER)
-DEFINE_SIDE(write, write_only, wo, WRITER)
+#define DEFINE_SIDE(verb, Pipe, suffix, side)                                                                          \
+	ENTRY(int, __##verb##_pipe_2, transfer_one(ring, side, packet, bytes, alignment), Pipe handle, void *packet)   \
+	ENTRY(int, __##verb##_pipe_4, transfer(ring, side, AS_NUMBER(id), index, packet, bytes, alignment),            \
+	      Pipe handle, reserve_id_t id, uint index, void *packet)                                                  \
+	ENTRY(reserve_id_t, __reserve_##verb##_pipe, AS_ID(reserve(ring, side, count)), Pipe handle, uint count)       \
+	ENTRY(void, __commit_##verb##_pipe, commit(ring, AS_NUMBER(id)), Pipe handle, reserve_id_t id)                 \
+	ENTRY(reserve_id_t, __work_group_reserve_##verb##_pipe, AS_ID(reserve_for_group(ring, side, count)),           \
+	      Pipe handle, uint count)                                                                                 \
+	ENTRY(void, __work_group_commit_##verb##_pipe, commit_for_group(ring, AS_NUMBER(id)), Pipe handle,             \
+	      reserve_id_t id)                                                                                         \
+	ENTRY(uint, __get_pipe_num_packets_##suffix, packet_count(ring), Pipe handle)                                  \
+	ENTRY(uint, __get_pipe_max_packets_##suffix, ring->capacity, Pipe handle)
+
+DEFINE_SIDE(read, read_only pipe char, ro, READER)
+DEFINE_SIDE(write, write_only pipe char, wo, WRITER)
 
 OVERLOAD bool is_valid_reserve_id(reserve_id_t id)
 {

@@ -1,4 +1,5 @@
-/* The C11 atomics. Every scope is the whole system here, and an order that is a constant in the kernel folds away. */
+/* The C11 atomics, and the 64-bit ones of OpenCL C 1.x, which libclc lacks. Every scope is the whole system here, and
+ * an order that is a constant in the kernel folds away. */
 #include "kernels/builtins/builtins.h"
 
 #pragma clang diagnostic ignored "-Wunused-parameter"
@@ -64,14 +65,16 @@
 	DEFINE_FORMS(T, atomic_fetch_##operation, (volatile SPACE atomic_##T * object, Operand value),                 \
 	             (object, value), __atomic_fetch_##operation(BITS(SPACE, T), (T)value, __ATOMIC_SEQ_CST))
 
-#define DEFINE_FETCHES(SPACE, T, Operand)                                                                              \
-	DEFINE_FETCH(SPACE, T, Operand, add)                                                                           \
-	DEFINE_FETCH(SPACE, T, Operand, sub)                                                                           \
-	DEFINE_FETCH(SPACE, T, Operand, or)                                                                            \
-	DEFINE_FETCH(SPACE, T, Operand, xor)                                                                           \
-	DEFINE_FETCH(SPACE, T, Operand, and)                                                                           \
-	DEFINE_FETCH(SPACE, T, Operand, min)                                                                           \
-	DEFINE_FETCH(SPACE, T, Operand, max)
+#define FOR_EACH_OPERATION(DEFINE, ...)                                                                                \
+	DEFINE(__VA_ARGS__, add)                                                                                       \
+	DEFINE(__VA_ARGS__, sub)                                                                                       \
+	DEFINE(__VA_ARGS__, or)                                                                                        \
+	DEFINE(__VA_ARGS__, xor)                                                                                       \
+	DEFINE(__VA_ARGS__, and)                                                                                       \
+	DEFINE(__VA_ARGS__, min)                                                                                       \
+	DEFINE(__VA_ARGS__, max)
+
+#define DEFINE_FETCHES(SPACE, T, Operand) FOR_EACH_OPERATION(DEFINE_FETCH, SPACE, T, Operand)
 
 #define DEFINE_FLAG(SPACE)                                                                                             \
 	DEFINE_FORMS(bool, atomic_flag_test_and_set, (volatile SPACE atomic_flag * object), (object),                  \
@@ -98,7 +101,34 @@
 	DEFINE_FETCHES(SPACE, long, ulong)                                                                             \
 	DEFINE_FLAG(SPACE)
 
+#define DEFINE_ATOM_UPDATE(SPACE, T, operation)                                                                        \
+	OVERLOAD T atom_##operation(volatile SPACE T *object, T value)                                                 \
+	{                                                                                                              \
+		return __atomic_fetch_##operation(object, value, __ATOMIC_SEQ_CST);                                    \
+	}
+
+#define DEFINE_ATOMS(SPACE, T)                                                                                         \
+	FOR_EACH_OPERATION(DEFINE_ATOM_UPDATE, SPACE, T)                                                               \
+	OVERLOAD T atom_inc(volatile SPACE T *object)                                                                  \
+	{                                                                                                              \
+		return atom_add(object, (T)1);                                                                         \
+	}                                                                                                              \
+	OVERLOAD T atom_dec(volatile SPACE T *object)                                                                  \
+	{                                                                                                              \
+		return atom_sub(object, (T)1);                                                                         \
+	}                                                                                                              \
+	OVERLOAD T atom_xchg(volatile SPACE T *object, T value)                                                        \
+	{                                                                                                              \
+		return __atomic_exchange_n(object, value, __ATOMIC_SEQ_CST);                                           \
+	}                                                                                                              \
+	OVERLOAD T atom_cmpxchg(volatile SPACE T *object, T expected, T value)                                         \
+	{                                                                                                              \
+		return __sync_val_compare_and_swap(object, expected, value);                                           \
+	}
+
 #define DEFINE_NAMED_SPACE(SPACE)                                                                                      \
+	DEFINE_ATOMS(SPACE, long)                                                                                      \
+	DEFINE_ATOMS(SPACE, ulong)                                                                                     \
 	DEFINE_ATOMICS(SPACE)                                                                                          \
 	FOR_EACH_TYPE(DEFINE_COMPARE_EXCHANGES, SPACE, global)                                                         \
 	FOR_EACH_TYPE(DEFINE_COMPARE_EXCHANGES, SPACE, local)                                                          \

@@ -6,11 +6,6 @@
 /* The same bytes serve each type in turn, so the file is built without strict aliasing. */
 #define CELL(T, index) (*(T *)((ulong *)__tandem_item_exchange() + (index)))
 
-static uint group_items(void)
-{
-	return get_local_size(0) * get_local_size(1) * get_local_size(2);
-}
-
 #define ADD(a, b) ((a) + (b))
 #define LESSER(a, b) ((b) < (a) || (a) != (a) ? (b) : (a))
 #define GREATER(a, b) ((b) > (a) || (a) != (a) ? (b) : (a))
@@ -25,7 +20,7 @@ static uint group_items(void)
 		if (is_first_work_item()) {                                                                            \
 			T total = CELL(T, 0);                                                                          \
 			CELL(T, 0) = identity;                                                                         \
-			for (uint item = 1; item < group_items(); item++) {                                            \
+			for (size_t item = 1; item < work_items_in_group(); item++) {                                  \
 				T next = CELL(T, item);                                                                \
 				CELL(T, item) = total;                                                                 \
 				total = COMBINE(total, next);                                                          \
