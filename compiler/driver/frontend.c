@@ -15,7 +15,9 @@
 #include "util/prefix.h"
 
 #define PRELUDE_HEADER "prelude.h"
+#define CLANG_OWN_HEADER "/include/opencl-c-base.h"
 #define NAMELESS_SOURCE "<source>"
+#define EMBEDDED_FOLDER "<headers>"
 
 #define AS_ENABLED(name) ",+" #name
 #define AS_MACRO(name) "-D" #name "=1",
@@ -62,7 +64,7 @@ static void choose_search_folders(struct frontend *frontend)
 {
 	const struct build *build = frontend->build;
 	if (build->request.header_count)
-		add_search_folder(frontend, ".");
+		add_search_folder(frontend, EMBEDDED_FOLDER);
 	if (*build->request.source_name)
 		add_search_folder(frontend, text_folder_of(build->request.source_name));
 	for (size_t i = 0; i < build->options.folders.count; i++)
@@ -71,7 +73,7 @@ static void choose_search_folders(struct frontend *frontend)
 	add_search_folder(frontend, text_prefix_path(PREFIX_HEADERS));
 }
 
-/* To clang they seem to lie in the current folder. Of two with one name, the first counts. */
+/* To clang they seem to lie in a folder of their own. Of two with one name, the first counts. */
 static void add_embedded_headers(const struct compile_request *request, struct tool *clang)
 {
 	struct text_list names = { 0 };
@@ -81,8 +83,8 @@ static void add_embedded_headers(const struct compile_request *request, struct t
 			continue;
 		text_list_add(&names, header->name);
 		const char *contents = tool_path(tool_add_file(clang, source_normalize(header->text)));
-		const char *mapping =
-		        text_format("%s%s;%s", header->name[0] == '/' ? "" : "./", header->name, contents);
+		const char *mapping = text_format("%s%s;%s", header->name[0] == '/' ? "" : EMBEDDED_FOLDER "/",
+		                                  header->name, contents);
 		TEXT_LIST_ADD(&clang->arguments, "-Xclang", "-remap-file", "-Xclang", mapping);
 		depend_on_text(header->text);
 	}
@@ -153,8 +155,8 @@ static struct attempt attempt_compile(const struct frontend *frontend, bool c11_
 	if (c11_atomics)
 		force_header(&clang, C11_ATOMICS_HEADER);
 	int included = tool_add_file(&clang, (struct blob){ 0 });
-	TEXT_LIST_ADD(&clang.arguments, "-emit-llvm", "-c", "-Xclang", "-header-include-file", "-Xclang",
-	              tool_path(included));
+	TEXT_LIST_ADD(&clang.arguments, "-emit-llvm", "-c", "-Xclang", "-sys-header-deps", "-Xclang",
+	              "-header-include-file", "-Xclang", tool_path(included));
 
 	struct attempt attempt = { .succeeded = tool_run(&clang) };
 	attempt.bitcode = tool_read(&clang, STDOUT_FILENO);
@@ -173,11 +175,17 @@ static char *remove_escapes(char *path)
 	return path;
 }
 
+/* Clang's own header changes only with it, and ours are noted where they are forced in. */
+static bool is_users_header(const char *path)
+{
+	return !text_starts_with(path, text_data_path("")) && !strstr(path, CLANG_OWN_HEADER);
+}
+
 static void depend_on_included(const struct frontend *frontend, char *lines)
 {
 	struct text_list headers = { 0 };
 	for (char *line, *rest = lines; (line = strtok_r(rest, "\n", &rest));)
-		if (!text_starts_with(line, text_data_path("")))
+		if (is_users_header(line))
 			text_list_add_once(&headers, remove_escapes(line));
 	depend_on_headers(&headers, &frontend->search_folders);
 }

@@ -26,13 +26,23 @@ static struct blob from_utf16(struct blob text)
 	return valid ? (struct blob){ converted, capacity - out_left } : text;
 }
 
+/* Source that was joined from several files has a mark at the start of each. */
+static struct blob without_marks(struct blob text)
+{
+	const size_t mark_bytes = strlen(UTF8_BYTE_ORDER_MARK);
+	char *plain = must_have(malloc(text.size + 1)), *out = plain;
+	const char *in = text.data, *end = in + text.size;
+	for (const char *mark; (mark = memmem(in, end - in, UTF8_BYTE_ORDER_MARK, mark_bytes)); in = mark + mark_bytes)
+		out = mempcpy(out, in, mark - in);
+	out = mempcpy(out, in, end - in);
+	return (struct blob){ plain, out - plain };
+}
+
 struct blob source_normalize(struct blob text)
 {
 	if (blob_starts_with(text, UTF16_LITTLE_ENDIAN_MARK) || blob_starts_with(text, UTF16_BIG_ENDIAN_MARK))
 		text = from_utf16(text);
-	if (blob_starts_with(text, UTF8_BYTE_ORDER_MARK))
-		text = (struct blob){ (char *)text.data + strlen(UTF8_BYTE_ORDER_MARK),
-			              text.size - strlen(UTF8_BYTE_ORDER_MARK) };
+	text = without_marks(text);
 	const char *bytes = text.data;
 	while (text.size && (bytes[text.size - 1] == '\0' || bytes[text.size - 1] == DOS_END_OF_FILE))
 		text.size--;

@@ -3,7 +3,7 @@
 
 #include "util/blob.h"
 
-/* UTF-8 or an 8-bit encoding, without a byte-order mark or closing NULs. */
+/* UTF-8 or an 8-bit encoding, without byte-order marks or closing NULs. */
 struct blob source_normalize(struct blob text);
 
 /* The same, after a line that makes messages and debug information call it `name`. */

@@ -88,6 +88,16 @@ static void notices_a_changed_header(void **state)
 	expect_from(COMPILED, NAMED_BY_HEADER, NULL, "lemon");
 }
 
+static void notices_a_change_behind_a_system_header(void **state)
+{
+	(void)state;
+	write_text_file("name.h", "#pragma GCC system_header\n#include \"inner.h\"\n");
+	write_text_file("inner.h", "#define NAME apple\n");
+	expect_from(COMPILED, NAMED_BY_HEADER, NULL, "apple");
+	write_text_file("inner.h", "#define NAME lemon\n");
+	expect_from(COMPILED, NAMED_BY_HEADER, NULL, "lemon");
+}
+
 static void notices_a_new_header_earlier_on_the_path(void **state)
 {
 	(void)state;
@@ -209,6 +219,7 @@ int main(void)
 		scratch_test(keeps_the_output_and_the_log),
 		scratch_test(tells_processors_apart),
 		scratch_test(notices_a_changed_header),
+		scratch_test(notices_a_change_behind_a_system_header),
 		scratch_test(notices_a_new_header_earlier_on_the_path),
 		scratch_test(compiles_again_what_may_differ_each_time),
 		scratch_test(replaces_a_damaged_entry),

@@ -11,6 +11,8 @@ static void builds_the_same_however_it_was_saved(void **state)
 	static const struct blob variants[] = {
 		LITERAL_BLOB("\xef\xbb\xbf#define A \\\n1\nconstant int a = A;\n"),
 		LITERAL_BLOB("#define A \\\r\n1\r\nconstant int a = A;\r\n"),
+		LITERAL_BLOB("\xef\xbb\xbf// one file\n\xef\xbb\xbf#define A 1\n\xef\xbb\xbf"
+		             "constant int a = A;"),
 		LITERAL_BLOB("// caf\xe9\nconstant int a = 1; /* \xb5s */"),
 		LITERAL_BLOB("constant int a = 1;\n\x1a"),
 		LITERAL_BLOB("constant int a = 1;\n\0"),
@@ -43,6 +45,8 @@ static void prefers_embedded_headers(void **state)
 	(void)state;
 	assert_int_equal(mkdir("include", S_IRWXU), 0);
 	write_text_file("include/a.h", "#error on disk\n");
+	write_text_file("include/d.h", "#define D 5\n");
+	write_text_file("d.h", "#error in the current folder\n");
 	const struct compile_header headers[] = {
 		{ "a.h", text_blob("#define A 1\n") },
 		{ "a.h", text_blob("#error the second of its name\n") },
@@ -50,7 +54,8 @@ static void prefers_embedded_headers(void **state)
 		{ "deep/c.h", text_blob("#define C 3\n") },
 	};
 	struct compile_request request = source_request(
-	        COMPILE_OBJECT, "#include <a.h>\n#include \"deep/b.h\"\n" REQUIRE(A + C == 4), "-I include");
+	        COMPILE_OBJECT, "#include <a.h>\n#include \"deep/b.h\"\n#include <d.h>\n" REQUIRE(A + C + D == 9),
+	        "-I include");
 	request.headers = headers;
 	request.header_count = ARRAY_SIZE(headers);
 	expect_clean(&request);
