@@ -19,6 +19,7 @@ add_executable(tandem_compile
 	driver/libraries.c
 	driver/main.c
 	driver/objects.c
+	driver/older_bitcode.c
 	driver/options.c
 	driver/printf.c
 	driver/source.c

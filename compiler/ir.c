@@ -1,9 +1,13 @@
 #include "compiler/ir.h"
 
+#include <ctype.h>
 #include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "compiler/driver/text.h"
 
 #define WRAPPER_DEBUG_NAME "kernel wrapper"
 
@@ -30,9 +34,9 @@ void ir_visit_globals(LLVMModuleRef module, void (*visit)(LLVMValueRef global, v
 {
 	ir_for_each_function (function, module)
 		visit(function, context);
-	ir_for_each_variable (variable, module)
+	for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable))
 		visit(variable, context);
-	ir_for_each_alias (alias, module)
+	for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias))
 		visit(alias, context);
 }
 
@@ -43,24 +47,44 @@ const char *ir_name(LLVMValueRef value)
 	return length ? name : "";
 }
 
+void ir_set_name(LLVMValueRef value, const char *name)
+{
+	LLVMSetValueName2(value, name, strlen(name));
+}
+
+/* The symbol is _Z, the length of the name, the name, and the parameters. */
+const char *ir_overloaded_name(const char *symbol)
+{
+	if (!text_starts_with(symbol, "_Z") || !isdigit((unsigned char)symbol[2]))
+		return NULL;
+	char *name;
+	int length = (int)strtol(symbol + 2, &name, 10);
+	return text_format("%.*s", length, name);
+}
+
+LLVMValueRef ir_function_metadata(LLVMValueRef function, const char *kind)
+{
+	LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+	unsigned wanted = LLVMGetMDKindIDInContext(context, kind, strlen(kind));
+	size_t count;
+	LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
+	LLVMValueRef node = NULL;
+	for (unsigned i = 0; i < count; i++)
+		if (LLVMValueMetadataEntriesGetKind(entries, i) == wanted)
+			node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+	LLVMDisposeValueMetadataEntries(entries);
+	return node;
+}
+
 static bool is_kernel_body(LLVMValueRef function)
 {
-	return !strncmp(ir_name(function), KERNEL_BODY_PREFIX, strlen(KERNEL_BODY_PREFIX));
+	return text_starts_with(ir_name(function), KERNEL_BODY_PREFIX);
 }
 
 bool ir_is_kernel(LLVMValueRef function)
 {
-	static const char marker[] = "kernel_arg_addr_space";
-	if (!LLVMIsAFunction(function) || is_kernel_body(function))
-		return false;
-	unsigned kind = LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(function)), marker, strlen(marker));
-	size_t count;
-	LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
-	bool found = false;
-	for (unsigned i = 0; i < count; i++)
-		found |= LLVMValueMetadataEntriesGetKind(entries, i) == kind;
-	LLVMDisposeValueMetadataEntries(entries);
-	return found;
+	return LLVMIsAFunction(function) && !is_kernel_body(function) &&
+	       ir_function_metadata(function, "kernel_arg_addr_space");
 }
 
 static void set_debug_name(LLVMValueRef function, unsigned operand, const char *name)
@@ -94,18 +118,30 @@ void ir_set_function_attribute(LLVMValueRef function, const char *key, const cha
 	                        LLVMCreateStringAttribute(context, key, strlen(key), value, strlen(value)));
 }
 
+bool ir_check_passes(LLVMErrorRef error, const char *passes)
+{
+	if (!error)
+		return true;
+	char *message = LLVMGetErrorMessage(error);
+	report_error("cannot run the passes '%s': %s", passes, message);
+	LLVMDisposeErrorMessage(message);
+	return false;
+}
+
 bool ir_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes)
 {
 	LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
 	LLVMPassBuilderOptionsSetSLPVectorization(options, true);
 	LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
 	LLVMDisposePassBuilderOptions(options);
-	if (!error)
-		return true;
-	char *message = LLVMGetErrorMessage(error);
-	fprintf(stderr, "error: cannot run the passes '%s': %s\n", passes, message);
-	LLVMDisposeErrorMessage(message);
-	return false;
+	return ir_check_passes(error, passes);
+}
+
+void ir_use_layout_of(LLVMModuleRef module, LLVMTargetMachineRef machine)
+{
+	LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+	LLVMSetModuleDataLayout(module, layout);
+	LLVMDisposeTargetData(layout);
 }
 
 LLVMTargetMachineRef ir_create_machine(const char *triple, const char *processor, const char *features,
@@ -114,7 +150,7 @@ LLVMTargetMachineRef ir_create_machine(const char *triple, const char *processor
 	LLVMTargetRef target;
 	char *message;
 	if (LLVMGetTargetFromTriple(triple, &target, &message)) {
-		fprintf(stderr, "error: %s\n", message);
+		report_error("%s", message);
 		LLVMDisposeMessage(message);
 		return NULL;
 	}

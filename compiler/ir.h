@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm-c/Core.h>
+#include <llvm-c/Error.h>
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
 
@@ -11,10 +12,6 @@
 // NOLINTBEGIN(bugprone-macro-parentheses): the first parameter is being declared
 #define ir_for_each_function(function, module)                                                                         \
 	for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
-#define ir_for_each_variable(variable, module)                                                                         \
-	for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable))
-#define ir_for_each_alias(alias, module)                                                                               \
-	for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias; alias = LLVMGetNextGlobalAlias(alias))
 #define ir_for_each_instruction(instruction, function)                                                                 \
 	for (LLVMValueRef instruction = ir_first_instruction(function); instruction;                                   \
 	     instruction = ir_next_instruction(instruction))
@@ -28,6 +25,11 @@ LLVMValueRef ir_next_instruction(LLVMValueRef instruction);
 void ir_visit_globals(LLVMModuleRef module, void (*visit)(LLVMValueRef global, void *context), void *context);
 
 const char *ir_name(LLVMValueRef value);
+void ir_set_name(LLVMValueRef value, const char *name);
+/* What the source calls an overloaded function. NULL for any other symbol. */
+const char *ir_overloaded_name(const char *symbol);
+
+LLVMValueRef ir_function_metadata(LLVMValueRef function, const char *kind); /* a node, or NULL */
 bool ir_is_kernel(LLVMValueRef function);
 
 /* Makes a debugger stop in a kernel's body, not in the function that clang wraps around it. */
@@ -38,6 +40,10 @@ void ir_set_function_attribute(LLVMValueRef function, const char *key, const cha
 
 /* `passes` is a pipeline as opt takes it. */
 bool ir_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes);
+/* Reports what LLVM says of a run of `passes`, unless that is success. */
+bool ir_check_passes(LLVMErrorRef error, const char *passes);
+
+void ir_use_layout_of(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
 /* Makes a machine for position-independent code. Reports a failure, and then returns NULL. */
 LLVMTargetMachineRef ir_create_machine(const char *triple, const char *processor, const char *features,

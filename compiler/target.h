@@ -15,19 +15,20 @@
 
 /* What the user's options ask of the steps after the front end. */
 struct codegen_options {
-	const char *target; /* "host", or a chip */
-	bool optimize, debug_info;
+	const char *target; /* an x86-64 level, or a chip */
+	bool optimize;
 	bool denormals_are_zero, finite_math_only, unsafe_math, correctly_rounded_divide_sqrt;
 };
 
 struct target_ops {
 	/* For clang, beyond those that every target gets. Ends with NULL. */
 	const char *const *(*frontend_arguments)(const struct codegen_options *options);
-	/* The bitcode files that define the built-in functions, earlier ones overriding later ones. Ends with NULL. */
-	const char *const *(*builtin_libraries)(const struct codegen_options *options);
+	/* The bitcode files that define the built-in functions, ours first, earlier ones overriding later ones. A plain
+	 * name is that of a file in the data folder. Ends with NULL. */
+	const char *const *builtin_libraries;
 	LLVMTargetMachineRef (*create_machine)(const struct codegen_options *options);
 	/* Makes a module fit for linking: the user's, and each lazily loaded library. */
-	bool (*prepare)(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options);
+	void (*prepare)(LLVMModuleRef module, LLVMTargetMachineRef machine);
 	/* Turns the whole program into optimised code, descriptors and metadata, ready to emit. */
 	bool (*lower)(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options);
 	/* For lld, beyond -shared and the files. Ends with NULL. */

@@ -151,11 +151,8 @@ static int compile_file(const struct invocation *invocation, const char *path, e
 		return cli_error("cannot read %s: %s", path, strerror(-error));
 	if (is_binary(contents)) {
 		*out = contents;
-		enum binary_kind kind = binary_kind_for_target(contents, invocation->target);
-		if (kind != BINARY_OBJECT && kind != BINARY_LIBRARY)
-			return cli_error("%s is neither source nor an object or library for %s", path,
-			                 invocation->target);
-		return EXIT_SUCCESS;
+		const char *problem = object_problem(contents, invocation->target);
+		return problem ? cli_error("%s %s", path, problem) : EXIT_SUCCESS;
 	}
 
 	struct compile_request request = {

@@ -1,18 +1,14 @@
 /* Code objects of version 5 that run with XNACK on or off, with ROCm's device libraries for built-in functions. */
 #include "compiler/target.h"
 
-#include <llvm-c/Target.h>
-#include <string.h>
-
 #include "compiler/amdgcn/chips.h"
 #include "compiler/amdgcn/workarounds.h"
+#include "compiler/driver/older_bitcode.h"
 #include "compiler/driver/text.h"
 #include "compiler/ir.h"
 
 #define TRIPLE "amdgcn-amd-amdhsa"
 #define ABI_VERSION 500
-/* Up to clang 19, symbols spell out the generic address space. */
-#define GENERIC_QUALIFIER "U3AS0"
 
 static const char *const *frontend_arguments(const struct codegen_options *options)
 {
@@ -22,16 +18,11 @@ static const char *const *frontend_arguments(const struct codegen_options *optio
 	return arguments.items;
 }
 
-static const char *const *builtin_libraries(const struct codegen_options *options)
-{
-	static const char *const libraries[] = {
-		"builtins-amdgcn.bc",          "scalar-amdgcn.bc",
-		DEVICE_LIBRARIES "/ocml.bc",   DEVICE_LIBRARIES "/ockl.bc",
-		DEVICE_LIBRARIES "/opencl.bc", NULL,
-	};
-	(void)options;
-	return libraries;
-}
+static const char *const builtin_libraries[] = {
+	"builtins-amdgcn.bc",          "scalar-amdgcn.bc",
+	DEVICE_LIBRARIES "/ocml.bc",   DEVICE_LIBRARIES "/ockl.bc",
+	DEVICE_LIBRARIES "/opencl.bc", NULL,
+};
 
 static LLVMTargetMachineRef create_machine(const struct codegen_options *options)
 {
@@ -39,24 +30,10 @@ static LLVMTargetMachineRef create_machine(const struct codegen_options *options
 	                         options->optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelLess);
 }
 
-static void drop_generic_qualifier(LLVMValueRef global, void *unused)
+static void prepare(LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
-	(void)unused;
-	for (const char *name, *found; name = ir_name(global), (found = strstr(name, GENERIC_QUALIFIER));) {
-		const char *shorter =
-		        text_format("%.*s%s", (int)(found - name), name, found + strlen(GENERIC_QUALIFIER));
-		LLVMSetValueName2(global, shorter, strlen(shorter));
-	}
-}
-
-static bool prepare(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
-{
-	(void)options;
-	LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
-	LLVMSetModuleDataLayout(module, layout);
-	LLVMDisposeTargetData(layout);
-	ir_visit_globals(module, drop_generic_qualifier, NULL);
-	return true;
+	ir_use_layout_of(module, machine);
+	modernize_symbols(module);
 }
 
 /* The device libraries choose their code by these constants. */

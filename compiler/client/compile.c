@@ -9,6 +9,7 @@
 
 #include "compiler/client/cache.h"
 #include "compiler/shared/child.h"
+#include "compiler/shared/host_targets.h"
 #include "compiler/shared/message.h"
 #include "compiler/shared/stamp.h"
 #include "util/log.h"
@@ -141,8 +142,7 @@ static enum compile_status ask_compiler(struct job *job, struct compile_result *
 /* The level goes into the request, and so into the cache's key: a home folder may serve several machines. */
 static const char *resolve_target(const char *target)
 {
-	static const char *const levels[] = { "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4" };
-	return strcmp(target, "host") != 0 ? target : levels[x86_64_level() - 1];
+	return strcmp(target, HOST_TARGET) != 0 ? target : host_target_of_level(x86_64_level());
 }
 
 enum compile_status compile(const struct compile_request *request, struct compile_result *result)

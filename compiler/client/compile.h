@@ -21,7 +21,7 @@ struct compile_header {
 
 struct compile_request {
 	enum compile_step step;
-	const char *target;  /* "host", or a chip such as "gfx90c" */
+	const char *target;  /* "host", a level such as "x86-64-v3", or a chip such as "gfx90c" */
 	const char *options; /* as given to clBuildProgram, clCompileProgram or clLinkProgram; may be NULL */
 	struct blob source;
 	const char *source_name; /* for the log and the debugger; may be NULL */
@@ -56,6 +56,9 @@ enum binary_kind {
 };
 
 enum binary_kind binary_kind_for_target(struct blob binary, const char *target);
+
+/* Why it cannot be linked for `target`, in words that follow its name, such as "is damaged". NULL if it can. */
+const char *object_problem(struct blob binary, const char *target);
 
 /* Whether it starts like an output, of any version and for any target, and so is not source. */
 bool is_binary(struct blob file);

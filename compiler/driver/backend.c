@@ -1,10 +1,9 @@
-#include <ctype.h>
 #include <llvm-c/Comdat.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "compiler/driver/build.h"
+#include "compiler/driver/older_bitcode.h"
 #include "compiler/driver/tool.h"
 #include "compiler/ir.h"
 #include "compiler/shared/binary.h"
@@ -31,12 +30,9 @@ static void hide_from_loader(LLVMValueRef global, void *unused)
 /* Code generation calls the C library by name. A program's own floorf() that calls floor() would call itself. */
 static void rename_own_functions(LLVMModuleRef module)
 {
-	ir_for_each_function (function, module) {
-		if (LLVMGetLinkage(function) != LLVMInternalLinkage)
-			continue;
-		const char *name = text_format("%s" OWN_FUNCTION_SUFFIX, ir_name(function));
-		LLVMSetValueName2(function, name, strlen(name));
-	}
+	ir_for_each_function (function, module)
+		if (LLVMGetLinkage(function) == LLVMInternalLinkage)
+			ir_set_name(function, text_format("%s" OWN_FUNCTION_SUFFIX, ir_name(function)));
 }
 
 static bool is_undefined(LLVMValueRef global)
@@ -51,14 +47,10 @@ static void collect_undefined(LLVMValueRef global, void *names)
 		text_list_add(names, text_format("%s", ir_name(global)));
 }
 
-/* An overloaded function's symbol is _Z, the length of its name, the name, and its parameters. */
-static const char *source_name_of(const char *symbol)
+static const char *describe_symbol(const char *symbol)
 {
-	if (!text_starts_with(symbol, "_Z") || !isdigit((unsigned char)symbol[2]))
-		return symbol;
-	char *name;
-	int length = (int)strtol(symbol + 2, &name, 10);
-	return text_format("%.*s (%s)", length, name, symbol);
+	const char *name = ir_overloaded_name(symbol);
+	return name ? text_format("%s (%s)", name, symbol) : symbol;
 }
 
 /* Left to the linker, a host program could call anything in the C library. */
@@ -68,7 +60,7 @@ static bool check_defined(LLVMModuleRef module, const struct text_list *names)
 	for (size_t i = 0; i < names->count; i++) {
 		const char *name = names->items[i];
 		if (is_undefined(LLVMGetNamedFunction(module, name)) || is_undefined(LLVMGetNamedGlobal(module, name)))
-			all_defined = report_error("%s is used but never defined", source_name_of(name));
+			all_defined = report_error("%s is used but never defined", describe_symbol(name));
 	}
 	return all_defined;
 }
@@ -90,13 +82,13 @@ static void add_version_note(LLVMModuleRef module)
 static bool make_whole_program(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
 	struct codegen_options options = build_codegen_options(build);
+	connect_kernel_calls(module);
 	ir_visit_globals(module, hide_from_loader, NULL);
 	if (!ir_run_passes(module, NULL, "globaldce"))
 		return false;
 	rename_own_functions(module);
 	lower_printf(module);
-	if (!build->target->prepare(module, machine, &options))
-		return false;
+	build->target->prepare(module, machine);
 
 	struct text_list wanted = { 0 };
 	ir_visit_globals(module, collect_undefined, &wanted);

@@ -82,10 +82,10 @@ static LLVMModuleRef read_lazily(const struct build *build, const char *path)
 static bool link_library(const struct build *build, struct library *library, LLVMModuleRef module,
                          LLVMTargetMachineRef machine)
 {
-	struct codegen_options options = build_codegen_options(build);
 	LLVMModuleRef contents = read_lazily(build, library->path);
-	if (!contents || !build->target->prepare(contents, machine, &options))
+	if (!contents)
 		return false;
+	build->target->prepare(contents, machine);
 	library->was_read = true;
 	library->definition_count = 0;
 	ir_visit_globals(contents, offer_definition, library);
@@ -102,9 +102,8 @@ static struct library *first_needed(struct library *libraries, LLVMModuleRef mod
 
 bool link_builtins(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
-	struct codegen_options options = build_codegen_options(build);
 	struct text_list names = { 0 };
-	text_list_add_all(&names, build->target->builtin_libraries(&options));
+	text_list_add_all(&names, build->target->builtin_libraries);
 	struct library *libraries = must_have(calloc(names.count + 1, sizeof(*libraries)));
 	for (size_t i = 0; i < names.count; i++) {
 		libraries[i].path = names.items[i][0] == '/' ? names.items[i] : text_data_path(names.items[i]);

@@ -3,6 +3,7 @@
 #include <llvm-c/Linker.h>
 
 #include "compiler/driver/build.h"
+#include "compiler/driver/older_bitcode.h"
 #include "compiler/shared/binary.h"
 
 /* These allow less exact results, so a linked program has one only if all its parts do. Its link options allow the
@@ -28,26 +29,35 @@ struct blob pack_module(const struct build *build, LLVMModuleRef module, enum bi
 	return packed;
 }
 
+static LLVMModuleRef read_input(const struct build *build, size_t index, uint32_t *flags)
+{
+	struct blob input = build->request.inputs[index];
+	const char *problem = object_problem(input, build->request.target);
+	if (problem) {
+		report_error("input %zu %s", index + 1, problem);
+		return NULL;
+	}
+	*flags = object_header_of(input).flags;
+	LLVMModuleRef module = parse_bitcode(build, object_bitcode(input));
+	if (module)
+		modernize_symbols(module);
+	return module;
+}
+
 LLVMModuleRef link_inputs(struct build *build)
 {
-	const struct compile_request *request = &build->request;
+	accept_older_bitcode();
 	LLVMModuleRef whole = NULL;
 	uint32_t in_any = 0, in_all = UINT32_MAX;
-	for (size_t i = 0; i < request->input_count; i++) {
-		struct object_header header;
-		struct blob bitcode;
-		if (!object_unpack(request->inputs[i], request->target, &header, &bitcode)) {
-			report_error("input %zu is not an object or library that this compiler made for %s", i + 1,
-			             request->target);
-			return NULL;
-		}
-		in_any |= header.flags;
-		in_all &= header.flags;
-		LLVMModuleRef part = parse_bitcode(build, bitcode);
+	for (size_t i = 0; i < build->request.input_count; i++) {
+		uint32_t flags;
+		LLVMModuleRef part = read_input(build, i, &flags);
 		if (!part || (whole && LLVMLinkModules2(whole, part)))
 			return NULL;
 		if (!whole)
 			whole = part;
+		in_any |= flags;
+		in_all &= flags;
 	}
 	if (!whole)
 		report_error("there is nothing to link");

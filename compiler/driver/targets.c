@@ -1,9 +1,9 @@
 #include <llvm-c/Target.h>
-#include <string.h>
 
 #include "compiler/amdgcn/chips.h"
 #include "compiler/driver/build.h"
 #include "compiler/shared/binary.h"
+#include "compiler/shared/host_targets.h"
 
 static const struct target_ops *start_amdgcn(void)
 {
@@ -27,14 +27,14 @@ static const struct target_ops *start_host(void)
 
 const struct target_ops *target_find(const char *name)
 {
-	static const char *const levels[] = { "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4" };
-	for (size_t i = 0; i < ARRAY_SIZE(levels); i++)
-		if (!strcmp(name, levels[i]))
-			return start_host();
+	if (level_of_host_target(name))
+		return start_host();
 	if (chip_find(name))
 		return start_amdgcn();
 
-	const char *known = "host, x86-64, x86-64-v2, x86-64-v3, x86-64-v4";
+	const char *known = HOST_TARGET;
+	for (unsigned level = 1; level <= HIGHEST_X86_64_LEVEL; level++)
+		known = text_format("%s, %s", known, host_target_of_level(level));
 	for (const struct chip *chip = chips; chip->name; chip++)
 		known = text_format("%s, %s", known, chip->name);
 	report_error("unknown target '%s'; the targets are %s", name, known);
@@ -47,7 +47,6 @@ struct codegen_options build_codegen_options(const struct build *build)
 	return (struct codegen_options){
 		.target = build->request.target,
 		.optimize = !(flags & OBJECT_NOT_OPTIMIZED),
-		.debug_info = flags & OBJECT_DEBUG_INFO,
 		.denormals_are_zero = flags & OBJECT_DENORMALS_ARE_ZERO,
 		.finite_math_only = flags & OBJECT_FINITE_MATH_ONLY,
 		.unsafe_math = flags & OBJECT_UNSAFE_MATH,

@@ -59,11 +59,12 @@ struct blob tool_read(const struct tool *tool, int file)
 bool tool_run(struct tool *tool)
 {
 	const char *program = tool->arguments.items[0];
-	int error = child_start(tool->arguments.items, tool->files, tool->file_count, &tool->process);
+	pid_t process;
+	int error = child_start(tool->arguments.items, tool->files, tool->file_count, &process);
 	if (error)
 		return report_error("cannot run %s: %s", program, strerror(-error));
 	int status;
-	if (!child_wait(tool->process, &status))
+	if (!child_wait(process, &status))
 		return report_error("lost track of %s", program);
 	if (WIFSIGNALED(status))
 		return report_error("%s crashed: %s", program, strsignal(WTERMSIG(status)));

@@ -1,8 +1,6 @@
 /* Running clang and lld. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "compiler/driver/text.h"
 #include "util/blob.h"
 
@@ -12,7 +10,6 @@ struct tool {
 	struct text_list arguments;
 	int *files; /* the standard streams first */
 	int file_count;
-	pid_t process;
 };
 
 /* Its messages will go to the build log. */

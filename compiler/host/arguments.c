@@ -8,18 +8,11 @@
 /* The operands of the metadata `kind` of `function`, or NULL. */
 static LLVMValueRef *metadata_operands(LLVMValueRef function, const char *kind)
 {
-	unsigned wanted = metadata_kind(kind);
-	size_t count;
-	LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(function, &count);
-	LLVMValueRef *operands = NULL;
-	for (unsigned i = 0; i < count; i++) {
-		if (LLVMValueMetadataEntriesGetKind(entries, i) != wanted)
-			continue;
-		LLVMValueRef node = LLVMMetadataAsValue(unit.context, LLVMValueMetadataEntriesGetMetadata(entries, i));
-		operands = scratch_new(LLVMValueRef, LLVMGetMDNodeNumOperands(node));
-		LLVMGetMDNodeOperands(node, operands);
-	}
-	LLVMDisposeValueMetadataEntries(entries);
+	LLVMValueRef node = ir_function_metadata(function, kind);
+	if (!node)
+		return NULL;
+	LLVMValueRef *operands = scratch_new(LLVMValueRef, LLVMGetMDNodeNumOperands(node));
+	LLVMGetMDNodeOperands(node, operands);
 	return operands;
 }
 

@@ -140,12 +140,7 @@ bool run_function_passes(LLVMValueRef function, const char *passes)
 	LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
 	LLVMErrorRef error = LLVMRunPassesOnFunction(function, passes, unit.machine, options);
 	LLVMDisposePassBuilderOptions(options);
-	if (!error)
-		return true;
-	char *message = LLVMGetErrorMessage(error);
-	report_error("cannot run the passes '%s': %s", passes, message);
-	LLVMDisposeErrorMessage(message);
-	return false;
+	return ir_check_passes(error, passes);
 }
 #else
 /* LLVM 19 runs passes on whole modules only, but they skip what is marked optnone. */

@@ -1,6 +1,5 @@
 /* From a kernel to its work-item function. */
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 #include "compiler/host/kernel.h"
 
@@ -38,21 +37,6 @@ static void move_body(LLVMValueRef to, LLVMValueRef from)
 		LLVMSetSubprogram(to, subprogram);
 }
 
-/* A debugger should know the body by the kernel's name. */
-static void copy_debug_names(LLVMValueRef to, LLVMValueRef from)
-{
-	enum {
-		NAME = 2,
-		LINKAGE_NAME = 3
-	}; /* among the operands of a DISubprogram */
-	if (!LLVMGetSubprogram(to) || !LLVMGetSubprogram(from))
-		return;
-	LLVMValueRef subprogram = LLVMMetadataAsValue(unit.context, LLVMGetSubprogram(to));
-	LLVMMetadataRef name = LLVMMDStringInContext2(unit.context, ir_name(from), strlen(ir_name(from)));
-	LLVMReplaceMDNodeOperandWith(subprogram, NAME, name);
-	LLVMReplaceMDNodeOperandWith(subprogram, LINKAGE_NAME, name);
-}
-
 static LLVMValueRef wrapped_body(LLVMValueRef kernel)
 {
 	const char *name = text_format(KERNEL_BODY_PREFIX "%s", ir_name(kernel));
@@ -69,7 +53,6 @@ void unwrap_kernel(LLVMValueRef kernel)
 	LLVMValueRef body = wrapped_body(kernel);
 	if (!body)
 		return;
-	copy_debug_names(body, kernel);
 	LLVMValueRef wrapper = new_function_like(kernel, "wrapper", unit.none);
 	move_body(wrapper, kernel);
 	LLVMDeleteFunction(wrapper);

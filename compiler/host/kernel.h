@@ -15,13 +15,13 @@ enum item_value {
 	ITEM_VALUES_32(ITEM_ENUMERATOR)
 	ITEM_VALUES_64(ITEM_ENUMERATOR)
 	ITEM_POINTERS(ITEM_ENUMERATOR)
-	        // clang-format on
-	        /* The built-in functions do not see these. */
-	        ITEM_LANE, /* the place in a vector of work-items */
-	ITEM_REGION,       /* the region to run */
-	ITEM_STATE,        /* what all work-items of the group brought over the last barrier */
-	ITEM_NEXT_STATE,   /* what they take over the next one */
+	/* The built-in functions do not see these. */
+	ITEM_LANE,       /* the place in a vector of work-items */
+	ITEM_REGION,     /* the region to run */
+	ITEM_STATE,      /* what all work-items of the group brought over the last barrier */
+	ITEM_NEXT_STATE, /* what they take over the next one */
 	ITEM_VALUE_COUNT,
+	// clang-format on
 };
 
 #define DIMENSIONS 3

@@ -1,6 +1,5 @@
 #include "compiler/host/math.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* A placeholder's name is this, the function's name, a dot, and something that makes it unique. */
@@ -61,19 +60,11 @@ static bool has_operands_like_result(LLVMValueRef function, LLVMTypeRef result)
 	return is_float(result) || is_kind(element_type(result), LLVMDoubleTypeKind);
 }
 
-/* An overloaded function's symbol is _Z, the length of its name, the name, and its parameters. */
-static const char *unmangled_name(LLVMValueRef function)
-{
-	if (!name_starts_with(function, "_Z"))
-		return "";
-	char *name;
-	int length = (int)strtol(ir_name(function) + 2, &name, 10);
-	return text_format("%.*s", length, name);
-}
-
 static const char *replacement_for(LLVMValueRef function)
 {
-	const char *name = unmangled_name(function);
+	const char *name = ir_overloaded_name(ir_name(function));
+	if (!name)
+		return NULL;
 	bool is_approximate = text_starts_with(name, "native_") || text_starts_with(name, "half_");
 	if (is_approximate)
 		name = strchr(name, '_') + 1;
@@ -98,8 +89,7 @@ void claim_math_functions(LLVMModuleRef module)
 		const char *name = LLVMIsDeclaration(function) ? replacement_for(function) : NULL;
 		if (!name)
 			continue;
-		name = text_format(PLACEHOLDER "%s.%s", name, ir_name(function));
-		LLVMSetValueName2(function, name, strlen(name));
+		ir_set_name(function, text_format(PLACEHOLDER "%s.%s", name, ir_name(function)));
 		mark_pure(function);
 	}
 }

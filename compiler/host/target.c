@@ -1,11 +1,10 @@
 /* The host as a target of the compiler. */
 #include "compiler/target.h"
 
-#include <string.h>
-
 #include "compiler/host/edit.h"
 #include "compiler/host/lower.h"
 #include "compiler/host/math.h"
+#include "compiler/shared/host_targets.h"
 
 #define TRIPLE "x86_64-unknown-linux-gnu"
 
@@ -18,12 +17,7 @@ static const char *const *frontend_arguments(const struct codegen_options *optio
 	return arguments;
 }
 
-static const char *const *builtin_libraries(const struct codegen_options *options)
-{
-	(void)options;
-	static const char *const libraries[] = { "builtins-host.bc", "scalar-host.bc", "libclc-host.bc", NULL };
-	return libraries;
-}
+static const char *const builtin_libraries[] = { "builtins-host.bc", "scalar-host.bc", "libclc-host.bc", NULL };
 
 static LLVMTargetMachineRef create_machine(const struct codegen_options *options)
 {
@@ -32,26 +26,16 @@ static LLVMTargetMachineRef create_machine(const struct codegen_options *options
 	return ir_create_machine(TRIPLE, options->target, "+fast-gather", level);
 }
 
-static bool prepare(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
+static void prepare(LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
-	(void)options;
-	LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
 	LLVMSetTarget(module, TRIPLE);
-	LLVMSetModuleDataLayout(module, layout);
-	LLVMDisposeTargetData(layout);
+	ir_use_layout_of(module, machine);
 	claim_math_functions(module);
-	return true;
-}
-
-static unsigned level_of(const char *target)
-{
-	const char *version = strstr(target, "-v");
-	return version ? (unsigned)(version[2] - '0') : 1;
 }
 
 static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
 {
-	unit_begin(module, machine, level_of(options->target));
+	unit_begin(module, machine, level_of_host_target(options->target));
 	return lower_module(options->optimize);
 }
 

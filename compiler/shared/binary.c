@@ -6,6 +6,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "compiler/shared/host_targets.h"
 #include "util/config.h"
 
 bool blob_starts_with(struct blob blob, const char *prefix)
@@ -13,15 +14,15 @@ bool blob_starts_with(struct blob blob, const char *prefix)
 	return blob.size >= strlen(prefix) && !memcmp(blob.data, prefix, strlen(prefix));
 }
 
-bool target_is_host(const char *target)
+static bool target_is_host(const char *target)
 {
-	return !strcmp(target, "host") || !strncmp(target, "x86-64", strlen("x86-64"));
+	return !strcmp(target, HOST_TARGET) || level_of_host_target(target);
 }
 
 /* Bitcode is the same for every x86-64 level. */
 static const char *bitcode_target(const char *target)
 {
-	return target_is_host(target) ? "host" : target;
+	return target_is_host(target) ? HOST_TARGET : target;
 }
 
 struct blob object_pack(enum binary_kind kind, const char *target, uint32_t flags, struct blob bitcode)
@@ -42,17 +43,37 @@ struct blob object_pack(enum binary_kind kind, const char *target, uint32_t flag
 	return (struct blob){ data, sizeof(header) + bitcode.size };
 }
 
-bool object_unpack(struct blob binary, const char *target, struct object_header *header, struct blob *bitcode)
+struct object_header object_header_of(struct blob object)
 {
-	if (binary.size < sizeof(*header))
-		return false;
-	memcpy(header, binary.data, sizeof(*header));
-	*bitcode = (struct blob){ (char *)binary.data + sizeof(*header), binary.size - sizeof(*header) };
-	return !memcmp(header->magic, OBJECT_MAGIC, sizeof(header->magic)) &&
-	       header->format_version == BINARY_FORMAT_VERSION && header->llvm_version == TANDEM_LLVM_VERSION &&
-	       (header->kind == BINARY_OBJECT || header->kind == BINARY_LIBRARY) &&
-	       !strncmp(header->target, bitcode_target(target), sizeof(header->target)) &&
-	       header->bitcode_hash == XXH3_64bits(bitcode->data, bitcode->size);
+	struct object_header header;
+	memcpy(&header, object.data, sizeof(header));
+	return header;
+}
+
+struct blob object_bitcode(struct blob object)
+{
+	return (struct blob){ (char *)object.data + sizeof(struct object_header),
+		              object.size - sizeof(struct object_header) };
+}
+
+const char *object_problem(struct blob binary, const char *target)
+{
+	if (!blob_starts_with(binary, OBJECT_MAGIC))
+		return "is not an object or library";
+	if (binary.size < sizeof(struct object_header))
+		return "is damaged";
+	struct object_header header = object_header_of(binary);
+	struct blob bitcode = object_bitcode(binary);
+	if (header.format_version != BINARY_FORMAT_VERSION)
+		return "has a format that this Tandem does not know";
+	if ((header.kind != BINARY_OBJECT && header.kind != BINARY_LIBRARY) ||
+	    header.bitcode_hash != XXH3_64bits(bitcode.data, bitcode.size))
+		return "is damaged";
+	if (header.llvm_version > TANDEM_LLVM_VERSION)
+		return "was made with a newer LLVM than this Tandem has";
+	if (strncmp(header.target, bitcode_target(target), sizeof(header.target)) != 0)
+		return "was made for another target";
+	return NULL;
 }
 
 static bool notes_name_another_version(Elf_Data *notes)
@@ -91,10 +112,8 @@ static bool is_code_object(Elf *elf, const char *target)
 
 enum binary_kind binary_kind_for_target(struct blob binary, const char *target)
 {
-	struct object_header header;
-	struct blob bitcode;
-	if (object_unpack(binary, target, &header, &bitcode))
-		return (enum binary_kind)header.kind;
+	if (!object_problem(binary, target))
+		return (enum binary_kind)object_header_of(binary).kind;
 
 	elf_version(EV_CURRENT);
 	Elf *elf = elf_memory(binary.data, binary.size);

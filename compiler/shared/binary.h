@@ -28,9 +28,9 @@ enum object_flag {
 struct object_header {
 	char magic[8];
 	uint32_t format_version;
-	uint32_t llvm_version;
-	uint32_t kind;  /* enum binary_kind */
-	uint32_t flags; /* enum object_flag */
+	uint32_t llvm_version; /* the major one; it and all later ones read the bitcode */
+	uint32_t kind;         /* enum binary_kind */
+	uint32_t flags;        /* enum object_flag */
 	char target[16];
 	uint64_t bitcode_hash;
 };
@@ -38,8 +38,8 @@ struct object_header {
 /* The caller frees the data, which is NULL when memory has run out. */
 struct blob object_pack(enum binary_kind kind, const char *target, uint32_t flags, struct blob bitcode);
 
-/* False unless `binary` is an undamaged object or library that this compiler can link for `target`. */
-bool object_unpack(struct blob binary, const char *target, struct object_header *header, struct blob *bitcode);
+/* The parts of one that has no object_problem(). */
+struct object_header object_header_of(struct blob object);
+struct blob object_bitcode(struct blob object);
 
-bool target_is_host(const char *target);
 bool blob_starts_with(struct blob blob, const char *prefix);

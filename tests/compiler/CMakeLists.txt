@@ -13,3 +13,4 @@ tandem_cmocka_test(compiler_link SOURCES test_link.c LIBRARIES compiler_test_sup
 
 add_subdirectory(builtins)
 add_subdirectory(host)
+add_subdirectory(stored)

@@ -37,7 +37,8 @@ expect 1 'f.cl:1:29: error' f.cl -o failed.co
 [[ ! -e failed.co ]]
 expect 1 'cannot read absent.cl: No such file' absent.cl -o k.co
 expect 1 'cannot write absent/k.co' k.cl -o absent/k.co
-expect 1 'neither source nor an object' main.co -o k.co
+expect 1 'main.co is not an object or library' main.co -o k.co
+expect 1 'f.o was made for another target' --target host f.o -o k.co
 expect 2 'would overwrite the input' k.cl -o ./k.cl
 expect 2 'no output file' k.cl
 expect 2 "unknown option '-x'" -x k.cl -o k.co

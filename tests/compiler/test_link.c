@@ -110,7 +110,11 @@ static void refuses_objects_that_do_not_fit(void **state)
 	header->format_version++;
 	assert_int_equal(binary_kind_for_target(object.output, GPU_TARGET), BINARY_INVALID);
 	struct compile_request request = link_request(COMPILE_LINK_EXECUTABLE, &object.output, 1);
-	expect_refusal(&request, COMPILE_FAILED, "input 1 is not an object");
+	expect_refusal(&request, COMPILE_FAILED, "input 1 has a format that this Tandem does not know");
+	header->format_version--;
+	header->llvm_version++;
+	assert_int_equal(binary_kind_for_target(object.output, GPU_TARGET), BINARY_INVALID);
+	expect_refusal(&request, COMPILE_FAILED, "input 1 was made with a newer LLVM");
 	compile_result_free(&object);
 }
 

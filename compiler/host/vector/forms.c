@@ -158,10 +158,11 @@ LLVMValueRef build_per_element(const struct widener *widener, LLVMValueRef per_l
 	unsigned count = element_count(type);
 	if (count == 1)
 		return per_lane;
-	int *picks = scratch_new(int, widener->lanes *count);
-	for (unsigned i = 0; i < widener->lanes * count; i++)
+	unsigned total = widener->lanes * count;
+	int *picks = scratch_new(int, total);
+	for (unsigned i = 0; i < total; i++)
 		picks[i] = i / count;
-	return build_shuffle(per_lane, NULL, picks, widener->lanes * count);
+	return build_shuffle(per_lane, NULL, picks, total);
 }
 
 LLVMValueRef build_blend(const struct widener *widener, LLVMValueRef mask, LLVMTypeRef type, LLVMValueRef active,

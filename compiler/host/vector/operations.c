@@ -240,12 +240,13 @@ static LLVMValueRef widen_rearrangement(const struct widener *widener, LLVMValue
 		second = build_per_element(widener, second, source);
 
 	int from = element_count(source), to = element_count(LLVMTypeOf(instruction)), lanes = widener->lanes;
-	int *picks = scratch_new(int, lanes *to);
-	for (int i = 0; i < lanes * to; i++) {
-		int element = source_element(instruction, i % to, from);
-		picks[i] = element < 0 ? -1 : element / from * from * lanes + i / to * from + element % from;
+	int total = lanes * to, *picks = scratch_new(int, total);
+	for (int i = 0; i < total; i++) {
+		int lane = i / to, element = source_element(instruction, i % to, from);
+		int operand_start = element < from ? 0 : lanes * from;
+		picks[i] = element < 0 ? -1 : operand_start + lane * from + element % from;
 	}
-	return build_shuffle(wide_operand(widener, instruction, 0), second, picks, lanes * to);
+	return build_shuffle(wide_operand(widener, instruction, 0), second, picks, total);
 }
 
 static LLVMValueRef widen_arithmetic(const struct widener *widener, LLVMValueRef instruction)

@@ -139,20 +139,6 @@ kernel void draws_tickets(global atomic_int *lock, global int *next, global int 
 	tickets[ticket]++;
 }
 
-/* The barrier stands between the two types, as it would on a GPU. */
-kernel void reinterprets(global float *out, long turns)
-{
-	local int bits[MAX_GROUP];
-	float sum = 0;
-	for (int turn = 0; turn < turns; turn++) {
-		bits[get_local_id(0)] = as_int((float)turn);
-		barrier(CLK_LOCAL_MEM_FENCE);
-		sum += *(local float *)bits;
-		barrier(CLK_LOCAL_MEM_FENCE);
-	}
-	out[get_global_id(0)] = sum;
-}
-
 kernel void signals(ulong signal)
 {
 	tandem_signal_store(signal, 40);

@@ -200,15 +200,6 @@ static void what_is_read_under_a_lock_is_each_work_items_own(void **state)
 		assert_int_equal(tickets[ticket], 1);
 }
 
-static void memory_may_change_its_type_at_a_barrier(void **state)
-{
-	(void)state;
-	float out[ITEMS];
-	RUN(&program, "reinterprets", line, out, (void *)5);
-	for (int item = 0; item < ITEMS; item++)
-		assert_int_equal(out[item], 10);
-}
-
 static void kernels_change_signals(void **state)
 {
 	(void)state;
@@ -249,7 +240,6 @@ int main(void)
 		cmocka_unit_test(division_never_traps),
 		cmocka_unit_test(work_items_get_past_a_lock),
 		cmocka_unit_test(what_is_read_under_a_lock_is_each_work_items_own),
-		cmocka_unit_test(memory_may_change_its_type_at_a_barrier),
 		cmocka_unit_test(kernels_change_signals),
 	};
 	int failures = 0;

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "compiler/shared/host_targets.h"
 #include "tests/compiler/host/program.h"
 #include "tests/compiler/host/random_lanes.h"
 #include "tests/support/random_kernel/random_kernel.h"
@@ -19,13 +20,7 @@ static uint64_t first_seed, last_seed;
 /* Mostly this processor's own level. One that it cannot run is still compiled. */
 static unsigned level_for(uint64_t seed)
 {
-	return seed % 3 ? x86_64_level() : 1 + seed / 3 % 4;
-}
-
-static const char *target_of(unsigned level)
-{
-	static const char *const targets[] = { "x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4" };
-	return targets[level - 1];
+	return seed % 3 ? x86_64_level() : 1 + seed / 3 % HIGHEST_X86_64_LEVEL;
 }
 
 static void arithmetic_matches_c(void **state)
@@ -38,7 +33,7 @@ static void arithmetic_matches_c(void **state)
 		struct random_program *random = random_program_create(seed, options);
 		assert_non_null(random);
 		struct program program =
-		        program_build(random->source, target_of(level_for(seed)), RANDOM_BUILD_OPTIONS);
+		        program_build(random->source, host_target_of_level(level_for(seed)), RANDOM_BUILD_OPTIONS);
 		uint64_t *outputs = calloc(random->output_words, sizeof(*outputs));
 		struct range range = { .grid = { options.groups * options.group_size },
 			               .group = { options.group_size } };
@@ -92,7 +87,7 @@ static void lanes_match_unoptimised_code(void **state)
 	for (uint64_t seed = first_seed; seed <= last_seed; seed++) {
 		char *source = random_lanes_source(seed, KERNELS);
 		struct program programs[] = {
-			program_build(source, target_of(level_for(seed)), "-cl-std=CL2.0 -w"),
+			program_build(source, host_target_of_level(level_for(seed)), "-cl-std=CL2.0 -w"),
 			program_build(source, "host", "-cl-std=CL2.0 -w -cl-opt-disable"),
 		};
 		for (unsigned kernel = 0; kernel < KERNELS && level_for(seed) <= x86_64_level(); kernel++) {
