@@ -4,8 +4,8 @@ add_subdirectory(agents/kfd)
 add_library(tandem SHARED
 	absent.c runtime.c status.c system.c system_events.c worker.c
 	agents/agent.c agents/host_driver.c agents/isa.c
-	agents/cpu/agent.c agents/cpu/crew.c agents/cpu/dispatch.c agents/cpu/estimate.c agents/cpu/guard.c
-	agents/cpu/processor.c agents/cpu/runner.c
+	agents/cpu/agent.c agents/cpu/cores.c agents/cpu/crew.c agents/cpu/dispatch.c agents/cpu/estimate.c
+	agents/cpu/guard.c agents/cpu/processor.c agents/cpu/runner.c
 	queues/controls.c queues/failure.c queues/indices.c queues/pending.c queues/queue.c queues/watchdog.c
 	signals/group.c signals/handlers.c signals/operations.c signals/pool.c signals/spin.c signals/wait.c
 	signals/watch.c

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/abi/host_kernel.h"
+#include "runtime/agents/cpu/cores.h"
 #include "runtime/agents/cpu/cpu.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/agents/cpu/processor.h"
@@ -84,7 +85,7 @@ static void read_clock_and_caches(struct agent_properties *properties)
 struct agent *cpu_agent_open(void)
 {
 	static struct agent agent;
-	crew_open();
+	cores_open();
 	agent.ops = &cpu_ops;
 	agent.properties = (struct agent_properties){
 		.type = HSA_DEVICE_TYPE_CPU,
@@ -92,7 +93,7 @@ struct agent *cpu_agent_open(void)
 		.name = "x86-64",
 		.target = "host",
 		.isa_name = "x86_64-unknown-linux-gnu",
-		.compute_units = crew_core_count(),
+		.compute_units = cores_count(),
 		.simds_per_cu = 1,
 		.waves_per_cu = 1,
 		.wavefront_size = 1,

@@ -1,8 +1,8 @@
 #include "runtime/agents/cpu/crew.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "runtime/agents/cpu/cores.h"
 #include "runtime/signals/spin.h"
 
 /* Flags in job->members. */
@@ -22,16 +22,14 @@ struct helper {
 	struct job *job; /* that it is attached to */
 	bool is_spare;   /* its core is not the last one, which the application's thread may want */
 	cpu_set_t cores;
+	cpu_set_t home; /* one NUMA node, on which its stack and group segment then stay */
 };
-
-static cpu_set_t all_cores;
-static uint32_t all_core_count;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t detached = PTHREAD_COND_INITIALIZER;
 static struct list helpers = LIST_INITIALIZER(helpers);
 static struct list jobs = LIST_INITIALIZER(jobs);
-static uint32_t attached_count;
+static uint32_t helper_count, attached_count;
 static bool closing;
 
 static struct {
@@ -40,30 +38,9 @@ static struct {
 	bool started;
 } monitor;
 
-void crew_open(void)
-{
-	/* The main thread's cores, since the caller may be a thread that the application has pinned. */
-	if (sched_getaffinity(getpid(), sizeof(all_cores), &all_cores)) {
-		CPU_ZERO(&all_cores);
-		for (long core = MIN(sysconf(_SC_NPROCESSORS_ONLN), CPU_SETSIZE); core-- > 0;)
-			CPU_SET(core, &all_cores);
-	}
-	all_core_count = MAX(CPU_COUNT(&all_cores), 1);
-}
-
-const cpu_set_t *crew_cores(void)
-{
-	return &all_cores;
-}
-
-uint32_t crew_core_count(void)
-{
-	return all_core_count;
-}
-
 uint32_t crew_concurrent_groups(void)
 {
-	return MAX(all_core_count, LEAST_CONCURRENT_GROUPS);
+	return MAX(cores_count(), LEAST_CONCURRENT_GROUPS);
 }
 
 static bool join(struct job *job)
@@ -103,8 +80,9 @@ static uint32_t help(struct helper *helper, struct job *job)
 	}
 }
 
-static void take_cores(struct helper *helper, const cpu_set_t *cores)
+static void take_cores(struct helper *helper, const struct job *job)
 {
+	const cpu_set_t *cores = CPU_EQUAL(&job->cores, cores_all()) ? &helper->home : &job->cores;
 	if (CPU_EQUAL(&helper->cores, cores))
 		return;
 	helper->cores = *cores;
@@ -136,7 +114,7 @@ static void run_helper(struct runner *runner)
 			pthread_cond_wait(&helper->called, &lock);
 			continue;
 		}
-		take_cores(helper, &job->cores);
+		take_cores(helper, job);
 		pthread_mutex_unlock(&lock);
 		uint32_t invitation = help(helper, job);
 		pthread_mutex_lock(&lock);
@@ -154,13 +132,14 @@ static struct helper *idle_helper(void)
 	struct helper *helper = calloc(1, sizeof(*helper));
 	if (!helper)
 		return NULL;
-	helper->cores = all_cores;
+	helper->cores = helper->home = cores_near(helper_count + 1); /* the first core is a processor's */
 	pthread_cond_init(&helper->called, NULL);
-	if (runner_start(&helper->runner, "tandem-helper", &all_cores, run_helper)) {
+	if (runner_start(&helper->runner, "tandem-helper", &helper->home, run_helper)) {
 		free(helper);
 		return NULL;
 	}
 	list_append(&helpers, &helper->link);
+	helper_count++;
 	return helper;
 }
 
@@ -172,7 +151,7 @@ static void attach_helpers(struct job *job, uint64_t wanted, uint32_t limit)
 		if (!helper)
 			return; /* the monitor tries again */
 		helper->job = job;
-		helper->is_spare = ++attached_count + 1 < all_core_count;
+		helper->is_spare = ++attached_count + 1 < cores_count();
 		atomic_fetch_add(&job->attached_count, 1);
 		pthread_cond_signal(&helper->called);
 	}
@@ -194,7 +173,7 @@ void crew_invite(struct job *job)
 		return;
 	bool is_urgent = atomic_load(&job->priority) == HSA_AMD_QUEUE_PRIORITY_HIGH;
 	pthread_mutex_lock(&lock);
-	attach_helpers(job, wanted, is_urgent ? UINT32_MAX : all_core_count - 1);
+	attach_helpers(job, wanted, is_urgent ? UINT32_MAX : cores_count() - 1);
 	pthread_mutex_unlock(&lock);
 }
 
@@ -218,7 +197,7 @@ static bool watch_job(struct job *job)
 	if (is_concurrent && job->stalled_ticks >= STALL_TICKS)
 		attach_helpers(job, (atomic_load(&job->members) & JOB_MEMBER_MASK) + unclaimed, UINT32_MAX);
 	else if (atomic_load(&job->priority) == HSA_AMD_QUEUE_PRIORITY_LOW)
-		attach_helpers(job, helpers_wanted(job), all_core_count - 1);
+		attach_helpers(job, helpers_wanted(job), cores_count() - 1);
 	else
 		attach_helpers(job, helpers_wanted(job), UINT32_MAX);
 	return is_concurrent || atomic_load(&job->attached_count) < helpers_wanted(job);
@@ -290,7 +269,7 @@ void crew_close_job(struct job *job)
 
 void crew_add_job(struct job *job)
 {
-	crew_set_cores(job, &all_cores);
+	crew_set_cores(job, cores_all());
 	pthread_mutex_lock(&lock);
 	list_append(&jobs, &job->link);
 	pthread_mutex_unlock(&lock);
@@ -340,6 +319,7 @@ void crew_close(void)
 		free(helper);
 	}
 	list_init(&helpers);
+	helper_count = 0;
 	atomic_store(&monitor.awake, 0);
 	monitor.started = closing = false;
 }

@@ -10,12 +10,7 @@
 
 #include "runtime/agents/cpu/job.h"
 
-void crew_open(void);
 void crew_close(void);
-
-/* The cores that the process could use when the runtime opened. Compute unit N is the Nth of them. */
-const cpu_set_t *crew_cores(void);
-uint32_t crew_core_count(void);
 
 /* A dispatch of at most this many groups has them all running in the end. */
 uint32_t crew_concurrent_groups(void);

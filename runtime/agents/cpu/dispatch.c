@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "runtime/agents/cpu/cores.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/loader/loader.h"
 #include "runtime/signals/spin.h"
@@ -98,8 +99,7 @@ static void share(void *argument)
 	struct dispatcher *dispatcher = argument;
 	struct job *job = &dispatcher->job;
 	dispatcher->runner.between_runs = NULL;
-	dispatcher->fills_cores =
-	        MIN(atomic_load(&job->core_count), atomic_load(&job->group_count)) >= crew_core_count();
+	dispatcher->fills_cores = MIN(atomic_load(&job->core_count), atomic_load(&job->group_count)) >= cores_count();
 	if (dispatcher->fills_cores)
 		spin_forbid();
 	crew_invite(job);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/agents/cpu/cores.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/agents/cpu/dispatch.h"
 #include "runtime/queues/queue.h"
@@ -202,7 +203,7 @@ hsa_status_t processor_create(struct agent *agent, struct queue *owner, uint32_t
 	};
 	crew_add_job(&processor->dispatcher.job);
 
-	status = runner_start(&processor->dispatcher.runner, "tandem-queue", crew_cores(), process);
+	status = runner_start(&processor->dispatcher.runner, "tandem-queue", cores_all(), process);
 	if (status)
 		free_processor(processor);
 	else
@@ -247,7 +248,7 @@ hsa_status_t processor_set_cu_mask(struct agent_queue *queue, uint32_t bit_count
 	cpu_set_t cores;
 	CPU_ZERO(&cores);
 	for (uint32_t core = 0, unit = 0; core < CPU_SETSIZE && unit < bit_count; core++) {
-		if (!CPU_ISSET(core, crew_cores()))
+		if (!CPU_ISSET(core, cores_all()))
 			continue;
 		if (isset((const uint8_t *)mask, unit))
 			CPU_SET(core, &cores);

@@ -1,0 +1,15 @@
+/* The cores that the CPU agent may use, and how they lie on the NUMA nodes. */
+#pragma once
+
+#include <sched.h>
+#include <stdint.h>
+
+/* Takes those of the main thread, since the caller may be a thread that the application has pinned. */
+void cores_open(void);
+
+/* Compute unit N is the Nth of them. */
+const cpu_set_t *cores_all(void);
+uint32_t cores_count(void);
+
+/* Those of our cores that share a node with the one of this rank. Ranks beyond the last core wrap. */
+cpu_set_t cores_near(uint32_t rank);
