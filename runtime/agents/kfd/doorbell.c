@@ -44,9 +44,10 @@ hsa_status_t doorbell_attach(struct gpu_queue *queue, uint64_t offset)
 		gpu->doorbells = mapping;
 		show_to_gpu(gpu, bytes);
 	}
-	uint32_t id = gpu->apu->family >= GFX9 ? offset % bytes / doorbell_bytes(gpu) : queue->id % DOORBELL_COUNT;
-	queue->page->doorbell_id = id;
-	queue->base.doorbell_address = gpu->doorbells + id * doorbell_bytes(gpu);
+	/* From gfx9 on KFD names the byte. Before, it names only the mapping, and doorbells go by queue id. */
+	size_t place = (gpu->apu->family >= GFX9 ? offset : queue->id * doorbell_bytes(gpu)) % bytes;
+	queue->page->doorbell_id = place / doorbell_bytes(gpu);
+	queue->base.doorbell_address = gpu->doorbells + place;
 	queue->base.doorbell_kind =
 	        gpu->doorbell_type == DOORBELL_LAST_INDEX ? AMD_SIGNAL_KIND_DOORBELL : AMD_SIGNAL_KIND_LEGACY_DOORBELL;
 	return HSA_STATUS_SUCCESS;
