@@ -34,7 +34,7 @@ struct frontend {
 struct attempt {
 	bool succeeded;
 	struct blob bitcode, messages;
-	struct blob included; /* a path on each line */
+	struct text_list headers; /* the user's own that it included */
 };
 
 /* A debugger shows lines only from a file, so a source that has none gets one in the cache. */
@@ -148,24 +148,6 @@ static bool enables_c11_atomics(const struct frontend *frontend)
 	return enabled;
 }
 
-static struct attempt attempt_compile(const struct frontend *frontend, bool c11_atomics)
-{
-	struct tool clang;
-	prepare_clang(frontend, &clang);
-	if (c11_atomics)
-		force_header(&clang, C11_ATOMICS_HEADER);
-	int included = tool_add_file(&clang, (struct blob){ 0 });
-	TEXT_LIST_ADD(&clang.arguments, "-emit-llvm", "-c", "-Xclang", "-sys-header-deps", "-Xclang",
-	              "-header-include-file", "-Xclang", tool_path(included));
-
-	struct attempt attempt = { .succeeded = tool_run(&clang) };
-	attempt.bitcode = tool_read(&clang, STDOUT_FILENO);
-	attempt.messages = tool_read(&clang, STDERR_FILENO);
-	attempt.included = tool_read(&clang, included);
-	tool_close(&clang);
-	return attempt;
-}
-
 static char *remove_escapes(char *path)
 {
 	char *out = path;
@@ -181,13 +163,46 @@ static bool is_users_header(const char *path)
 	return !text_starts_with(path, text_data_path("")) && !strstr(path, CLANG_OWN_HEADER);
 }
 
-static void depend_on_included(const struct frontend *frontend, char *lines)
+static struct text_list users_headers_among(char *lines)
 {
 	struct text_list headers = { 0 };
 	for (char *line, *rest = lines; (line = strtok_r(rest, "\n", &rest));)
 		if (is_users_header(line))
 			text_list_add_once(&headers, remove_escapes(line));
-	depend_on_headers(&headers, &frontend->search_folders);
+	return headers;
+}
+
+static struct attempt attempt_compile(const struct frontend *frontend, bool c11_atomics)
+{
+	struct tool clang;
+	prepare_clang(frontend, &clang);
+	if (c11_atomics)
+		force_header(&clang, C11_ATOMICS_HEADER);
+	int included = tool_add_file(&clang, (struct blob){ 0 });
+	TEXT_LIST_ADD(&clang.arguments, "-emit-llvm", "-c", "-Xclang", "-sys-header-deps", "-Xclang",
+	              "-header-include-file", "-Xclang", tool_path(included));
+
+	struct attempt attempt = { .succeeded = tool_run(&clang) };
+	attempt.bitcode = tool_read(&clang, STDOUT_FILENO);
+	attempt.messages = tool_read(&clang, STDERR_FILENO);
+	attempt.headers = users_headers_among(tool_read(&clang, included).data);
+	tool_close(&clang);
+	return attempt;
+}
+
+static bool header_mentions_c11_atomics(const struct compile_request *request, const struct text_list *paths)
+{
+	bool mentioned = false;
+	for (size_t i = 0; i < request->header_count; i++)
+		mentioned |= c11_atomics_mentioned(source_normalize(request->headers[i].text));
+	for (size_t i = 0; i < paths->count; i++) {
+		struct blob text;
+		if (blob_read_file(paths->items[i], &text))
+			continue;
+		mentioned |= c11_atomics_mentioned(text);
+		free(text.data);
+	}
+	return mentioned;
 }
 
 /* By C99's rule, a function that is only `inline` has its real definition elsewhere. Kernels never have one. */
@@ -209,12 +224,14 @@ LLVMModuleRef compile_source(const struct build *build)
 	bool mentioned = c11_atomics_mentioned(frontend.source);
 	bool c11_atomics = mentioned && enables_c11_atomics(&frontend);
 	struct attempt attempt = attempt_compile(&frontend, c11_atomics);
-	if (!attempt.succeeded && !mentioned && (c11_atomics = enables_c11_atomics(&frontend)))
+	bool in_doubt =
+	        !mentioned && (!attempt.succeeded || header_mentions_c11_atomics(&build->request, &attempt.headers));
+	if (in_doubt && (c11_atomics = enables_c11_atomics(&frontend)))
 		attempt = attempt_compile(&frontend, c11_atomics);
 	blob_write_fd(STDERR_FILENO, attempt.messages);
 	if (!attempt.succeeded)
 		return NULL;
-	depend_on_included(&frontend, attempt.included.data);
+	depend_on_headers(&attempt.headers, &frontend.search_folders);
 
 	LLVMModuleRef module = parse_bitcode(build, attempt.bitcode);
 	if (!module)

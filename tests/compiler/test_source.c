@@ -105,6 +105,37 @@ static void enables_c11_atomics_from_a_header(void **state)
 	                "-Werror");
 }
 
+/* It compiles without the extension too, but only the extension orders its store. */
+#define PLAIN_STORE "kernel void k(global volatile int *p) { *p = 1; }\n"
+
+static bool orders_the_store(const char *source, const struct compile_header *header)
+{
+	struct compile_request request = source_request(
+	        COMPILE_OBJECT, "#pragma OPENCL EXTENSION cl_amd_c11_atomics : enable\n" PLAIN_STORE, NULL);
+	struct compile_result ordered = expect_status(&request, COMPILE_OK);
+	request.source = text_blob(source);
+	request.headers = header;
+	request.header_count = header != NULL;
+	struct compile_result seen = expect_status(&request, COMPILE_OK);
+	bool same = seen.output.size == ordered.output.size &&
+	            !memcmp(seen.output.data, ordered.output.data, ordered.output.size);
+	compile_result_free(&seen);
+	compile_result_free(&ordered);
+	return same;
+}
+
+static void c11_atomics_from_a_header_order_plain_accesses(void **state)
+{
+	(void)state;
+	static const char pragma[] = "#pragma OPENCL EXTENSION cl_amd_c11_atomics : enable\n";
+	write_text_file("on_disk.h", pragma);
+	write_text_file("comment.h", "// cl_amd_c11_atomics\n");
+	assert_true(orders_the_store("#include \"on_disk.h\"\n" PLAIN_STORE, NULL));
+	assert_true(orders_the_store("#include \"given.h\"\n" PLAIN_STORE,
+	                             &(struct compile_header){ "given.h", text_blob(pragma) }));
+	assert_false(orders_the_store("#include \"comment.h\"\n" PLAIN_STORE, NULL));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -114,6 +145,7 @@ int main(void)
 		scratch_test(has_what_the_devices_report),
 		scratch_test(leaves_c11_names_to_programs_that_do_not_enable_them),
 		scratch_test(enables_c11_atomics_from_a_header),
+		scratch_test(c11_atomics_from_a_header_order_plain_accesses),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
