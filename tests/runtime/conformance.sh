@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: conformance.sh SUITE [WRAPPER...]
 # Runs the core tests of a built HSA-Runtime-Conformance, each under WRAPPER, such as `tandem sim -- tandem run --`.
+# SUITE must also hold the suite's .brig files: a test that lacks its own crashes.
 # Prints a line for each: its name, then pass, absent (it is listed but not built in), or fail and its last words.
 set -euo pipefail
 
