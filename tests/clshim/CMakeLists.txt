@@ -26,6 +26,7 @@ opencl_test(whole_process DEVICES ${both})
 opencl_test(footprint DEVICES cpu)
 opencl_test(plain_spin DEVICES ${both} gfx1103)
 opencl_test(atomics DEVICES ${both})
+tandem_test(cl_atomics COMMAND $<TARGET_FILE:test_cl_atomics> DEVICES gfx801 gfx902 gfx1035 gfx1103 gfx1151 LABELS long)
 
 tandem_test(cl_piglit_quick COMMAND ${PROJECT_SOURCE_DIR}/scripts/run-piglit ${PROJECT_BINARY_DIR} cpu
 	"^(custom@|api@cl(enqueue|retain|createbuffer$|getevent|getmem))")
