@@ -91,6 +91,8 @@ static bool start_child(struct child *child, const struct scenario *scenario, st
 		struct rig rig = { .subject = subject, .progress = child->progress, .seed = own_seed };
 		become_scenario(scenario, &rig, ends[1]);
 	}
+	if (child->pid > 0)
+		setpgid(child->pid, 0); /* it may hang before it has done so itself */
 	close(ends[1]);
 	child->output = ends[0];
 	return child->pid > 0;
