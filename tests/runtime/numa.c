@@ -48,7 +48,8 @@ static uint32_t helpers_bound_to(int core)
 {
 	uint32_t count = 0;
 	DIR *threads = opendir("/proc/self/task");
-	assert_non_null(threads);
+	if (!threads)
+		return 0;
 	for (const struct dirent *entry; (entry = readdir(threads));) {
 		pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
 		char path[64], name[SYSFS_FILE_BYTES];
