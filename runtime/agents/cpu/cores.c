@@ -28,7 +28,7 @@ uint32_t cores_count(void)
 	return count;
 }
 
-static int core_of_rank(uint32_t rank)
+int cores_nth(uint32_t rank)
 {
 	for (int core = 0; core < CPU_SETSIZE; core++)
 		if (CPU_ISSET(core, &all) && rank-- == 0)
@@ -41,7 +41,7 @@ cpu_set_t cores_near(uint32_t rank)
 	cpu_set_t near = all;
 	if (numa_max_node() < 1 || numa_available() < 0)
 		return near;
-	int node = numa_node_of_cpu(core_of_rank(rank % count));
+	int node = numa_node_of_cpu(cores_nth(rank % count));
 	for (int core = 0; core < CPU_SETSIZE; core++)
 		if (CPU_ISSET(core, &all) && numa_node_of_cpu(core) != node)
 			CPU_CLR(core, &near);

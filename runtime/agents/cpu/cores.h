@@ -7,9 +7,11 @@
 /* Takes those of the main thread, since the caller may be a thread that the application has pinned. */
 void cores_open(void);
 
-/* Compute unit N is the Nth of them. */
 const cpu_set_t *cores_all(void);
 uint32_t cores_count(void);
+
+/* Compute unit N is the Nth of them. The rank must be below cores_count(). */
+int cores_nth(uint32_t rank);
 
 /* Those of our cores that share a node with the one of this rank. Ranks beyond the last core wrap. */
 cpu_set_t cores_near(uint32_t rank);

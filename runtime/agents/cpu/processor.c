@@ -247,13 +247,9 @@ hsa_status_t processor_set_cu_mask(struct agent_queue *queue, uint32_t bit_count
 	struct dispatcher *dispatcher = &processor_of(queue)->dispatcher;
 	cpu_set_t cores;
 	CPU_ZERO(&cores);
-	for (uint32_t core = 0, unit = 0; core < CPU_SETSIZE && unit < bit_count; core++) {
-		if (!CPU_ISSET(core, cores_all()))
-			continue;
+	for (uint32_t unit = 0; unit < MIN(bit_count, cores_count()); unit++)
 		if (isset((const uint8_t *)mask, unit))
-			CPU_SET(core, &cores);
-		unit++;
-	}
+			CPU_SET(cores_nth(unit), &cores);
 	int error = pthread_setaffinity_np(dispatcher->runner.thread, sizeof(cores), &cores);
 	if (error)
 		return fail(HSA_STATUS_ERROR, "cannot move the queue to those cores: %s", strerror(error));
