@@ -121,11 +121,13 @@ static void cpu_queue_waits_for_a_kernel_of_another(void **state)
 	struct test_queue other;
 	_Atomic uint32_t *flags = new_flags();
 	queue_open(&other, fixture.cpu);
-	hsa_signal_t passed = submit_barrier_on(&other, start_spinning(&queue, flags));
+	hsa_barrier_and_packet_t barrier = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(1));
+	barrier.dep_signal[4] = start_spinning(&queue, flags); /* the last slot, behind empty ones */
+	queue_submit(other.handle, &barrier);
 	sleep_ns(SETTLE_NS);
-	assert_int_equal(hsa_signal_load_scacquire(passed), 1);
+	assert_int_equal(hsa_signal_load_scacquire(barrier.completion_signal), 1);
 	flags[1] = 1;
-	assert_int_equal(fixture_wait(passed), 0);
+	assert_int_equal(fixture_wait(barrier.completion_signal), 0);
 	assert_ok(hsa_queue_destroy(other.handle));
 }
 
