@@ -153,8 +153,8 @@ static void fail_those_in_the_ring(struct queue *queue, uint64_t first, uint64_t
 		struct signal *signal = is_in_the_ring(queue, i) ? completion_at(queue, i) : NULL;
 		if (!signal)
 			continue;
-		slot(queue, i)->dispatch.completion_signal.handle =
-		        0; /* the packet may stay, and must fail only once */
+		/* The packet may stay, and must fail only once. */
+		slot(queue, i)->dispatch.completion_signal.handle = 0;
 		if (atomic_load(&signal->value))
 			signal_fail(signal, atomic_load(&queue->status));
 	}

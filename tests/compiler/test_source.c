@@ -110,8 +110,7 @@ static void enables_c11_atomics_from_a_header(void **state)
 
 static bool orders_the_store(const char *source, const struct compile_header *header)
 {
-	struct compile_request request = source_request(
-	        COMPILE_OBJECT, "#pragma OPENCL EXTENSION cl_amd_c11_atomics : enable\n" PLAIN_STORE, NULL);
+	struct compile_request request = source_request(COMPILE_OBJECT, ENABLE(cl_amd_c11_atomics) PLAIN_STORE, NULL);
 	struct compile_result ordered = expect_status(&request, COMPILE_OK);
 	request.source = text_blob(source);
 	request.headers = header;
@@ -127,7 +126,7 @@ static bool orders_the_store(const char *source, const struct compile_header *he
 static void c11_atomics_from_a_header_order_plain_accesses(void **state)
 {
 	(void)state;
-	static const char pragma[] = "#pragma OPENCL EXTENSION cl_amd_c11_atomics : enable\n";
+	static const char pragma[] = ENABLE(cl_amd_c11_atomics);
 	write_text_file("on_disk.h", pragma);
 	write_text_file("comment.h", "// cl_amd_c11_atomics\n");
 	assert_true(orders_the_store("#include \"on_disk.h\"\n" PLAIN_STORE, NULL));
