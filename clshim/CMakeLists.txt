@@ -1,29 +1,31 @@
 add_library(tandem_opencl MODULE
-	api/absent.c
-	api/dispatch.c
 	api/object.c
 	api/properties.c
 	api/status.c
 	commands/enqueue.c
 	commands/event.c
-	commands/grid.c
-	commands/launch.c
 	commands/marker.c
-	commands/native_kernel.c
-	commands/printf_pool.c
 	commands/queue.c
-	gl/egl.c
 	gl/formats.c
-	gl/glx.c
 	gl/handover.c
 	gl/objects.c
-	gl/share_group.c
 	gl/shared_mem.c
+	gl_context/egl.c
+	gl_context/glx.c
+	gl_context/share_group.c
+	icd/absent.c
+	icd/dispatch.c
+	icd/extension_functions.c
 	images/commands.c
 	images/create.c
 	images/format.c
 	images/image.c
 	images/sampler.c
+	launch/grid.c
+	launch/launch.c
+	launch/native_kernel.c
+	launch/printf.c
+	launch/printf_pool.c
 	memory/buffer.c
 	memory/buffer_commands.c
 	memory/map.c
@@ -40,6 +42,7 @@ add_library(tandem_opencl MODULE
 	platform/device_info.c
 	platform/platform.c
 	platform/shared_memory.c
+	platform/svm_table.c
 	program/build.c
 	program/kernel.c
 	program/kernel_arguments.c
@@ -56,7 +59,6 @@ add_library(tandem_opencl MODULE
 	scheduler/scheduler.c
 	scheduler/user_wait.c
 	scheduler/watcher.c
-	printf.c
 	${PROJECT_SOURCE_DIR}/util/opencl_error.c)
 set_target_properties(tandem_opencl PROPERTIES OUTPUT_NAME tandem-opencl LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)

@@ -19,15 +19,20 @@ add_executable(tandem_compile
 	driver/libraries.c
 	driver/main.c
 	driver/objects.c
-	driver/older_bitcode.c
 	driver/options.c
 	driver/printf.c
 	driver/source.c
 	driver/targets.c
-	driver/text.c
 	driver/tool.c
 	driver/words.c
-	ir.c
+	ir/build.c
+	ir/cfg.c
+	ir/edit.c
+	ir/functions.c
+	ir/ir.c
+	ir/older_bitcode.c
+	ir/scratch.c
+	ir/text.c
 )
 set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile)
 target_compile_definitions(tandem_compile PRIVATE DEVICE_LIBRARIES="${TANDEM_DEVICE_LIBRARIES}")

@@ -2,11 +2,13 @@ add_subdirectory(loader)
 add_subdirectory(agents/kfd)
 
 add_library(tandem SHARED
-	absent.c runtime.c status.c system.c system_events.c worker.c
-	agents/agent.c agents/host_driver.c agents/isa.c
+	absent.c agent_info.c runtime.c system.c
+	agents/host_driver.c
 	agents/cpu/agent.c agents/cpu/cores.c agents/cpu/crew.c agents/cpu/dispatch.c agents/cpu/estimate.c
 	agents/cpu/guard.c agents/cpu/processor.c agents/cpu/runner.c
-	queues/controls.c queues/failure.c queues/indices.c queues/pending.c queues/queue.c queues/watchdog.c
+	core/apu.c core/isa.c core/runtime.c core/status.c core/system_events.c core/worker.c
+	queues/controls.c queues/doorbell.c queues/failure.c queues/indices.c queues/pending.c queues/queue.c
+	queues/watchdog.c
 	signals/group.c signals/handlers.c signals/operations.c signals/pool.c signals/spin.c signals/wait.c
 	signals/watch.c
 	svm/copy.c svm/heap.c svm/locks.c svm/pointers.c svm/pools.c

@@ -1,6 +1,6 @@
 /* The parts of ROCr's interface that Tandem lacks. They exist so that a program that names one still loads, and each
  * returns an error. None looks at its arguments, so their declarations are not included. */
-#include "runtime/status.h"
+#include "runtime/core/status.h"
 
 #define ABSENT(name, what)                                                                                             \
 	hsa_status_t name(void)                                                                                        \

@@ -1,37 +1,21 @@
 /* Opening and closing the runtime, and what becomes of it in a forked child. */
-#include "runtime/runtime.h"
-
 #include <pthread.h>
 #include <stdio.h>
 #include <tandem/hsa_ext.h>
 
 #include "runtime/agents/cpu/cpu.h"
 #include "runtime/agents/host_driver.h"
+#include "runtime/core/runtime.h"
+#include "runtime/core/worker.h"
 #include "runtime/loader/loader.h"
 #include "runtime/queues/queue.h"
 #include "runtime/signals/signal.h"
 #include "runtime/svm/svm.h"
 #include "runtime/trace/trace.h"
-#include "runtime/worker.h"
 #include "util/log.h"
-
-struct runtime runtime;
 
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static int32_t open_count;
-
-struct driver *runtime_driver(void)
-{
-	return runtime_is_open() ? runtime.driver : NULL;
-}
-
-hsa_status_t fail_closed(void)
-{
-	if (runtime_is_forked())
-		return fail(HSA_STATUS_ERROR_NOT_INITIALIZED,
-		            "this process was forked after hsa_init(), and cannot use HSA: fork first, or exec");
-	return fail(HSA_STATUS_ERROR_NOT_INITIALIZED, "hsa_init() has not been called");
-}
 
 static void after_fork_in_child(void)
 {

@@ -3,9 +3,10 @@
 #include <hsa/hsa_ven_amd_loader.h>
 #include <tandem/hsa_ext.h>
 
+#include "runtime/core/query.h"
+#include "runtime/core/runtime.h"
 #include "runtime/loader/loader.h"
-#include "runtime/query.h"
-#include "runtime/runtime.h"
+#include "runtime/system.h"
 #include "util/config.h"
 
 #define EXTENSION_MASK_BYTES 128

@@ -4,7 +4,7 @@ add_library(sim_settings STATIC profile.c settings.c)
 set_target_properties(sim_settings PROPERTIES C_VISIBILITY_PRESET hidden)
 
 # What `tandem sim` links.
-add_library(sim_launch STATIC launch.c kfd/topology.c)
+add_library(sim_launch STATIC launch/launch.c launch/topology.c)
 target_link_libraries(sim_launch PUBLIC sim_settings util)
 
 add_library(tandem_sim_device MODULE
@@ -12,6 +12,7 @@ add_library(tandem_sim_device MODULE
 	cp/bus.c
 	cp/dispatch.c
 	cp/doorbell.c
+	cp/events.c
 	cp/faults.c
 	cp/fences.c
 	cp/gpu.c
@@ -27,7 +28,6 @@ add_library(tandem_sim_device MODULE
 	kfd/buffers.c
 	kfd/device.c
 	kfd/drm.c
-	kfd/events.c
 	kfd/ioctl.c
 	kfd/queues.c
 	kfd/svm.c

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "sim/memory/host.h"
 #include "util/macros.h"
 
 #define USUAL_VGPR_BYTES 0x40000

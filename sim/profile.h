@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define PAGE_BYTES UINT64_C(4096)
 #define GPU_ID 0x5a17u
 #define RENDER_MINOR 128
 #define LDS_BYTES_PER_CU 65536u

@@ -4,6 +4,7 @@ find_file(POCL_ICD pocl.icd /etc/OpenCL/vendors)
 include(${PROJECT_SOURCE_DIR}/cmake/Testing.cmake)
 
 add_subdirectory(support)
+add_subdirectory(layers)
 add_subdirectory(util)
 add_subdirectory(compiler)
 add_subdirectory(runtime)

@@ -3,13 +3,13 @@ add_subdirectory(stress)
 
 add_executable(tandem_command
 	cc.c
-	cli.c
-	facts.c
+	cli/cli.c
+	cli/facts.c
+	cli/spelling.c
 	info.c
 	main.c
 	run.c
 	sim.c
-	spelling.c
 )
 set_target_properties(tandem_command PROPERTIES OUTPUT_NAME tandem)
 target_link_libraries(tandem_command PRIVATE

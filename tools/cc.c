@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "compiler/client/compile.h"
-#include "tools/cli.h"
-#include "tools/commands.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/commands.h"
 
 static const char usage[] =
         "Usage: tandem cc [--target TARGET] [OPTION...] FILE... -o OUTPUT\n"

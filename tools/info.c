@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/cli.h"
-#include "tools/commands.h"
-#include "tools/facts.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/facts.h"
 
 #define BYTES_PER_GIB (1024.0 * 1024 * 1024)
 

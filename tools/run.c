@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/cli.h"
-#include "tools/commands.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/commands.h"
 
 static const char usage[] = "Usage: tandem run [--] COMMAND [ARGUMENT...]\n"
                             "\n"

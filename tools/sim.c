@@ -8,11 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "sim/launch.h"
+#include "sim/launch/launch.h"
 #include "sim/profile.h"
-#include "tools/child.h"
-#include "tools/cli.h"
-#include "tools/commands.h"
+#include "tools/cli/child.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/commands.h"
 
 #define DEFAULT_CHIP "gfx90c"
 #define DEFAULT_DRIVER "linux-6.12"

@@ -3,7 +3,7 @@
 
 #include <CL/cl.h>
 
-#include "clshim/gl/functions.h"
+#include "clshim/gl_context/functions.h"
 
 struct gl_format {
 	GLenum internal;

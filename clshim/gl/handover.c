@@ -3,8 +3,8 @@
  * Programs rely on implicit synchronisation when their GL context is current in the calling thread: an acquire comes
  * after the GL commands before it, and the GL commands after a release come after that. */
 #include "clshim/commands/enqueue.h"
-#include "clshim/gl/share_group.h"
 #include "clshim/gl/shared_mem.h"
+#include "clshim/gl_context/share_group.h"
 #include "clshim/scheduler/scheduler.h"
 
 struct handover {

@@ -1,7 +1,7 @@
 /* Making memory objects from GL objects, and the queries about them. */
 #include "clshim/gl/shared_mem.h"
 
-#include "clshim/gl/share_group.h"
+#include "clshim/gl_context/share_group.h"
 #include "clshim/images/image.h"
 
 cl_int check_sharing_context(cl_context context)

@@ -1,7 +1,7 @@
 /* The kinds of image, and what an image tells of itself. */
 #include "clshim/images/image.h"
 
-#include "clshim/images/limits.h"
+#include "clshim/api/limits.h"
 
 static const struct image_kind kinds[] = {
 	{ CL_MEM_OBJECT_IMAGE1D, "image1d_t", NULL, 1, false, { IMAGE_MAX_SIDE, 1, 1 } },

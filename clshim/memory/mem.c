@@ -1,6 +1,5 @@
 #include "clshim/memory/mem.h"
 
-#include "clshim/memory/svm.h"
 #include "clshim/platform/shared_memory.h"
 #include "clshim/scheduler/scheduler.h"
 
@@ -124,7 +123,7 @@ cl_int mem_use_host_memory(cl_mem mem, void *host_ptr, size_t size)
 {
 	mem->host = mem->gpu_side = host_ptr;
 	mem->size = size;
-	size_t svm_bytes = svm_bytes_from(mem->context, host_ptr);
+	size_t svm_bytes = svm_table_bytes_from(&mem->context->svm, host_ptr);
 	mem->uses_svm = svm_bytes;
 	if (mem->uses_svm && size > svm_bytes)
 		return refuse(CL_INVALID_BUFFER_SIZE, "the SVM allocation ends %zu bytes after host_ptr", svm_bytes);

@@ -1,4 +1,4 @@
-#include "clshim/memory/pipe.h"
+#include "clshim/api/limits.h"
 
 #include "clshim/memory/mem.h"
 #include "clshim/platform/shared_memory.h"

@@ -18,7 +18,7 @@ static cl_int check_span(cl_context context, const char *name, const void *point
 {
 	if (!pointer)
 		return refuse(CL_INVALID_VALUE, "%s is NULL", name);
-	size_t available = svm_bytes_from(context, pointer);
+	size_t available = svm_table_bytes_from(&context->svm, pointer);
 	if (available && size > available)
 		return refuse(CL_INVALID_VALUE, "size is %zu, but the allocation ends %zu bytes after %s", size,
 		              available, name);
@@ -119,7 +119,7 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_po
 	if (!num_svm_pointers || !svm_pointers)
 		return refuse(CL_INVALID_VALUE, "svm_pointers is empty");
 	for (cl_uint i = 0; i < num_svm_pointers; i++) {
-		size_t available = svm_bytes_from(command_queue->context, svm_pointers[i]);
+		size_t available = svm_table_bytes_from(&command_queue->context->svm, svm_pointers[i]);
 		if (!available || (sizes && sizes[i] > available))
 			return refuse(CL_INVALID_VALUE, "range %u does not lie within an allocation of clSVMAlloc", i);
 	}

@@ -1,15 +1,13 @@
 #include "clshim/platform/context.h"
 
-#include "clshim/gl/share_group.h"
-#include "clshim/memory/svm.h"
+#include "clshim/gl_context/share_group.h"
 #include "util/log.h"
 
 static void finalize_context(struct object *object)
 {
 	cl_context context = (cl_context)object;
 	share_group_close(context->share_group);
-	svm_free_all(context);
-	pthread_mutex_destroy(&context->svm_lock);
+	svm_table_destroy(&context->svm);
 	struct destructor destructor;
 	while (destructors_pop(&context->destructors, &destructor))
 		destructor.of_context(context, destructor.user_data);
@@ -100,7 +98,7 @@ static cl_int create_context(const cl_context_properties *properties, context_no
 	cl_context context = *out = object_create(&context_class);
 	if (!context)
 		return out_of_host_memory();
-	pthread_mutex_init(&context->svm_lock, NULL);
+	svm_table_init(&context->svm);
 	context->notify = notify;
 	context->notify_data = user_data;
 

@@ -3,6 +3,7 @@
 #include "clshim/api/destructors.h"
 #include "clshim/api/properties.h"
 #include "clshim/platform/device.h"
+#include "clshim/platform/svm_table.h"
 
 typedef void(CL_CALLBACK *context_notify_fn)(const char *text, const void *private_info, size_t size, void *user_data);
 
@@ -16,9 +17,7 @@ struct _cl_context {
 	void *notify_data;
 	struct destructors destructors;
 	struct share_group *share_group; /* NULL unless it shares with GL */
-
-	pthread_mutex_t svm_lock;
-	void *svm_allocations; /* a tsearch() tree */
+	struct svm_table svm;
 };
 
 cl_int check_context(cl_context context);

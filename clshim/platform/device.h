@@ -2,7 +2,7 @@
 #pragma once
 
 #include "clshim/api/object.h"
-#include "compiler/client/language.h"
+#include "compiler/shared/language.h"
 
 #define MAX_DEVICES 9 /* the CPU, and as many GPUs as the runtime takes */
 #define AGENT_NAME_BYTES 64

@@ -1,10 +1,8 @@
 /* What a device tells the application about itself. */
 #include "clshim/api/info.h"
-#include "clshim/images/limits.h"
-#include "clshim/memory/pipe.h"
+#include "clshim/api/limits.h"
 #include "clshim/platform/device.h"
 #include "clshim/platform/shared_memory.h"
-#include "clshim/printf.h"
 #include "compiler/client/compile.h"
 #include "util/config.h"
 

@@ -1,6 +1,5 @@
 /* The platform, and how the ICD loader finds it. */
 #include "clshim/api/info.h"
-#include "clshim/memory/signal.h"
 #include "clshim/platform/device.h"
 #include "util/config.h"
 
@@ -53,37 +52,6 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name, s
 	default:
 		return info_unknown(param_name);
 	}
-}
-
-void *clGetExtensionFunctionAddress(const char *func_name)
-{
-#define FUNCTION(name)                                                                                                 \
-	{                                                                                                              \
-		#name, (void *)(name)                                                                                  \
-	}
-	static const struct {
-		const char *name;
-		void *address;
-	} functions[] = {
-		FUNCTION(clIcdGetPlatformIDsKHR),    FUNCTION(clCreateSignalTANDEM),
-		FUNCTION(clReleaseSignalTANDEM),     FUNCTION(clAddSignalTANDEM),
-		FUNCTION(clWaitSignalTANDEM),        FUNCTION(clGetGLContextInfoKHR),
-		FUNCTION(clCreateFromGLBuffer),      FUNCTION(clCreateFromGLRenderbuffer),
-		FUNCTION(clCreateFromGLTexture),     FUNCTION(clCreateFromGLTexture2D),
-		FUNCTION(clCreateFromGLTexture3D),   FUNCTION(clGetGLObjectInfo),
-		FUNCTION(clGetGLTextureInfo),        FUNCTION(clEnqueueAcquireGLObjects),
-		FUNCTION(clEnqueueReleaseGLObjects),
-	};
-#undef FUNCTION
-	for (size_t i = 0; func_name && i < ARRAY_SIZE(functions); i++)
-		if (!strcmp(func_name, functions[i].name))
-			return functions[i].address;
-	return NULL;
-}
-
-void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
-{
-	return platform == &the_platform ? clGetExtensionFunctionAddress(func_name) : NULL;
 }
 
 /* The compiler is a process that ends after each build. */

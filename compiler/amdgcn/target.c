@@ -1,11 +1,11 @@
 /* Code objects of version 5 that run with XNACK on or off, with ROCm's device libraries for built-in functions. */
-#include "compiler/target.h"
+#include "compiler/ir/target.h"
 
 #include "compiler/amdgcn/chips.h"
 #include "compiler/amdgcn/workarounds.h"
-#include "compiler/driver/older_bitcode.h"
-#include "compiler/driver/text.h"
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
+#include "compiler/ir/older_bitcode.h"
+#include "compiler/ir/text.h"
 
 #define TRIPLE "amdgcn-amd-amdhsa"
 #define ABI_VERSION 500

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "compiler/driver/text.h"
-#include "compiler/ir.h"
-#include "compiler/target.h"
+#include "compiler/ir/ir.h"
+#include "compiler/ir/target.h"
+#include "compiler/ir/text.h"
 
 #define EVENT_TYPE_IN_SYMBOLS "9ocl_event"
 

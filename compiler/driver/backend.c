@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "compiler/driver/build.h"
-#include "compiler/driver/older_bitcode.h"
 #include "compiler/driver/tool.h"
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
+#include "compiler/ir/older_bitcode.h"
 #include "compiler/shared/binary.h"
 #include "util/config.h"
 

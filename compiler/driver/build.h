@@ -1,9 +1,10 @@
 /* The steps of a build. One that fails has written to the build log, and returns false or NULL. */
 #pragma once
 
-#include "compiler/client/compile.h"
 #include "compiler/driver/options.h"
-#include "compiler/target.h"
+#include "compiler/ir/target.h"
+#include "compiler/shared/binary.h"
+#include "compiler/shared/request.h"
 
 struct build {
 	struct compile_request request;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
 
 #define EXTENSION "cl_amd_c11_atomics"
 #define GLOBAL_ADDRESS_SPACE 1 /* for both targets */

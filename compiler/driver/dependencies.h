@@ -1,7 +1,7 @@
 /* Collects the files on which the output depends, for the cache. */
 #pragma once
 
-#include "compiler/driver/text.h"
+#include "compiler/ir/text.h"
 #include "compiler/shared/message.h"
 
 /* Call before any of them is read. */

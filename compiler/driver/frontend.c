@@ -3,14 +3,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/client/language.h"
 #include "compiler/driver/build.h"
 #include "compiler/driver/c11_atomics.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/source.h"
 #include "compiler/driver/tool.h"
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
 #include "compiler/shared/binary.h"
+#include "compiler/shared/language.h"
 #include "util/config.h"
 #include "util/prefix.h"
 

@@ -7,7 +7,7 @@
 
 #include "compiler/driver/build.h"
 #include "compiler/driver/dependencies.h"
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
 
 struct library {
 	const char *path;

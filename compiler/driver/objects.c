@@ -3,7 +3,7 @@
 #include <llvm-c/Linker.h>
 
 #include "compiler/driver/build.h"
-#include "compiler/driver/older_bitcode.h"
+#include "compiler/ir/older_bitcode.h"
 #include "compiler/shared/binary.h"
 
 /* These allow less exact results, so a linked program has one only if all its parts do. Its link options allow the

@@ -1,8 +1,8 @@
 /* The user's options. Only known ones get through to clang, so that none can load or run anything. */
 #pragma once
 
-#include "compiler/client/compile.h"
-#include "compiler/driver/text.h"
+#include "compiler/ir/text.h"
+#include "compiler/shared/request.h"
 
 struct options {
 	uint32_t flags;           /* enum object_flag */

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "compiler/driver/build.h"
-#include "compiler/ir.h"
+#include "compiler/ir/ir.h"
 #include "kernels/abi/printf.h"
 
 #define BUILTIN_NAME "__tandem_printf"

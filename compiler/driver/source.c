@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/driver/text.h"
+#include "compiler/ir/text.h"
 #include "compiler/shared/binary.h"
 
 #define UTF16_LITTLE_ENDIAN_MARK "\xff\xfe"

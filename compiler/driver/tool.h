@@ -1,7 +1,7 @@
 /* Running clang and lld. */
 #pragma once
 
-#include "compiler/driver/text.h"
+#include "compiler/ir/text.h"
 #include "util/blob.h"
 
 #define TOOL_INPUT_PATH "/proc/self/fd/0"

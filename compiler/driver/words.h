@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/driver/text.h"
+#include "compiler/ir/text.h"
 
 /* Splits a string of options at white space, as a person who typed it would mean it. Double or single quotes keep a
  * word together, and a backslash protects a quote, a space or another backslash. Unlike a shell, it keeps a character

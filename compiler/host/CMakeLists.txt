@@ -1,25 +1,21 @@
 add_library(compiler_host OBJECT
-	arguments.c
-	barriers.c
-	build.c
-	cfg.c
-	divergence.c
-	edit.c
-	entry.c
-	functions.c
-	inductions.c
-	inlining.c
-	item_function.c
-	local_atomics.c
-	local_variables.c
+	kernel/arguments.c
+	kernel/barriers.c
+	kernel/cpu.c
+	kernel/divergence.c
+	kernel/entry.c
+	kernel/inductions.c
+	kernel/inlining.c
+	kernel/item_function.c
+	kernel/local_atomics.c
+	kernel/local_variables.c
+	kernel/math.c
+	kernel/metadata.c
+	kernel/private_arrays.c
+	kernel/retarget.c
+	kernel/shape.c
+	kernel/synchronisation.c
 	lower.c
-	math.c
-	metadata.c
-	private_arrays.c
-	retarget.c
-	scratch.c
-	shape.c
-	synchronisation.c
 	target.c
 	vector/control.c
 	vector/cost.c

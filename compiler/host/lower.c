@@ -3,10 +3,10 @@
 
 #include <llvm-c/DebugInfo.h>
 
-#include "compiler/host/inlining.h"
-#include "compiler/host/math.h"
-#include "compiler/host/metadata.h"
-#include "compiler/host/retarget.h"
+#include "compiler/host/kernel/inlining.h"
+#include "compiler/host/kernel/math.h"
+#include "compiler/host/kernel/metadata.h"
+#include "compiler/host/kernel/retarget.h"
 #include "compiler/host/vector/masks.h"
 #include "compiler/host/vector/vectorize.h"
 

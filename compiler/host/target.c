@@ -1,9 +1,10 @@
 /* The host as a target of the compiler. */
-#include "compiler/target.h"
+#include "compiler/ir/target.h"
 
-#include "compiler/host/edit.h"
+#include "compiler/host/kernel/cpu.h"
+#include "compiler/host/kernel/math.h"
 #include "compiler/host/lower.h"
-#include "compiler/host/math.h"
+#include "compiler/ir/edit.h"
 #include "compiler/shared/host_targets.h"
 
 #define TRIPLE "x86_64-unknown-linux-gnu"
@@ -35,7 +36,8 @@ static void prepare(LLVMModuleRef module, LLVMTargetMachineRef machine)
 
 static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
 {
-	unit_begin(module, machine, level_of_host_target(options->target));
+	unit_begin(module, machine);
+	cpu_choose(level_of_host_target(options->target));
 	return lower_module(options->optimize);
 }
 

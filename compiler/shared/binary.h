@@ -1,9 +1,26 @@
 /* The formats of the compiler's outputs. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
-#include "compiler/client/compile.h"
+#include "util/blob.h"
+
+/* Outputs describe themselves and carry a format version, so they serve as OpenCL program binaries unchanged. */
+enum binary_kind {
+	BINARY_INVALID,
+	BINARY_OBJECT,
+	BINARY_LIBRARY,
+	BINARY_CODE_OBJECT, /* an ELF file for the loader, which has the last word on its target */
+};
+
+enum binary_kind binary_kind_for_target(struct blob binary, const char *target);
+
+/* Why it cannot be linked for `target`, in words that follow its name, such as "is damaged". NULL if it can. */
+const char *object_problem(struct blob binary, const char *target);
+
+/* Whether it starts like an output, of any version and for any target, and so is not source. */
+bool is_binary(struct blob file);
 
 /* Rises when old outputs can no longer be used: when these formats change, or those in kernels/abi/. */
 #define BINARY_FORMAT_VERSION 1

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "compiler/client/compile.h"
+#include "compiler/shared/request.h"
 
 /* A file that the output depends on, by being there or by being absent. */
 struct dependency {

@@ -5,7 +5,7 @@
 #include <msgpack.h>
 #include <tandem/hsa_ext.h>
 
-#include "runtime/agents/agent.h"
+#include "runtime/core/agent.h"
 #include "util/table.h"
 
 #define KERNEL_SUFFIX ".kd"

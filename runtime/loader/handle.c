@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "runtime/runtime.h"
+#include "runtime/core/runtime.h"
 
 #define KIND(kind, status, noun) [kind] = { status, noun, LIST_INITIALIZER(kinds[kind].members) }
 static struct {

@@ -1,7 +1,7 @@
 /* The loader's objects that the application can name. A handle is the address of a struct handle. */
 #pragma once
 
-#include "runtime/status.h"
+#include "runtime/core/status.h"
 #include "util/list.h"
 #include "util/table.h"
 

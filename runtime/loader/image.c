@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "runtime/agents/driver.h"
+#include "runtime/core/driver.h"
 #include "runtime/loader/debugger.h"
 #include "runtime/loader/host_libraries.h"
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/agents/isa.h"
+#include "runtime/core/isa.h"
 #include "runtime/loader/executable.h"
 #include "runtime/loader/reading.h"
 

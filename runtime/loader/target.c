@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "runtime/agents/kfd/apu.h"
+#include "runtime/core/apu.h"
 #include "util/x86_64_level.h"
 
 #define FLAGS_MACHINE 0xffu

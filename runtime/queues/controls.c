@@ -1,8 +1,8 @@
 /* A queue's compute units, priority and timestamps. */
 #include <string.h>
 
+#include "runtime/core/runtime.h"
 #include "runtime/queues/queue.h"
-#include "runtime/runtime.h"
 #include "runtime/trace/trace.h"
 
 static struct queue *find_agent_queue(const hsa_queue_t *handle, hsa_status_t *status)

@@ -1,7 +1,7 @@
 /* The application's access to a queue's read and write index. */
-#include "runtime/alias.h"
-#include "runtime/queues/packet.h"
-#include "runtime/runtime.h"
+#include "runtime/core/alias.h"
+#include "runtime/core/packet.h"
+#include "runtime/core/runtime.h"
 
 /* A forked child may lack the queue's memory. It gets a stand-in that is always empty, and so does NULL. */
 static const amd_queue_t *shared_of(const hsa_queue_t *queue)

@@ -92,7 +92,7 @@ static inline void mark_packet(struct queue *queue, uint64_t index)
 	/* Release, paired with was_rung(): whoever hands the slot back has seen the mark. */
 	atomic_store_explicit(rung_at(queue, index), index + 1, memory_order_release);
 	if (unlikely(tracing))
-		trace_gpu_packet(queue, index, signal);
+		trace_gpu_packet(queue->agent, queue->shared, index, signal_layout(signal));
 }
 
 /* Other producers may not have filled their slots yet. */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/runtime.h"
+#include "runtime/core/runtime.h"
 #include "runtime/svm/svm.h"
 #include "runtime/trace/trace.h"
 
@@ -217,7 +217,7 @@ static void ring(struct queue *queue, uint64_t index)
 
 void queue_ring(struct queue *queue, uint64_t index)
 {
-	struct span *span = unlikely(tracing) ? trace_doorbell(queue, index) : NULL;
+	struct span *span = unlikely(tracing) ? trace_doorbell(queue->shared, index) : NULL;
 	ring(queue, index);
 	if (span)
 		trace_end(span, NULL);

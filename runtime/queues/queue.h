@@ -3,9 +3,9 @@
 
 #include <pthread.h>
 
-#include "runtime/queues/packet.h"
+#include "runtime/core/packet.h"
+#include "runtime/core/worker.h"
 #include "runtime/signals/signal.h"
-#include "runtime/worker.h"
 #include "util/table.h"
 
 #define QUEUE_MAX_CUS 1024
@@ -59,6 +59,10 @@ void queue_ring(struct queue *queue, uint64_t index);
 void queues_close(void);
 
 /* failure.c */
+
+/* Reports, from any thread, that a queue cannot go on. The core halts it, tells its callback and wakes its waiters,
+ * all on another thread. Only the first report counts. */
+void queue_fail(struct queue *queue, hsa_status_t status, const char *format, ...) PRINTF_LIKE(3, 4);
 
 void queue_report_failure(struct task *task);
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/alias.h"
-#include "runtime/runtime.h"
+#include "runtime/core/alias.h"
+#include "runtime/core/runtime.h"
 #include "runtime/signals/signal.h"
 #include "util/table.h"
 

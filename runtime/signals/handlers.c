@@ -2,9 +2,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "runtime/runtime.h"
+#include "runtime/core/runtime.h"
+#include "runtime/core/worker.h"
 #include "runtime/signals/signal.h"
-#include "runtime/worker.h"
 
 struct handler {
 	struct list link;

@@ -1,31 +1,13 @@
 /* The application's loads and changes of a signal's value. Every change is sequentially consistent: see signal.h. */
-#include "runtime/alias.h"
-#include "runtime/queues/queue.h"
-#include "runtime/runtime.h"
-#include "runtime/signals/signal.h"
+#include "runtime/signals/operations.h"
 
-/* A forked child may lack the signals' memory. It gets a stand-in that has failed, and so does the null handle. */
-static struct signal *signal_of(hsa_signal_t handle)
+#include "runtime/core/alias.h"
+
+struct signal *signal_stand_in(void)
 {
 	static struct signal stand_in;
-	if (likely(handle.handle && !runtime_is_forked()))
-		return (struct signal *)handle.handle;
 	atomic_store(&stand_in.value, -(int64_t)HSA_STATUS_ERROR_INVALID_SIGNAL);
 	return &stand_in;
-}
-
-static struct signal *begin_change(hsa_signal_t handle)
-{
-	struct signal *signal = signal_of(handle);
-	__builtin_prefetch(signal, 1); /* or the load would fetch the line shared, and the change fetch it again */
-	if (atomic_load_explicit(&signal->flags, memory_order_relaxed) & ~SIGNAL_LASTING_FLAGS)
-		atomic_fetch_and(&signal->flags, SIGNAL_LASTING_FLAGS);
-	return signal;
-}
-
-static bool is_doorbell(const struct signal *signal)
-{
-	return atomic_load_explicit(&signal->flags, memory_order_relaxed) & SIGNAL_DOORBELL;
 }
 
 hsa_signal_value_t hsa_signal_load_scacquire(hsa_signal_t handle)
@@ -35,31 +17,18 @@ hsa_signal_value_t hsa_signal_load_scacquire(hsa_signal_t handle)
 ALIAS(hsa_signal_load_relaxed, hsa_signal_load_scacquire);
 ALIAS(hsa_signal_load_acquire, hsa_signal_load_scacquire);
 
-void hsa_signal_store_screlease(hsa_signal_t handle, hsa_signal_value_t value)
-{
-	struct signal *signal = begin_change(handle);
-	if (is_doorbell(signal)) {
-		queue_ring(queue_of(&signal->queue->hsa_queue), value);
-		return;
-	}
-	atomic_store(&signal->value, value);
-	signal_changed(signal);
-}
-ALIAS(hsa_signal_store_relaxed, hsa_signal_store_screlease);
-ALIAS(hsa_signal_store_release, hsa_signal_store_screlease);
-
 void hsa_signal_silent_store_screlease(hsa_signal_t handle, hsa_signal_value_t value)
 {
-	struct signal *signal = begin_change(handle);
+	struct signal *signal = signal_begin_change(handle);
 	/* Release, paired with the application's own acquiring loads. It wakes no one, so it needs no more. */
-	if (!is_doorbell(signal))
+	if (!signal_is_doorbell(signal))
 		atomic_store_explicit(&signal->value, value, memory_order_release);
 }
 ALIAS(hsa_signal_silent_store_relaxed, hsa_signal_silent_store_screlease);
 
 hsa_signal_value_t hsa_signal_exchange_scacq_screl(hsa_signal_t handle, hsa_signal_value_t value)
 {
-	struct signal *signal = begin_change(handle);
+	struct signal *signal = signal_begin_change(handle);
 	int64_t old = atomic_exchange(&signal->value, value);
 	signal_changed(signal);
 	return old;
@@ -69,7 +38,7 @@ ALIAS_EVERY_ORDER(hsa_signal_exchange);
 hsa_signal_value_t hsa_signal_cas_scacq_screl(hsa_signal_t handle, hsa_signal_value_t expected,
                                               hsa_signal_value_t value)
 {
-	struct signal *signal = begin_change(handle);
+	struct signal *signal = signal_begin_change(handle);
 	if (atomic_compare_exchange_strong(&signal->value, &expected, value))
 		signal_changed(signal);
 	return expected;
@@ -79,7 +48,7 @@ ALIAS_EVERY_ORDER(hsa_signal_cas);
 #define DEFINE_CHANGE(stem, operation)                                                                                 \
 	void stem##_scacq_screl(hsa_signal_t handle, hsa_signal_value_t operand)                                       \
 	{                                                                                                              \
-		struct signal *signal = begin_change(handle);                                                          \
+		struct signal *signal = signal_begin_change(handle);                                                   \
 		operation(&signal->value, operand);                                                                    \
 		signal_changed(signal);                                                                                \
 	}                                                                                                              \

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 
-#include "runtime/runtime.h"
+#include "runtime/core/runtime.h"
 #include "runtime/signals/signal.h"
 #include "runtime/trace/trace.h"
 
@@ -91,7 +91,7 @@ void signal_recycle(struct signal *signal)
 void signal_destroy(struct signal *signal)
 {
 	if (unlikely(tracing))
-		trace_signal_ends(signal);
+		trace_signal_ends(signal_layout(signal));
 	if (!atomic_load(&signal->watches) || !signal_destroy_later(signal))
 		signal_recycle(signal);
 }

@@ -11,7 +11,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 
-#include "runtime/agents/agent.h"
+#include "runtime/core/agent.h"
 #include "util/list.h"
 
 enum signal_flag {
@@ -46,6 +46,11 @@ _Static_assert(offsetof(struct signal, queue) == offsetof(amd_signal_t, queue_pt
 static inline hsa_signal_t signal_handle(const struct signal *signal)
 {
 	return (hsa_signal_t){ (uintptr_t)signal };
+}
+
+static inline amd_signal_t *signal_layout(struct signal *signal)
+{
+	return (amd_signal_t *)signal;
 }
 
 /* pool.c */
@@ -145,6 +150,9 @@ void signal_fail(struct signal *signal, hsa_status_t cause);
 
 /* The interrupt line that the signal shares with others, if the driver has any. */
 uint32_t signal_line(const struct signal *signal);
+
+/* For the driver: looks at every watched signal of `line`, and wakes those whose condition holds. */
+void signal_line_fired(uint32_t line);
 
 hsa_status_t watches_open(void);
 void watches_close(void);

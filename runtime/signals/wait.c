@@ -1,8 +1,8 @@
 /* Waiting for any of some signals: a short spin, then sleep. */
 #include <stdlib.h>
 
-#include "runtime/alias.h"
-#include "runtime/runtime.h"
+#include "runtime/core/alias.h"
+#include "runtime/core/runtime.h"
 #include "runtime/signals/signal.h"
 #include "runtime/signals/spin.h"
 #include "runtime/trace/trace.h"
@@ -94,7 +94,7 @@ static uint32_t traced_wait(const struct wait *wait, int64_t *value)
 	struct span *span = unlikely(tracing) && wait->timeout_ns ? trace_wait() : NULL;
 	uint32_t ready = signal_wait(wait, value);
 	if (span)
-		trace_end(span, ready == WAIT_TIMED_OUT ? NULL : wait->tests[ready].signal);
+		trace_end(span, ready == WAIT_TIMED_OUT ? NULL : signal_layout(wait->tests[ready].signal));
 	return ready;
 }
 

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/runtime.h"
+#include "runtime/core/runtime.h"
+#include "runtime/core/worker.h"
 #include "runtime/signals/signal.h"
 #include "runtime/svm/svm.h"
-#include "runtime/worker.h"
 
 #define POLL_NS NS_PER_MS
 

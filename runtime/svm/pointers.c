@@ -1,7 +1,7 @@
 /* Questions about a pointer, and requests for access to it. Every agent has access from the start. */
 #include <string.h>
 
-#include "runtime/runtime.h"
+#include "runtime/core/runtime.h"
 #include "runtime/svm/svm.h"
 
 static hsa_amd_pointer_type_t describe(const void *address, struct memory_range *range)

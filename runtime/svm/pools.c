@@ -1,8 +1,8 @@
 /* Regions and memory pools, which are two views of the same things. */
 #include <inttypes.h>
 
-#include "runtime/query.h"
-#include "runtime/runtime.h"
+#include "runtime/core/query.h"
+#include "runtime/core/runtime.h"
 #include "runtime/svm/svm.h"
 
 #define SYSTEM_POOL_COUNT 3

@@ -1,7 +1,7 @@
 /* Shared memory. An APU has one memory, so every agent and the host can reach every allocation, at one address. */
 #pragma once
 
-#include "runtime/agents/driver.h"
+#include "runtime/core/driver.h"
 
 /* Both an hsa_region_t and an hsa_amd_memory_pool_t, whose handle is its address. */
 struct pool {

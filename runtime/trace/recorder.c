@@ -1,11 +1,11 @@
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/core/runtime.h"
 #include "runtime/loader/loader.h"
-#include "runtime/queues/queue.h"
-#include "runtime/runtime.h"
 #include "runtime/trace/span.h"
 #include "runtime/trace/trace.h"
 
@@ -69,22 +69,22 @@ static uint32_t thread_id(void)
 	return id;
 }
 
-static struct span describe_packet(const struct queue *queue, uint64_t index)
+static struct span describe_packet(struct agent *agent, const amd_queue_t *queue, uint64_t index)
 {
-	const union packet *packet = packet_at(&queue->shared->hsa_queue, index);
+	const union packet *packet = packet_at(&queue->hsa_queue, index);
 	struct span span = {
 		.kind = SPAN_PACKET,
-		.queue = queue->shared->hsa_queue.id,
+		.queue = queue->hsa_queue.id,
 		.index = index,
-		.device = queue->agent->properties.type,
+		.device = agent->properties.type,
 		.completion = packet_completion(packet).handle,
 		.name = "packet",
-		.agent = queue->agent,
+		.agent = agent,
 	};
 	hsa_packet_type_t type = packet_type(packet);
-	hsa_agent_t agent;
+	hsa_agent_t loaded_for;
 	if (type == HSA_PACKET_TYPE_KERNEL_DISPATCH || type == HSA_PACKET_TYPE_INVALID) /* a GPU may have taken it */
-		loader_describe_kernel(packet->dispatch.kernel_object, span.name, sizeof(span.name), &agent);
+		loader_describe_kernel(packet->dispatch.kernel_object, span.name, sizeof(span.name), &loaded_for);
 	if (type == HSA_PACKET_TYPE_BARRIER_AND || type == HSA_PACKET_TYPE_BARRIER_OR) {
 		snprintf(span.name, sizeof(span.name), "barrier-%s", type == HSA_PACKET_TYPE_BARRIER_OR ? "OR" : "AND");
 		memcpy(span.dependencies, packet->barrier.dep_signal, sizeof(span.dependencies));
@@ -92,15 +92,15 @@ static struct span describe_packet(const struct queue *queue, uint64_t index)
 	return span;
 }
 
-struct span *trace_packet(const struct queue *queue, uint64_t index)
+struct span *trace_packet(struct agent *agent, const amd_queue_t *queue, uint64_t index)
 {
-	struct span span = describe_packet(queue, index);
+	struct span span = describe_packet(agent, queue, index);
 	return begin(&span);
 }
 
-struct span *trace_doorbell(const struct queue *queue, uint64_t index)
+struct span *trace_doorbell(const amd_queue_t *queue, uint64_t index)
 {
-	return begin(&(struct span){ SPAN_DOORBELL, thread_id(), .queue = queue->shared->hsa_queue.id, .index = index,
+	return begin(&(struct span){ SPAN_DOORBELL, thread_id(), .queue = queue->hsa_queue.id, .index = index,
 	                             .name = "doorbell" });
 }
 
@@ -109,13 +109,13 @@ struct span *trace_wait(void)
 	return begin(&(struct span){ SPAN_WAIT, thread_id(), .name = "wait" });
 }
 
-void trace_end(struct span *span, const struct signal *awaited)
+void trace_end(struct span *span, const amd_signal_t *awaited)
 {
 	pthread_mutex_lock(&lock);
 	if (file) {
 		span->end_ns = system_time_ns();
 		if (awaited)
-			span->dependencies[0] = signal_handle(awaited).handle;
+			span->dependencies[0] = (uintptr_t)awaited;
 	}
 	pthread_mutex_unlock(&lock);
 }
@@ -123,8 +123,9 @@ void trace_end(struct span *span, const struct signal *awaited)
 static void fetch_times(struct table_link *link)
 {
 	struct span *span = container_of(link, struct span, link);
-	const struct signal *signal = (const struct signal *)span->completion;
-	uint64_t start_ticks = atomic_load(&signal->start_ticks), end_ticks = atomic_load(&signal->end_ticks);
+	const amd_signal_t *signal = (const amd_signal_t *)span->completion;
+	uint64_t start_ticks = atomic_load((_Atomic uint64_t *)&signal->start_ts),
+	         end_ticks = atomic_load((_Atomic uint64_t *)&signal->end_ts);
 	if (!end_ticks || end_ticks < start_ticks)
 		return;
 	span->end_ns = span->agent->ops->ticks_to_ns(span->agent, end_ticks);
@@ -133,18 +134,18 @@ static void fetch_times(struct table_link *link)
 }
 
 /* Called with the lock. */
-static void fetch_times_in(const struct signal *signal)
+static void fetch_times_in(const amd_signal_t *signal)
 {
-	struct table_link *link = table_find(&untimed, signal_handle(signal).handle);
+	struct table_link *link = table_find(&untimed, (uintptr_t)signal);
 	if (link) {
 		table_remove(&untimed, link);
 		fetch_times(link);
 	}
 }
 
-void trace_gpu_packet(const struct queue *queue, uint64_t index, struct signal *completion)
+void trace_gpu_packet(struct agent *agent, const amd_queue_t *queue, uint64_t index, amd_signal_t *completion)
 {
-	struct span wanted = describe_packet(queue, index);
+	struct span wanted = describe_packet(agent, queue, index);
 	wanted.is_untimed = true;
 	pthread_mutex_lock(&lock);
 	struct span *span = add_span(&wanted);
@@ -153,14 +154,14 @@ void trace_gpu_packet(const struct queue *queue, uint64_t index, struct signal *
 	if (completion)
 		fetch_times_in(completion);
 	if (completion && span) {
-		atomic_store(&completion->end_ticks, 0);
-		span->completion = signal_handle(completion).handle;
+		atomic_store((_Atomic uint64_t *)&completion->end_ts, 0);
+		span->completion = (uintptr_t)completion;
 		table_insert(&untimed, &span->link, span->completion);
 	}
 	pthread_mutex_unlock(&lock);
 }
 
-void trace_signal_ends(const struct signal *signal)
+void trace_signal_ends(const amd_signal_t *signal)
 {
 	pthread_mutex_lock(&lock);
 	fetch_times_in(signal);

@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "runtime/agents/agent.h"
-#include "runtime/queues/packet.h"
+#include "runtime/core/agent.h"
+#include "runtime/core/packet.h"
 #include "util/table.h"
 
 #define SPAN_NAME_BYTES 64

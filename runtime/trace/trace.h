@@ -2,10 +2,8 @@
  * All but trace_open() are to be called only if `tracing`. */
 #pragma once
 
-#include "runtime/queues/packet.h"
-#include "runtime/signals/signal.h"
+#include "runtime/core/agent.h"
 
-struct queue;
 struct span;
 
 extern bool tracing;
@@ -14,13 +12,13 @@ void trace_open(void);
 void trace_close(void); /* while the signals and agents are still there */
 
 /* A span starts now and lasts until trace_end(). It is NULL if the timeline is full. */
-struct span *trace_packet(const struct queue *queue, uint64_t index);
-struct span *trace_doorbell(const struct queue *queue, uint64_t index);
+struct span *trace_packet(struct agent *agent, const amd_queue_t *queue, uint64_t index);
+struct span *trace_doorbell(const amd_queue_t *queue, uint64_t index);
 struct span *trace_wait(void);
 
 /* `awaited` is the signal that ended a wait, or NULL. */
-void trace_end(struct span *span, const struct signal *awaited);
+void trace_end(struct span *span, const amd_signal_t *awaited);
 
 /* A GPU leaves a packet's times in its completion signal. They are fetched before that is next used, or destroyed. */
-void trace_gpu_packet(const struct queue *queue, uint64_t index, struct signal *completion);
-void trace_signal_ends(const struct signal *signal);
+void trace_gpu_packet(struct agent *agent, const amd_queue_t *queue, uint64_t index, amd_signal_t *completion);
+void trace_signal_ends(const amd_signal_t *signal);

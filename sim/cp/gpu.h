@@ -4,7 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "sim/kfd/events.h"
+#include "sim/cp/events.h"
 #include "sim/memory/icache.h"
 #include "sim/session.h"
 #include "util/random.h"

@@ -6,7 +6,8 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
-#define PAGE_BYTES UINT64_C(4096)
+#include "sim/profile.h"
+
 #define LINE_BYTES UINT64_C(64)
 #define LINES_PER_PAGE (PAGE_BYTES / LINE_BYTES)
 

@@ -5,7 +5,7 @@ tandem_cmocka_test(compiler_options SOURCES test_options.c LIBRARIES compiler_te
 tandem_cmocka_test(compiler_amdgcn SOURCES test_amdgcn.c ${PROJECT_SOURCE_DIR}/compiler/amdgcn/chips.c
 	LIBRARIES compiler_test_support EMBED every_feature.cl)
 tandem_test(compiler_cc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cc.sh)
-tandem_cmocka_test(compiler_printf_buffer SOURCES test_printf_buffer.c ${PROJECT_SOURCE_DIR}/clshim/printf.c
+tandem_cmocka_test(compiler_printf_buffer SOURCES test_printf_buffer.c ${PROJECT_SOURCE_DIR}/clshim/launch/printf.c
 	LABELS sanitize)
 tandem_cmocka_test(compiler_source SOURCES test_source.c LIBRARIES compiler_test_support)
 tandem_cmocka_test(compiler_cache SOURCES test_cache.c LIBRARIES compiler_test_support LABELS sanitize)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clshim/printf.h"
+#include "clshim/launch/printf.h"
 #include "kernels/abi/printf.h"
 #include "tests/support/test.h"
 #include "util/random.h"

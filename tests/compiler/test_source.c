@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include "compiler/client/language.h"
+#include "compiler/shared/language.h"
 #include "tests/compiler/support.h"
 
 #define LITERAL_BLOB(text) { (void *)(text), sizeof(text) - 1 }

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "tools/bench/report.h"
-#include "tools/cli.h"
-#include "tools/commands.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/commands.h"
 
 #define DEFAULT_ROUNDS 9
 #define MAX_ROWS 64 /* the bits of `chosen_rows` */

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/child.h"
-#include "tools/cli.h"
+#include "tools/cli/child.h"
+#include "tools/cli/cli.h"
 #include "util/blob.h"
 
 #define PROBE_TIMEOUT_S 30

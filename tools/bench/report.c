@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "tools/cli.h"
+#include "tools/cli/cli.h"
 
 #define REPORT_FORMAT_VERSION 1
 #define LABEL_BYTES (2 * OPENCL_NAME_BYTES)

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/child.h"
+#include "tools/cli/child.h"
 
 #define ROUND_TIMEOUT_S 120
 

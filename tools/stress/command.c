@@ -2,10 +2,11 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "tools/child.h"
-#include "tools/cli.h"
-#include "tools/commands.h"
+#include "tools/cli/child.h"
+#include "tools/cli/cli.h"
+#include "tools/cli/commands.h"
 #include "tools/stress/run.h"
+#include "tools/stress/scenarios/list.h"
 
 #define DEFAULT_DURATION_NS (60 * NS_PER_S)
 #define CONTINUE (-1)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "tools/cli.h"
+#include "tools/cli/cli.h"
 #include "tools/stress/display.h"
 #include "tools/stress/report.h"
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "tools/child.h"
+#include "tools/cli/child.h"
 #include "tools/stress/display.h"
 
 #define TICK_NS (100 * NS_PER_MS)
@@ -55,15 +55,6 @@ void catch_interruptions(void)
 int interruption(void)
 {
 	return caught_signal;
-}
-
-void describe_wait_status(int status, char text[MESSAGE_BYTES])
-{
-	if (WIFSIGNALED(status))
-		snprintf(text, MESSAGE_BYTES, "it was ended by signal %d (%s)", WTERMSIG(status),
-		         strsignal(WTERMSIG(status)));
-	else
-		snprintf(text, MESSAGE_BYTES, "it exited with status %d", WEXITSTATUS(status));
 }
 
 static _Noreturn void become_scenario(const struct scenario *scenario, struct rig *rig, int output)

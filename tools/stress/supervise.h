@@ -1,7 +1,7 @@
 /* Runs a scenario in a child process, so that a crash or a hang is only a result. */
 #pragma once
 
-#include "tools/stress/footprint.h"
+#include "tools/stress/rig/footprint.h"
 
 enum verdict {
 	VERDICT_NOT_RUN,
@@ -31,6 +31,3 @@ int interruption(void);
 /* Fills in the rest of `result` from its scenario and allotted time. What the child changes in `subject`, which must
  * be in shared memory, stays changed. */
 void supervise(struct result *result, struct subject *subject, uint64_t seed);
-
-/* How a process ended, such as "it was ended by signal 9 (Killed)". */
-void describe_wait_status(int status, char text[MESSAGE_BYTES]);

@@ -1,6 +1,7 @@
 #include "compiler/host/vector/cost.h"
 
-#include "compiler/host/math.h"
+#include "compiler/host/kernel/cpu.h"
+#include "compiler/host/kernel/math.h"
 #include "compiler/host/vector/widener.h"
 
 #define TURNS_PER_LOOP 8
@@ -27,7 +28,7 @@ static unsigned registers_for(LLVMTypeRef type, unsigned lanes)
 		return 0;
 	if (element_type(type) == unit.i1)
 		type = with_element(type, unit.i32);
-	return divide_up(size_of(type) * lanes, unit.vector_bytes);
+	return divide_up(size_of(type) * lanes, cpu.vector_bytes);
 }
 
 static unsigned operation_time(LLVMValueRef instruction, unsigned lanes)

@@ -1,7 +1,7 @@
 /* Rough estimates, which decide whether and how widely a region is vectorised. */
 #pragma once
 
-#include "compiler/host/divergence.h"
+#include "compiler/host/kernel/divergence.h"
 
 struct estimate {
 	double time;        /* for one work-item, in simple instructions; a loop counts as several turns */

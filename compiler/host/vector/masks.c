@@ -1,6 +1,7 @@
 #include "compiler/host/vector/masks.h"
 
-#include "compiler/host/edit.h"
+#include "compiler/host/kernel/cpu.h"
+#include "compiler/ir/edit.h"
 
 struct masks {
 	struct map wide; /* for each mask, the one with all bits of each lane set or clear */
@@ -99,7 +100,7 @@ static void fold_test(LLVMValueRef test, LLVMValueRef wide)
 {
 	LLVMValueRef bound = LLVMIsAICmpInst(test) ? LLVMIsAConstantInt(LLVMGetOperand(test, 1)) : NULL;
 	LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
-	unsigned count = element_count(LLVMTypeOf(wide)), lanes = unit.vector_bytes / sizeof(int32_t);
+	unsigned count = element_count(LLVMTypeOf(wide)), lanes = cpu.vector_bytes / sizeof(int32_t);
 	if (!bound || (predicate != LLVMIntEQ && predicate != LLVMIntNE) || !is_power_of_two(count) || count <= lanes ||
 	    (!LLVMIsNull(bound) && bound != LLVMConstAllOnes(LLVMTypeOf(bound))))
 		return;
@@ -131,7 +132,7 @@ static void use_wide_mask(const struct masks *masks, LLVMValueRef mask)
 
 void widen_masks(void)
 {
-	if (unit.x86_64_level >= 4)
+	if (cpu.x86_64_level >= 4)
 		return;
 	struct masks masks = { 0 };
 	ir_for_each_function (function, unit.module)

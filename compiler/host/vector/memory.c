@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/host/kernel/cpu.h"
 #include "compiler/host/vector/widener.h"
 #include "util/config.h"
 
@@ -35,7 +36,7 @@ static bool has_word_elements(LLVMTypeRef type)
 
 static bool has_masked_moves(LLVMTypeRef type)
 {
-	return unit.x86_64_level >= 4 || (unit.x86_64_level == 3 && has_word_elements(type));
+	return cpu.x86_64_level >= 4 || (cpu.x86_64_level == 3 && has_word_elements(type));
 }
 
 /* llvm.masked.<operation>. `value` is what is stored, or what inactive lanes load. */
@@ -162,7 +163,7 @@ static LLVMValueRef access_scattered(struct widener *widener, LLVMValueRef acces
 	LLVMTypeRef type = accessed_type(access);
 	LLVMValueRef pointer = accessed_pointer(access);
 	bool has_instruction =
-	        !is_vector(type) && has_word_elements(type) && unit.x86_64_level >= (LLVMIsALoadInst(access) ? 3 : 4);
+	        !is_vector(type) && has_word_elements(type) && cpu.x86_64_level >= (LLVMIsALoadInst(access) ? 3 : 4);
 	if (!widener->mask && (!has_instruction || shape_of(widener->divergence, pointer).kind == SHAPE_LINEAR))
 		return widen_lane_by_lane(widener, access);
 	if (!has_instruction)
@@ -209,7 +210,7 @@ static LLVMValueRef all_active(const struct widener *widener)
 /* AMD's cores take long over AVX2's masked stores. */
 static LLVMValueRef access_adjacent_masked(struct widener *widener, LLVMValueRef access)
 {
-	if (LLVMIsAStoreInst(access) && unit.x86_64_level < 4)
+	if (LLVMIsAStoreInst(access) && cpu.x86_64_level < 4)
 		return access_either(widener, access, all_active(widener), access_window, access_window_masked);
 	return access_window_masked(widener, access);
 }

@@ -1,7 +1,7 @@
 /* Instructions with varying results, and those that are repeated for each lane. */
 #include <string.h>
 
-#include "compiler/host/math.h"
+#include "compiler/host/kernel/math.h"
 #include "compiler/host/vector/widener.h"
 
 /* These work element by element. Their operands of another type than the first are constants. */

@@ -1,6 +1,6 @@
 #include "compiler/host/vector/prologue.h"
 
-#include "compiler/host/kernel.h"
+#include "compiler/host/kernel/kernel.h"
 
 #define MAX_MOVED_DEPTH 12
 

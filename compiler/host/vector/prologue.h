@@ -3,7 +3,7 @@
  * `get_global_id(0) < n` has the same result in all lanes. */
 #pragma once
 
-#include "compiler/host/divergence.h"
+#include "compiler/host/kernel/divergence.h"
 
 /* Moves what could be assumed into the prologue of `function`, and returns the set of the prologue's instructions. */
 struct map *gather_prologue(const struct divergence *divergence, LLVMValueRef function);

@@ -7,8 +7,9 @@
 
 #include <float.h>
 
-#include "compiler/host/private_arrays.h"
-#include "compiler/host/synchronisation.h"
+#include "compiler/host/kernel/cpu.h"
+#include "compiler/host/kernel/private_arrays.h"
+#include "compiler/host/kernel/synchronisation.h"
 #include "compiler/host/vector/cost.h"
 #include "compiler/host/vector/prologue.h"
 #include "compiler/host/vector/widener.h"
@@ -81,7 +82,7 @@ static void replicate_variables(LLVMValueRef function, unsigned lanes)
 	array_for_each (LLVMValueRef, variable, &variables) {
 		build_before(ir_first_instruction(function));
 		LLVMValueRef copies = build_variable(LLVMArrayType2(unit.i8, variable_bytes(variable) * lanes));
-		LLVMSetAlignment(copies, MAX(LLVMGetAlignment(variable), unit.vector_bytes));
+		LLVMSetAlignment(copies, MAX(LLVMGetAlignment(variable), cpu.vector_bytes));
 		replicate_variable(variable, copies, lanes, LLVMGetParam(function, ITEM_LANE), true);
 	}
 }
@@ -164,7 +165,7 @@ static bool uses_vector_types(LLVMValueRef function)
 
 static bool draft_general_version(struct draft *best, const struct region *region)
 {
-	unsigned lanes = MIN(GENERAL_LANES, unit.vector_bytes / sizeof(float));
+	unsigned lanes = MIN(GENERAL_LANES, cpu.vector_bytes / sizeof(float));
 	if (!make_draft(best, region, lanes, false))
 		return false;
 	if (!uses_vector_types(region->scalar))
@@ -198,7 +199,7 @@ static unsigned fast_lanes(const struct kernel *kernel, const struct draft *gene
 {
 	unsigned lanes = general->divergence.lanes;
 	/* The estimates are in registers, which AVX-512's general version only half fills. */
-	unsigned filled = unit.vector_bytes / sizeof(float), registers = unit.x86_64_level >= 4 ? 32 : 16;
+	unsigned filled = cpu.vector_bytes / sizeof(float), registers = cpu.x86_64_level >= 4 ? 32 : 16;
 	while (!general->estimate.streams_apart && lanes * 2 <= longest_likely_row(kernel, general)) {
 		unsigned factor = divide_up(lanes * 2, filled);
 		if (factor > 1 && (general->estimate.registers * factor > registers ||

@@ -6,7 +6,7 @@
  * A block runs only if it has an active lane, so whatever is uniform in it may be done without a mask. */
 #pragma once
 
-#include "compiler/host/divergence.h"
+#include "compiler/host/kernel/divergence.h"
 
 struct form {
 	LLVMValueRef scalar; /* of a uniform value, or of a linear one in lane 0 */

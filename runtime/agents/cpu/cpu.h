@@ -4,7 +4,7 @@
  * The processor runs a dispatch itself, and helpers join it only when the work is worth their coming (crew.h). */
 #pragma once
 
-#include "runtime/agents/agent.h"
+#include "runtime/core/agent.h"
 
 struct agent *cpu_agent_open(void);
 void cpu_agent_close(void); /* once its queues are gone */

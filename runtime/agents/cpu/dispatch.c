@@ -5,6 +5,7 @@
 #include "runtime/agents/cpu/cores.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/loader/loader.h"
+#include "runtime/queues/queue.h"
 #include "runtime/signals/spin.h"
 
 /* The shortest run is this share of each core's groups, and of no less work than a contended claim is worth. */

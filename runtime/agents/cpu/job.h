@@ -6,7 +6,7 @@
 
 #include "kernels/abi/host_kernel.h"
 #include "runtime/agents/cpu/guard.h"
-#include "runtime/queues/packet.h"
+#include "runtime/core/packet.h"
 #include "runtime/signals/signal.h"
 
 /* A queue has one, which it fills anew for each dispatch. The parts lie on separate cache lines, by who writes them. */

@@ -9,8 +9,8 @@
 #include "runtime/agents/cpu/cores.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/agents/cpu/dispatch.h"
+#include "runtime/core/runtime.h"
 #include "runtime/queues/queue.h"
-#include "runtime/runtime.h"
 #include "runtime/signals/spin.h"
 #include "runtime/trace/trace.h"
 
@@ -140,7 +140,8 @@ static bool run_packet(struct processor *processor, uint64_t index)
 
 	uint64_t start_ns = completion && is_profiled(shared) ? system_time_ns() : 0;
 	processor->dispatcher.job.next_packet = slot(processor, index + 1);
-	struct span *span = unlikely(tracing) ? trace_packet(processor->dispatcher.job.owner, index) : NULL;
+	const struct queue *owner = processor->dispatcher.job.owner;
+	struct span *span = unlikely(tracing) ? trace_packet(owner->agent, owner->shared, index) : NULL;
 	bool has_finished = run_body(processor, packet);
 	if (span)
 		trace_end(span, NULL);

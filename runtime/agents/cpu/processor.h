@@ -1,7 +1,7 @@
 /* The packet processor of a CPU queue. These are the queue slots of struct agent_ops. */
 #pragma once
 
-#include "runtime/agents/agent.h"
+#include "runtime/core/agent.h"
 
 hsa_status_t processor_create(struct agent *agent, struct queue *owner, uint32_t packet_count, uint32_t private_bytes,
                               struct agent_queue **out);

@@ -7,6 +7,7 @@
 
 #include "runtime/agents/cpu/job.h"
 #include "runtime/loader/loader.h"
+#include "runtime/queues/queue.h"
 #include "util/thread.h"
 
 /* A claim takes this share of each core's remaining groups, so that runs are long at first and short at the end. */

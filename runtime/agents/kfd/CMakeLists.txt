@@ -1,4 +1,4 @@
-add_library(runtime_kfd OBJECT apu.c clock.c code_cache.c diagnosis.c doorbell.c driver.c faults.c interrupts.c
+add_library(runtime_kfd OBJECT clock.c code_cache.c diagnosis.c doorbell.c driver.c faults.c interrupts.c
 	memory.c queue.c queue_memory.c scratch.c survey.c topology.c trap.c)
 target_compile_definitions(runtime_kfd PRIVATE THUNK_VERSION="${hsakmt_VERSION}")
 target_link_libraries(runtime_kfd PUBLIC util kfd_ioctl_header PkgConfig::drm PkgConfig::hsakmt)

@@ -6,7 +6,7 @@
 
 #include <pthread.h>
 
-#include "runtime/agents/agent.h"
+#include "runtime/core/agent.h"
 
 #define CLOCK_READINGS 64
 

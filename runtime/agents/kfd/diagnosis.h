@@ -1,7 +1,7 @@
 /* Why there is no GPU, and what the user can do about it. Each function goes through fail(). */
 #pragma once
 
-#include "runtime/status.h"
+#include "runtime/core/status.h"
 
 #define KFD_PATH "/dev/kfd"
 #define KFD_TOPOLOGY "/sys/devices/virtual/kfd/kfd/topology"

@@ -5,6 +5,7 @@
 
 #include "runtime/agents/kfd/scratch.h"
 #include "runtime/agents/kfd/trap.h"
+#include "runtime/queues/queue.h"
 
 #define STALL_SCRATCH_WAVE64 0x1
 #define STALL_SCRATCH_WAVE32 0x400

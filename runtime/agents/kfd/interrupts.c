@@ -5,6 +5,7 @@
 
 #include "runtime/agents/kfd/diagnosis.h"
 #include "runtime/agents/kfd/faults.h"
+#include "runtime/signals/signal.h"
 #include "util/clock.h"
 #include "util/log.h"
 #include "util/thread.h"
@@ -97,7 +98,7 @@ void interrupts_unwatch_line(struct driver *driver, uint32_t line)
 	atomic_fetch_sub(&kfd_of(driver)->interrupts.watchers[line], 1);
 }
 
-struct sleeper {
+struct event_sleeper {
 	struct kfd *kfd;
 	struct event_wait waits[EVENT_COUNT];
 	uint32_t lines[LINE_COUNT]; /* that waits[EVENT_FIRST_LINE...] stand for */
@@ -105,7 +106,7 @@ struct sleeper {
 	uint64_t ages[LINE_COUNT];
 };
 
-static void choose_lines(struct sleeper *sleeper)
+static void choose_lines(struct event_sleeper *sleeper)
 {
 	struct interrupts *interrupts = &sleeper->kfd->interrupts;
 	uint32_t chosen = 0;
@@ -129,7 +130,7 @@ static uint32_t wait_for_any(const struct kfd *kfd, struct event_wait *waits, ui
 	return kfd_ioctl(kfd->fd, AMDKFD_IOC_WAIT_EVENTS, &wait) == 0 ? wait.wait_result : KFD_IOC_WAIT_RESULT_FAIL;
 }
 
-static void fire_lines(struct sleeper *sleeper, bool ages_are_known)
+static void fire_lines(struct event_sleeper *sleeper, bool ages_are_known)
 {
 	for (uint32_t i = 0; i < sleeper->line_count; i++) {
 		uint32_t line = sleeper->lines[i];
@@ -145,7 +146,7 @@ static void rearm(const struct kfd *kfd, const struct event_wait *wait)
 	kfd_ioctl(kfd->fd, AMDKFD_IOC_RESET_EVENT, &(struct kfd_ioctl_reset_event_args){ .event_id = wait->event_id });
 }
 
-static void take_faults(struct sleeper *sleeper, bool probe_reset)
+static void take_faults(struct event_sleeper *sleeper, bool probe_reset)
 {
 	struct kfd *kfd = sleeper->kfd;
 	struct event_wait *fault = &sleeper->waits[EVENT_FAULT], *reset = &sleeper->waits[EVENT_RESET];
@@ -161,7 +162,7 @@ static void take_faults(struct sleeper *sleeper, bool probe_reset)
 
 static void *run(void *argument)
 {
-	struct sleeper sleeper = { .kfd = argument };
+	struct event_sleeper sleeper = { .kfd = argument };
 	struct kfd *kfd = sleeper.kfd;
 	bool has_ages = kfd->minor_version >= KFD_MINOR_EVENT_AGES;
 	for (uint32_t line = 0; has_ages && line < LINE_COUNT; line++)

@@ -11,7 +11,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "runtime/agents/driver.h"
+#include "runtime/core/driver.h"
 
 /* Each costs a system call at the start. An interrupt has all the watched signals of its line looked at. */
 #define LINE_COUNT 8

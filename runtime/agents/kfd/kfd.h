@@ -8,11 +8,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "runtime/agents/driver.h"
-#include "runtime/agents/kfd/apu.h"
 #include "runtime/agents/kfd/clock.h"
 #include "runtime/agents/kfd/interrupts.h"
 #include "runtime/agents/kfd/ioctl.h"
+#include "runtime/core/apu.h"
+#include "runtime/core/driver.h"
 #include "util/list.h"
 
 #define GPU_PAGE_BYTES 4096

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <tandem/hsa_ext.h>
 
+#include "runtime/core/runtime.h"
 #include "runtime/loader/loader.h"
-#include "runtime/runtime.h"
 
 #define PAGE_BYTES 4096
 #define MAX_ALLOCATION_BYTES (1 << 20)

@@ -1,7 +1,7 @@
 /* Stands in for the rest of the runtime, so that the loader can be tested for any chip, and fuzzed. */
 #pragma once
 
-#include "runtime/agents/agent.h"
+#include "runtime/core/agent.h"
 
 extern struct stand_in {
 	bool closed, refuses_memory;

@@ -1,6 +1,7 @@
 /* A kernel and the host apply one atomic operation to one word. atomics.h says how the outcome is checked. */
 #include "kernels/stress/atomics.h"
-#include "tools/stress/rig_opencl.h"
+#include "tools/stress/rig/rig_opencl.h"
+#include "tools/stress/scenarios/list.h"
 
 #include "util/thread.h"
 

@@ -1,6 +1,7 @@
 /* Traffic through a channel of a random shape, between any two of host threads, work-items and work-groups. */
 #include "kernels/stress/channels.h"
-#include "tools/stress/rig_opencl.h"
+#include "tools/stress/rig/rig_opencl.h"
+#include "tools/stress/scenarios/list.h"
 
 #define MAX_THREADS 3
 #define MAX_GROUPS 3

@@ -2,7 +2,8 @@
 #include <stdio.h>
 
 #include "kernels/stress/scramble.h"
-#include "tools/stress/rig_opencl.h"
+#include "tools/stress/rig/rig_opencl.h"
+#include "tools/stress/scenarios/list.h"
 
 #define THREADS 3
 #define LIVES_PER_ROUND 4

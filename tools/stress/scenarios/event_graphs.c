@@ -1,7 +1,8 @@
 /* Random graphs of commands over several queues. Each node that writes has a buffer of its own, and reads only those
  * of its ancestors, so that every value is known in advance. Sets of nodes are bit masks. */
 #include "kernels/stress/scramble.h"
-#include "tools/stress/rig_opencl.h"
+#include "tools/stress/rig/rig_opencl.h"
+#include "tools/stress/scenarios/list.h"
 
 #define MAX_NODES 64
 #define MAX_WAITS 3

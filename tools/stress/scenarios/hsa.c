@@ -3,7 +3,8 @@
 #include <stdio.h>
 #include <tandem/hsa_ext.h>
 
-#include "tools/stress/rig.h"
+#include "tools/stress/rig/rig.h"
+#include "tools/stress/scenarios/list.h"
 
 #define MAX_THREADS 6
 #define MAX_PACKETS 600

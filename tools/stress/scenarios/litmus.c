@@ -1,6 +1,7 @@
 /* Runs the tests of litmus.h with the host in one role and a kernel in the other, and looks for forbidden outcomes. */
 #include "kernels/stress/litmus.h"
-#include "tools/stress/rig_opencl.h"
+#include "tools/stress/rig/rig_opencl.h"
+#include "tools/stress/scenarios/list.h"
 
 #define MAX_STRIDE 33
 #define MAX_PRESSING_GROUPS 3

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "kernels/stress/scramble.h"
-#include "tools/child.h"
-#include "tools/stress/rig_opencl.h"
-#include "tools/stress/supervise.h"
+#include "tools/cli/child.h"
+#include "tools/stress/rig/rig_opencl.h"
+#include "tools/stress/scenarios/list.h"
 
 #define MAX_COMMANDS_IN_FLIGHT 40
 #define MAX_STEPS 10000

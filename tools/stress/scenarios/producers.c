@@ -1,5 +1,6 @@
 /* Threads enqueue kernels that append to a log, all on one in-order queue. */
-#include "tools/stress/rig_opencl.h"
+#include "tools/stress/rig/rig_opencl.h"
+#include "tools/stress/scenarios/list.h"
 
 #define MAX_PRODUCERS 8
 #define MAX_LAUNCHES 300

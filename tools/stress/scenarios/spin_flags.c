@@ -1,6 +1,7 @@
 /* Host and kernel take turns. The loops are those of spinning.cl. */
 #include "kernels/stress/scramble.h"
-#include "tools/stress/rig_opencl.h"
+#include "tools/stress/rig/rig_opencl.h"
+#include "tools/stress/scenarios/list.h"
 
 #define MAX_ITEMS 64
 #define MAX_TURNS 24

@@ -1,0 +1,16 @@
+/* The limits that the devices report, and that the calls enforce. */
+#pragma once
+
+#define IMAGE_MAX_SIDE 16384
+#define IMAGE_MAX_SIDE_3D 2048
+#define IMAGE_MAX_LAYERS 2048
+#define IMAGE_MAX_BUFFER_PIXELS (1 << 27)
+
+/* A kernel could take more: each is only a pointer. */
+#define IMAGE_MAX_ARGUMENTS 128
+#define SAMPLER_MAX_ARGUMENTS 32
+
+#define PIPE_MAX_ARGUMENTS 16
+#define PIPE_MAX_PACKET_BYTES (1u << 20)
+
+#define PRINTF_BUFFER_BYTES (4u << 20)

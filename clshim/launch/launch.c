@@ -1,0 +1,185 @@
+/* A kernel launch: a snapshot of the arguments when it is enqueued, and a dispatch packet when its turn comes. */
+#include <hsa/amd_hsa_queue.h>
+
+#include "clshim/commands/enqueue.h"
+#include "clshim/launch/grid.h"
+#include "clshim/launch/printf_pool.h"
+#include "clshim/memory/mem.h"
+#include "clshim/program/kernel.h"
+
+struct launch {
+	const struct kernel_code *code;
+	struct grid grid;
+	uint32_t group_segment_bytes;
+	void *printf_buffer;
+	char arguments[]; /* the explicit ones, as the kernel wants them */
+};
+
+static uint64_t hidden_value(const struct hidden_argument *argument, const struct launch *launch,
+                             const amd_queue_t *queue)
+{
+	const struct grid *grid = &launch->grid;
+	uint32_t d = argument->dimension;
+	switch (argument->kind) {
+	case HIDDEN_BLOCK_COUNT:
+		return grid->size[d] / grid->group_size[d];
+	case HIDDEN_GROUP_SIZE:
+		return grid->group_size[d];
+	case HIDDEN_REMAINDER:
+		return grid->size[d] % grid->group_size[d];
+	case HIDDEN_GLOBAL_OFFSET:
+		return grid->offset[d];
+	case HIDDEN_GRID_DIMENSIONS:
+		return grid->dimensions;
+	case HIDDEN_PRINTF_BUFFER:
+		return (uintptr_t)launch->printf_buffer;
+	case HIDDEN_DYNAMIC_GROUP_BYTES:
+		return launch->group_segment_bytes - launch->code->group_segment_bytes;
+	case HIDDEN_PRIVATE_BASE:
+		return queue->private_segment_aperture_base_hi;
+	case HIDDEN_SHARED_BASE:
+		return queue->group_segment_aperture_base_hi;
+	case HIDDEN_QUEUE:
+		return (uintptr_t)queue;
+	default:
+		return 0;
+	}
+}
+
+/* Most arguments are as in the last launch that lay here. A line that is not written stays in the device's cache. */
+static void update(void *place, const void *bytes, size_t size)
+{
+	if (memcmp(place, bytes, size) != 0)
+		memcpy(place, bytes, size);
+}
+
+static cl_int write_dispatch(void *work, const hsa_queue_t *queue, hsa_kernel_dispatch_packet_t *packet, void *kernarg)
+{
+	struct launch *launch = work;
+	const struct kernel_code *code = launch->code;
+	if (code->prints && !(launch->printf_buffer = printf_pool_take()))
+		return CL_OUT_OF_RESOURCES;
+
+	update(kernarg, launch->arguments, code->explicit_bytes);
+	for (uint32_t i = 0; i < code->hidden_count; i++) {
+		const struct hidden_argument *hidden = &code->hidden[i];
+		uint64_t value = hidden_value(hidden, launch, (const amd_queue_t *)queue);
+		update((char *)kernarg + hidden->offset, &value, MIN(hidden->size, sizeof(value)));
+	}
+
+	const struct grid *grid = &launch->grid;
+	*packet = (hsa_kernel_dispatch_packet_t){
+		.setup = grid->dimensions << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS,
+		.workgroup_size_x = grid->group_size[0],
+		.workgroup_size_y = grid->group_size[1],
+		.workgroup_size_z = grid->group_size[2],
+		.grid_size_x = grid->size[0],
+		.grid_size_y = grid->size[1],
+		.grid_size_z = grid->size[2],
+		.private_segment_size = code->private_segment_bytes,
+		.group_segment_size = launch->group_segment_bytes,
+		.kernel_object = code->object,
+		.kernarg_address = kernarg,
+	};
+	return CL_SUCCESS;
+}
+
+static cl_int print_output(void *work)
+{
+	const struct launch *launch = work;
+	printf_pool_print_and_give(launch->printf_buffer);
+	return CL_COMPLETE;
+}
+
+static const struct command_ops launch_ops = { .write_dispatch = write_dispatch };
+static const struct command_ops printing_launch_ops = { .write_dispatch = write_dispatch, .run_on_host = print_output };
+
+static void store_integer(char *place, uint64_t value, uint32_t bytes)
+{
+	memcpy(place, &value, MIN(bytes, sizeof(value)));
+}
+
+static cl_int snapshot_arguments(cl_event command, cl_kernel kernel)
+{
+	struct launch *launch = command->work;
+	cl_device_id device = command->queue->device;
+	uint64_t group_bytes = launch->code->group_segment_bytes;
+	memset(launch->arguments, 0, launch->code->explicit_bytes);
+	for (cl_uint i = 0; i < kernel->argument_count; i++) {
+		const struct argument *argument = &kernel->arguments[i];
+		const tandem_kernel_arg_t *layout = &launch->code->info->args[i];
+		char *place = launch->arguments + layout->offset;
+		if (!argument->is_set)
+			return refuse(CL_INVALID_KERNEL_ARGS, "argument %u of %s is not set", i, kernel_name(kernel));
+
+		if (layout->kind == TANDEM_ARG_DYNAMIC_SHARED_POINTER) {
+			store_integer(place, group_segment_append(&group_bytes, layout, argument->local_bytes),
+			              layout->size);
+		} else if (argument->mem) {
+			if (!object_hold_if_alive(argument->mem, argument->mem_generation))
+				return refuse(CL_INVALID_MEM_OBJECT, "argument %u of %s was released", i,
+				              kernel_name(kernel));
+			command_keep(command, argument->mem);
+			TRY(check_acquired(argument->mem));
+			store_integer(place, mem_device_address(argument->mem, device), layout->size);
+		} else {
+			memcpy(place, kernel->values + argument->value_offset, layout->size);
+		}
+	}
+	if (group_bytes > device->local_memory_bytes)
+		return refuse(CL_OUT_OF_RESOURCES, "%s needs %lu bytes of local memory; the device has %zu",
+		              kernel_name(kernel), group_bytes, device->local_memory_bytes);
+	launch->group_segment_bytes = group_bytes;
+	return CL_SUCCESS;
+}
+
+static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel, cl_uint work_dim, const size_t *offset,
+                             const size_t *size, const size_t *group_size)
+{
+	TRY(enqueue_check(enqueue));
+	TRY(check_kernel(kernel));
+	TRY(check_same_context(enqueue->queue->context, kernel->program->context, "kernel"));
+	cl_device_id device = enqueue->queue->device;
+	const struct kernel_code *code = kernel->code[device->index];
+	if (!code)
+		return refuse(CL_INVALID_PROGRAM_EXECUTABLE, "%s was not built for %s", kernel_name(kernel),
+		              device->name);
+	if (kernel->needs_system_sharing && !device->system_sharing)
+		return refuse(CL_INVALID_OPERATION, "%s has no fine-grained system SVM", device->name);
+	struct grid grid;
+	TRY(grid_make(&grid, code, device, work_dim, offset, size, group_size));
+
+	cl_event command = command_create(enqueue, code->prints ? &printing_launch_ops : &launch_ops,
+	                                  sizeof(struct launch) + code->explicit_bytes, kernel->argument_count + 1);
+	if (!command)
+		return out_of_host_memory();
+	*(struct launch *)command->work = (struct launch){ .code = code, .grid = grid };
+	command->kernarg_bytes = code->kernarg_bytes;
+	command->kernel_name = code->info->name;
+	command->watched = code->prints;
+	command_keep(command, object_hold(code->module));
+	cl_int error = snapshot_arguments(command, kernel);
+	if (error == CL_SUCCESS && !grid_is_empty(&grid))
+		return command_enqueue(command, enqueue);
+	command_discard(command);
+	return error == CL_SUCCESS ? enqueue_marker(enqueue) : error;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t *global_work_offset, const size_t *global_work_size,
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
+{
+	ENTER();
+	struct enqueue enqueue = ENQUEUE(CL_COMMAND_NDRANGE_KERNEL, false);
+	return enqueue_launch(&enqueue, kernel, work_dim, global_work_offset, global_work_size, local_work_size);
+}
+
+cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel, cl_uint num_events_in_wait_list,
+                     const cl_event *event_wait_list, cl_event *event)
+{
+	ENTER();
+	struct enqueue enqueue = ENQUEUE(CL_COMMAND_TASK, false);
+	size_t one = 1;
+	return enqueue_launch(&enqueue, kernel, 1, NULL, &one, &one);
+}

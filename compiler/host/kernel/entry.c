@@ -1,0 +1,346 @@
+/* The host_kernel_entry of a kernel: the loops over groups, regions, rows and the work-items of a row. */
+#include <stddef.h>
+
+#include "compiler/host/kernel/kernel.h"
+#include "compiler/host/kernel/metadata.h"
+#include "kernels/abi/host_kernel.h"
+
+enum {
+	PARAMETER_LAUNCH,
+	PARAMETER_GROUP_X,
+	PARAMETER_GROUP_Y,
+	PARAMETER_GROUP_Z,
+	PARAMETER_COUNT,
+	PARAMETERS
+};
+
+struct entry {
+	const struct kernel *kernel;
+	LLVMValueRef function, kernarg;
+	LLVMValueRef *values;              /* the arguments for the next call of a region */
+	LLVMValueRef first_id[DIMENSIONS]; /* the global id of the group's first work-item */
+};
+
+/* while (counter + step <= limit) { ...; counter += step; } */
+struct loop {
+	LLVMValueRef counter, value, next;
+	LLVMBasicBlockRef test, exit;
+};
+
+static struct loop begin_loop(LLVMValueRef counter, LLVMValueRef step, LLVMValueRef limit)
+{
+	struct loop loop = { .counter = counter, .test = new_block("test"), .exit = new_block("exit") };
+	LLVMBasicBlockRef body = new_block("body");
+	LLVMBuildBr(unit.builder, loop.test);
+	build_at_end(loop.test);
+	loop.value = build_read(counter);
+	loop.next = LLVMBuildNSWAdd(unit.builder, loop.value, step, "");
+	LLVMBuildCondBr(unit.builder, LLVMBuildICmp(unit.builder, LLVMIntSLE, loop.next, limit, ""), body, loop.exit);
+	build_at_end(body);
+	return loop;
+}
+
+static void end_loop(const struct loop *loop)
+{
+	LLVMBuildStore(unit.builder, loop->next, loop->counter);
+	LLVMBuildBr(unit.builder, loop->test);
+	build_at_end(loop->exit);
+}
+
+static LLVMValueRef new_counter(LLVMTypeRef type)
+{
+	LLVMValueRef counter = build_variable(type);
+	LLVMBuildStore(unit.builder, LLVMConstNull(type), counter);
+	return counter;
+}
+
+static LLVMValueRef widen(LLVMValueRef value)
+{
+	return LLVMBuildZExt(unit.builder, value, unit.i64, "");
+}
+
+static LLVMValueRef narrow(LLVMValueRef value)
+{
+	return LLVMBuildTrunc(unit.builder, value, unit.i32, "");
+}
+
+static LLVMValueRef load_at(LLVMTypeRef type, LLVMValueRef base, uint64_t offset)
+{
+	LLVMValueRef load = LLVMBuildLoad2(unit.builder, type, build_offset(base, const_i64(offset)), "");
+	LLVMSetAlignment(load, 1);
+	return load;
+}
+
+#define LAUNCH_FIELD(entry, type, field)                                                                               \
+	load_at(type, LLVMGetParam((entry)->function, PARAMETER_LAUNCH), offsetof(struct host_launch, field))
+
+static LLVMValueRef launch_size(const struct entry *entry, size_t array_offset, unsigned dimension)
+{
+	LLVMValueRef launch = LLVMGetParam(entry->function, PARAMETER_LAUNCH);
+	return load_at(unit.i32, launch, array_offset + dimension * sizeof(uint32_t));
+}
+
+/* The launcher fills in only those that the kernel uses. */
+static LLVMValueRef hidden_argument(const struct entry *entry, enum item_value value, LLVMTypeRef type)
+{
+	uint32_t offset;
+	return hidden_argument_offset(entry->kernel, value, &offset) ? load_at(type, entry->kernarg, offset)
+	                                                             : LLVMConstNull(type);
+}
+
+static LLVMValueRef load_argument(const struct entry *entry, const struct kernel_argument *argument)
+{
+	if (argument->is_by_reference)
+		return build_offset(entry->kernarg, const_i64(argument->offset));
+	if (argument->address_space != SPACE_LOCAL)
+		return load_at(argument->type, entry->kernarg, argument->offset);
+	LLVMValueRef offset = widen(load_at(unit.i32, entry->kernarg, argument->offset));
+	LLVMValueRef segment =
+	        LLVMBuildAddrSpaceCast(unit.builder, entry->values[ITEM_GROUP_SEGMENT], argument->type, "");
+	return build_offset(segment, offset);
+}
+
+static LLVMValueRef new_bytes(uint64_t count)
+{
+	LLVMValueRef bytes = build_variable(LLVMArrayType2(unit.i8, count));
+	LLVMSetAlignment(bytes, HOST_SEGMENT_ALIGNMENT);
+	return bytes;
+}
+
+static void read_launch(struct entry *entry)
+{
+	const struct kernel *kernel = entry->kernel;
+	LLVMValueRef *values = entry->values;
+	entry->kernarg = LAUNCH_FIELD(entry, unit.pointer, kernarg);
+	values[ITEM_GROUP_SEGMENT] = LAUNCH_FIELD(entry, unit.pointer, group_segment);
+	values[ITEM_PRIVATE_SEGMENT] = LAUNCH_FIELD(entry, unit.pointer, private_segment);
+	values[ITEM_SIGNAL_CHANGED] = LAUNCH_FIELD(entry, unit.pointer, signal_changed);
+	values[ITEM_DIMENSION_COUNT] = LAUNCH_FIELD(entry, unit.i32, dimensions);
+	for (unsigned d = 0; d < DIMENSIONS; d++) {
+		values[ITEM_GRID_SIZE_X + d] = launch_size(entry, offsetof(struct host_launch, grid_size), d);
+		values[ITEM_ENQUEUED_SIZE_X + d] = launch_size(entry, offsetof(struct host_launch, group_size), d);
+		values[ITEM_GROUP_COUNT_X + d] = launch_size(entry, offsetof(struct host_launch, group_count), d);
+		values[ITEM_GLOBAL_OFFSET_X + d] = hidden_argument(entry, ITEM_GLOBAL_OFFSET_X + d, unit.i64);
+	}
+	values[ITEM_PRINTF_BUFFER] = hidden_argument(entry, ITEM_PRINTF_BUFFER, unit.pointer);
+	for (unsigned i = 0; i < kernel->argument_count; i++)
+		values[ITEM_VALUE_COUNT + i] = load_argument(entry, &kernel->arguments[i]);
+
+	values[ITEM_PRIVATE_SEGMENT_BYTES] = const_i64(kernel->private_segment_bytes * HOST_PRIVATE_SEGMENT_ITEMS);
+	values[ITEM_STACK_TOP] = build_intrinsic("llvm.addressofreturnaddress", unit.pointer, NULL);
+	values[ITEM_EXCHANGE] = new_bytes(ITEM_EXCHANGE_CELLS * sizeof(uint64_t));
+	values[ITEM_STATE] = new_bytes(kernel->state_bytes);
+	values[ITEM_NEXT_STATE] = new_bytes(kernel->state_bytes);
+	values[ITEM_LANE] = const_i32(0);
+}
+
+/* Takes `span` groups from `group` on as one. */
+static void enter_group(struct entry *entry, unsigned dimension, LLVMValueRef group, LLVMValueRef span)
+{
+	LLVMValueRef *values = entry->values;
+	LLVMValueRef size = widen(values[ITEM_ENQUEUED_SIZE_X + dimension]);
+	LLVMValueRef first = LLVMBuildNUWMul(unit.builder, group, size, "");
+	LLVMValueRef bounds[] = {
+		LLVMBuildNUWMul(unit.builder, span, size, ""),
+		LLVMBuildNUWSub(unit.builder, widen(values[ITEM_GRID_SIZE_X + dimension]), first, ""),
+	};
+	values[ITEM_GROUP_ID_X + dimension] = narrow(group);
+	values[ITEM_LOCAL_SIZE_X + dimension] = narrow(build_intrinsic("llvm.umin", unit.i64, bounds));
+	entry->first_id[dimension] = LLVMBuildAdd(unit.builder, values[ITEM_GLOBAL_OFFSET_X + dimension], first, "");
+}
+
+static void set_id(struct entry *entry, unsigned dimension, LLVMValueRef local_id)
+{
+	LLVMValueRef global_id = LLVMBuildAdd(unit.builder, entry->first_id[dimension], local_id, "");
+	entry->values[ITEM_LOCAL_ID_X + dimension] = narrow(local_id);
+	entry->values[ITEM_GLOBAL_ID_LOW_X + dimension] = narrow(global_id);
+	entry->values[ITEM_GLOBAL_ID_HIGH_X + dimension] =
+	        narrow(LLVMBuildLShr(unit.builder, global_id, const_i64(32), ""));
+}
+
+/* A line of a group's work-items. */
+struct row {
+	enum direction direction;
+	LLVMValueRef place;       /* a counter */
+	LLVMValueRef first, step; /* of the linear ids */
+};
+
+static LLVMValueRef call_version(struct entry *entry, const struct row *row, LLVMValueRef function, LLVMValueRef place)
+{
+	set_id(entry, row->direction, place);
+	LLVMValueRef distance = LLVMBuildNUWMul(unit.builder, place, row->step, "");
+	entry->values[ITEM_LINEAR_ID] = narrow(LLVMBuildNUWAdd(unit.builder, row->first, distance, ""));
+	return build_call(function, entry->values);
+}
+
+/* As long as the fast version accepts, then once the general one, and so on while a vector fits. */
+static void run_vectors(struct entry *entry, const struct row *row, const struct vector_versions *versions,
+                        LLVMValueRef limit)
+{
+	LLVMBasicBlockRef again = new_block("vectors");
+	LLVMBuildBr(unit.builder, again);
+	build_at_end(again);
+	if (versions->fast.function) {
+		struct loop fast = begin_loop(row->place, const_i64(versions->fast.lanes), limit);
+		LLVMBasicBlockRef accepted = new_block("accepted");
+		LLVMBuildCondBr(unit.builder, call_version(entry, row, versions->fast.function, fast.value), accepted,
+		                fast.exit);
+		build_at_end(accepted);
+		end_loop(&fast);
+	}
+	struct loop general = begin_loop(row->place, const_i64(versions->general.lanes), limit);
+	call_version(entry, row, versions->general.function, general.value);
+	general.test = again;
+	end_loop(&general);
+}
+
+/* The vector versions count on global ids that fit an int. */
+static LLVMValueRef vector_limit(LLVMValueRef first_id, LLVMValueRef length)
+{
+	LLVMValueRef room = LLVMBuildSub(unit.builder, const_i64(INT32_MAX), length, "");
+	LLVMValueRef fits = LLVMBuildAnd(unit.builder, LLVMBuildICmp(unit.builder, LLVMIntSLE, first_id, room, ""),
+	                                 LLVMBuildICmp(unit.builder, LLVMIntSGE, first_id, const_i64(0), ""), "");
+	return LLVMBuildSelect(unit.builder, fits, length, const_i64(0), "");
+}
+
+static LLVMValueRef local_size(const struct entry *entry, unsigned dimension)
+{
+	return widen(entry->values[ITEM_LOCAL_SIZE_X + dimension]);
+}
+
+static void run_row(struct entry *entry, const struct region *region, const struct row *row)
+{
+	LLVMValueRef length = local_size(entry, row->direction);
+	const struct vector_versions *versions = &region->vectors[row->direction];
+	if (versions->general.function)
+		run_vectors(entry, row, versions, vector_limit(entry->first_id[row->direction], length));
+	struct loop rest = begin_loop(row->place, const_i64(1), length);
+	call_version(entry, row, region->scalar, rest.value);
+	end_loop(&rest);
+}
+
+/* Row `number` is the one at `beside` in the other of x and y, and at `z`. */
+static struct row begin_row(struct entry *entry, enum direction direction, LLVMValueRef number, LLVMValueRef beside,
+                            LLVMValueRef z)
+{
+	set_id(entry, direction == ALONG_X ? 1 : 0, beside);
+	set_id(entry, 2, z);
+	struct row row = { .direction = direction, .place = new_counter(unit.i64) };
+	LLVMValueRef width = local_size(entry, 0);
+	if (direction == ALONG_X) {
+		row.first = LLVMBuildNUWMul(unit.builder, number, width, "");
+		row.step = const_i64(1);
+	} else {
+		LLVMValueRef plane = LLVMBuildNUWMul(unit.builder, width, local_size(entry, 1), "");
+		row.first = LLVMBuildNUWAdd(unit.builder, LLVMBuildNUWMul(unit.builder, z, plane, ""), beside, "");
+		row.step = width;
+	}
+	return row;
+}
+
+/* One loop serves both other dimensions, since every loop costs registers and time to compile. */
+static void run_rows(struct entry *entry, const struct region *region, enum direction direction)
+{
+	LLVMValueRef per_plane = local_size(entry, direction == ALONG_X ? 1 : 0);
+	LLVMValueRef count = LLVMBuildNUWMul(unit.builder, per_plane, local_size(entry, 2), "");
+	LLVMValueRef beside = new_counter(unit.i64), z = new_counter(unit.i64);
+
+	struct loop rows = begin_loop(new_counter(unit.i64), const_i64(1), count);
+	struct row row = begin_row(entry, direction, rows.value, build_read(beside), build_read(z));
+	run_row(entry, region, &row);
+	LLVMValueRef next = LLVMBuildNUWAdd(unit.builder, build_read(beside), const_i64(1), "");
+	LLVMValueRef wraps = LLVMBuildICmp(unit.builder, LLVMIntEQ, next, per_plane, "");
+	LLVMBuildStore(unit.builder, LLVMBuildSelect(unit.builder, wraps, const_i64(0), next, ""), beside);
+	LLVMBuildStore(unit.builder, LLVMBuildNUWAdd(unit.builder, build_read(z), widen(wraps), ""), z);
+	end_loop(&rows);
+}
+
+static void run_region(struct entry *entry, unsigned index)
+{
+	const struct region *region = &entry->kernel->regions[index];
+	const struct vector_version *along_y = &region->vectors[ALONG_Y].general;
+	entry->values[ITEM_REGION] = const_i32(index);
+	if (!along_y->function) {
+		run_rows(entry, region, ALONG_X);
+		return;
+	}
+	LLVMBasicBlockRef blocks[DIRECTIONS] = { new_block("along.x"), new_block("along.y") }, done = new_block("ran");
+	LLVMValueRef is_tall =
+	        LLVMBuildICmp(unit.builder, LLVMIntUGE, local_size(entry, 1), const_i64(along_y->lanes), "");
+	LLVMBuildCondBr(unit.builder, is_tall, blocks[ALONG_Y], blocks[ALONG_X]);
+	for (enum direction direction = 0; direction < DIRECTIONS; direction++) {
+		build_at_end(blocks[direction]);
+		run_rows(entry, region, direction);
+		LLVMBuildBr(unit.builder, done);
+	}
+	build_at_end(done);
+}
+
+static void run_regions(struct entry *entry)
+{
+	const struct kernel *kernel = entry->kernel;
+	LLVMValueRef state = entry->values[ITEM_STATE], next_state = entry->values[ITEM_NEXT_STATE];
+	LLVMBasicBlockRef barrier = new_block("barrier"), done = new_block("done");
+	LLVMBuildStore(unit.builder, const_i32(0), next_state);
+	LLVMBuildBr(unit.builder, barrier);
+
+	build_at_end(barrier);
+	LLVMBuildMemCpy(unit.builder, state, 1, next_state, 1, const_i64(kernel->state_bytes));
+	LLVMBuildStore(unit.builder, const_i32(REGION_NONE), next_state);
+	LLVMValueRef choice = LLVMBuildSwitch(unit.builder, load_at(unit.i32, state, 0), done, kernel->region_count);
+	for (unsigned i = 0; i < kernel->region_count; i++) {
+		LLVMBasicBlockRef block = new_block("region");
+		LLVMAddCase(choice, const_i32(i), block);
+		build_at_end(block);
+		run_region(entry, i);
+		LLVMBuildBr(unit.builder, barrier);
+	}
+	build_at_end(done);
+}
+
+/* How many groups run as one. That gives long rows, but would undo the tiling of a kernel that walks down columns. */
+static LLVMValueRef group_span(const struct entry *entry, LLVMValueRef count)
+{
+	const struct vector_versions *versions = &entry->kernel->regions[0].vectors[ALONG_X];
+	if (kernel_tells_groups_apart(entry->kernel) || !versions->general.function)
+		return const_i64(1);
+	if (!versions->scatters)
+		return count;
+	LLVMValueRef is_flat =
+	        LLVMBuildICmp(unit.builder, LLVMIntEQ, entry->values[ITEM_LOCAL_SIZE_Y], const_i32(1), "");
+	return LLVMBuildSelect(unit.builder, is_flat, count, const_i64(1), "");
+}
+
+static void run_groups(struct entry *entry)
+{
+	for (unsigned d = 1; d < DIMENSIONS; d++)
+		enter_group(entry, d, widen(LLVMGetParam(entry->function, PARAMETER_GROUP_X + d)), const_i64(1));
+	LLVMValueRef first = widen(LLVMGetParam(entry->function, PARAMETER_GROUP_X));
+	LLVMValueRef count = widen(LLVMGetParam(entry->function, PARAMETER_COUNT));
+	LLVMValueRef span = group_span(entry, count);
+
+	struct loop groups = begin_loop(new_counter(unit.i64), span, count);
+	enter_group(entry, 0, LLVMBuildNUWAdd(unit.builder, first, groups.value, ""), span);
+	if (kernel_has_barriers(entry->kernel))
+		run_regions(entry);
+	else
+		run_region(entry, 0);
+	end_loop(&groups);
+}
+
+void kernel_make_entry(struct kernel *kernel)
+{
+	LLVMTypeRef parameters[PARAMETERS] = { unit.pointer, unit.i32, unit.i32, unit.i32, unit.i32 };
+	kernel->entry = new_function(text_format("%s.entry", kernel->name),
+	                             LLVMFunctionType(unit.none, parameters, PARAMETERS, false));
+	LLVMSetLinkage(kernel->entry, LLVMInternalLinkage);
+	struct entry entry = {
+		.kernel = kernel,
+		.function = kernel->entry,
+		.values = scratch_new(LLVMValueRef, ITEM_VALUE_COUNT + kernel->argument_count),
+	};
+	build_at_end(LLVMAppendBasicBlockInContext(unit.context, kernel->entry, "entry"));
+	read_launch(&entry);
+	run_groups(&entry);
+	LLVMBuildRetVoid(unit.builder);
+}

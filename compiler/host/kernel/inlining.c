@@ -1,0 +1,101 @@
+#include "compiler/host/kernel/inlining.h"
+
+#include <string.h>
+
+#include "compiler/host/kernel/kernel.h"
+
+/* How many instructions the inlining of one function may add to the program. */
+#define MAX_GROWTH 6000
+/* Up to this size, a function costs about as much as its call. */
+#define TRIVIAL_SIZE 60
+/* Clang names the function of a block after the one around it, and this. */
+#define BLOCK_FUNCTION_INFIX "_block_invoke"
+
+struct summary {
+	uint64_t size; /* in instructions, with what is inlined into it */
+	bool needs_kernel, has_barrier, is_inlined;
+};
+
+struct choice {
+	struct map summaries;
+	bool for_speed;
+};
+
+static const struct summary *summarise(struct choice *choice, LLVMValueRef function);
+
+static void add_instruction(struct choice *choice, struct summary *summary, LLVMValueRef instruction)
+{
+	summary->size++;
+	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+		summary->needs_kernel |= refers_to_local_variable(LLVMGetOperand(instruction, i));
+	if (!callee_of(instruction))
+		return;
+	const struct summary *callee = summarise(choice, callee_of(instruction));
+	summary->needs_kernel |= callee->needs_kernel;
+	summary->has_barrier |= callee->has_barrier;
+	if (callee->is_inlined)
+		summary->size += callee->size;
+}
+
+static bool is_worth_inlining(LLVMValueRef function, uint64_t size)
+{
+	unsigned call_count = users_of(function).count;
+	return !function_is(function, "noinline") &&
+	       (size <= TRIVIAL_SIZE || call_count <= 1 || size * (call_count - 1) <= MAX_GROWTH);
+}
+
+static void apply(LLVMValueRef function, const struct summary *summary)
+{
+	set_inlining(function, summary->is_inlined);
+	/* Across a barrier other work-items write through the same pointer, which LLVM takes `restrict` to rule out. */
+	for (unsigned i = 0; summary->has_barrier && i < LLVMCountParams(function); i++)
+		remove_attribute(function, i + 1, "noalias");
+	struct array call_sites = users_of(function);
+	array_for_each (LLVMValueRef, call, &call_sites)
+		if (LLVMIsACallInst(call))
+			remove_attribute(call, LLVMAttributeFunctionIndex, "noinline");
+}
+
+static const struct summary *summarise(struct choice *choice, LLVMValueRef function)
+{
+	struct summary *summary = map_get(&choice->summaries, function);
+	if (summary)
+		return summary;
+	summary = scratch_new(struct summary, 1);
+	map_set(&choice->summaries, function, summary);
+	if (LLVMIsDeclaration(function)) {
+		summary->has_barrier = name_starts_with(function, BARRIER_FUNCTION);
+		summary->needs_kernel = summary->has_barrier || name_starts_with(function, ITEM_VALUE_PREFIX);
+		return summary;
+	}
+
+	for_each_in_function (instruction, function)
+		add_instruction(choice, summary, instruction);
+	summary->is_inlined = summary->needs_kernel || ir_is_kernel(function) ||
+	                      (choice->for_speed && is_worth_inlining(function, summary->size));
+	apply(function, summary);
+	return summary;
+}
+
+/* A block holds the address of its function, which would outlive its inlining. But all calls are by name. */
+static void keep_only_calls(LLVMValueRef function)
+{
+	LLVMValueRef nowhere = LLVMConstNull(LLVMTypeOf(function));
+	struct array call_sites = { 0 };
+	for_each_use (use, function)
+		if (callee_of(LLVMGetUser(use)) == function)
+			array_push(&call_sites, LLVMGetUser(use));
+	LLVMReplaceAllUsesWith(function, nowhere);
+	array_for_each (LLVMValueRef, call, &call_sites)
+		LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, function);
+}
+
+void choose_inlining(bool for_speed)
+{
+	ir_for_each_function (function, unit.module)
+		if (strstr(ir_name(function), BLOCK_FUNCTION_INFIX))
+			keep_only_calls(function);
+	struct choice choice = { .for_speed = for_speed };
+	ir_for_each_function (function, unit.module)
+		summarise(&choice, function);
+}

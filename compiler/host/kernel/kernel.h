@@ -1,0 +1,110 @@
+/* A kernel on its way to a host_kernel_entry.
+ *
+ * Its body becomes the work-item function, which has the item values as its first parameters and the kernel's
+ * arguments after them. That is cut at the barriers into regions. The entry runs each region for all work-items of a
+ * group, several at a time where the region has vector versions. */
+#pragma once
+
+#include "compiler/ir/edit.h"
+#include "kernels/host/item_values.h"
+
+#define ITEM_ENUMERATOR(enumerator, name) ITEM_##enumerator,
+
+enum item_value {
+	// clang-format off
+	ITEM_VALUES_32(ITEM_ENUMERATOR)
+	ITEM_VALUES_64(ITEM_ENUMERATOR)
+	ITEM_POINTERS(ITEM_ENUMERATOR)
+	/* The built-in functions do not see these. */
+	ITEM_LANE,       /* the place in a vector of work-items */
+	ITEM_REGION,     /* the region to run */
+	ITEM_STATE,      /* what all work-items of the group brought over the last barrier */
+	ITEM_NEXT_STATE, /* what they take over the next one */
+	ITEM_VALUE_COUNT,
+	// clang-format on
+};
+
+#define DIMENSIONS 3
+#define KERNARG_ALIGNMENT 16
+
+/* A group's state begins with the 32-bit number of the region to run, or this. */
+#define REGION_NONE (-1)
+
+struct vector_version {
+	LLVMValueRef function; /* takes the item values of its first lane; NULL if there is none */
+	unsigned lanes;
+};
+
+/* The versions of a region whose lanes are neighbours in one dimension. */
+struct vector_versions {
+	struct vector_version general;
+	struct vector_version fast; /* returns false if it leaves its work-items to the general one */
+	bool scatters;              /* the lanes use distant addresses */
+};
+
+enum direction {
+	ALONG_X,
+	ALONG_Y,
+	DIRECTIONS
+};
+
+struct region {
+	LLVMBasicBlockRef start; /* in the work-item function */
+	LLVMValueRef scalar;
+	struct vector_versions vectors[DIRECTIONS]; /* along y only where that is much better */
+};
+
+struct kernel_argument {
+	LLVMTypeRef type; /* of the parameter */
+	uint32_t offset, size, pointee_alignment;
+	unsigned address_space; /* as in the kernel_arg_addr_space metadata */
+	bool is_by_reference;   /* a structure, to which the parameter points */
+	const char *name, *type_name, *base_type_name, *access, *qualifiers;
+};
+
+enum {
+	SPACE_PRIVATE,
+	SPACE_GLOBAL,
+	SPACE_CONSTANT,
+	SPACE_LOCAL,
+	SPACE_GENERIC
+};
+
+struct kernel {
+	const char *name;
+	struct kernel_argument *arguments;
+	unsigned argument_count;
+	uint32_t hidden_offset;                                    /* where the hidden arguments begin */
+	uint32_t required_size[DIMENSIONS], size_hint[DIMENSIONS]; /* zeros if not given */
+	const char *vector_type_hint;
+	bool needs_uniform_groups;
+
+	LLVMValueRef item_function, entry;
+	bool uses[ITEM_VALUE_COUNT];
+	struct region *regions;
+	unsigned region_count;
+	uint64_t group_segment_bytes, private_segment_bytes, state_bytes;
+};
+
+/* Newer clangs make a kernel a wrapper around a function with its body. This puts the body back. */
+void unwrap_kernel(LLVMValueRef kernel);
+/* Reads the arguments and attributes of the OpenCL kernel `source`. */
+void kernel_describe(struct kernel *kernel, LLVMValueRef source);
+/* Moves the body of `source` into the work-item function. Whatever needs item values must have been inlined. */
+void kernel_make_item_function(struct kernel *kernel, LLVMValueRef source);
+void kernel_find_uses(struct kernel *kernel);
+bool kernel_has_barriers(const struct kernel *kernel);
+/* If not, neighbouring groups may run as one. */
+bool kernel_tells_groups_apart(const struct kernel *kernel);
+
+/* Gives the kernel's local variables their places in the group segment. */
+void kernel_place_local_variables(struct kernel *kernel);
+bool refers_to_local_variable(LLVMValueRef value);
+/* Finds the regions, and makes the work-item function run the one that ITEM_REGION names. */
+bool kernel_split_at_barriers(struct kernel *kernel);
+/* After vectorising, for which they must still be atomics. */
+void unlock_local_atomics(LLVMValueRef function);
+void kernel_make_entry(struct kernel *kernel);
+
+#define ITEM_VALUE_PREFIX "__tandem_item_"
+#define BARRIER_FUNCTION "__tandem_barrier"

@@ -1,0 +1,28 @@
+/* From the application's handle to a signal, on the paths that check nothing. */
+#pragma once
+
+#include "runtime/core/runtime.h"
+#include "runtime/signals/signal.h"
+
+/* A signal that has failed. */
+struct signal *signal_stand_in(void);
+
+/* A forked child may lack the signals' memory. It gets the stand-in, and so does the null handle. */
+static inline struct signal *signal_of(hsa_signal_t handle)
+{
+	return likely(handle.handle && !runtime_is_forked()) ? (struct signal *)handle.handle : signal_stand_in();
+}
+
+static inline struct signal *signal_begin_change(hsa_signal_t handle)
+{
+	struct signal *signal = signal_of(handle);
+	__builtin_prefetch(signal, 1); /* or the load would fetch the line shared, and the change fetch it again */
+	if (atomic_load_explicit(&signal->flags, memory_order_relaxed) & ~SIGNAL_LASTING_FLAGS)
+		atomic_fetch_and(&signal->flags, SIGNAL_LASTING_FLAGS);
+	return signal;
+}
+
+static inline bool signal_is_doorbell(const struct signal *signal)
+{
+	return atomic_load_explicit(&signal->flags, memory_order_relaxed) & SIGNAL_DOORBELL;
+}

@@ -1,0 +1,104 @@
+#include "sim/launch/launch.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "sim/launch/topology.h"
+#include "util/blob.h"
+
+#define DEVICE_LIBRARY "libtandem-sim-device.so"
+#define PRELOAD_SEPARATORS " :"
+#define OPEN_FOLDERS 8
+
+/* AddressSanitizer refuses any library ahead of it, lest that hide its malloc(), which ours does not. And its leak
+ * check may crash on the thread-local storage of libraries that are loaded late, as ours and LLVM are. */
+#define ASAN_DEFAULTS "verify_asan_link_order=0:intercept_tls_get_addr=0"
+
+static char *path_of(const struct launch *launch, const char *name, char path[PATH_MAX])
+{
+	snprintf(path, PATH_MAX, "%s/%s", launch->folder, name);
+	return path;
+}
+
+static int make_folder(struct launch *launch)
+{
+	const char *parent = getenv("TMPDIR");
+	if (!parent || *parent != '/' || strpbrk(parent, PRELOAD_SEPARATORS))
+		parent = P_tmpdir;
+	snprintf(launch->folder, sizeof(launch->folder), "%s/tandem-sim-XXXXXX", parent);
+	return mkdtemp(launch->folder) ? 0 : -errno;
+}
+
+static int link_libraries(const struct launch *launch, const char *preload_library)
+{
+	char device_library[PATH_MAX], link[PATH_MAX];
+	int folder_length = (int)(strrchr(preload_library, '/') - preload_library);
+	snprintf(device_library, sizeof(device_library), "%.*s/" DEVICE_LIBRARY, folder_length, preload_library);
+	if (symlink(preload_library, path_of(launch, SESSION_PRELOAD, link)) ||
+	    symlink(device_library, path_of(launch, SESSION_DEVICE, link)))
+		return -errno;
+	return 0;
+}
+
+static int join_into_variable(const char *name, const char *first, const char *second)
+{
+	char *value;
+	bool has_both = first && *first && second && *second;
+	if (asprintf(&value, "%s%s%s", first ? first : "", has_both ? ":" : "", second ? second : "") < 0)
+		return -ENOMEM;
+	int error = setenv(name, value, 1) ? -errno : 0;
+	free(value);
+	return error;
+}
+
+static int set_variables(const struct launch *launch, const char *preload_library)
+{
+	char link[PATH_MAX];
+	/* LD_PRELOAD cannot quote. */
+	if (strpbrk(preload_library, PRELOAD_SEPARATORS))
+		preload_library = path_of(launch, SESSION_PRELOAD, link);
+	/* Last, since a sanitizer's runtime that the caller preloads must be first. */
+	int error = join_into_variable("LD_PRELOAD", getenv("LD_PRELOAD"), preload_library);
+
+	if (!error)
+		error = join_into_variable("ASAN_OPTIONS", ASAN_DEFAULTS, getenv("ASAN_OPTIONS"));
+	return error ? error : join_into_variable(SESSION_VARIABLE, launch->folder, NULL);
+}
+
+int launch_prepare(struct launch *launch, const struct settings *settings, const char *preload_library)
+{
+	int error = make_folder(launch);
+	if (error)
+		return error;
+	char path[PATH_MAX];
+	struct blob contents = { (void *)settings, sizeof(*settings) };
+	if ((error = blob_write_file(path_of(launch, SESSION_SETTINGS, path), contents)) ||
+	    (error = topology_write(launch->folder, settings)) || (error = link_libraries(launch, preload_library)) ||
+	    (error = set_variables(launch, preload_library)))
+		launch_clean_up(launch);
+	return error;
+}
+
+bool launch_broke_rule(const struct launch *launch)
+{
+	char path[PATH_MAX];
+	return access(path_of(launch, SESSION_FAILED, path), F_OK) == 0;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
+{
+	(void)status;
+	(void)type;
+	(void)position;
+	remove(path);
+	return 0;
+}
+
+void launch_clean_up(const struct launch *launch)
+{
+	nftw(launch->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,77 @@
+/* What a scenario works with, inside its own process. Whatever goes wrong fails the scenario and ends the process, so
+ * nothing here returns an error, and what is set up before the first round is never freed. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <tandem/channel.h>
+
+#include "tools/stress/rig/scenario.h"
+#include "tools/stress/rig/subject.h"
+#include "util/clock.h"
+#include "util/macros.h"
+#include "util/random.h"
+
+/* How long a scenario waits for what must happen. */
+#define PATIENCE_NS (30 * NS_PER_S)
+#define MESSAGE_BYTES 320
+
+struct failure {
+	char during[MESSAGE_BYTES], expected[MESSAGE_BYTES], seen[MESSAGE_BYTES];
+};
+
+/* Shared with the supervising process, which reads `failure` once the scenario's processes have ended. */
+struct progress {
+	_Atomic uint64_t rounds; /* completed */
+	atomic_bool stop, failed, finished;
+	struct failure failure;
+};
+
+struct rig {
+	struct subject *subject;
+	struct progress *progress;
+	uint64_t seed;
+	bool started;
+	struct random random; /* depends only on the seed and the number of the round */
+
+	/* After rig_open(). */
+	cl_device_id device;
+	cl_context context;
+	cl_command_queue queue;
+	cl_program program;
+	char driver_message[MESSAGE_BYTES];
+
+	/* A failure sets `go` to its highest value and cancels `channel`, so that no kernel is left spinning. Each
+	 * round starts with `go` at 0. It exists where the device has SVM atomics. */
+	atomic_uint *go;
+	tandem_channel *channel;
+};
+
+/* True at least once, and then until the scenario's time is up. */
+bool rig_next_round(struct rig *rig);
+
+/* From `lowest` to `highest`, both included. For the scenario's main thread. */
+uint32_t rig_pick(struct rig *rig, uint32_t lowest, uint32_t highest);
+#define PICK_FROM(rig, array) ((array)[rig_pick(rig, 0, ARRAY_SIZE(array) - 1)])
+
+/* Says what is under way, for the report of a failure, crash or hang. */
+void rig_describe(struct rig *rig, const char *format, ...) PRINTF_LIKE(2, 3);
+
+_Noreturn void rig_fail(struct rig *rig, const char *expected, const char *seen_format, ...) PRINTF_LIKE(3, 4);
+
+/* The format names the thing whose value it is. */
+void rig_expect(struct rig *rig, int64_t seen, int64_t expected, const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* Waits until a counter has reached `value`, and acquires it. */
+void rig_await(struct rig *rig, atomic_uint *counter, uint32_t value, const char *what);
+
+/* Zeroed host memory. */
+void *rig_allocate(struct rig *rig, size_t bytes);
+
+pthread_t rig_start_thread(struct rig *rig, void *(*run)(void *), void *argument);
+
+/* Waits for a random time below `limit_ns`, in which every order of magnitude is as likely. */
+void dawdle(struct random *random, uint64_t limit_ns);
+
+/* How a process ended, such as "it was ended by signal 9 (Killed)". */
+void describe_wait_status(int status, char text[MESSAGE_BYTES]);
