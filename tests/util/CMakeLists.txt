@@ -1,2 +1,3 @@
 tandem_cmocka_test(util SOURCES util.c LABELS sanitize)
 tandem_cmocka_test(util_table SOURCES table.c LABELS sanitize)
+tandem_cmocka_test(util_replace SOURCES replace.c LABELS sanitize)
