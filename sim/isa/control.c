@@ -342,7 +342,7 @@ static const char *const timing_ops[] = {
 	"s_waitcnt",   "s_nop",          "v_nop",           "s_delay_alu",
 	"s_clause",    "s_setprio",      "s_inst_prefetch", "s_set_inst_prefetch_distance",
 	"s_dcache_wb", "s_wakeup",       "s_wait_idle",     "s_version",
-	"v_pipeflush", "s_incperflevel", "s_decperflevel",
+	"v_pipeflush", "s_incperflevel", "s_decperflevel",  "ds_nop",
 };
 
 static void decode_control_op(struct decoder *decoder, const struct control_op *op)

@@ -72,6 +72,7 @@ struct operand {
 	enum type type;
 	uint16_t index, dwords;
 	struct field field;
+	uint8_t crossed_words;     /* of a pair: bit 0 puts the high word low, bit 1 the low word high */
 	bool widens;               /* a half that the instruction takes as a float */
 	uint32_t cleared, flipped; /* sign bits in the top dword, for |x| and -x */
 	uint64_t constant;
@@ -80,6 +81,11 @@ struct operand {
 static inline uint32_t sign_bit(enum type type)
 {
 	return type_bits(type) == 16 ? UINT32_C(1) << 15 : UINT32_C(1) << 31;
+}
+
+static inline bool operand_has_modifier(const struct operand *operand)
+{
+	return operand->field.bits || operand->crossed_words || operand->cleared || operand->flipped;
 }
 
 /* A mask takes `mask_dwords` registers. False for text that is not understood. */

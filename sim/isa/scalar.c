@@ -19,20 +19,20 @@
 		wave->sgprs[REG_SCC] = (new_scc);                                                                      \
 	}
 
-#define SAVE_EXEC_OP(name, T, expression)                                                                              \
+#define EXEC_OP(name, T, expression, kept)                                                                             \
 	static void name(struct wave *wave, const struct instruction *instruction)                                     \
 	{                                                                                                              \
 		DECLARE_OPERAND(T, a, read_scalar(wave, &instruction->sources[0]));                                    \
 		DECLARE_OPERAND(T, b, read_pair(wave, REG_EXEC));                                                      \
 		DECLARE_OPERAND(T, r, expression);                                                                     \
-		write_scalar(wave, &instruction->result, b);                                                           \
+		write_scalar(wave, &instruction->result, kept);                                                        \
 		memcpy(&wave->sgprs[REG_EXEC], &r, sizeof(r));                                                         \
 		wave->sgprs[REG_SCC] = r != 0;                                                                         \
 	}
 
 #include "sim/isa/scalar_ops.def"
 #undef OP
-#undef SAVE_EXEC_OP
+#undef EXEC_OP
 
 static const struct scalar_op {
 	const char *name;
@@ -40,7 +40,7 @@ static const struct scalar_op {
 	enum type result, sources[2];
 } scalar_ops[] = {
 #define OP(name, R, A, B, expression, new_scc) { #name, name, TYPE_##R, { TYPE_##A, TYPE_##B } },
-#define SAVE_EXEC_OP(name, T, expression) OP(name, T, T, NONE, , )
+#define EXEC_OP(name, T, expression, kept) OP(name, T, T, NONE, , )
 #include "sim/isa/scalar_ops.def"
 };
 

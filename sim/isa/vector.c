@@ -100,9 +100,16 @@ VECTORISED static void extract_field(uint32_t *values, struct field field, unsig
 		values[lane] = (uint32_t)((int32_t)(values[lane] << above) >> unused) & kept;
 }
 
+static void cross_words(uint32_t *values, unsigned crossed, unsigned count)
+{
+	for_lanes_below (lane, count)
+		values[lane] =
+		        join_words(values[lane] >> (crossed & 1 ? 16 : 0), values[lane] >> (crossed & 2 ? 0 : 16));
+}
+
 static bool is_modified(const struct wave *wave, const struct operand *source)
 {
-	return source->field.bits || source->cleared || source->flipped || (wave->flushed_inputs & 1 << source->type);
+	return operand_has_modifier(source) || (wave->flushed_inputs & 1 << source->type);
 }
 
 VECTORISED static const uint32_t *modified_rows(const struct wave *wave, const struct operand *source,
@@ -113,6 +120,8 @@ VECTORISED static const uint32_t *modified_rows(const struct wave *wave, const s
 			spare[i][lane] = in[i * ISA_MAX_LANES + lane];
 	if (source->field.bits)
 		extract_field(spare[0], source->field, count);
+	if (source->crossed_words)
+		cross_words(spare[0], source->crossed_words, count);
 	uint32_t *top = spare[source->dwords - 1];
 	uint32_t kept = ~source->cleared, flipped = source->flipped;
 	for_lanes_below (lane, count)

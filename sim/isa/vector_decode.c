@@ -61,7 +61,8 @@ static bool find_form(struct syntax *syntax, struct form *form)
 		syntax->mnemonic[0] = 'v';
 	form->is_packed = syntax_rename(syntax, "v_pk_", "v_");
 	form->is_mixed = strstr(syntax->mnemonic, "_mix") != NULL;
-	form->is_dot = after_prefix(syntax->mnemonic, "v_dot") != NULL;
+	/* The dot product into a half has the modifiers of an ordinary instruction. */
+	form->is_dot = after_prefix(syntax->mnemonic, "v_dot") && !after_prefix(syntax->mnemonic, "v_dot2_f16");
 	form->is_legacy = ends_with(syntax->mnemonic, "16") && syntax_rename(syntax, "_legacy_", "_");
 	form->writes_exec = syntax_rename(syntax, "v_cmpx_", "v_cmp_");
 	form->outcomes = take_condition(syntax);
@@ -231,6 +232,14 @@ static void decode_dot_signs(struct decoder *decoder, const struct form *form)
 	}
 }
 
+static void decode_dot_words(struct decoder *decoder)
+{
+	struct flag_list low = take_flag_list(decoder, "op_sel", false);
+	struct flag_list high = take_flag_list(decoder, "op_sel_hi", true);
+	for (unsigned i = 0; i < 2; i++)
+		decoder->instruction->sources[i].crossed_words = low.set[i] | !high.set[i] << 1;
+}
+
 static void decode_packed_half(struct decoder *decoder, struct instruction *half, bool is_high)
 {
 	struct flag_list high = take_flag_list(decoder, is_high ? "op_sel_hi" : "op_sel", is_high);
@@ -267,7 +276,7 @@ static void summarise(struct instruction *instruction)
 	for (unsigned i = 0; i < instruction->source_count; i++) {
 		const struct operand *source = &instruction->sources[i];
 		types |= 1 << source->type;
-		if (source->field.bits || source->cleared || source->flipped)
+		if (operand_has_modifier(source))
 			vector->is_plain = false;
 	}
 	vector->float_types = types & (1 << TYPE_F16 | 1 << TYPE_F32 | 1 << TYPE_F64);
@@ -289,10 +298,12 @@ bool decode_vector(struct decoder *decoder)
 		decode_packed(decoder);
 		return true;
 	}
-	if (form.is_dot)
+	if (form.is_dot) {
+		decode_dot_words(decoder);
 		decode_dot_signs(decoder, &form);
-	else
+	} else {
 		decode_word_selection(decoder, &form);
+	}
 	decode_result_word(decoder, &form);
 	decode_sdwa(decoder);
 	summarise(instruction);

@@ -73,10 +73,19 @@ static int64_t dot(uint32_t a, uint32_t b, unsigned bits, uint32_t signs)
 	return sum;
 }
 
+static double summed_half_products(uint32_t a, uint32_t b)
+{
+	return (double)as_half(a) * as_half(b) + (double)as_half(a >> 16) * as_half(b >> 16);
+}
+
 static float dot_halves(uint32_t a, uint32_t b, float sum)
 {
-	return flushed(
-	        (float)((double)as_half(a) * as_half(b) + (double)as_half(a >> 16) * as_half(b >> 16) + flushed(sum)));
+	return flushed((float)(summed_half_products(a, b) + flushed(sum)));
+}
+
+static int32_t truncated(float value, double lowest, double highest)
+{
+	return (int32_t)saturated(value, lowest, highest);
 }
 
 static uint32_t saturated_byte(double value)

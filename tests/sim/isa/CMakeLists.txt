@@ -3,7 +3,7 @@ tandem_embed(isa_machine snippet.inc)
 target_compile_definitions(isa_machine PRIVATE DEVICE_LIBRARIES="${TANDEM_DEVICE_LIBRARIES}")
 target_link_libraries(isa_machine PUBLIC sim_isa util PkgConfig::cmocka m PRIVATE PkgConfig::elf)
 
-foreach(name garbage instruction stop)
+foreach(name garbage instruction opcode stop)
 	tandem_cmocka_test(isa_${name} SOURCES ${name}_test.c LIBRARIES isa_machine LABELS sanitize)
 endforeach()
 

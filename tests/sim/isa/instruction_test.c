@@ -44,6 +44,7 @@ static const struct example {
 	{ ON_ALL, 1, 9, SET(v1, 9) "s_mov_b32 exec_lo, 5; v_mov_b32 v1, 3" },
 	{ ON_ALL | ONLY_WAVE64, 0, 5, "s_mov_b64 exec, 5; v_cmp_eq_u32 vcc, v0, v0; v_mov_b32 v1, vcc_lo" },
 	{ FROM_GFX10 | ONLY_WAVE32, 0, 7, "s_mov_b32 vcc_hi, 7; v_cmp_eq_u32 vcc_lo, v0, v0; v_mov_b32 v1, vcc_hi" },
+	{ FROM_GFX9, 0, 0xfffffff9, "s_andn1_wrexec_b64 s[4:5], 6; all_lanes" SCALAR_RESULT },
 	{ UP_TO_GFX9, 0, 7, "v_cmpx_gt_u32 vcc, 3, v0; v_mov_b32 v1, exec_lo" },
 	{ FROM_GFX10, 0, 7, "v_cmpx_gt_u32 3, v0; v_mov_b32 v1, exec_lo" },
 
@@ -60,6 +61,9 @@ static const struct example {
 	{ ON_GFX10, 0, 1, SET(v2, 0xff02) SET(v3, 0x0301) "v_dot4_i32_i8 v1, v2, v3, 2" },
 	{ ON_GFX11, 0, 0xffffff01, SET(v2, 0xff) "v_dot4_i32_iu8 v1, v2, v2, 0 neg_lo:[1,0,0]" },
 	{ FROM_GFX10, 0, 0xc0000000, SET(v2, 0x40003c00) "v_dot2_f32_f16 v1, v2, v2, 1.0 neg_hi:[1,0,0]" },
+	{ ON_GFX10, 0, 3 * 2 + 2 * 2, SET(v2, 0x30002) "v_dot2_u32_u16 v1, v2, v2, 0 op_sel:[1,0,0] op_sel_hi:[0,0,1]" },
+	{ ON_GFX11, 0, 0xdead4600, SET(v2, 0x40003c00) ".long 0xd6660001, 0x03ca0502" }, /* v_dot2_f16_f16 v1, v2, v2, 1.0 */
+	{ ON_ALL, 0, 0x80000000, SET(v2, 0x800000) SET(v3, 0x7fffff) "v_mad_i32_i24 v1, v2, v3, 5 clamp" },
 
 	/* The other half of a 16-bit result */
 	{ UP_TO_GFX9, 0, 0x00000003, SET(v1, -1) "v_add_u16_e64 v1, 1, 2" },
@@ -94,6 +98,10 @@ static const struct example {
 	{ UP_TO_GFX9, 0, 0x0002, "v_cvt_f16_f32 v1, 0x33c00000" },
 	{ ON_ALL, 0, 0x7bff3c00, SET(v2, 0x3f801fff) SET(v3, 0x49000000) "v_cvt_pkrtz_f16_f32 v1, v2, v3" },
 	{ ON_ALL, 0, 0x80007fff, SET(v2, 0x8000) SET(v3, 0xffff0000) "v_cvt_pk_i16_i32 v1, v2, v3" },
+	{ ON_GFX11, 0, 0x7ffffffe, SET(v2, 0xc0200000) SET(v3, 0x49000000) "v_cvt_pk_i16_f32 v1, v2, v3" },
+	{ ON_GFX11, 0, 0x00030000, SET(v2, 0xc0200000) SET(v3, 0x40700000) "v_cvt_pk_u16_f32 v1, v2, v3" },
+	{ FROM_GFX9, 0, 0x80014000, "v_cvt_pknorm_i16_f16 v1, 0.5, -2.0" },
+	{ ON_GFX9, 0, 0xffff, "v_cvt_norm_u16_f16 v1, 2.0" },
 	{ ON_ALL, 0, 0x80014000, "v_cvt_pknorm_i16_f32 v1, 0.5, -2.0" },
 	{ ON_ALL, 0, 0xde04beef, "v_cvt_pk_u8_f32 v1, 4.0, 2, v1" },
 	{ ON_GFX9, 0, 0x00ff, "v_sat_pk_u8_i16 v1, 0xffff0100" },
