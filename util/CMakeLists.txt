@@ -1,6 +1,6 @@
 add_library(util STATIC blob.c log.c prefix.c table.c thread.c)
 set_target_properties(util PROPERTIES C_VISIBILITY_PRESET hidden)
-target_link_libraries(util PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(util PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(util_opencl STATIC opencl.c opencl_error.c)
 target_link_libraries(util_opencl PUBLIC util PkgConfig::opencl)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "util/clock.h"
+#include "util/float_environment.h"
 #include "util/macros.h"
 
 int thread_start(pthread_t *thread, const char *name, size_t stack_bytes, void *(*run)(void *), void *argument)
@@ -24,7 +25,9 @@ int thread_start(pthread_t *thread, const char *name, size_t stack_bytes, void *
 
 	sigset_t callers;
 	pthread_sigmask(SIG_SETMASK, &blocked, &callers);
+	fenv_t environment = use_default_float_environment();
 	int error = pthread_create(thread, &attributes, run, argument);
+	fesetenv(&environment);
 	pthread_sigmask(SIG_SETMASK, &callers, NULL);
 	pthread_attr_destroy(&attributes);
 	if (!error)

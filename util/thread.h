@@ -5,8 +5,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/* Starts a named thread that takes none of the application's asynchronous signals. Returns 0 or a negative errno.
- * A `stack_bytes` of 0 asks for the default. */
+/* Starts a named thread that takes none of the application's asynchronous signals, and has the default
+ * floating-point environment. Returns 0 or a negative errno. A `stack_bytes` of 0 asks for the default. */
 int thread_start(pthread_t *thread, const char *name, size_t stack_bytes, void *(*run)(void *), void *argument);
 
 /* Sleeps while *word is `seen`, until `deadline_ns` at the latest. It may return early: check again. */

@@ -2,6 +2,7 @@
 
 #include "clshim/images/image.h"
 #include "kernels/abi/pixel_encode.h"
+#include "util/float_environment.h"
 
 /* Sets of channel types, which OpenCL numbers from CL_SNORM_INT8 to CL_UNORM_INT_101010_2. */
 #define TYPE(type) (1u << (CL_##type - CL_SNORM_INT8))
@@ -124,12 +125,14 @@ static uint32_t encode_component(const cl_image_format *format, const void *colo
 
 void format_encode_pixel(const cl_image_format *format, const void *color, char pixel[MAX_PIXEL_BYTES])
 {
+	fenv_t environment = use_default_float_environment();
 	uint32_t channel_bytes = format_channel_bytes(format);
 	for (uint32_t channel = 0; channel < format_channel_count(format); channel++) {
 		uint32_t bits =
 		        encode_component(format, color, component_in_channel(format->image_channel_order, channel));
 		memcpy(pixel + channel * channel_bytes, &bits, channel_bytes);
 	}
+	fesetenv(&environment);
 }
 
 cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem_object_type image_type,

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "kernels/abi/printf.h"
+#include "util/float_environment.h"
 #include "util/log.h"
 
 #define FLAGS "-+ #0"
@@ -198,15 +199,18 @@ static void print_records(FILE *stream, struct words words)
 	}
 }
 
-/* The application's locale must not turn decimal points into commas, which separate a vector's elements. */
+/* The application's locale must not turn decimal points into commas, which separate a vector's elements,
+ * and its rounding mode must not change a digit. */
 static void print_in_c_locale(FILE *stream, struct words words)
 {
 	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 	locale_t previous = uselocale(plain);
+	fenv_t environment = use_default_float_environment();
 	flockfile(stream);
 	print_records(stream, words);
 	fflush(stream);
 	funlockfile(stream);
+	fesetenv(&environment);
 	uselocale(previous);
 	if (plain)
 		freelocale(plain);

@@ -1,6 +1,5 @@
 #include "sim/cp/gpu.h"
 
-#include <fenv.h>
 #include <sys/prctl.h>
 
 #include "sim/cp/bus.h"
@@ -187,8 +186,6 @@ static void *run(void *argument)
 {
 	struct gpu *gpu = argument;
 	prctl(PR_SET_TIMERSLACK, TIMER_SLACK_NS);
-	/* A thread inherits the application's rounding mode, and its flushing of denormals. */
-	fesetenv(FE_DFL_ENV);
 	gpu_lock(gpu);
 	for (struct idleness idle = { 0 };;) {
 		uint64_t now = clock_now_ns();

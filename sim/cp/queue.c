@@ -1,6 +1,5 @@
 #include "sim/cp/queue.h"
 
-#include <fenv.h>
 #include <inttypes.h>
 
 #include "sim/cp/doorbell.h"
@@ -8,6 +7,7 @@
 #include "sim/cp/packet.h"
 #include "sim/cp/scheduler.h"
 #include "util/clock.h"
+#include "util/float_environment.h"
 
 #define SAVED_WAVES_PATTERN UINT64_C(0xc5a7ed00c5a7ed00)
 /* The driver waits nine seconds for waves that cannot be saved. */
@@ -160,9 +160,7 @@ static bool run_waves_to_end(struct queue *queue)
 /* This is the application's thread, whose floating-point modes and flags must neither count nor change. */
 static bool drain_waves(struct queue *queue)
 {
-	fenv_t callers;
-	fegetenv(&callers);
-	fesetenv(FE_DFL_ENV);
+	fenv_t callers = use_default_float_environment();
 	bool have_ended = run_waves_to_end(queue);
 	fesetenv(&callers);
 	return have_ended;

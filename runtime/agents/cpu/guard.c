@@ -1,6 +1,5 @@
 #include "runtime/agents/cpu/guard.h"
 
-#include <fenv.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <ucontext.h>
@@ -180,7 +179,6 @@ void guard_thread(struct guard *guard, void (*run)(void *argument), void *argume
 	stack_t previous;
 	sigaltstack(&ours, &previous);
 	pthread_setspecific(guard_key, guard);
-	fesetenv(FE_DFL_ENV);
 	run(argument);
 	sigaltstack(&previous, NULL);
 }
