@@ -63,6 +63,7 @@ static cl_int take_host_pixels(cl_mem mem, const cl_image_desc *desc, void *host
 {
 	struct image *image = mem->detail;
 	TRY(take_pitches(image, desc));
+	TRY(check_host_bytes(mem, host_ptr, storage_bytes(image)));
 	if (mem->flags & CL_MEM_USE_HOST_PTR)
 		return mem_use_host_memory(mem, host_ptr, storage_bytes(image));
 

@@ -11,6 +11,7 @@ static cl_int create_buffer(cl_context context, const cl_mem_properties *propert
 		return refuse(CL_INVALID_BUFFER_SIZE, "size is %zu, not from 1 to %lu", size,
 		              shared_memory_max_allocation_bytes());
 	TRY(check_host_pointer(flags, host_ptr));
+	TRY(check_host_bytes(*out, host_ptr, size));
 	if (flags & CL_MEM_USE_HOST_PTR)
 		return mem_use_host_memory(*out, host_ptr, size);
 	TRY(mem_allocate(*out, size));

@@ -107,6 +107,15 @@ cl_int check_host_pointer(cl_mem_flags flags, const void *host_ptr)
 	return CL_SUCCESS;
 }
 
+cl_int check_host_bytes(cl_mem mem, const void *host_ptr, size_t size)
+{
+	size_t svm_bytes = host_ptr ? svm_table_bytes_from(&mem->context->svm, host_ptr) : 0;
+	if (svm_bytes && size > svm_bytes)
+		return refuse(mem->type == CL_MEM_OBJECT_BUFFER ? CL_INVALID_BUFFER_SIZE : CL_INVALID_IMAGE_SIZE,
+		              "%zu bytes are needed, but the SVM allocation ends %zu after host_ptr", size, svm_bytes);
+	return CL_SUCCESS;
+}
+
 cl_int mem_allocate(cl_mem mem, size_t size)
 {
 	scheduler_poll(); /* finished commands may still hold memory that the application has released */
@@ -123,10 +132,7 @@ cl_int mem_use_host_memory(cl_mem mem, void *host_ptr, size_t size)
 {
 	mem->host = mem->gpu_side = host_ptr;
 	mem->size = size;
-	size_t svm_bytes = svm_table_bytes_from(&mem->context->svm, host_ptr);
-	mem->uses_svm = svm_bytes;
-	if (mem->uses_svm && size > svm_bytes)
-		return refuse(CL_INVALID_BUFFER_SIZE, "the SVM allocation ends %zu bytes after host_ptr", svm_bytes);
+	mem->uses_svm = svm_table_bytes_from(&mem->context->svm, host_ptr);
 	if (mem->uses_svm || !mem->context->has_gpu)
 		return CL_SUCCESS;
 	TRY(shared_memory_lock(host_ptr, size, (void **)&mem->gpu_side));

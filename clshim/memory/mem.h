@@ -68,6 +68,8 @@ cl_int mem_create(cl_context context, cl_mem_object_type type, cl_mem_flags flag
 
 /* That `host_ptr` is given exactly when the flags call for one. */
 cl_int check_host_pointer(cl_mem_flags flags, const void *host_ptr);
+/* Only of an SVM allocation is the end known. */
+cl_int check_host_bytes(cl_mem mem, const void *host_ptr, size_t size);
 
 /* The three ways to storage: its own, the application's, or part of a parent's, whose flags it then inherits. */
 cl_int mem_allocate(cl_mem mem, size_t size);

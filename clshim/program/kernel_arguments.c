@@ -104,7 +104,6 @@ static cl_int set_sampler(cl_kernel kernel, cl_uint index, size_t size, const vo
 {
 	cl_sampler sampler;
 	uint64_t bits;
-	TRY(check_value_given(kernel, index, value));
 	TRY(read_handle(kernel, index, size, value, (void **)&sampler));
 	TRY(sampler_argument(kernel->program->context, sampler, &bits));
 	return set_value(kernel, index, sizeof(bits), &bits);
@@ -167,8 +166,8 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, siz
 {
 	ENTER();
 	TRY(check_kernel(kernel));
-	if (!param_value)
-		return refuse(CL_INVALID_VALUE, "param_value is NULL");
+	if (!param_value && param_value_size)
+		return refuse(CL_INVALID_VALUE, "param_value is NULL, but param_value_size is %zu", param_value_size);
 	switch (param_name) {
 	case CL_KERNEL_EXEC_INFO_SVM_PTRS: /* every allocation is always within each device's reach */
 		if (param_value_size % sizeof(void *))

@@ -154,6 +154,7 @@ static void wrong_samplers_are_refused(void **state)
 	}
 	cl_kernel kernel = cl_test_kernel(program, kinds[0].kernel);
 	assert_cl_error(clSetKernelArg(kernel, 1, sizeof(cl_sampler), &cl.queue), CL_INVALID_SAMPLER);
+	assert_cl_error(clSetKernelArg(kernel, 1, sizeof(cl_sampler), NULL), CL_INVALID_SAMPLER);
 }
 
 static int set_up(void **state)
