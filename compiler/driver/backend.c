@@ -35,6 +35,14 @@ static void rename_own_functions(LLVMModuleRef module)
 			ir_set_name(function, text_format("%s" OWN_FUNCTION_SUFFIX, ir_name(function)));
 }
 
+/* Nor may a variable stand in for a function of the C library, or for a table of the built-in functions. */
+static void rename_own_variables(LLVMModuleRef module, const char *suffix)
+{
+	for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable))
+		if (suffix && !LLVMIsDeclaration(variable) && !strchr(ir_name(variable), '.'))
+			ir_set_name(variable, text_format("%s%s", ir_name(variable), suffix));
+}
+
 static bool is_undefined(LLVMValueRef global)
 {
 	return global && LLVMIsDeclaration(global) && LLVMGetFirstUse(global) &&
@@ -87,6 +95,7 @@ static bool make_whole_program(const struct build *build, LLVMModuleRef module, 
 	if (!ir_run_passes(module, NULL, "globaldce"))
 		return false;
 	rename_own_functions(module);
+	rename_own_variables(module, build->target->variable_suffix);
 	lower_printf(module);
 	build->target->prepare(module, machine);
 

@@ -6,6 +6,7 @@
 #include "compiler/host/lower.h"
 #include "compiler/ir/edit.h"
 #include "compiler/shared/host_targets.h"
+#include "kernels/abi/host_kernel.h"
 
 #define TRIPLE "x86_64-unknown-linux-gnu"
 
@@ -50,5 +51,6 @@ const struct target_ops host_target = {
 	.create_machine = create_machine,
 	.prepare = prepare,
 	.lower = lower,
+	.variable_suffix = HOST_VARIABLE_SUFFIX,
 	.linker_arguments = linker_arguments,
 };

@@ -31,6 +31,8 @@ struct target_ops {
 	void (*prepare)(LLVMModuleRef module, LLVMTargetMachineRef machine);
 	/* Turns the whole program into optimised code, descriptors and metadata, ready to emit. */
 	bool (*lower)(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options);
+	/* Ends the symbol of each of the program's variables, if not NULL. */
+	const char *variable_suffix;
 	/* For lld, beyond -shared and the files. Ends with NULL. */
 	const char *const *linker_arguments;
 };

@@ -13,6 +13,9 @@
 #define HOST_NOTE_TARGET 1
 #define HOST_CODE_OBJECT_VERSION 1
 
+/* A variable's symbol may be its name and this, so that it cannot be taken for an import, such as memcpy. */
+#define HOST_VARIABLE_SUFFIX ".var"
+
 #define HOST_MAX_GROUP_SIZE 1024
 #define HOST_GROUP_SEGMENT_BYTES 65536
 #define HOST_SEGMENT_ALIGNMENT 128

@@ -52,6 +52,7 @@ struct relocation {
 		FROM_WEAK_IMPORT
 	} origin;
 	const char *import;
+	bool is_call;
 };
 
 struct code_object {

@@ -90,13 +90,15 @@ static struct symbol *find_visible(const struct executable *executable, const ch
 	return symbol ? symbol : symbol_find(executable, name, NULL);
 }
 
-static bool resolve_import(void *context, const char *name, uint64_t *address)
+static bool resolve_import(void *context, const struct relocation *relocation, uint64_t *address)
 {
 	const struct loaded_object *loaded = context;
-	const struct symbol *symbol = find_visible(loaded->executable, name, loaded->agent);
-	if (symbol)
-		*address = symbol->address;
-	return symbol;
+	const struct symbol *symbol = find_visible(loaded->executable, relocation->import, loaded->agent);
+	/* Only the application defines symbols without a size. Another object's variable is no function. */
+	if (!symbol || (relocation->is_call && symbol->definition.bytes))
+		return false;
+	*address = symbol->address;
+	return true;
 }
 
 static hsa_status_t define(struct executable *executable, struct agent *agent, const struct definition *definition,

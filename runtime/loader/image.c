@@ -39,7 +39,7 @@ static hsa_status_t relocate(struct image *image, const struct code_object *obje
 	for (size_t i = 0; i < object->relocation_count; i++) {
 		const struct relocation *relocation = &object->relocations[i];
 		uint64_t origin = relocation->origin == FROM_IMAGE ? (uintptr_t)image->base : 0;
-		bool found = !relocation->import || resolve(context, relocation->import, &origin) ||
+		bool found = !relocation->import || resolve(context, relocation, &origin) ||
 		             (object->for_host && host_libraries_find(relocation->import, &origin));
 		if (!found && relocation->origin != FROM_WEAK_IMPORT)
 			return fail(HSA_STATUS_ERROR_VARIABLE_UNDEFINED,

@@ -15,7 +15,7 @@ struct image {
 };
 
 /* Finds what the object uses and does not define. False if there is no such thing. */
-typedef bool import_resolver(void *context, const char *name, uint64_t *address);
+typedef bool import_resolver(void *context, const struct relocation *relocation, uint64_t *address);
 
 /* A NULL `agent` asks for variables that every agent can reach. A failure leaves nothing behind. */
 hsa_status_t image_load(struct image *image, const struct code_object *object, const struct agent *agent,

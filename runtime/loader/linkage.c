@@ -40,19 +40,22 @@ struct linkage_reader {
 	size_t names_section;
 };
 
+static bool has_suffix(const char *name, const char *suffix)
+{
+	const char *last = strrchr(name, '.');
+	return last && strcmp(last, suffix) == 0;
+}
+
 static hsa_status_t copy_name(struct linkage_reader *reader, const GElf_Sym *symbol, const char **copy)
 {
 	const char *name = elf_strptr(reader->elf, reader->names_section, symbol->st_name);
 	if (!name)
 		return damaged("a symbol has no name");
-	*copy = code_object_string(reader->object, name, strlen(name));
+	size_t length = strlen(name);
+	if (reader->object->for_host && has_suffix(name, HOST_VARIABLE_SUFFIX))
+		length -= strlen(HOST_VARIABLE_SUFFIX);
+	*copy = code_object_string(reader->object, name, length);
 	return *copy ? HSA_STATUS_SUCCESS : out_of_memory();
-}
-
-static bool names_kernel(const char *name)
-{
-	const char *suffix = strrchr(name, '.');
-	return suffix && strcmp(suffix, KERNEL_SUFFIX) == 0;
 }
 
 /* The fields that both kinds of descriptor have lie at the same offsets. */
@@ -103,7 +106,7 @@ static hsa_status_t add_definition(struct linkage_reader *reader, const GElf_Sym
 	definition->weak = GELF_ST_BIND(symbol->st_info) == STB_WEAK;
 	uint64_t alignment_bits = symbol->st_value | section.sh_addralign | object->image_alignment;
 	definition->alignment = 1u << __builtin_ctzll(alignment_bits);
-	return names_kernel(definition->name) ? read_kernel(object, home, definition) : HSA_STATUS_SUCCESS;
+	return has_suffix(definition->name, KERNEL_SUFFIX) ? read_kernel(object, home, definition) : HSA_STATUS_SUCCESS;
 }
 
 static hsa_status_t read_definitions(struct linkage_reader *reader)
@@ -161,6 +164,7 @@ static hsa_status_t add_relocation(struct linkage_reader *reader, const GElf_Rel
 		.addend = (uint64_t)entry->r_addend,
 		.store = type->store,
 		.origin = FROM_IMAGE,
+		.is_call = object->for_host && type->type == R_X86_64_JUMP_SLOT,
 	};
 	return type->uses_symbol ? read_origin(reader, GELF_R_SYM(entry->r_info), relocation) : HSA_STATUS_SUCCESS;
 }

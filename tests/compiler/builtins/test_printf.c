@@ -1,33 +1,12 @@
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "printf.cl.h"
 #include "tests/compiler/builtins/launch.h"
-#include "util/blob.h"
+#include "tests/compiler/builtins/output.h"
 
 #define WORK_ITEMS 200
-
-/* The caller frees the text. */
-static char *output_of(cl_kernel kernel, size_t work_items)
-{
-	int saved = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), capture = memfd_create("output", 0);
-	assert_int_not_equal(capture, -1);
-	fflush(stdout);
-	dup2(capture, STDOUT_FILENO);
-	cl_test_run(kernel, work_items, work_items);
-	dup2(saved, STDOUT_FILENO);
-
-	struct blob output;
-	lseek(capture, 0, SEEK_SET);
-	assert_int_equal(blob_read_fd(capture, &output), 0);
-	close(capture);
-	close(saved);
-	return output.data;
-}
 
 static void formats_every_kind_of_value(void **state)
 {
