@@ -1,5 +1,5 @@
 add_library(compiler_shared STATIC shared/binary.c shared/child.c shared/message.c shared/stamp.c)
-target_link_libraries(compiler_shared PUBLIC util PRIVATE PkgConfig::elf PkgConfig::xxhash)
+target_link_libraries(compiler_shared PUBLIC util util_seal PRIVATE PkgConfig::xxhash)
 
 add_library(compiler_client STATIC client/cache.c client/compile.c)
 target_link_libraries(compiler_client PUBLIC compiler_shared PRIVATE PkgConfig::xxhash)

@@ -4,3 +4,7 @@ target_link_libraries(util PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
 add_library(util_opencl STATIC opencl.c opencl_error.c)
 target_link_libraries(util_opencl PUBLIC util PkgConfig::opencl)
+
+add_library(util_seal STATIC seal.c)
+set_target_properties(util_seal PROPERTIES C_VISIBILITY_PRESET hidden)
+target_link_libraries(util_seal PRIVATE PkgConfig::elf PkgConfig::xxhash)

@@ -112,7 +112,10 @@ static cl_int take_binary(struct build *build, cl_device_id device, const unsign
 	build_clear(build);
 	TRY(copy_blob(data, size, &build->binary));
 	build->kind = binary_kind_for_target(build->binary, device->target);
-	const char *why = "it is damaged, or for another device or version";
+	if (build->kind == BINARY_INVALID && blob_starts_with(build->binary, OBJECT_MAGIC))
+		return refuse(CL_INVALID_BINARY, "the binary for %s %s", device->name,
+		              object_problem(build->binary, device->target));
+	const char *why = "it is damaged, or for another device";
 	if (build->kind == BINARY_CODE_OBJECT)
 		build->module = module_load(device, build->binary, &why);
 	if (build->kind == BINARY_INVALID || (build->kind == BINARY_CODE_OBJECT && !build->module))

@@ -73,18 +73,25 @@ static bool check_defined(LLVMModuleRef module, const struct text_list *names)
 	return all_defined;
 }
 
-static void add_version_note(LLVMModuleRef module)
+static void add_note(LLVMModuleRef module, const char *section, int type, size_t bytes, const char *contents)
 {
-	const char *note = text_format(".pushsection .note.tandem.version, \"a\", @note\n"
+	const char *note = text_format(".pushsection .note.tandem.%s, \"a\", @note\n"
 	                               ".balign 4\n"
 	                               ".long %zu, %zu, %d\n"
 	                               ".asciz \"%s\"\n"
 	                               ".balign 4\n"
-	                               ".long %d\n"
+	                               "%s\n"
 	                               ".popsection\n",
-	                               sizeof(BINARY_NOTE_OWNER), sizeof(uint32_t), BINARY_NOTE_VERSION,
-	                               BINARY_NOTE_OWNER, BINARY_FORMAT_VERSION);
+	                               section, sizeof(SEAL_NOTE_OWNER), bytes, type, SEAL_NOTE_OWNER, contents);
 	LLVMAppendModuleInlineAsm(module, note, strlen(note));
+}
+
+static void add_room_for_seal(LLVMModuleRef module)
+{
+	add_note(module, "version", SEAL_NOTE_VERSION, sizeof(uint32_t),
+	         text_format(".long %d", BINARY_FORMAT_VERSION));
+	add_note(module, "checksum", SEAL_NOTE_CHECKSUM, sizeof(struct seal),
+	         text_format(".zero %zu", sizeof(struct seal)));
 }
 
 static bool make_whole_program(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)
@@ -116,7 +123,7 @@ static bool link_shared_object(const struct build *build, struct blob object, st
 	bool linked = tool_run(&lld);
 	*code_object = tool_read(&lld, STDOUT_FILENO);
 	tool_close(&lld);
-	return linked;
+	return linked && (seal_code_object(*code_object) || report_error("the linker dropped the checksum's note"));
 }
 
 bool generate_code_object(const struct build *build, LLVMModuleRef module, struct blob *code_object)
@@ -125,7 +132,7 @@ bool generate_code_object(const struct build *build, LLVMModuleRef module, struc
 	LLVMTargetMachineRef machine = build->target->create_machine(&options);
 	if (!machine || !make_whole_program(build, module, machine))
 		return false;
-	add_version_note(module);
+	add_room_for_seal(module);
 
 	LLVMMemoryBufferRef object;
 	char *message;

@@ -5,13 +5,14 @@
 #include <stdint.h>
 
 #include "util/blob.h"
+#include "util/seal.h"
 
 /* Outputs describe themselves and carry a format version, so they serve as OpenCL program binaries unchanged. */
 enum binary_kind {
 	BINARY_INVALID,
 	BINARY_OBJECT,
 	BINARY_LIBRARY,
-	BINARY_CODE_OBJECT, /* an ELF file for the loader, which has the last word on its target */
+	BINARY_CODE_OBJECT, /* an ELF file for the loader, which checks its version, checksum and target */
 };
 
 enum binary_kind binary_kind_for_target(struct blob binary, const char *target);
@@ -21,13 +22,6 @@ const char *object_problem(struct blob binary, const char *target);
 
 /* Whether it starts like an output, of any version and for any target, and so is not source. */
 bool is_binary(struct blob file);
-
-/* Rises when old outputs can no longer be used: when these formats change, or those in kernels/abi/. */
-#define BINARY_FORMAT_VERSION 1
-
-/* A code object has the version as a 32-bit number in this ELF note. */
-#define BINARY_NOTE_OWNER "Tandem"
-#define BINARY_NOTE_VERSION 2
 
 #define OBJECT_MAGIC "TandemIR"
 
@@ -49,7 +43,7 @@ struct object_header {
 	uint32_t kind;         /* enum binary_kind */
 	uint32_t flags;        /* enum object_flag */
 	char target[16];
-	uint64_t bitcode_hash;
+	uint64_t checksum; /* of all the other bytes; in version 1, of the bitcode alone */
 };
 
 /* The caller frees the data, which is NULL when memory has run out. */

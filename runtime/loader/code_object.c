@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "kernels/abi/host_kernel.h"
+#include "util/seal.h"
 
 #define ELFOSABI_AMDGPU_HSA 64
 #define ABI_VERSION_TO_CODE_OBJECT_VERSION 2
@@ -43,6 +44,13 @@ const struct segment *code_object_segment(const struct code_object *object, uint
 			return segment;
 	}
 	return NULL;
+}
+
+static hsa_status_t check_seal(struct code_object *object, Elf *elf)
+{
+	(void)elf;
+	const char *problem = seal_problem((struct blob){ (void *)object->file, object->file_bytes });
+	return problem ? damaged("it %s", problem) : HSA_STATUS_SUCCESS;
 }
 
 static hsa_status_t read_header(struct code_object *object, Elf *elf)
@@ -137,8 +145,8 @@ static hsa_status_t read_host_target(struct code_object *object, const void *not
 	if (note_bytes < sizeof(target))
 		return damaged("its target note is cut short");
 	memcpy(&target, note, sizeof(target));
-	if (target.version != HOST_CODE_OBJECT_VERSION)
-		return damaged("it is a host code object of version %u, and this Tandem reads version %d",
+	if (!target.version || target.version > HOST_CODE_OBJECT_VERSION)
+		return damaged("it is a host code object of version %u, and this Tandem reads up to version %d",
 		               target.version, HOST_CODE_OBJECT_VERSION);
 	object->version = target.version;
 	object->x86_64_level = target.x86_64_level;
@@ -189,10 +197,7 @@ static hsa_status_t read_notes(struct code_object *object, Elf *elf)
 hsa_status_t code_object_read(struct code_object *object, const void *file, size_t file_bytes)
 {
 	static hsa_status_t (*const steps[])(struct code_object *, Elf *) = {
-		read_header,
-		read_segments,
-		read_notes,
-		linkage_read,
+		check_seal, read_header, read_segments, read_notes, linkage_read,
 	};
 
 	*object = (struct code_object){

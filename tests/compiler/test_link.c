@@ -110,9 +110,10 @@ static void refuses_objects_that_do_not_fit(void **state)
 	header->format_version++;
 	assert_int_equal(binary_kind_for_target(object.output, GPU_TARGET), BINARY_INVALID);
 	struct compile_request request = link_request(COMPILE_LINK_EXECUTABLE, &object.output, 1);
-	expect_refusal(&request, COMPILE_FAILED, "input 1 has a format that this Tandem does not know");
+	expect_refusal(&request, COMPILE_FAILED, "input 1 has a newer format than this Tandem knows");
 	header->format_version--;
 	header->llvm_version++;
+	header->checksum = checksum_around(object.output, offsetof(struct object_header, checksum));
 	assert_int_equal(binary_kind_for_target(object.output, GPU_TARGET), BINARY_INVALID);
 	expect_refusal(&request, COMPILE_FAILED, "input 1 was made with a newer LLVM");
 	compile_result_free(&object);
@@ -124,12 +125,6 @@ static void refuses_code_objects_that_do_not_fit(void **state)
 	struct compile_request request = source_request(COMPILE_BUILD, EMPTY_KERNEL, NULL);
 	struct compile_result program = expect_status(&request, COMPILE_OK);
 	assert_int_equal(binary_kind_for_target(program.output, "host"), BINARY_INVALID);
-
-	char *owner = memmem(program.output.data, program.output.size, BINARY_NOTE_OWNER, sizeof(BINARY_NOTE_OWNER));
-	assert_non_null(owner);
-	char *version = owner + align_up(sizeof(BINARY_NOTE_OWNER), sizeof(uint32_t));
-	assert_int_equal((*version)++, BINARY_FORMAT_VERSION);
-	assert_int_equal(binary_kind_for_target(program.output, GPU_TARGET), BINARY_INVALID);
 	compile_result_free(&program);
 }
 

@@ -50,7 +50,8 @@ add_library(loader_fuzz_sources OBJECT EXCLUDE_FROM_ALL fuzz.c objects/host.c)
 get_target_property(loader_sources runtime_loader SOURCES)
 list(TRANSFORM loader_sources PREPEND ${PROJECT_SOURCE_DIR}/runtime/loader/)
 set(fuzz_sources ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.c ${CMAKE_CURRENT_SOURCE_DIR}/stand_in.c ${loader_sources}
-	${runtime_parts} ${PROJECT_SOURCE_DIR}/util/log.c ${PROJECT_SOURCE_DIR}/util/table.c)
+	${runtime_parts} ${PROJECT_SOURCE_DIR}/util/log.c ${PROJECT_SOURCE_DIR}/util/seal.c
+	${PROJECT_SOURCE_DIR}/util/table.c)
 add_custom_target(fuzz_loader
 	COMMAND ${TANDEM_CLANG} -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE
 		-I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include ${fuzz_sources}
