@@ -33,7 +33,6 @@ add_library(tandem_opencl MODULE
 	memory/pipe.c
 	memory/rectangle.c
 	memory/signal.c
-	memory/strided.c
 	memory/svm.c
 	memory/svm_commands.c
 	memory/transfer.c
@@ -51,7 +50,7 @@ add_library(tandem_opencl MODULE
 	program/program.c
 	program/program_info.c
 	scheduler/completion.c
-	scheduler/crew.c
+	scheduler/crews.c
 	scheduler/engine.c
 	scheduler/placement.c
 	scheduler/recycler.c

@@ -72,9 +72,7 @@ static hsa_status_t open_runtime(void)
 /* First whatever runs the application's code, then what runs by itself, and the memory last. */
 static void close_runtime(void)
 {
-	worker_stop(&handler_worker);
-	worker_stop(&error_worker);
-	worker_stop(&copy_worker);
+	workers_stop();
 	queues_close();
 	if (tracing)
 		trace_close();
@@ -89,7 +87,7 @@ static void close_runtime(void)
 	runtime.driver->ops->close(runtime.driver);
 	system_events_close();
 	watches_close();
-	workers_reset();
+	workers_reopen();
 	runtime.state = RUNTIME_CLOSED;
 }
 
@@ -121,7 +119,7 @@ hsa_status_t hsa_shut_down(void)
 	pthread_mutex_lock(&open_lock);
 	if (open_count == 0)
 		status = fail_closed();
-	else if (open_count == 1 && on_worker_thread())
+	else if (open_count == 1 && on_crew_thread())
 		status = fail(HSA_STATUS_ERROR_RESOURCE_FREE, "a callback cannot shut down the runtime that runs it");
 	else if (--open_count == 0)
 		close_runtime();

@@ -173,9 +173,9 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name, siz
 	return info_value(out, cl_ulong, *time_ns);
 }
 
-static void call_back(struct job *job)
+static void call_back(struct task *task)
 {
-	struct event_callback *callback = container_of(job, struct event_callback, job);
+	struct event_callback *callback = container_of(task, struct event_callback, task);
 	callback->notify(callback->event, callback->status, callback->user_data);
 	object_drop(callback->event);
 	free(callback);
@@ -195,7 +195,7 @@ cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type, eve
 	if (!callback)
 		return out_of_host_memory();
 	*callback = (struct event_callback){
-		.job.run = call_back,
+		.task.run = call_back,
 		.event = object_hold(event),
 		.trigger = trigger,
 		.notify = pfn_notify,
@@ -204,7 +204,7 @@ cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type, eve
 	if (!scheduler_add_callback(callback)) {
 		cl_int status = event_status(event);
 		callback->status = status < 0 ? status : trigger;
-		call_back(&callback->job);
+		call_back(&callback->task);
 	}
 	return CL_SUCCESS;
 }

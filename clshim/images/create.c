@@ -1,6 +1,7 @@
 /* Making images. */
 #include "clshim/images/image.h"
 #include "clshim/platform/shared_memory.h"
+#include "clshim/scheduler/crews.h"
 #include "kernels/abi/image.h"
 
 static void free_image(cl_mem mem)
@@ -69,7 +70,7 @@ static cl_int take_host_pixels(cl_mem mem, const cl_image_desc *desc, void *host
 
 	struct strided from = image_box(image->kind, host_ptr, image->row_pitch, image->slice_pitch);
 	TRY(allocate_pixels(mem));
-	strided_copy(image_box(image->kind, mem->host, image->row_pitch, image->slice_pitch), from,
+	strided_copy(&host_crew, image_box(image->kind, mem->host, image->row_pitch, image->slice_pitch), from,
 	             (struct extent){ image->size[0] * image->pixel_bytes, image->size[1], image->size[2] });
 	return CL_SUCCESS;
 }

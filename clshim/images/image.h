@@ -3,7 +3,7 @@
 
 #include "clshim/images/format.h"
 #include "clshim/memory/mem.h"
-#include "clshim/memory/strided.h"
+#include "util/strided.h"
 
 /* Every image has three axes. An array's layers are the axis after the last of its images; unused axes have size 1. */
 struct image_kind {

@@ -1,7 +1,8 @@
 /* Making buffers and sub-buffers. */
 #include "clshim/memory/mem.h"
-#include "clshim/memory/strided.h"
 #include "clshim/platform/shared_memory.h"
+#include "clshim/scheduler/crews.h"
+#include "util/strided.h"
 
 static cl_int create_buffer(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, size_t size,
                             void *host_ptr, cl_mem *out)
@@ -16,7 +17,7 @@ static cl_int create_buffer(cl_context context, const cl_mem_properties *propert
 		return mem_use_host_memory(*out, host_ptr, size);
 	TRY(mem_allocate(*out, size));
 	if (host_ptr)
-		strided_copy(strided_linear((*out)->host), strided_linear(host_ptr), extent_linear(size));
+		strided_copy(&host_crew, strided_linear((*out)->host), strided_linear(host_ptr), extent_linear(size));
 	return CL_SUCCESS;
 }
 

@@ -15,14 +15,14 @@ struct fill {
 static cl_int run_copy(void *work)
 {
 	const struct copy *copy = work;
-	strided_copy(copy->to, copy->from, copy->extent);
+	strided_copy(&host_crew, copy->to, copy->from, copy->extent);
 	return CL_COMPLETE;
 }
 
 static cl_int run_fill(void *work)
 {
 	const struct fill *fill = work;
-	strided_fill(fill->to, fill->extent, fill->pattern, fill->pattern_bytes);
+	strided_fill(&host_crew, fill->to, fill->extent, fill->pattern, fill->pattern_bytes);
 	return CL_COMPLETE;
 }
 

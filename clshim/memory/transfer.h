@@ -3,7 +3,7 @@
 
 #include "clshim/commands/enqueue.h"
 #include "clshim/memory/mem.h"
-#include "clshim/memory/strided.h"
+#include "util/strided.h"
 
 /* One side of a transfer. `mem` is the object that it lies in, or NULL. */
 struct place {

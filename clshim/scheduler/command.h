@@ -3,7 +3,7 @@
 #pragma once
 
 #include "clshim/platform/context.h"
-#include "clshim/scheduler/crew.h"
+#include "clshim/scheduler/crews.h"
 
 /* What a command does: a kernel dispatch, a function on the host, the one after the other, or (a marker) neither. */
 struct command_ops {
@@ -34,7 +34,7 @@ struct edge {
 };
 
 struct event_callback {
-	struct job job;
+	struct task task;
 	cl_event event;
 	cl_int trigger, status;
 	void(CL_CALLBACK *notify)(cl_event event, cl_int status, void *user_data);
@@ -74,7 +74,7 @@ struct _cl_event {
 	struct ring *ring;
 	uint64_t ring_position;
 	struct completion *completion;
-	struct job job;
+	struct task task;
 
 	bool profiled;
 	bool quick;          /* its host function is cheaper than a handover to another thread */

@@ -27,12 +27,12 @@ static void set_stage(cl_event command, enum stage stage)
 static void set_status(cl_event command, cl_int status)
 {
 	atomic_store_explicit(&command->status, status, memory_order_release); /* see event_status() */
-	list_for_each_safe (callback, &command->callbacks, struct event_callback, job.link) {
+	list_for_each_safe (callback, &command->callbacks, struct event_callback, task.link) {
 		if (status > callback->trigger)
 			continue;
 		callback->status = status < 0 ? status : callback->trigger;
-		list_remove(&callback->job.link);
-		crew_post(&callback_crew, &callback->job);
+		list_remove(&callback->task.link);
+		crew_post(&callback_crew, &callback->task);
 	}
 }
 
@@ -350,9 +350,9 @@ void engine_lock(void)
 }
 
 /* A waiter may have run the command meanwhile. The thread goes on with what that makes ready. */
-static void run_posted(struct job *job)
+static void run_posted(struct task *task)
 {
-	cl_event posted = container_of(job, struct _cl_event, job);
+	cl_event posted = container_of(task, struct _cl_event, task);
 	engine_lock();
 	for (cl_event command = posted; command && command_stage(command) == STAGE_HOST_READY;) {
 		engine_run_on_host(command);
@@ -368,9 +368,9 @@ void engine_unlock(void)
 	advance();
 	list_for_each_safe (command, &host_ready, struct _cl_event, link) {
 		list_remove(&command->link);
-		command->job.run = run_posted;
+		task_init(&command->task, run_posted);
 		object_hold(command);
-		crew_post(&host_crew, &command->job);
+		crew_post(&host_crew, &command->task);
 	}
 	struct object *died = dead;
 	dead = NULL;

@@ -299,7 +299,7 @@ bool scheduler_add_callback(struct event_callback *callback)
 	engine_poll();
 	bool in_time = event_status(event) > callback->trigger;
 	if (in_time) {
-		list_append(&event->callbacks, &callback->job.link);
+		list_append(&event->callbacks, &callback->task.link);
 		watcher_watch(event);
 		if (callback->trigger == CL_RUNNING)
 			engine_watch_awaited(event);

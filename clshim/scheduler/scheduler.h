@@ -31,5 +31,5 @@ bool scheduler_set_user_status(cl_event event, cl_int status);
 /* For a user event that the application lets go of: ends it, unless it is set or awaited. */
 void scheduler_forsake_user_event(cl_event event);
 
-/* The callback's job is posted when its trigger is reached. False if that was before. */
+/* The callback's task is posted when its trigger is reached. False if that was before. */
 bool scheduler_add_callback(struct event_callback *callback);

@@ -43,7 +43,7 @@ void system_event_post(const hsa_amd_event_t *event)
 	pthread_mutex_lock(&lock);
 	if (!list_empty(&handlers) && pending_count < MAX_PENDING_EVENTS) {
 		pending[pending_count++] = *event;
-		worker_post(&error_worker, &delivery);
+		crew_post(&error_worker, &delivery);
 	}
 	pthread_mutex_unlock(&lock);
 }

@@ -22,7 +22,7 @@ static void set_cause(struct queue *queue, hsa_status_t status, const char *sent
 		atomic_store(&queue->status, status); /* publishes the other two to tandem_queue_error() */
 		if (failed) {
 			log_error("a queue failed: %s", sentence);
-			worker_post(&error_worker, &queue->report);
+			crew_post(&error_worker, &queue->report);
 		}
 	}
 	pthread_mutex_unlock(&cause_lock);

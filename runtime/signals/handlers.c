@@ -25,7 +25,7 @@ static void trigger(struct watch *watch, int64_t value)
 	struct handler *handler = container_of(watch, struct handler, watch);
 	if (signal_test_holds(&watch->test, value) && atomic_exchange(&handler->armed, false)) {
 		handler->value = value;
-		worker_post(&handler_worker, &handler->task);
+		crew_post(&handler_worker, &handler->task);
 	}
 }
 
@@ -72,7 +72,7 @@ static hsa_status_t add_handler(const struct handler *wanted)
 		watch_add(&handler->watch);
 		trigger(&handler->watch, atomic_load(&signal->value));
 	} else {
-		worker_post(&handler_worker, &handler->task);
+		crew_post(&handler_worker, &handler->task);
 	}
 	pthread_mutex_unlock(&lock);
 	return HSA_STATUS_SUCCESS;

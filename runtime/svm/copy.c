@@ -1,25 +1,18 @@
 /* Copies and fills. The host does them all: on an APU it has the same memory, and nearly the same bandwidth. */
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "runtime/core/runtime.h"
 #include "runtime/core/worker.h"
 #include "runtime/signals/signal.h"
 #include "runtime/svm/svm.h"
+#include "util/strided.h"
 
 #define POLL_NS NS_PER_MS
 
-/* One side of a copy of rows. */
-struct rows {
-	char *start;
-	size_t row_pitch, slice_pitch;
-};
-
 struct box {
-	struct rows to, from;
-	size_t row_bytes;
-	uint32_t row_count, slice_count;
+	struct strided to, from;
+	struct extent extent;
 };
 
 /* It watches one dependency at a time, so a copy that must wait holds up no other. */
@@ -37,18 +30,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct list copies = LIST_INITIALIZER(copies);
 static _Atomic bool timed;
 
-static char *row_at(const struct rows *rows, size_t row, size_t slice)
-{
-	return rows->start + row * rows->row_pitch + slice * rows->slice_pitch;
-}
-
-static void copy_box(const struct box *box)
-{
-	for (uint32_t slice = 0; slice < box->slice_count; slice++)
-		for (uint32_t row = 0; row < box->row_count; row++)
-			memmove(row_at(&box->to, row, slice), row_at(&box->from, row, slice), box->row_bytes);
-}
-
 static void stop_watching(struct copy *copy)
 {
 	if (copy->watch.test.signal)
@@ -59,7 +40,7 @@ static void stop_watching(struct copy *copy)
 static void free_copy(struct copy *copy)
 {
 	stop_watching(copy);
-	worker_cancel(&copy_worker, &copy->task);
+	crew_cancel(&copy_worker, &copy->task);
 	pthread_mutex_lock(&lock);
 	list_remove(&copy->link);
 	pthread_mutex_unlock(&lock);
@@ -69,7 +50,7 @@ static void free_copy(struct copy *copy)
 static void resume(struct watch *watch, int64_t value)
 {
 	(void)value;
-	worker_post(&copy_worker, &container_of(watch, struct copy, watch)->task);
+	crew_post(&copy_worker, &container_of(watch, struct copy, watch)->task);
 }
 
 static void watch_dependency(struct copy *copy, struct signal *dependency)
@@ -86,7 +67,7 @@ static void poll_dependency(struct copy *copy)
 {
 	int64_t value;
 	signal_wait(&(struct wait){ .tests = &copy->watch.test, .count = 1, .timeout_ns = POLL_NS }, &value);
-	worker_post(&copy_worker, &copy->task);
+	crew_post(&copy_worker, &copy->task);
 }
 
 static void transfer(const struct copy *copy)
@@ -94,7 +75,7 @@ static void transfer(const struct copy *copy)
 	bool is_timed = atomic_load(&timed);
 	if (is_timed)
 		atomic_store(&copy->completion->start_ticks, system_time_ns());
-	copy_box(&copy->box);
+	strided_copy(&copy_helpers, copy->box.to, copy->box.from, copy->box.extent);
 	if (is_timed)
 		atomic_store(&copy->completion->end_ticks, system_time_ns());
 	signal_complete(copy->completion);
@@ -151,7 +132,7 @@ static hsa_status_t submit(const struct box *box, uint32_t dependency_count, con
 	pthread_mutex_lock(&lock);
 	list_append(&copies, &copy->link);
 	pthread_mutex_unlock(&lock);
-	worker_post(&copy_worker, &copy->task);
+	crew_post(&copy_worker, &copy->task);
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -164,18 +145,13 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const voi
 		return status;
 	if (!to || !from)
 		return fail_null(to ? "src" : "dst");
-	const struct box box = {
-		.to.start = locks_host_address(to),
-		.from.start = locks_host_address(from),
-		.row_bytes = bytes,
-		.row_count = 1,
-		.slice_count = 1,
-	};
+	const struct box box = { strided_linear(locks_host_address(to)), strided_linear(locks_host_address(from)),
+		                 extent_linear(bytes) };
 	return submit(&box, dependency_count, dependencies, completion);
 }
 
 static hsa_status_t locate_rows(const hsa_pitched_ptr_t *base, const hsa_dim3_t *offset, const hsa_dim3_t *range,
-                                struct rows *rows)
+                                struct strided *rows)
 {
 	if (!base || !base->base || !offset)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "an argument of the copy is NULL");
@@ -183,8 +159,8 @@ static hsa_status_t locate_rows(const hsa_pitched_ptr_t *base, const hsa_dim3_t 
 	bool slices_fit = range->z <= 1 || ((size_t)offset->y + range->y) * base->pitch <= base->slice;
 	if (!rows_fit || !slices_fit)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the copied box is larger than a pitch allows");
-	*rows = (struct rows){ locks_host_address(base->base), base->pitch, base->slice };
-	rows->start = row_at(rows, offset->y, offset->z) + offset->x;
+	*rows = (struct strided){ locks_host_address(base->base), base->pitch, base->slice };
+	rows->first += offset->z * base->slice + offset->y * base->pitch + offset->x;
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -199,7 +175,7 @@ hsa_status_t hsa_amd_memory_async_copy_rect(const hsa_pitched_ptr_t *to, const h
 		return fail_agent(agent);
 	if (!range)
 		return fail_null("range");
-	struct box box = { .row_bytes = range->x, .row_count = range->y, .slice_count = range->z };
+	struct box box = { .extent = { range->x, range->y, range->z } };
 	hsa_status_t status;
 	if ((status = locate_rows(to, to_offset, range, &box.to)) ||
 	    (status = locate_rows(from, from_offset, range, &box.from)))
@@ -233,7 +209,8 @@ hsa_status_t hsa_memory_copy(void *to, const void *from, size_t bytes)
 		return fail_closed();
 	if (!to || !from)
 		return fail_null(to ? "src" : "dst");
-	memmove(locks_host_address(to), locks_host_address(from), bytes);
+	strided_copy(&copy_helpers, strided_linear(locks_host_address(to)), strided_linear(locks_host_address(from)),
+	             extent_linear(bytes));
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -250,8 +227,7 @@ hsa_status_t hsa_amd_memory_fill(void *address, uint32_t value, size_t count)
 	    count > (range.bytes - ((char *)words - (char *)range.host)) / sizeof(value))
 		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION, "%zu words at %p overrun their allocation", count,
 		            address);
-	for (size_t i = 0; i < count; i++)
-		words[i] = value;
+	strided_fill(&copy_helpers, strided_linear(words), extent_linear(count * sizeof(value)), &value, sizeof(value));
 	return HSA_STATUS_SUCCESS;
 }
 

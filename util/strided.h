@@ -1,11 +1,10 @@
-/* Copying and filling boxes of bytes in host memory. Large ones are shared among threads. */
+/* Copying and filling boxes of bytes in host memory. Large ones are shared with the threads of `helpers`. */
 #pragma once
 
-#include "util/macros.h"
+#include "util/crew.h"
 
 #define MAX_PATTERN_BYTES 128
 
-/* No part is 0. */
 struct extent {
 	size_t row_bytes, rows, slices;
 };
@@ -32,10 +31,11 @@ static inline struct strided strided_linear(const void *first)
 	return (struct strided){ .first = (char *)first };
 }
 
-void strided_copy(struct strided to, struct strided from, struct extent extent);
+void strided_copy(struct crew *helpers, struct strided to, struct strided from, struct extent extent);
 
 /* `pattern_bytes` is a power of two up to MAX_PATTERN_BYTES, and divides the row. */
-void strided_fill(struct strided to, struct extent extent, const void *pattern, size_t pattern_bytes);
+void strided_fill(struct crew *helpers, struct strided to, struct extent extent, const void *pattern,
+                  size_t pattern_bytes);
 
-/* Whether the two boxes have a byte in common. Boxes that interleave do not. */
+/* Whether the two boxes have a byte in common. Boxes that interleave do not. They are not empty. */
 bool strided_overlap(struct strided a, struct strided b, struct extent extent);

@@ -1,11 +1,9 @@
-#include "clshim/memory/strided.h"
+#include "util/strided.h"
 
 #include <sched.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <string.h>
-
-#include "clshim/scheduler/crew.h"
 
 #define CHUNK_BYTES ((size_t)256 << 10)
 #define BYTES_PER_THREAD ((size_t)1 << 20)
@@ -16,6 +14,7 @@
 
 /* The box's bytes are numbered row by row, and threads claim them in chunks. */
 struct transfer {
+	struct crew *helpers;
 	struct strided to, from;
 	struct extent extent;
 	bool fills;                   /* `from` is then TILE_BYTES of the pattern */
@@ -24,7 +23,7 @@ struct transfer {
 };
 
 struct helper {
-	struct job job;
+	struct task task;
 	struct transfer *transfer;
 };
 
@@ -39,12 +38,18 @@ static void fill_run(char *to, const char *tile, size_t bytes)
 		memcpy(to + done, tile, MIN(TILE_BYTES, bytes - done));
 }
 
-/* On Zen, `rep movsb` is up to ten times slower if the destination lies just after the source, modulo a page.
- * It is memmove() since an application may read a buffer into the memory that it lies in. */
+/* An application may read a buffer into the memory that it lies in. Such a run is moved in one piece. */
+static bool runs_overlap(const char *a, const char *b, size_t bytes)
+{
+	return (uintptr_t)a - (uintptr_t)b < bytes || (uintptr_t)b - (uintptr_t)a < bytes;
+}
+
+/* On Zen, `rep movsb` is up to ten times slower if the destination lies just after the source, modulo a page. */
 static void copy_run(char *to, const char *from, size_t bytes)
 {
 	size_t distance = ((uintptr_t)to - (uintptr_t)from) % PAGE_BYTES;
-	size_t piece = distance && distance < CACHE_LINE_BYTES ? VECTOR_COPY_BYTES : bytes;
+	size_t piece =
+	        distance && distance < CACHE_LINE_BYTES && !runs_overlap(to, from, bytes) ? VECTOR_COPY_BYTES : bytes;
 	for (size_t done = 0; done < bytes; done += piece)
 		memmove(to + done, from + done, MIN(piece, bytes - done));
 }
@@ -78,9 +83,9 @@ static void transfer_chunks(struct transfer *transfer)
 		transfer_bytes(transfer, start, MIN(CHUNK_BYTES, total - start));
 }
 
-static void help(struct job *job)
+static void help(struct task *task)
 {
-	struct transfer *transfer = container_of(job, struct helper, job)->transfer;
+	struct transfer *transfer = container_of(task, struct helper, task)->transfer;
 	transfer_chunks(transfer);
 	sem_post(&transfer->helpers_done);
 }
@@ -96,13 +101,14 @@ static void transfer_with_helpers(struct transfer *transfer, size_t helper_count
 	struct helper helpers[MAX_HELPERS];
 	sem_init(&transfer->helpers_done, 0, 0);
 	for (size_t i = 0; i < helper_count; i++) {
-		helpers[i] = (struct helper){ .job.run = help, .transfer = transfer };
-		crew_post(&host_crew, &helpers[i].job);
+		helpers[i].transfer = transfer;
+		task_init(&helpers[i].task, help);
+		crew_post(transfer->helpers, &helpers[i].task);
 	}
 	transfer_chunks(transfer);
 	size_t running = 0;
 	for (size_t i = 0; i < helper_count; i++)
-		running += !crew_withdraw(&host_crew, &helpers[i].job);
+		running += !crew_withdraw(transfer->helpers, &helpers[i].task);
 	while (running)
 		running -= sem_wait(&transfer->helpers_done) == 0;
 	sem_destroy(&transfer->helpers_done);
@@ -128,26 +134,31 @@ static void run(struct transfer *transfer)
 {
 	join_rows(transfer);
 	size_t total = extent_bytes(transfer->extent);
+	if (!total)
+		return;
 	size_t threads = MIN(total / BYTES_PER_THREAD, MAX_HELPERS + 1);
-	size_t spare_cores = threads > 1 ? other_cores() : 0;
+	bool moves = runs_overlap(transfer->to.first, transfer->from.first, transfer->extent.row_bytes);
+	size_t spare_cores = threads > 1 && !moves ? other_cores() : 0;
 	if (spare_cores)
 		transfer_with_helpers(transfer, MIN(threads - 1, spare_cores));
 	else
 		transfer_bytes(transfer, 0, total);
 }
 
-void strided_copy(struct strided to, struct strided from, struct extent extent)
+void strided_copy(struct crew *helpers, struct strided to, struct strided from, struct extent extent)
 {
-	run(&(struct transfer){ .to = to, .from = from, .extent = extent });
+	run(&(struct transfer){ .helpers = helpers, .to = to, .from = from, .extent = extent });
 }
 
-void strided_fill(struct strided to, struct extent extent, const void *pattern, size_t pattern_bytes)
+void strided_fill(struct crew *helpers, struct strided to, struct extent extent, const void *pattern,
+                  size_t pattern_bytes)
 {
 	char tile[TILE_BYTES];
 	memcpy(tile, pattern, pattern_bytes);
 	for (size_t filled = pattern_bytes; filled < MIN(TILE_BYTES, extent_bytes(extent)); filled *= 2)
 		memcpy(tile + filled, tile, filled);
-	run(&(struct transfer){ .to = to, .from = strided_linear(tile), .extent = extent, .fills = true });
+	run(&(struct transfer){
+	        .helpers = helpers, .to = to, .from = strided_linear(tile), .extent = extent, .fills = true });
 }
 
 static uintptr_t nth_row(struct strided box, struct extent extent, size_t n)
