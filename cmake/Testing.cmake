@@ -1,11 +1,13 @@
-# tandem_test(NAME COMMAND ... [DEVICES ...] [SIM_OPTIONS ...] [ENVIRONMENT ...] [LABELS ...] [TIMEOUT seconds] [SERIAL])
+# tandem_test(NAME COMMAND ... [DEVICES ...] [SIM_OPTIONS ...] [ENVIRONMENT ...] [LABELS ...] [TIMEOUT seconds] [SERIAL]
+#             [OUTPUT pattern])
 #
 # With DEVICES (cpu, or chips of the virtual APU) the test is added once for each, as NAME.DEVICE. It runs under
 # `tandem run`, for a chip above `tandem sim`, with TEST_DEVICE set to cpu or gpu and TEST_TARGET to host or the chip.
 # Labels: `sanitize` also runs in the sanitizer builds, `long` only in `scripts/test --long`.
 # SERIAL is for a test that needs the cores to itself. Exit status 77 means skipped.
+# With OUTPUT the test must succeed and also print a line that matches that extended regular expression.
 function(tandem_test name)
-	cmake_parse_arguments(PARSE_ARGV 1 test SERIAL TIMEOUT "COMMAND;DEVICES;SIM_OPTIONS;ENVIRONMENT;LABELS")
+	cmake_parse_arguments(PARSE_ARGV 1 test SERIAL "TIMEOUT;OUTPUT" "COMMAND;DEVICES;SIM_OPTIONS;ENVIRONMENT;LABELS")
 	set(tandem $<TARGET_FILE:tandem_command>)
 	if(NOT test_TIMEOUT)
 		set(test_TIMEOUT 180)
@@ -29,6 +31,9 @@ function(tandem_test name)
 			string(REPLACE gfx90c "gfx90c;--xnack;off" chip ${device})
 			set(wrapper ${tandem} sim --gpu ${chip} ${test_SIM_OPTIONS} -- ${tandem} run --)
 			list(APPEND environment TEST_DEVICE=gpu TEST_TARGET=${device})
+		endif()
+		if(test_OUTPUT)
+			list(PREPEND wrapper ${PROJECT_SOURCE_DIR}/tests/support/expect_output.sh ${test_OUTPUT})
 		endif()
 		add_test(NAME ${full_name} COMMAND ${wrapper} ${test_COMMAND})
 		set_tests_properties(${full_name} PROPERTIES ENVIRONMENT "${environment}" LABELS "${test_LABELS}"

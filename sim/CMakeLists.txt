@@ -23,6 +23,7 @@ add_library(tandem_sim_device MODULE
 	cp/queue.c
 	cp/scheduler.c
 	cp/scratch.c
+	cp/slots.c
 	cp/stalls.c
 	kfd/backing.c
 	kfd/buffers.c

@@ -80,6 +80,12 @@ static inline uint32_t chip_waves_per_cu(const struct chip *chip)
 	return chip->simds_per_cu * chip->waves_per_simd;
 }
 
+/* What the kernel leaves to KFD, for the whole machine. From gfx10.3 on there are 16, and it keeps 8. */
+static inline uint32_t chip_hardware_queues(const struct chip *chip)
+{
+	return chip->version >= 100300 ? 8 : 24;
+}
+
 static inline uint64_t chip_lds_aperture(const struct chip *chip)
 {
 	return UINT64_C(1) << (chip_generation(chip) >= 9 ? 48 : 61);

@@ -14,6 +14,8 @@
 
 struct session session;
 
+static atomic_uint expected_errors[RULE_COUNT];
+
 /* A message is written at once, so that those of several threads and processes do not mix. */
 struct message {
 	char text[2048];
@@ -86,12 +88,26 @@ static void fail_run(void)
 		_exit(EXIT_RULE_BROKEN);
 }
 
+void session_expect_error(enum rule rule)
+{
+	expected_errors[rule]++;
+}
+
+static bool take_expectation(enum rule rule)
+{
+	unsigned count = expected_errors[rule];
+	while (count && !atomic_compare_exchange_weak(&expected_errors[rule], &count, count - 1))
+		continue;
+	return count != 0;
+}
+
 void report_error(enum rule rule, const struct site *site, const char *format, ...)
 {
 	static atomic_uint counts[RULE_COUNT];
-	if (counts[rule]++ >= MAX_REPORTS_PER_RULE)
+	bool expected = take_expectation(rule);
+	if (!expected && counts[rule]++ >= MAX_REPORTS_PER_RULE)
 		return;
-	bool allowed = session.settings.allowed[rule];
+	bool allowed = expected || session.settings.allowed[rule];
 	va_list arguments;
 	va_start(arguments, format);
 	print(allowed ? "allowed" : "error", rule_names[rule], site, format, arguments);

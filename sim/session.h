@@ -32,6 +32,7 @@ bool session_join(const char *folder);
  */
 void report_error(enum rule rule, const struct site *site, const char *format, ...) PRINTF_LIKE(3, 4);
 void report_warning(enum rule rule, const struct site *site, const char *format, ...) PRINTF_LIKE(3, 4);
+void session_expect_error(enum rule rule);
 void report_injection(enum injection injection, const char *format, ...) PRINTF_LIKE(2, 3);
 void session_log(enum log_topic topic, const char *format, ...) PRINTF_LIKE(2, 3);
 

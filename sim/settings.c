@@ -15,6 +15,7 @@ const char *const rule_names[] = {
 	[RULE_WAKE_UP] = "wake-up",
 	[RULE_PROGRESS] = "progress",
 	[RULE_PREEMPTION] = "preemption",
+	[RULE_QUEUE_SLOTS] = "queue-slots",
 	[RULE_FORK] = "fork",
 	[RULE_PACKET] = "packet",
 	[RULE_INSTRUCTION] = "instruction",
@@ -40,7 +41,12 @@ const char *const injection_names[] = {
 
 const char *const feature_names[] = { [FEATURE_SVM] = "svm", [FEATURE_CWSR] = "cwsr", [FEATURE_COUNT] = NULL };
 
-const char *const log_topic_names[] = { [LOG_IOCTLS] = "ioctls", [LOG_PACKETS] = "packets", [LOG_TOPIC_COUNT] = NULL };
+const char *const log_topic_names[] = {
+	[LOG_IOCTLS] = "ioctls",
+	[LOG_PACKETS] = "packets",
+	[LOG_COUNTS] = "counts",
+	[LOG_TOPIC_COUNT] = NULL,
+};
 
 const struct chip *settings_chip(const struct settings *settings)
 {

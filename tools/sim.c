@@ -33,7 +33,7 @@ static const char usage[] =
         "  --inject FAULT[=N]   make something fail\n"
         "  --allow RULE         report a broken rule, but do not fail for it\n"
         "  --fail-fast          end a process at its first broken rule\n"
-        "  --log TOPIC          print the ioctls or the packets on standard error\n"
+        "  --log TOPIC          print the ioctls, the packets or, at exit, the counts on standard error\n"
         "  --list               list the chips, drivers, rules and faults\n"
         "--without, --inject, --allow and --log may be repeated, or take a list with commas.\n"
         "\n"

@@ -147,13 +147,13 @@ static bool has_core(const struct packet *packet)
 static bool inject_failure(const struct packet *packet)
 {
 	struct gpu *gpu = packet->queue->gpu;
-	gpu->dispatch_count++;
-	if (gpu->dispatch_count == session.settings.injected[INJECT_PAGE_FAULT]) {
-		report_injection(INJECT_PAGE_FAULT, "dispatch %" PRIu64 " faults", gpu->dispatch_count);
+	gpu->counts.dispatches++;
+	if (gpu->counts.dispatches == session.settings.injected[INJECT_PAGE_FAULT]) {
+		report_injection(INJECT_PAGE_FAULT, "dispatch %" PRIu64 " faults", gpu->counts.dispatches);
 		gpu_stop_for_fault(gpu,
 		                   (struct fault){ .address = packet->kernel.kernel_object, .needed = PAGE_READABLE });
-	} else if (gpu->dispatch_count == session.settings.injected[INJECT_RESET]) {
-		report_injection(INJECT_RESET, "the GPU is reset at dispatch %" PRIu64, gpu->dispatch_count);
+	} else if (gpu->counts.dispatches == session.settings.injected[INJECT_RESET]) {
+		report_injection(INJECT_RESET, "the GPU is reset at dispatch %" PRIu64, gpu->counts.dispatches);
 		gpu_reset(gpu);
 	}
 	return gpu->stopped;
@@ -164,7 +164,7 @@ static void begin_launch(const struct packet *packet)
 {
 	struct gpu *gpu = packet->queue->gpu;
 	/* However long earlier kernels polled, this one gets the same turns from the same seed. */
-	gpu->random.state = random_next(&(struct random){ session.settings.seed }) + gpu->dispatch_count;
+	gpu->random.state = random_next(&(struct random){ session.settings.seed }) + gpu->counts.dispatches;
 	page_table_flush(&gpu->memory.table);
 	packet_acquire(packet);
 	gpu->memory.l2.launch++;

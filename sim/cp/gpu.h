@@ -6,6 +6,7 @@
 
 #include "sim/cp/events.h"
 #include "sim/memory/icache.h"
+#include "sim/probe.h"
 #include "sim/session.h"
 #include "util/random.h"
 
@@ -30,10 +31,12 @@ struct gpu {
 	uint64_t trap_handler, trap_memory, hidden_private_base;
 	bool exceptions_go_to_runtime;
 
+	struct counts counts;
+
 	struct list queues;
+	uint32_t taken_slots;
 	bool stopped; /* for good, by a fault or a reset */
 	uint64_t evicted_until_ns, next_eviction_ns;
-	uint64_t dispatch_count;
 
 	struct list late_interrupts;
 

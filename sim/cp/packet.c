@@ -12,6 +12,7 @@
 #include "sim/cp/pm4.h"
 #include "sim/cp/scheduler.h"
 #include "sim/cp/scratch.h"
+#include "sim/cp/slots.h"
 #include "util/clock.h"
 
 #define MAX_IN_FLIGHT 32
@@ -96,8 +97,10 @@ void packet_acquire(const struct packet *packet)
 	unsigned scope = HEADER_FIELD(packet->header, SCACQUIRE_FENCE_SCOPE);
 	if (scope != HSA_FENCE_SCOPE_NONE)
 		gpu_invalidate(gpu, ISA_CACHE_VECTOR);
-	if (scope == HSA_FENCE_SCOPE_SYSTEM)
+	if (scope == HSA_FENCE_SCOPE_SYSTEM) {
+		gpu->counts.system_acquires++;
 		l2_invalidate(&gpu->memory.l2);
+	}
 }
 
 static void write_timestamps(const struct packet *packet, uint64_t signal)
@@ -115,8 +118,10 @@ void packet_complete(struct packet *packet)
 {
 	struct queue *queue = packet->queue;
 	session_log(LOG_PACKETS, "queue %u, packet %" PRIu64 ": complete", queue->id, packet->index);
-	if (HEADER_FIELD(packet->header, SCRELEASE_FENCE_SCOPE) == HSA_FENCE_SCOPE_SYSTEM)
+	if (HEADER_FIELD(packet->header, SCRELEASE_FENCE_SCOPE) == HSA_FENCE_SCOPE_SYSTEM) {
+		queue->gpu->counts.system_releases++;
 		gpu_write_back(queue->gpu, packet_site(packet));
+	}
 	release_slot(packet);
 	uint64_t signal = packet->kernel.completion_signal.handle;
 	if (signal) {
@@ -243,6 +248,7 @@ static bool read_next_packet(struct queue *queue)
 	queue_read(queue, packet->address, packet->dwords, PACKET_BYTES);
 	list_append(&queue->packets, &packet->link);
 	queue->packet_count++;
+	queue->gpu->counts.packets++;
 	queue->blocking = packet;
 	session_log(LOG_PACKETS, "queue %u, packet %" PRIu64 ": header %#x", queue->id, packet->index, packet->header);
 	return true;
@@ -253,7 +259,7 @@ bool packets_process(struct queue *queue, uint64_t now_ns)
 	bool progress = queue->read_index_due_ns != 0;
 	if (progress && now_ns >= queue->read_index_due_ns)
 		packets_publish_read_index(queue);
-	if (queue->paused || queue->failed)
+	if (queue->paused || queue->failed || (!queue->has_slot && !slots_contend(queue, now_ns)))
 		return progress;
 	progress |= doorbell_poll(queue);
 	if (!scheduler_resume(queue) || !scratch_is_settled(queue))

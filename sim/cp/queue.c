@@ -6,6 +6,7 @@
 #include "sim/cp/interrupts.h"
 #include "sim/cp/packet.h"
 #include "sim/cp/scheduler.h"
+#include "sim/cp/slots.h"
 #include "util/clock.h"
 #include "util/float_environment.h"
 
@@ -112,6 +113,12 @@ bool queue_find_structure(struct queue *queue)
 	       check_shared_part(queue, "ring", queue->ring, PAGE_EXECUTABLE);
 }
 
+void queue_copy_fields(struct queue *queue)
+{
+	uint64_t structure = queue->read_index_address - offsetof(amd_queue_t, read_dispatch_id);
+	page_table_read(&queue->gpu->memory.table, structure, &queue->copy, sizeof(queue->copy));
+}
+
 void queue_attach(struct gpu *gpu, struct queue *queue)
 {
 	queue->gpu = gpu;
@@ -120,6 +127,7 @@ void queue_attach(struct gpu *gpu, struct queue *queue)
 	list_init(&queue->saved_groups);
 	doorbell_arm(queue);
 	list_append(&gpu->queues, &queue->link);
+	slots_admit(queue);
 }
 
 void queue_save_waves(struct queue *queue)
@@ -134,6 +142,10 @@ void queue_save_waves(struct queue *queue)
 		             "saving the waves takes up to %u bytes, and overruns an area of %u", needed,
 		             queue->save_area_bytes);
 	}
+	/* Once shows all that a program keeps there by mistake, and the area is large. */
+	if (queue->has_been_saved)
+		return;
+	queue->has_been_saved = true;
 	size_t kept = sizeof(struct save_area_header);
 	if (queue->save_area_bytes > kept && !page_table_fill(&queue->gpu->memory.table, queue->save_area + kept,
 	                                                      SAVED_WAVES_PATTERN, queue->save_area_bytes - kept))
@@ -187,6 +199,7 @@ void queue_detach(struct queue *queue)
 {
 	scheduler_discard(queue);
 	packets_discard(queue);
+	slots_release(queue);
 	list_remove(&queue->link);
 }
 

@@ -45,6 +45,9 @@ struct queue {
 
 	uint64_t structure; /* the amd_queue_t; 0 until the first doorbell */
 	bool paused, failed;
+	bool has_slot, has_been_saved;
+	uint64_t slot_changed_ns;
+	amd_queue_t copy; /* the firmware's: see queue_copy_fields() */
 
 	uint64_t next_index; /* of the packet to read next */
 	uint64_t rung_limit; /* packets below this have been announced */
@@ -71,6 +74,8 @@ void queue_save_waves(struct queue *queue);
 
 /* Finds amd_queue_t and checks what the packet processor would rely on. */
 bool queue_find_structure(struct queue *queue);
+/* The firmware goes by a copy of the scratch fields, which it takes when the queue gets a slot and after a request. */
+void queue_copy_fields(struct queue *queue);
 uint32_t queue_packet_capacity(const struct queue *queue);
 
 static inline struct site queue_site(const struct queue *queue)

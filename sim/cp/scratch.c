@@ -124,6 +124,7 @@ static void request(struct dispatch *dispatch, uint64_t signal)
 	}
 	packets_publish_read_index(queue);
 	session_log(LOG_PACKETS, "queue %u, packet %" PRIu64 ": asks for scratch", queue->id, packet->index);
+	queue->gpu->counts.scratch_requests++;
 	queue->scratch_state = SCRATCH_REQUESTED;
 	queue->failed =
 	        !signal_check(queue, signal, "queue_inactive_signal", packet_site(packet)) ||

@@ -1,6 +1,7 @@
 /* The device nodes: opening them, mapping them, and what becomes of them in a forked child. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -196,4 +197,30 @@ __attribute__((visibility("default"))) const struct device_ops tandem_sim_device
 	.note_new_mapping = device_note_new_mapping,
 	.begin_unmapping = device_begin_unmapping,
 	.end_unmapping = device_end_unmapping,
+};
+
+static struct counts read_counts(void)
+{
+	struct process *process = lock_for_caller();
+	if (!process)
+		return (struct counts){ 0 };
+	struct counts counts = process->gpu.counts;
+	gpu_unlock(&process->gpu);
+	return counts;
+}
+
+#define COUNT_FORMAT(name) " " #name "=%" PRIu64
+#define COUNT_VALUE(name) , counts.name
+
+__attribute__((destructor)) static void log_counts(void)
+{
+	if (!current || !session.settings.logged[LOG_COUNTS])
+		return;
+	struct counts counts = read_counts();
+	session_log(LOG_COUNTS, "process %d:" COUNTS(COUNT_FORMAT), getpid() COUNTS(COUNT_VALUE));
+}
+
+__attribute__((visibility("default"))) const struct probe tandem_sim_probe = {
+	.read_counts = read_counts,
+	.expect_error = session_expect_error,
 };

@@ -20,7 +20,6 @@
 #define PCI_LOCATION 0x400
 #define FIRST_SIMD_ID 0x80001000u
 #define FIRMWARE_VERSION 730
-#define CP_QUEUES 24
 #define CPU_CLOCK_MHZ 3000
 #define MEMORY_BUS_BITS 128
 #define MEMORY_CLOCK_MHZ 1600
@@ -141,7 +140,7 @@ static void write_gpu_properties(struct writer *writer)
 	property(writer, "domain", 0);
 	property(writer, "drm_render_minor", RENDER_MINOR);
 	property(writer, "num_sdma_engines", 0);
-	property(writer, "num_cp_queues", CP_QUEUES);
+	property(writer, "num_cp_queues", chip_hardware_queues(chip));
 	if (writer->driver->queue_checks == QUEUE_CHECKS_AT_LEAST) {
 		struct save_area_sizes sizes = driver_save_area_sizes(writer->driver, chip);
 		property(writer, "cwsr_size", sizes.save_bytes);

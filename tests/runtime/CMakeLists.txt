@@ -14,7 +14,7 @@ runtime_test(signals)
 runtime_test(memory)
 runtime_test(queues)
 runtime_test(races)
-runtime_test(failures SIM_OPTIONS --allow packet,page-fault)
+runtime_test(failures)
 runtime_test(guest)
 runtime_test(trace)
 target_link_libraries(test_hsa_trace PRIVATE test_process PkgConfig::jansson)
@@ -33,9 +33,7 @@ foreach(name memory queues)
 endforeach()
 
 tandem_test(hsa_watchdog_only_reports COMMAND $<TARGET_FILE:test_hsa_failures> DEVICES gfx90c
-	SIM_OPTIONS --without cwsr ENVIRONMENT TEST_FILTER=watchdog_*)
-set_tests_properties(hsa_watchdog_only_reports.gfx90c PROPERTIES
-	PASS_REGULAR_EXPRESSION "kernel 'spin' has run .* left to run" FAIL_REGULAR_EXPRESSION FAILED)
+	SIM_OPTIONS --without cwsr ENVIRONMENT TEST_FILTER=watchdog_* OUTPUT "kernel 'spin' has run .* left to run")
 
 tandem_test(hsa_memory_with_xnack COMMAND $<TARGET_FILE:test_hsa_memory> DEVICES gfx902 SIM_OPTIONS --xnack on)
 

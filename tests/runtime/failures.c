@@ -5,6 +5,7 @@
 
 #include "tests/runtime/kernel_fixture.h"
 #include "tests/support/process.h"
+#include "tests/support/sim.h"
 
 /* HSA's own example waits for 0. */
 static hsa_signal_value_t wait_for_zero(hsa_signal_t signal)
@@ -42,6 +43,7 @@ static void assert_packet_fails(hsa_kernel_dispatch_packet_t packet, uint32_t st
 {
 	struct test_queue queue;
 	queue_open(&queue, fixture.agent);
+	sim_expect_error(RULE_PACKET);
 	assert_fails_on(&queue, packet, status, cause);
 }
 
@@ -83,6 +85,7 @@ static void malformed_packets_fail_their_queues(void **state)
 static void submit_malformed(const struct test_queue *queue, hsa_signal_t completion)
 {
 	hsa_kernel_dispatch_packet_t packet = good_packet();
+	sim_expect_error(RULE_PACKET);
 	packet.setup = 0;
 	packet.completion_signal = completion;
 	queue_submit(queue->handle, &packet);
@@ -212,6 +215,7 @@ static void callback_may_destroy_its_queue(void **state)
 	assert_ok(hsa_queue_create(fixture.agent, 64, HSA_QUEUE_TYPE_SINGLE, destroy_source, (void *)&result, 0, 0,
 	                           &queue));
 	hsa_kernel_dispatch_packet_t packet = good_packet();
+	sim_expect_error(RULE_PACKET);
 	packet.setup = 0;
 	packet.completion_signal = fixture_signal(1);
 	/* A barrier holds the packet back, or the queue could be gone before the doorbell has rung. */
@@ -335,6 +339,7 @@ static void wild_pointer_fails_its_queue(void **state)
 		                      .grid = { 3 } };
 	char address[32];
 	snprintf(address, sizeof(address), "%p", wild);
+	sim_expect_error(RULE_PAGE_FAULT);
 	assert_kernel_fails(launch, HSA_STATUS_ERROR_MEMORY_FAULT, address);
 
 	assert_int_equal(fixture_wait(submit_barrier(&bystander)) < 0, fixture.is_gpu);

@@ -3,7 +3,7 @@ set(old_chips gfx700 gfx801 gfx902)
 
 tandem_cmocka_test(kfd_queues SOURCES queues.c LIBRARIES test_hsa DEVICES gfx700 ${kernel_chips})
 tandem_cmocka_test(kfd_kernels SOURCES kernels.c LIBRARIES test_hsa EMBED kernels.cl DEVICES ${kernel_chips}
-	SIM_OPTIONS --xnack off --allow instruction)
+	SIM_OPTIONS --xnack off)
 
 # Runs the two again with other options of the virtual APU.
 function(kfd_variant name)
@@ -12,7 +12,7 @@ function(kfd_variant name)
 		SIM_OPTIONS ${variant_SIM_OPTIONS} LABELS ${variant_LABELS})
 	list(REMOVE_ITEM variant_DEVICES gfx700)
 	tandem_test(kfd_kernels_${name} COMMAND $<TARGET_FILE:test_kfd_kernels> DEVICES ${variant_DEVICES}
-		SIM_OPTIONS ${variant_SIM_OPTIONS} --allow instruction LABELS ${variant_LABELS})
+		SIM_OPTIONS ${variant_SIM_OPTIONS} LABELS ${variant_LABELS})
 endfunction()
 
 kfd_variant(shared_node DEVICES ${old_chips} SIM_OPTIONS --driver linux-6.1-iommu)
@@ -25,12 +25,8 @@ kfd_variant(disturbed DEVICES gfx90c LABELS sanitize
 # The runtime's own tests have every chip on the default driver. These are the other drivers.
 function(runtime_tests_on driver)
 	foreach(name system signals memory queues races failures guest)
-		set(options --driver ${driver})
-		if(name STREQUAL failures)
-			list(APPEND options --allow packet,page-fault)
-		endif()
 		tandem_test(hsa_${name}_${driver} COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES ${ARGN}
-			SIM_OPTIONS ${options} LABELS long)
+			SIM_OPTIONS --driver ${driver} LABELS long)
 	endforeach()
 endfunction()
 
@@ -48,7 +44,7 @@ foreach(loss page-fault reset)
 endforeach()
 
 tandem_test(kfd_hang_without_wave_saving COMMAND $<TARGET_FILE:test_kfd_loss> DEVICES gfx90c
-	SIM_OPTIONS --without cwsr --allow preemption ENVIRONMENT LOSS=hang)
+	SIM_OPTIONS --without cwsr ENVIRONMENT LOSS=hang)
 tandem_test(kfd_hang_in_preemption COMMAND $<TARGET_FILE:test_kfd_loss> DEVICES gfx1103
 	SIM_OPTIONS --inject preemption-failure ENVIRONMENT LOSS=hang)
 
@@ -87,6 +83,5 @@ set_target_properties(kfd_costs PROPERTIES ENABLE_EXPORTS ON)
 foreach(mode "0;-" "1;+")
 	list(POP_FRONT mode wish sign)
 	tandem_test(kfd_hsa_xnack_${wish} COMMAND rocminfo DEVICES gfx90c SIM_OPTIONS --xnack on
-		ENVIRONMENT HSA_XNACK=${wish})
-	set_tests_properties(kfd_hsa_xnack_${wish}.gfx90c PROPERTIES PASS_REGULAR_EXPRESSION "gfx90c:xnack[${sign}]")
+		ENVIRONMENT HSA_XNACK=${wish} OUTPUT "gfx90c:xnack[${sign}]")
 endforeach()

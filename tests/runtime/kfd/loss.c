@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tests/runtime/agent_helpers.h"
+#include "tests/support/sim.h"
 
 static _Atomic uint32_t event_reasons;
 static _Atomic unsigned event_count;
@@ -30,6 +31,8 @@ static hsa_signal_t provoke(const struct test_queue *queue)
 	hsa_signal_t done = queue_launch(queue, (struct test_launch){ .kernel = "spin", ARGUMENTS(ADDRESS(started)) });
 	if (loss_is("hang")) {
 		assert_eventually(*started);
+		if (!can_stop_kernels())
+			sim_expect_error(RULE_PREEMPTION);
 		assert_status(hsa_queue_inactivate(queue->handle), HSA_STATUS_ERROR);
 		assert_non_null(strstr(tandem_last_error(), "did not give up"));
 	}

@@ -15,7 +15,8 @@
 #define EXIT_RULE_BROKEN 86
 
 static const struct scenario *const tables[] = {
-	memory_scenarios, queue_scenarios, cache_scenarios, dispatch_scenarios, event_scenarios, process_scenarios,
+	memory_scenarios, queue_scenarios,   cache_scenarios,      dispatch_scenarios,
+	event_scenarios,  process_scenarios, scheduling_scenarios,
 };
 
 static char own_path[PATH_MAX];

@@ -25,7 +25,7 @@ struct scenario {
 
 /* Each ends with a NULL name. */
 extern const struct scenario memory_scenarios[], queue_scenarios[], cache_scenarios[], dispatch_scenarios[],
-        event_scenarios[], process_scenarios[];
+        event_scenarios[], process_scenarios[], scheduling_scenarios[];
 
 /* Call the first before provoking a report that has no other effect. The second waits for it. */
 void expect_report(void);
