@@ -136,7 +136,7 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent_handle, uint32_t size, hsa_queue
 		*handle = publish(queue, type, HSA_QUEUE_FEATURE_KERNEL_DISPATCH, signal_handle(queue->doorbell));
 	pthread_mutex_unlock(&queue->stop_lock);
 	if (status) {
-		worker_cancel(&error_worker, &queue->report);
+		crew_cancel(&error_worker, &queue->report);
 		free(queue);
 	}
 	return status;
@@ -228,7 +228,7 @@ static hsa_status_t destroy(struct queue *queue)
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 	if (queue->agent) {
 		status = queue_stop(queue);
-		worker_cancel(&error_worker, &queue->report);
+		crew_cancel(&error_worker, &queue->report);
 		queue->agent->ops->queue_destroy(queue->backend);
 		pending_close(queue);
 		signal_destroy(queue->doorbell);
