@@ -27,6 +27,7 @@ include(cmake/Layout.cmake)
 configure_file(util/config.h.in generated/util/config.h)
 
 add_subdirectory(util)
+add_subdirectory(chips)
 add_subdirectory(include)
 add_subdirectory(kernels)
 add_subdirectory(compiler)

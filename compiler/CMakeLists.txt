@@ -9,7 +9,6 @@ add_dependencies(compiler_client tandem_compile)
 add_subdirectory(host)
 
 add_executable(tandem_compile
-	amdgcn/chips.c
 	amdgcn/target.c
 	amdgcn/workarounds.c
 	driver/backend.c
@@ -36,6 +35,6 @@ add_executable(tandem_compile
 )
 set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile)
 target_compile_definitions(tandem_compile PRIVATE DEVICE_LIBRARIES="${TANDEM_DEVICE_LIBRARIES}")
-target_link_libraries(tandem_compile PRIVATE compiler_host compiler_shared llvm PkgConfig::xxhash)
+target_link_libraries(tandem_compile PRIVATE chips compiler_host compiler_shared llvm PkgConfig::xxhash)
 add_dependencies(tandem_compile builtins)
 tandem_place(tandem_compile libexec/tandem)

@@ -6,7 +6,7 @@ add_library(tandem SHARED
 	agents/host_driver.c
 	agents/cpu/agent.c agents/cpu/cores.c agents/cpu/crew.c agents/cpu/dispatch.c agents/cpu/estimate.c
 	agents/cpu/guard.c agents/cpu/processor.c agents/cpu/runner.c
-	core/apu.c core/isa.c core/runtime.c core/status.c core/system_events.c core/worker.c
+	core/isa.c core/runtime.c core/status.c core/system_events.c core/worker.c
 	queues/controls.c queues/doorbell.c queues/failure.c queues/indices.c queues/pending.c queues/queue.c
 	queues/watchdog.c
 	signals/group.c signals/handlers.c signals/operations.c signals/pool.c signals/spin.c signals/wait.c
@@ -14,7 +14,7 @@ add_library(tandem SHARED
 	svm/copy.c svm/heap.c svm/locks.c svm/pointers.c svm/pools.c
 	trace/recorder.c trace/writer.c)
 target_compile_options(tandem PRIVATE -mprfchw -fno-semantic-interposition)
-target_link_libraries(tandem PRIVATE runtime_loader runtime_kfd util PkgConfig::numa m)
+target_link_libraries(tandem PRIVATE runtime_loader runtime_kfd chips util PkgConfig::numa m)
 
 # hsa.symbols names the functions of ROCr's interface. They are exported here and forwarded in forward/.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS hsa.symbols)

@@ -59,6 +59,7 @@ extern const struct chip discrete_chip;
 const struct chip *chip_named(const char *name);
 const struct driver *driver_named(const char *name);
 bool driver_accepts(const struct driver *driver, const struct chip *chip);
+const struct driver *usual_driver(const struct chip *chip); /* for a user who names none */
 struct save_area_sizes driver_save_area_sizes(const struct driver *driver, const struct chip *chip);
 
 /* The most that a process may allocate for the GPU: half of the machine's memory. */

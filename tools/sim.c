@@ -15,7 +15,6 @@
 #include "tools/cli/commands.h"
 
 #define DEFAULT_CHIP "gfx90c"
-#define DEFAULT_DRIVER "linux-6.12"
 #define EXIT_BY_SIGNAL 128
 
 static const char usage[] =
@@ -26,7 +25,7 @@ static const char usage[] =
         "\n"
         "Options:\n"
         "  --gpu CHIP           the APU to present (default " DEFAULT_CHIP ")\n"
-        "  --driver NAME        the kernel driver to present (default " DEFAULT_DRIVER ")\n"
+        "  --driver NAME        the kernel driver to present (default linux-6.12, if the chip works there)\n"
         "  --xnack on|off       whether the GPU reaches unregistered memory (default on, if the chip can)\n"
         "  --without FEATURE    leave out svm or cwsr\n"
         "  --seed N             the seed of the wave scheduler and of injected faults (default 0)\n"
@@ -148,7 +147,7 @@ static int settle_profile(struct request *request)
 {
 	struct settings *settings = &request->settings;
 	const struct chip *chip = request->chip;
-	const struct driver *driver = request->driver;
+	const struct driver *driver = request->driver ? request->driver : usual_driver(chip);
 	if (!driver_accepts(driver, chip))
 		return cli_usage_error("the driver %s does not support %s", driver->name, chip->name);
 	settings->chip = chip - chips;
@@ -259,7 +258,6 @@ int command_sim(int argc, char **argv)
 	};
 	struct request request = {
 		.chip = chip_named(DEFAULT_CHIP),
-		.driver = driver_named(DEFAULT_DRIVER),
 		.xnack = XNACK_DEFAULT,
 	};
 	for (int option; (option = cli_next_option(argc, argv, "+h", options)) != -1;) {

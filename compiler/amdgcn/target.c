@@ -1,7 +1,7 @@
 /* Code objects of version 5 that run with XNACK on or off, with ROCm's device libraries for built-in functions. */
 #include "compiler/ir/target.h"
 
-#include "compiler/amdgcn/chips.h"
+#include "chips/apu.h"
 #include "compiler/amdgcn/workarounds.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/older_bitcode.h"
@@ -39,15 +39,15 @@ static void prepare(LLVMModuleRef module, LLVMTargetMachineRef machine)
 /* The device libraries choose their code by these constants. */
 static void define_library_controls(LLVMModuleRef module, const struct codegen_options *options)
 {
-	const struct chip *chip = chip_find(options->target);
+	const struct apu *apu = apu_by_name(options->target);
 	const struct {
 		const char *name;
 		unsigned value;
 	} controls[] = {
-		{ "__oclc_ISA_version", chip->isa_version },
+		{ "__oclc_ISA_version", apu_isa_version(apu) },
 		{ "__oclc_ABI_version", ABI_VERSION },
-		{ "__oclc_wavefrontsize64", chip_uses_wave64(chip) },
-		{ "__oclc_wavefrontsize_log2", chip_uses_wave64(chip) ? 6 : 5 },
+		{ "__oclc_wavefrontsize64", apu_uses_wave64(apu) },
+		{ "__oclc_wavefrontsize_log2", apu_uses_wave64(apu) ? 6 : 5 },
 		{ "__oclc_daz_opt", options->denormals_are_zero },
 		{ "__oclc_finite_only_opt", options->finite_math_only },
 		{ "__oclc_unsafe_math_opt", options->unsafe_math },
@@ -86,7 +86,7 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 	/* Some optimisation is a must: it removes the libraries' code for other chips. */
 	if (!ir_run_passes(module, machine, options->optimize ? "default<O3>" : "default<O1>"))
 		return false;
-	if (chip_generation(chip_find(options->target)) == 8)
+	if (apu_by_name(options->target)->family == GFX8)
 		expand_unsigned_saturation(module);
 	return true;
 }

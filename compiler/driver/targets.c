@@ -1,6 +1,6 @@
 #include <llvm-c/Target.h>
 
-#include "compiler/amdgcn/chips.h"
+#include "chips/apu.h"
 #include "compiler/driver/build.h"
 #include "compiler/shared/binary.h"
 #include "compiler/shared/host_targets.h"
@@ -29,14 +29,16 @@ const struct target_ops *target_find(const char *name)
 {
 	if (level_of_host_target(name))
 		return start_host();
-	if (chip_find(name))
+	const struct apu *named = apu_by_name(name);
+	if (named && apu_is_target(named))
 		return start_amdgcn();
 
 	const char *known = HOST_TARGET;
 	for (unsigned level = 1; level <= HIGHEST_X86_64_LEVEL; level++)
 		known = text_format("%s, %s", known, host_target_of_level(level));
-	for (const struct chip *chip = chips; chip->name; chip++)
-		known = text_format("%s, %s", known, chip->name);
+	for (const struct apu *apu = apus; apu->name; apu++)
+		if (apu_is_target(apu))
+			known = text_format("%s, %s", known, apu->name);
 	report_error("unknown target '%s'; the targets are %s", name, known);
 	return NULL;
 }

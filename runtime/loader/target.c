@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "runtime/core/apu.h"
+#include "chips/apu.h"
 #include "util/x86_64_level.h"
 
 #define FLAGS_MACHINE 0xffu

@@ -18,29 +18,28 @@ struct isa_core {
 	char text[MAX_TEXT_BYTES];
 };
 
-static bool find_family(const char *chip, enum family *family)
+/* The chips whose names start alike have one instruction set, and LLVM decodes it under the name of one of them. */
+static const struct instruction_set {
+	const char *prefix, *decoded_as;
+	enum family family;
+} instruction_sets[] = {
+	{ "gfx801", "gfx801", GFX8 },   { "gfx90", "gfx902", GFX9 },    { "gfx101", "gfx1013", GFX10 },
+	{ "gfx103", "gfx1035", GFX10 }, { "gfx110", "gfx1103", GFX11 }, { "gfx115", "gfx1151", GFX11 },
+};
+
+static const struct instruction_set *instruction_set_of(const char *chip)
 {
-	static const struct {
-		const char *chip;
-		enum family family;
-	} families[] = {
-		{ "gfx801", GFX8 },   { "gfx902", GFX9 },   { "gfx90c", GFX9 },
-		{ "gfx1035", GFX10 }, { "gfx1103", GFX11 }, { "gfx1151", GFX11 },
-	};
-	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-		*family = families[i].family;
-		if (!strcmp(chip, families[i].chip))
-			return true;
-	}
-	return false;
+	for (size_t i = 0; i < ARRAY_SIZE(instruction_sets); i++)
+		if (after_prefix(chip, instruction_sets[i].prefix))
+			return &instruction_sets[i];
+	return NULL;
 }
 
 struct isa_core *isa_core_create(const char *chip, const struct isa_bus *bus, char *why, size_t why_capacity)
 {
-	enum family family;
-	if (!find_family(chip, &family)) {
-		snprintf(why, why_capacity,
-		         "the virtual APU cannot run kernels for %s, whose machine code it cannot decode", chip);
+	const struct instruction_set *set = instruction_set_of(chip);
+	if (!set) {
+		snprintf(why, why_capacity, "the virtual APU does not know the instructions of %s", chip);
 		return NULL;
 	}
 	struct isa_core *core = calloc(1, sizeof(*core));
@@ -48,10 +47,11 @@ struct isa_core *isa_core_create(const char *chip, const struct isa_bus *bus, ch
 		snprintf(why, why_capacity, "out of memory");
 		return NULL;
 	}
-	core->family = family;
+	core->family = set->family;
 	core->bus = *bus;
-	if (code_cache_init(&core->wave64_code, chip, family, 64, why, why_capacity) &&
-	    (family < GFX10 || code_cache_init(&core->wave32_code, chip, family, 32, why, why_capacity)))
+	if (code_cache_init(&core->wave64_code, set->decoded_as, set->family, 64, why, why_capacity) &&
+	    (set->family < GFX10 ||
+	     code_cache_init(&core->wave32_code, set->decoded_as, set->family, 32, why, why_capacity)))
 		return core;
 	isa_core_destroy(core);
 	return NULL;

@@ -2,7 +2,7 @@ add_library(compiler_test_support STATIC support.c)
 target_link_libraries(compiler_test_support PUBLIC compiler_client PkgConfig::cmocka)
 
 tandem_cmocka_test(compiler_options SOURCES test_options.c LIBRARIES compiler_test_support)
-tandem_cmocka_test(compiler_amdgcn SOURCES test_amdgcn.c ${PROJECT_SOURCE_DIR}/compiler/amdgcn/chips.c
+tandem_cmocka_test(compiler_amdgcn SOURCES test_amdgcn.c ${PROJECT_SOURCE_DIR}/chips/apu.c
 	LIBRARIES compiler_test_support EMBED every_feature.cl)
 tandem_test(compiler_cc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cc.sh)
 tandem_cmocka_test(compiler_printf_buffer SOURCES test_printf_buffer.c ${PROJECT_SOURCE_DIR}/clshim/launch/printf.c

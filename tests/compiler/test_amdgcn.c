@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "compiler/amdgcn/chips.h"
+#include "chips/apu.h"
 #include "every_feature.cl.h"
 #include "tests/compiler/support.h"
 
@@ -25,8 +25,9 @@ static void expect_code_object_for(const char *chip, const char *options)
 static void builds_for_every_chip(void **state)
 {
 	(void)state;
-	for (const struct chip *chip = chips; chip->name; chip++)
-		expect_code_object_for(chip->name, "-cl-std=CL2.0");
+	for (const struct apu *chip = apus; chip->name; chip++)
+		if (apu_is_target(chip))
+			expect_code_object_for(chip->name, "-cl-std=CL2.0");
 }
 
 static void builds_in_every_mode(void **state)

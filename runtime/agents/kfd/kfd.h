@@ -8,10 +8,10 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "chips/apu.h"
 #include "runtime/agents/kfd/clock.h"
 #include "runtime/agents/kfd/interrupts.h"
 #include "runtime/agents/kfd/ioctl.h"
-#include "runtime/core/apu.h"
 #include "runtime/core/driver.h"
 #include "util/list.h"
 

@@ -33,7 +33,7 @@ plain_code_object(host host.c -I${PROJECT_SOURCE_DIR} -fPIC -g -O0)
 add_custom_target(loader_objects DEPENDS ${objects})
 
 # The loader, with a stand-in for the rest of the runtime.
-set(runtime_parts ${PROJECT_SOURCE_DIR}/runtime/core/status.c ${PROJECT_SOURCE_DIR}/runtime/core/apu.c)
+set(runtime_parts ${PROJECT_SOURCE_DIR}/runtime/core/status.c ${PROJECT_SOURCE_DIR}/chips/apu.c)
 add_library(loader_alone STATIC stand_in.c helpers.c ${runtime_parts})
 target_compile_definitions(loader_alone PRIVATE OBJECT_FOLDER="${object_folder}")
 target_link_libraries(loader_alone PUBLIC runtime_loader PkgConfig::cmocka)

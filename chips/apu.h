@@ -1,4 +1,5 @@
-/* The APUs that Tandem drives. What KFD reports of a chip is read from KFD; this table holds the rest. */
+/* The GPUs of AMD's APUs, for the compiler and the runtime. What KFD reports of a chip is read from KFD; this table
+ * holds the rest. The virtual APU has a table of its own. */
 #pragma once
 
 #include "util/macros.h"
@@ -21,8 +22,25 @@ struct apu {
 	bool xnack_feature;          /* its code objects say whether they can replay a faulting access */
 	uint32_t vgpr_kib_per_cu;
 	const char *code_name;
+	bool is_compiled_only; /* the runtime does not drive it */
 };
+
+extern const struct apu apus[]; /* ends with a null name */
 
 /* NULL for a chip that is not in the table. */
 const struct apu *apu_by_name(const char *name);
+
+/* NULL for a chip that the runtime does not drive. */
 const struct apu *apu_by_version(uint32_t target_version);
+
+/* Whether the LLVM of this build knows the chip. */
+bool apu_is_target(const struct apu *apu);
+
+/* As the device libraries count: major x 1000 + minor x 100 + stepping. */
+unsigned apu_isa_version(const struct apu *apu);
+
+/* Each generation's native width: 64 lanes up to gfx9, then 32. */
+static inline bool apu_uses_wave64(const struct apu *apu)
+{
+	return apu->family <= GFX9;
+}
