@@ -1,11 +1,13 @@
-/* A treap: ordered by start and then by the node's address, and balanced by a hash of that address. */
+/* A treap: ordered by start, end and the node's address, and balanced by a hash of that address. */
 #include "util/range_tree.h"
 
 #include "util/random.h"
 
 static bool comes_after(const struct range_node *a, const struct range_node *b)
 {
-	return a->first != b->first ? a->first > b->first : (uintptr_t)a > (uintptr_t)b;
+	if (a->first != b->first)
+		return a->first > b->first;
+	return a->last != b->last ? a->last > b->last : (uintptr_t)a > (uintptr_t)b;
 }
 
 static uint64_t priority(const struct range_node *node)

@@ -22,7 +22,7 @@ void range_remove(struct range_tree *tree, struct range_node *node);
 struct range_node *range_next(const struct range_tree *tree, uint64_t first, uint64_t last,
                               const struct range_node *previous);
 
-/* Of the ranges that hold `point`, the one that starts nearest to it. */
+/* Of the ranges that hold `point`, the longest of those that start nearest to it. */
 static inline struct range_node *range_find(const struct range_tree *tree, uint64_t point)
 {
 	return range_next(tree, point, point, NULL);

@@ -8,39 +8,38 @@ cl_int check_map_flags(cl_map_flags flags)
 	return CL_SUCCESS;
 }
 
-static bool make_room_for_mapping(cl_mem mem)
+static struct mapping *find_mapping(cl_mem mem, void *pointer)
 {
-	if (mem->map_count < mem->map_capacity)
-		return true;
-	cl_uint capacity = 2 * mem->map_capacity + 1;
-	void **mapped = (void **)reallocarray((void *)mem->mapped, capacity, sizeof(*mapped));
-	if (!mapped)
-		return false;
-	mem->mapped = mapped;
-	mem->map_capacity = capacity;
-	return true;
+	struct table_link *link = table_find(&mem->mapped, (uintptr_t)pointer);
+	return link ? container_of(link, struct mapping, link) : NULL;
 }
 
 static bool add_mapping(cl_mem mem, void *pointer)
 {
 	pthread_mutex_lock(&mem->map_lock);
-	bool added = make_room_for_mapping(mem);
-	if (added)
-		mem->mapped[mem->map_count++] = pointer;
+	struct mapping *mapping = find_mapping(mem, pointer);
+	if (!mapping && (mapping = calloc(1, sizeof(*mapping))))
+		table_insert(&mem->mapped, &mapping->link, (uintptr_t)pointer);
+	if (mapping) {
+		mapping->count++;
+		mem->map_count++;
+	}
 	pthread_mutex_unlock(&mem->map_lock);
-	return added;
+	return mapping;
 }
 
 static bool remove_mapping(cl_mem mem, void *pointer)
 {
 	pthread_mutex_lock(&mem->map_lock);
-	cl_uint after = mem->map_count;
-	while (after && mem->mapped[after - 1] != pointer)
-		after--;
-	if (after)
-		mem->mapped[after - 1] = mem->mapped[--mem->map_count];
+	struct mapping *mapping = find_mapping(mem, pointer);
+	bool found = mapping;
+	mem->map_count -= found;
+	if (found && !--mapping->count) {
+		table_remove(&mem->mapped, &mapping->link);
+		free(mapping);
+	}
 	pthread_mutex_unlock(&mem->map_lock);
-	return after;
+	return found;
 }
 
 cl_int enqueue_map(const struct enqueue *enqueue, cl_mem mem, cl_map_flags flags, void *pointer)

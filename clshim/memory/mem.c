@@ -11,6 +11,11 @@
 #define SKEWED_FROM_BYTES (128u << 10)
 #define SKEW_BYTES 2048
 
+static void free_mapping(struct table_link *link)
+{
+	free(container_of(link, struct mapping, link));
+}
+
 /* A callback may free the application's memory, so the GPUs let go of it first. */
 static void finalize_mem(struct object *object)
 {
@@ -25,7 +30,7 @@ static void finalize_mem(struct object *object)
 	while (destructors_pop(&mem->destructors, &destructor))
 		destructor.of_mem(mem, destructor.user_data);
 	free(mem->gl);
-	free((void *)mem->mapped);
+	table_clear(&mem->mapped, free_mapping);
 	pthread_mutex_destroy(&mem->map_lock);
 	object_drop(mem->parent);
 	object_drop(mem->context);

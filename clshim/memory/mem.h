@@ -4,6 +4,7 @@
 
 #include "clshim/platform/context.h"
 #include "kernels/abi/image.h"
+#include "util/table.h"
 
 #define MEM_DEVICE_ACCESS_FLAGS (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY)
 #define MEM_HOST_ACCESS_FLAGS (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)
@@ -17,6 +18,12 @@ enum storage {
 
 struct image_descriptors {
 	struct image_descriptor for_cpu, for_gpu;
+};
+
+/* The open maps that returned one pointer. */
+struct mapping {
+	struct table_link link;
+	cl_uint count;
 };
 
 struct _cl_mem {
@@ -36,8 +43,8 @@ struct _cl_mem {
 	size_t offset; /* in the parent */
 
 	pthread_mutex_t map_lock;
-	void **mapped; /* what each map that is still open returned */
-	cl_uint map_count, map_capacity;
+	struct table mapped; /* by what the open maps returned */
+	cl_uint map_count;
 
 	struct destructors destructors;
 

@@ -1,35 +1,17 @@
 #include "clshim/platform/svm_table.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 #include "clshim/platform/device.h"
 
 struct allocation {
-	char *start;
-	size_t size;
+	struct range_node range;
 	void *block; /* what the runtime gave, which may begin earlier for the sake of alignment */
 };
 
-/* Ranges that overlap are equal, so that a range of one byte finds the allocation around it. */
-static int compare_ranges(const void *left, const void *right)
+static void destroy(struct range_node *range)
 {
-	const struct allocation *a = left, *b = right;
-	if ((uintptr_t)a->start + a->size <= (uintptr_t)b->start)
-		return -1;
-	return (uintptr_t)b->start + b->size <= (uintptr_t)a->start;
-}
-
-static struct allocation *find(struct svm_table *table, const void *pointer)
-{
-	struct allocation byte = { .start = (char *)pointer, .size = 1 };
-	struct allocation **node = (struct allocation **)tfind(&byte, &table->allocations, compare_ranges);
-	return node ? *node : NULL;
-}
-
-static void destroy(void *data)
-{
-	struct allocation *allocation = data;
+	struct allocation *allocation = container_of(range, struct allocation, range);
 	shared_memory_free(allocation->block);
 	free(allocation);
 }
@@ -41,7 +23,10 @@ void svm_table_init(struct svm_table *table)
 
 void svm_table_destroy(struct svm_table *table)
 {
-	tdestroy(table->allocations, destroy);
+	for (struct range_node *range; (range = table->allocations.root);) {
+		range_remove(&table->allocations, range);
+		destroy(range);
+	}
 	pthread_mutex_destroy(&table->lock);
 }
 
@@ -55,35 +40,31 @@ void *svm_table_allocate(struct svm_table *table, enum grain grain, size_t bytes
 		free(allocation);
 		return NULL;
 	}
-	allocation->start = (char *)align_up((uintptr_t)allocation->block, alignment);
-	allocation->size = bytes;
+	uintptr_t start = align_up((uintptr_t)allocation->block, alignment);
 	pthread_mutex_lock(&table->lock);
-	bool added = tsearch(allocation, &table->allocations, compare_ranges);
+	range_insert(&table->allocations, &allocation->range, start, start + bytes - 1);
 	pthread_mutex_unlock(&table->lock);
-	if (added)
-		return allocation->start;
-	destroy(allocation);
-	return NULL;
+	return (void *)start;
 }
 
 bool svm_table_free(struct svm_table *table, void *pointer)
 {
 	pthread_mutex_lock(&table->lock);
-	struct allocation *allocation = find(table, pointer);
-	bool known = allocation && allocation->start == pointer;
+	struct range_node *range = range_find(&table->allocations, (uintptr_t)pointer);
+	bool known = range && range->first == (uintptr_t)pointer;
 	if (known)
-		tdelete(allocation, &table->allocations, compare_ranges);
+		range_remove(&table->allocations, range);
 	pthread_mutex_unlock(&table->lock);
 	if (known)
-		destroy(allocation);
+		destroy(range);
 	return known;
 }
 
 size_t svm_table_bytes_from(struct svm_table *table, const void *pointer)
 {
 	pthread_mutex_lock(&table->lock);
-	const struct allocation *allocation = find(table, pointer);
-	size_t bytes = allocation ? allocation->start + allocation->size - (const char *)pointer : 0;
+	const struct range_node *range = range_find(&table->allocations, (uintptr_t)pointer);
+	size_t bytes = range ? range->last + 1 - (uintptr_t)pointer : 0;
 	pthread_mutex_unlock(&table->lock);
 	return bytes;
 }

@@ -4,10 +4,11 @@
 #include <pthread.h>
 
 #include "clshim/platform/shared_memory.h"
+#include "util/range_tree.h"
 
 struct svm_table {
 	pthread_mutex_t lock;
-	void *allocations; /* a tsearch() tree */
+	struct range_tree allocations;
 };
 
 void svm_table_init(struct svm_table *table);

@@ -5,7 +5,7 @@
 #include "runtime/core/runtime.h"
 #include "runtime/core/worker.h"
 #include "runtime/signals/signal.h"
-#include "runtime/svm/svm.h"
+#include "runtime/svm/address_map.h"
 #include "util/strided.h"
 
 #define POLL_NS NS_PER_MS
@@ -222,8 +222,8 @@ hsa_status_t hsa_amd_memory_fill(void *address, uint32_t value, size_t count)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "a fill needs an address aligned to 4 bytes, not %p",
 		            address);
 	uint32_t *words = locks_host_address(address);
-	struct memory_range range;
-	if (heap_describe(words, &range) &&
+	struct memory_range range = address_describe(words);
+	if (range.type == HSA_EXT_POINTER_TYPE_HSA &&
 	    count > (range.bytes - ((char *)words - (char *)range.host)) / sizeof(value))
 		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION, "%zu words at %p overrun their allocation", count,
 		            address);

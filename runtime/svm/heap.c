@@ -1,14 +1,12 @@
 /* Allocations. A block is a range of the driver's pages, cut into equal slots: many small ones of a power-of-two
  * size, so that a small allocation seldom calls the driver, or a single large one. The bookkeeping lies apart from
  * the blocks, out of the way of kernels. */
-#include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "runtime/core/runtime.h"
-#include "runtime/svm/svm.h"
+#include "runtime/svm/address_map.h"
 #include "util/list.h"
 
 #define SIZE_CLASSES 9
@@ -26,6 +24,8 @@ struct slot {
 };
 
 struct block {
+	struct address_entry entry;
+	struct list heap_link;
 	char *start;
 	size_t bytes, slot_bytes;
 	struct list *class; /* NULL for a large allocation */
@@ -35,32 +35,41 @@ struct block {
 	struct slot slots[];
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *tree;           /* of blocks, by address */
-static struct block *latest; /* what the last search found, since the next often wants the same */
+/* Both under the lock of the address map. */
+static struct list blocks = LIST_INITIALIZER(blocks);
 static struct list classes[MEMORY_CODE][SIZE_CLASSES];
 
-static int compare_blocks(const void *left, const void *right)
+/* The slot in use that `address` lies in, or NULL. */
+static struct slot *find_slot(struct block *block, const void *address, char **start)
 {
-	const struct block *a = left, *b = right;
-	if ((uintptr_t)a->start < (uintptr_t)b->start)
-		return (uintptr_t)b->start - (uintptr_t)a->start >= a->bytes ? -1 : 0;
-	return (uintptr_t)a->start - (uintptr_t)b->start >= b->bytes;
+	size_t index = ((const char *)address - block->start) / block->slot_bytes;
+	if (index >= block->first_fresh || !block->slots[index].pool)
+		return NULL;
+	*start = block->start + index * block->slot_bytes;
+	return &block->slots[index];
 }
 
-static struct block *find_block(const void *address)
+static void **describe_allocation(struct address_entry *entry, const void *address, struct memory_range *range)
 {
-	struct block key = { .start = (char *)address, .bytes = 1 };
-	if (!latest || compare_blocks(&key, latest)) {
-		struct block **found = tfind(&key, &tree, compare_blocks);
-		latest = found ? *found : NULL;
-	}
-	return latest;
+	char *start = NULL;
+	struct slot *slot = find_slot(container_of(entry, struct block, entry), address, &start);
+	if (!slot || (size_t)((const char *)address - start) >= slot->bytes)
+		return NULL;
+	*range = (struct memory_range){ .host = start, .device = start, .bytes = slot->bytes, .pool = slot->pool };
+	return &slot->user_data;
 }
 
-static void release_block(void *argument)
+static const struct address_kind heap_kind = { HSA_EXT_POINTER_TYPE_HSA, describe_allocation };
+
+static void withdraw_block(struct block *block)
 {
-	struct block *block = argument;
+	address_map_remove(&block->entry);
+	list_remove(&block->heap_link);
+	list_remove(&block->link);
+}
+
+static void release_block(struct block *block)
+{
 	runtime.driver->ops->free(runtime.driver, block->start, block->bytes);
 	free(block);
 }
@@ -77,7 +86,11 @@ static hsa_status_t create_block(enum memory_kind kind, size_t bytes, size_t slo
 		free(block);
 		return status;
 	}
-	*block = (struct block){ start, bytes, slot_bytes, .slot_count = slot_count, .first_free = NO_SLOT };
+	*block = (struct block){ .start = start,
+		                 .bytes = bytes,
+		                 .slot_bytes = slot_bytes,
+		                 .slot_count = slot_count,
+		                 .first_free = NO_SLOT };
 	list_init(&block->link);
 	*out = block;
 	return HSA_STATUS_SUCCESS;
@@ -102,15 +115,13 @@ static hsa_status_t block_with_room(enum memory_kind kind, size_t bytes, struct 
 		return HSA_STATUS_SUCCESS;
 
 	struct block *block = NULL;
-	pthread_mutex_unlock(&lock);
+	address_map_unlock();
 	hsa_status_t status = create_block(kind, class ? SHARED_BLOCK_BYTES : slot_bytes, slot_bytes, &block);
-	pthread_mutex_lock(&lock);
+	address_map_lock();
 	if (!block)
 		return status;
-	if (!tsearch(block, &tree, compare_blocks)) {
-		release_block(block);
-		return fail_no_memory("an allocation's record");
-	}
+	address_map_add(&block->entry, &heap_kind, block->start, block->bytes);
+	list_append(&blocks, &block->heap_link);
 	block->class = class;
 	if (class)
 		list_append(class, &block->link);
@@ -121,10 +132,10 @@ static hsa_status_t block_with_room(enum memory_kind kind, size_t bytes, struct 
 hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out)
 {
 	struct block *block = NULL;
-	pthread_mutex_lock(&lock);
+	address_map_lock();
 	hsa_status_t status = block_with_room(pool->kind, bytes, &block);
 	if (!block) {
-		pthread_mutex_unlock(&lock);
+		address_map_unlock();
 		return status;
 	}
 	bool is_fresh = block->first_free == NO_SLOT;
@@ -135,24 +146,11 @@ hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out)
 	if (++block->used_count == block->slot_count)
 		list_remove(&block->link);
 	*out = block->start + index * block->slot_bytes;
-	pthread_mutex_unlock(&lock);
+	address_map_unlock();
 
 	if (!is_fresh)
 		memset(*out, 0, bytes);
 	return HSA_STATUS_SUCCESS;
-}
-
-/* The slot in use that `address` lies in, or NULL. Its block is then `latest`. */
-static struct slot *find_slot(const void *address, char **start)
-{
-	struct block *block = find_block(address);
-	if (!block)
-		return NULL;
-	size_t index = ((const char *)address - block->start) / block->slot_bytes;
-	if (index >= block->first_fresh || !block->slots[index].pool)
-		return NULL;
-	*start = block->start + index * block->slot_bytes;
-	return &block->slots[index];
 }
 
 /* True if the block is no longer needed. A class keeps its last one, or one allocation could call the driver again
@@ -170,15 +168,13 @@ hsa_status_t heap_free(void *address)
 {
 	char *start = NULL;
 	struct block *unneeded = NULL;
-	pthread_mutex_lock(&lock);
-	struct slot *slot = find_slot(address, &start);
-	if (slot && start == address && free_slot(latest, slot)) {
-		unneeded = latest;
-		latest = NULL;
-		list_remove(&unneeded->link);
-		tdelete(unneeded, &tree, compare_blocks);
-	}
-	pthread_mutex_unlock(&lock);
+	address_map_lock();
+	struct address_entry *entry = address_map_find(address);
+	struct block *block = entry && entry->kind == &heap_kind ? container_of(entry, struct block, entry) : NULL;
+	struct slot *slot = block ? find_slot(block, address, &start) : NULL;
+	if (slot && start == address && free_slot(block, slot))
+		withdraw_block(unneeded = block);
+	address_map_unlock();
 	if (unneeded)
 		release_block(unneeded);
 	if (start != address)
@@ -186,32 +182,11 @@ hsa_status_t heap_free(void *address)
 	return HSA_STATUS_SUCCESS;
 }
 
-bool heap_describe(const void *address, struct memory_range *range)
-{
-	char *start = NULL;
-	pthread_mutex_lock(&lock);
-	const struct slot *slot = find_slot(address, &start);
-	bool found = slot && (size_t)((const char *)address - start) < slot->bytes;
-	if (found)
-		*range = (struct memory_range){ start, start, slot->bytes, slot->pool, slot->user_data };
-	pthread_mutex_unlock(&lock);
-	return found;
-}
-
-bool heap_set_user_data(const void *address, void *user_data)
-{
-	char *start;
-	pthread_mutex_lock(&lock);
-	struct slot *slot = find_slot(address, &start);
-	if (slot)
-		slot->user_data = user_data;
-	pthread_mutex_unlock(&lock);
-	return slot != NULL;
-}
-
 void heap_close(void)
 {
-	tdestroy(tree, release_block);
-	tree = latest = NULL;
+	list_for_each_safe (block, &blocks, struct block, heap_link) {
+		withdraw_block(block);
+		release_block(block);
+	}
 	memset(classes, 0, sizeof(classes));
 }

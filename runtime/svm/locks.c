@@ -1,92 +1,146 @@
 /* Locked ranges of the application's own memory. They may overlap, and one start may be locked many times.
  * hsa_amd_memory_unlock() names only a start, so all of a start's mappings last until its last unlock. */
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "runtime/core/runtime.h"
-#include "runtime/svm/svm.h"
+#include "runtime/svm/address_map.h"
 #include "util/list.h"
 #include "util/table.h"
 
-struct mapping {
-	struct table_link by_start;
-	struct list link;
-	struct memory_range range;
-	uint64_t lock_count;
-	bool is_allocation; /* the range is the runtime's own, and so needs nothing of the driver */
+/* One address of a mapping: the host's, or a GPU's other one. */
+struct side {
+	struct address_entry entry;
+	struct mapping *mapping; /* NULL if this side is not in the map */
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct table starts;
-static struct list mappings = LIST_INITIALIZER(mappings);
+struct mapping {
+	struct list link; /* among those of its start, the longest first */
+	struct memory_range range;
+	struct side host, device; /* the heap answers for the runtime's own memory, which needs nothing of the driver */
+};
+
+struct start {
+	struct table_link link;
+	struct list mappings;
+	uint64_t lock_count;
+};
+
+static struct table starts;        /* under the lock of the address map */
 static _Atomic size_t moved_count; /* of mappings whose device address is not the host's */
 
-static struct mapping *mapping_of(struct table_link *link)
+static void **describe_mapping(struct address_entry *entry, const void *address, struct memory_range *range)
 {
-	return container_of(link, struct mapping, by_start);
+	(void)address;
+	struct mapping *mapping = container_of(entry, struct side, entry)->mapping;
+	*range = mapping->range;
+	return &mapping->range.user_data;
 }
 
-static struct mapping *first_at(const void *host)
+static const struct address_kind locked_kind = { HSA_EXT_POINTER_TYPE_LOCKED, describe_mapping };
+
+static struct start *find_start(const void *host)
 {
 	struct table_link *link = table_find(&starts, (uintptr_t)host);
-	return link ? mapping_of(link) : NULL;
+	return link ? container_of(link, struct start, link) : NULL;
 }
 
-static struct mapping *next_at_same_start(const struct mapping *mapping)
+static bool lock_again(const void *host, size_t bytes, const struct pool *pool, void **device)
 {
-	struct table_link *link = table_find_next(&mapping->by_start);
-	return link ? mapping_of(link) : NULL;
-}
-
-static hsa_status_t add_mapping(void *host, size_t bytes, const struct pool *pool, struct mapping **out)
-{
-	struct mapping *mapping = calloc(1, sizeof(*mapping));
-	if (!mapping)
-		return fail_no_memory("a locked range's record");
-	struct memory_range allocation;
-	mapping->is_allocation = heap_describe(host, &allocation);
-	mapping->range = (struct memory_range){ .host = host, .device = host, .bytes = bytes, .pool = pool };
-	if (!mapping->is_allocation) {
-		hsa_status_t status =
-		        runtime.driver->ops->lock(runtime.driver, host, bytes, pool->kind, &mapping->range.device);
-		if (status) {
-			free(mapping);
-			return status;
+	struct start *start = find_start(host);
+	if (!start)
+		return false;
+	list_for_each (mapping, &start->mappings, struct mapping, link) {
+		if (mapping->range.bytes < bytes)
+			break;
+		if (mapping->range.pool == pool) {
+			start->lock_count++;
+			*device = mapping->range.device;
+			return true;
 		}
 	}
-	moved_count += mapping->range.device != host;
-	table_insert(&starts, &mapping->by_start, (uintptr_t)host);
-	list_append(&mappings, &mapping->link);
-	*out = mapping;
-	return HSA_STATUS_SUCCESS;
+	return false;
 }
 
-static void remove_mapping(struct mapping *mapping)
+static void enter(struct side *side, struct mapping *mapping, const void *address)
+{
+	side->mapping = mapping;
+	address_map_add(&side->entry, &locked_kind, address, mapping->range.bytes);
+}
+
+/* Takes `spare` if the start is new, and else frees it. */
+static void add_mapping(struct mapping *mapping, bool is_own, struct start *spare)
 {
 	const struct memory_range *range = &mapping->range;
-	if (!mapping->is_allocation)
-		runtime.driver->ops->unlock(runtime.driver, range->host, range->bytes, range->device);
-	moved_count -= range->device != range->host;
-	table_remove(&starts, &mapping->by_start);
-	list_remove(&mapping->link);
-	free(mapping);
+	struct start *start = find_start(range->host);
+	if (start) {
+		free(spare);
+	} else {
+		start = spare;
+		list_init(&start->mappings);
+		table_insert(&starts, &start->link, (uintptr_t)range->host);
+	}
+	start->lock_count++;
+	struct list *shorter = start->mappings.next;
+	while (shorter != &start->mappings && container_of(shorter, struct mapping, link)->range.bytes > range->bytes)
+		shorter = shorter->next;
+	list_append(shorter, &mapping->link);
+	if (!is_own)
+		enter(&mapping->host, mapping, range->host);
+	if (range->device != range->host) {
+		enter(&mapping->device, mapping, range->device);
+		moved_count++;
+	}
+}
+
+static void withdraw(struct start *start)
+{
+	list_for_each (mapping, &start->mappings, struct mapping, link) {
+		if (mapping->host.mapping)
+			address_map_remove(&mapping->host.entry);
+		if (mapping->device.mapping) {
+			address_map_remove(&mapping->device.entry);
+			moved_count--;
+		}
+	}
+}
+
+static void release(struct start *start)
+{
+	list_for_each_safe (mapping, &start->mappings, struct mapping, link) {
+		const struct memory_range *range = &mapping->range;
+		if (mapping->host.mapping)
+			runtime.driver->ops->unlock(runtime.driver, range->host, range->bytes, range->device);
+		free(mapping);
+	}
+	free(start);
 }
 
 static hsa_status_t lock_range(void *host, size_t bytes, const struct pool *pool, void **device)
 {
-	hsa_status_t status = HSA_STATUS_SUCCESS;
-	pthread_mutex_lock(&lock);
-	struct mapping *mapping = first_at(host);
-	while (mapping && (mapping->range.bytes < bytes || mapping->range.pool != pool))
-		mapping = next_at_same_start(mapping);
-	if (!mapping)
-		status = add_mapping(host, bytes, pool, &mapping);
-	if (mapping) {
-		mapping->lock_count++;
-		*device = mapping->range.device;
+	address_map_lock();
+	bool was_locked = lock_again(host, bytes, pool, device);
+	address_map_unlock();
+	if (was_locked)
+		return HSA_STATUS_SUCCESS;
+
+	struct mapping *mapping = calloc(1, sizeof(*mapping));
+	struct start *start = calloc(1, sizeof(*start));
+	bool is_own = address_describe(host).type == HSA_EXT_POINTER_TYPE_HSA;
+	void *on_device = host;
+	hsa_status_t status = mapping && start ? HSA_STATUS_SUCCESS : fail_no_memory("a locked range's record");
+	if (!status && !is_own)
+		status = runtime.driver->ops->lock(runtime.driver, host, bytes, pool->kind, &on_device);
+	if (status || !mapping || !start) {
+		free(mapping);
+		free(start);
+		return status;
 	}
-	pthread_mutex_unlock(&lock);
-	return status;
+	mapping->range = (struct memory_range){ .host = host, .device = on_device, .bytes = bytes, .pool = pool };
+	address_map_lock();
+	add_mapping(mapping, is_own, start);
+	address_map_unlock();
+	*device = on_device;
+	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t hsa_amd_memory_lock_to_pool(void *host, size_t bytes, hsa_agent_t *agents, int agent_count,
@@ -115,68 +169,38 @@ hsa_status_t hsa_amd_memory_unlock(void *host)
 {
 	if (!runtime_is_open())
 		return fail_closed();
-	uint64_t lock_count = 0;
-	pthread_mutex_lock(&lock);
-	for (struct mapping *mapping = first_at(host); mapping; mapping = next_at_same_start(mapping)) {
-		bool is_first_held = !lock_count && mapping->lock_count;
-		lock_count += mapping->lock_count;
-		mapping->lock_count -= is_first_held;
+	address_map_lock();
+	struct start *start = find_start(host);
+	bool is_last = start && !--start->lock_count;
+	if (is_last) {
+		table_remove(&starts, &start->link);
+		withdraw(start);
 	}
-	for (struct mapping *mapping; lock_count == 1 && (mapping = first_at(host));)
-		remove_mapping(mapping);
-	pthread_mutex_unlock(&lock);
-	return lock_count ? HSA_STATUS_SUCCESS : fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%p is not locked", host);
-}
-
-static bool holds(const void *start, size_t bytes, const void *address)
-{
-	return (uintptr_t)address - (uintptr_t)start < bytes;
-}
-
-static struct mapping *find_mapping(const void *address)
-{
-	struct mapping *at_start = first_at(address);
-	if (at_start)
-		return at_start;
-	list_for_each (mapping, &mappings, struct mapping, link) {
-		const struct memory_range *range = &mapping->range;
-		if (holds(range->host, range->bytes, address) || holds(range->device, range->bytes, address))
-			return mapping;
-	}
-	return NULL;
-}
-
-bool locks_describe(const void *address, struct memory_range *range)
-{
-	pthread_mutex_lock(&lock);
-	const struct mapping *mapping = find_mapping(address);
-	if (mapping)
-		*range = mapping->range;
-	pthread_mutex_unlock(&lock);
-	return mapping != NULL;
-}
-
-bool locks_set_user_data(const void *address, void *user_data)
-{
-	pthread_mutex_lock(&lock);
-	struct mapping *mapping = find_mapping(address);
-	if (mapping)
-		mapping->range.user_data = user_data;
-	pthread_mutex_unlock(&lock);
-	return mapping != NULL;
+	address_map_unlock();
+	if (!start)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%p is not locked", host);
+	if (is_last)
+		release(start);
+	return HSA_STATUS_SUCCESS;
 }
 
 void *locks_host_address(const void *address)
 {
-	struct memory_range range;
-	if (!moved_count || heap_describe(address, &range) || !locks_describe(address, &range) ||
-	    !holds(range.device, range.bytes, address))
+	if (!moved_count)
 		return (void *)address;
-	return (char *)range.host + ((const char *)address - (char *)range.device);
+	struct memory_range range = address_describe(address);
+	uintptr_t offset = (uintptr_t)address - (uintptr_t)range.device;
+	return offset < range.bytes ? (char *)range.host + offset : (void *)address;
+}
+
+static void release_leftover(struct table_link *link)
+{
+	struct start *start = container_of(link, struct start, link);
+	withdraw(start);
+	release(start);
 }
 
 void locks_close(void)
 {
-	list_for_each_safe (mapping, &mappings, struct mapping, link)
-		remove_mapping(mapping);
+	table_clear(&starts, release_leftover);
 }

@@ -2,14 +2,7 @@
 #include <string.h>
 
 #include "runtime/core/runtime.h"
-#include "runtime/svm/svm.h"
-
-static hsa_amd_pointer_type_t describe(const void *address, struct memory_range *range)
-{
-	if (heap_describe(address, range))
-		return HSA_EXT_POINTER_TYPE_HSA;
-	return locks_describe(address, range) ? HSA_EXT_POINTER_TYPE_LOCKED : HSA_EXT_POINTER_TYPE_UNKNOWN;
-}
+#include "runtime/svm/address_map.h"
 
 static hsa_status_t fail_unknown(const void *address)
 {
@@ -37,11 +30,10 @@ hsa_status_t hsa_amd_pointer_info(const void *address, hsa_amd_pointer_info_t *i
 	if (!info->size)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the caller must set info->size");
 
-	struct memory_range range = { 0 };
-	hsa_amd_pointer_type_t type = describe(address, &range);
+	struct memory_range range = address_describe(address);
 	const hsa_amd_pointer_info_t full = {
 		.size = MIN(info->size, sizeof(full)),
-		.type = type,
+		.type = range.type,
 		.agentBaseAddress = range.device,
 		.hostBaseAddress = range.host,
 		.sizeInBytes = range.bytes,
@@ -59,9 +51,7 @@ hsa_status_t hsa_amd_pointer_info_set_userdata(const void *address, void *user_d
 {
 	if (!runtime_is_open())
 		return fail_closed();
-	if (heap_set_user_data(address, user_data) || locks_set_user_data(address, user_data))
-		return HSA_STATUS_SUCCESS;
-	return fail_unknown(address);
+	return address_set_user_data(address, user_data) ? HSA_STATUS_SUCCESS : fail_unknown(address);
 }
 
 hsa_status_t hsa_amd_agents_allow_access(uint32_t count, const hsa_agent_t *agents, const uint32_t *flags,
@@ -74,8 +64,7 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t count, const hsa_agent_t *agen
 	hsa_status_t status = agents_check(agents, count);
 	if (status)
 		return status;
-	struct memory_range range;
-	return describe(address, &range) ? HSA_STATUS_SUCCESS : fail_unknown(address);
+	return address_describe(address).type ? HSA_STATUS_SUCCESS : fail_unknown(address);
 }
 
 hsa_status_t hsa_memory_assign_agent(void *address, hsa_agent_t agent, hsa_access_permission_t access)

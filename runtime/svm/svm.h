@@ -11,14 +11,6 @@ struct pool {
 	uint64_t bytes;
 };
 
-/* What is known of the range that an address lies in. */
-struct memory_range {
-	void *host, *device;
-	size_t bytes;
-	const struct pool *pool;
-	void *user_data;
-};
-
 /* pools.c */
 
 void pools_open(void);
@@ -40,17 +32,9 @@ uint32_t pool_flags(const struct pool *pool);
 hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out);
 hsa_status_t heap_free(void *address);
 
-/* Each is false if no allocation holds `address`. */
-bool heap_describe(const void *address, struct memory_range *range);
-bool heap_set_user_data(const void *address, void *user_data);
-
 void heap_close(void);
 
 /* locks.c */
-
-/* `address` may be the host's or the device's. Each is false if it is in no locked range. */
-bool locks_describe(const void *address, struct memory_range *range);
-bool locks_set_user_data(const void *address, void *user_data);
 
 /* Where the host reaches what a GPU calls `address`. */
 void *locks_host_address(const void *address);
