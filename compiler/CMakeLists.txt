@@ -1,7 +1,7 @@
-add_library(compiler_shared STATIC shared/binary.c shared/child.c shared/message.c shared/stamp.c)
+add_library(compiler_shared STATIC shared/binary.c shared/memory_file.c shared/message.c shared/stamp.c)
 target_link_libraries(compiler_shared PUBLIC util util_seal PRIVATE PkgConfig::xxhash)
 
-add_library(compiler_client STATIC client/cache.c client/compile.c)
+add_library(compiler_client STATIC client/cache.c client/child.c client/compile.c)
 target_link_libraries(compiler_client PUBLIC compiler_shared PRIVATE PkgConfig::xxhash)
 set_target_properties(compiler_shared compiler_client PROPERTIES C_VISIBILITY_PRESET hidden)
 add_dependencies(compiler_client tandem_compile)
@@ -15,13 +15,16 @@ add_executable(tandem_compile
 	driver/c11_atomics.c
 	driver/dependencies.c
 	driver/frontend.c
+	driver/headers.c
 	driver/libraries.c
+	driver/limits.c
 	driver/main.c
 	driver/objects.c
 	driver/options.c
 	driver/printf.c
 	driver/source.c
 	driver/targets.c
+	driver/text_set.c
 	driver/tool.c
 	driver/words.c
 	ir/build.c
@@ -35,6 +38,6 @@ add_executable(tandem_compile
 )
 set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile)
 target_compile_definitions(tandem_compile PRIVATE DEVICE_LIBRARIES="${TANDEM_DEVICE_LIBRARIES}")
-target_link_libraries(tandem_compile PRIVATE chips compiler_host compiler_shared llvm PkgConfig::xxhash)
+target_link_libraries(tandem_compile PRIVATE chips compiler_host compiler_shared llvm PkgConfig::icu PkgConfig::xxhash)
 add_dependencies(tandem_compile builtins)
 tandem_place(tandem_compile libexec/tandem)

@@ -65,7 +65,7 @@ endfunction()
 find_path(TANDEM_DEVICE_LIBRARIES ockl.bc REQUIRED DOC "The folder of ROCm's device libraries"
 	PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib/llvm-17/lib/clang/17 /opt/rocm PATH_SUFFIXES amdgcn/bitcode)
 
-tandem_place_files(share/tandem prelude/c11_atomics.h prelude/prelude.h)
+tandem_place_files(share/tandem prelude/c11_atomics.h prelude/cacheable.h prelude/prelude.h)
 add_subdirectory(builtins)
 add_subdirectory(host)
 add_subdirectory(images)

@@ -106,10 +106,17 @@ static int parse_arguments(char **words, struct invocation *invocation)
 	return fclose(options) ? cli_error("out of memory") : status;
 }
 
-static bool is_same_file(const char *one, const char *other)
+static bool is_standard_stream(const char *path)
+{
+	return !strcmp(path, "-");
+}
+
+static bool is_same_file(const char *input, const char *output)
 {
 	struct stat a, b;
-	return !stat(one, &a) && !stat(other, &b) && S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+	if (is_standard_stream(output) || (is_standard_stream(input) ? fstat(STDIN_FILENO, &a) : stat(input, &a)))
+		return false;
+	return !stat(output, &b) && S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 static int check_invocation(const struct invocation *invocation)
@@ -144,7 +151,7 @@ static int run_compiler(const struct compile_request *request, struct blob *outp
 /* Takes a source as far as `step`. An object or a library stays as it is. */
 static int compile_file(const struct invocation *invocation, const char *path, enum compile_step step, struct blob *out)
 {
-	bool from_input = !strcmp(path, "-");
+	bool from_input = is_standard_stream(path);
 	struct blob contents;
 	int error = from_input ? blob_read_fd(STDIN_FILENO, &contents) : blob_read_file(path, &contents);
 	if (error)
@@ -161,6 +168,7 @@ static int compile_file(const struct invocation *invocation, const char *path, e
 		.options = invocation->options,
 		.source = contents,
 		.source_name = from_input ? NULL : path,
+		.output_path = is_standard_stream(invocation->output) ? NULL : invocation->output,
 	};
 	int status = run_compiler(&request, out);
 	free(contents.data);
@@ -169,7 +177,7 @@ static int compile_file(const struct invocation *invocation, const char *path, e
 
 static int write_output(const char *path, struct blob output)
 {
-	int error = strcmp(path, "-") != 0 ? blob_write_file(path, output) : blob_write_fd(STDOUT_FILENO, output);
+	int error = is_standard_stream(path) ? blob_write_fd(STDOUT_FILENO, output) : blob_replace_file(path, output);
 	return error ? cli_error("cannot write %s: %s", path, strerror(-error)) : EXIT_SUCCESS;
 }
 

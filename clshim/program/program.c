@@ -67,10 +67,17 @@ cl_int copy_blob(const void *data, size_t size, struct blob *out)
 	return CL_SUCCESS;
 }
 
-/* Programs often count the closing NUL in. */
+/* Programs often count the closing NUL in, or give the size of their buffer. But text that has a NUL by its fourth byte
+ * and then goes on is of wide characters, such as UTF-16, and the compiler needs all of it. */
 static size_t string_length(const char **strings, const size_t *lengths, cl_uint i)
 {
-	return lengths && lengths[i] ? strnlen(strings[i], lengths[i]) : strlen(strings[i]);
+	if (!lengths || !lengths[i])
+		return strlen(strings[i]);
+	size_t length = strnlen(strings[i], lengths[i]);
+	for (size_t at = length; length < sizeof(uint32_t) && at < MIN(lengths[i], sizeof(uint64_t)); at++)
+		if (strings[i][at])
+			return lengths[i];
+	return length;
 }
 
 static cl_int create_from_source(cl_context context, cl_uint count, const char **strings, const size_t *lengths,

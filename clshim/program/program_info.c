@@ -48,7 +48,7 @@ static cl_int program_info(cl_program program, cl_program_info param_name, struc
 	case CL_PROGRAM_DEVICES:
 		return info_bytes(out, (void *)program->devices, program->device_count * sizeof(cl_device_id));
 	case CL_PROGRAM_SOURCE:
-		return info_text(out, program->source.data);
+		return info_bytes(out, program->source.data ? program->source.data : "", program->source.size + 1);
 	case CL_PROGRAM_IL:
 		return info_bytes(out, NULL, 0);
 	case CL_PROGRAM_BINARY_SIZES:

@@ -1,5 +1,8 @@
 /* An entry is the file tandem/kernels/<first digit of key>/<key>. Each of the 16 folders is kept to its share of the
- * limit, so that a store looks at few files. An entry appears by a rename, and its time is that of its last use. */
+ * limit, so that a store looks at few files. An entry appears by a rename, and its time is that of its last use.
+ *
+ * Entries hold machine code, so each file and folder from tandem/ down must be this user's alone. They are checked and
+ * then used through descriptors, which whoever can write further up cannot swap. */
 #include "compiler/client/cache.h"
 
 #include <dirent.h>
@@ -21,12 +24,13 @@
 #define CACHE_LIMIT_BYTES (256u << 20)
 #define FOLDER_COUNT 16
 #define FOLDER_LIMIT_BYTES (CACHE_LIMIT_BYTES / FOLDER_COUNT)
-#define ENTRY_FORMAT_VERSION 1
+#define ENTRY_FORMAT_VERSION 2
 
 /* Follows the reply and the log. */
 struct entry_trailer {
 	uint64_t format_version;
 	uint64_t reply_bytes;
+	uint64_t key[2];
 	uint64_t hash;
 };
 
@@ -56,32 +60,80 @@ bool compiler_cache_folder(char path[PATH_MAX])
 	return home && snprintf(path, PATH_MAX, "%s%s/tandem/kernels", home, cache_home ? "" : "/.cache") < PATH_MAX;
 }
 
-bool cache_entry_path(const char *compiler, struct blob request, char path[PATH_MAX])
+/* A descriptor, or -1. */
+static int open_if_private(int folder, const char *name, int flags, const char *cache)
 {
-	char folder[PATH_MAX];
-	if (!compiler_cache_folder(folder))
-		return false;
-	uint64_t compiler_hash = XXH3_64bits_withSeed(compiler, strlen(compiler), file_stamp(compiler));
-	XXH128_hash_t key = XXH3_128bits_withSeed(request.data, request.size, compiler_hash);
-	char name[sizeof(key) * 2 + 1];
-	snprintf(name, sizeof(name), "%016" PRIx64 "%016" PRIx64, key.high64, key.low64);
-	return snprintf(path, PATH_MAX, "%s/%c/%s", folder, name[0], name) < PATH_MAX;
+	int file = openat(folder, name, O_RDONLY | O_CLOEXEC | flags);
+	if (file < 0)
+		return -1;
+	struct stat status;
+	if (!fstat(file, &status) && status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH)))
+		return file;
+	log_error("the kernel cache is not used for %s, since another user owns or can write '%s'", cache, name);
+	close(file);
+	return -1;
 }
 
-bool cache_make_folders(const char *path)
+/* Opens the last three folders of the entry's path, one inside the other. */
+static int open_folder_of(const char *path)
 {
-	char folder[PATH_MAX];
-	snprintf(folder, sizeof(folder), "%s", path);
-	bool made = false;
-	for (char *slash = folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		made = !mkdir(folder, S_IRWXU) || errno == EEXIST;
+	char folders[PATH_MAX];
+	snprintf(folders, sizeof(folders), "%.*s", (int)(strrchr(path, '/') - path), path);
+	char *digit = strrchr(folders, '/');
+	*digit++ = '\0';
+	char *kernels = strrchr(folders, '/');
+	*kernels++ = '\0';
+
+	const char *const names[] = { folders, kernels, digit };
+	int folder = AT_FDCWD;
+	for (size_t i = 0; i < ARRAY_SIZE(names) && folder != -1; i++) {
+		/* Files are removed from the last one, so it must not lead elsewhere. */
+		int inner = open_if_private(folder, names[i], O_DIRECTORY | (names[i] == digit ? O_NOFOLLOW : 0), path);
+		if (folder >= 0)
+			close(folder);
+		folder = inner;
 	}
-	return made;
+	return folder;
+}
+
+static void make_folders_of(char *path)
+{
+	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(path, S_IRWXU);
+	}
+}
+
+void cache_entry_open(const char *compiler, struct blob request, struct cache_entry *entry)
+{
+	uint64_t compiler_hash = XXH3_64bits_withSeed(compiler, strlen(compiler), file_stamp(compiler));
+	XXH128_hash_t key = XXH3_128bits_withSeed(request.data, request.size, compiler_hash);
+	*entry = (struct cache_entry){ .folder = -1, .key = { key.high64, key.low64 } };
+	char name[sizeof(key) * 2 + 1], cache[PATH_MAX];
+	snprintf(name, sizeof(name), "%016" PRIx64 "%016" PRIx64, key.high64, key.low64);
+	if (compiler_cache_folder(cache) &&
+	    snprintf(entry->path, PATH_MAX, "%s/%c/%s", cache, name[0], name) < PATH_MAX) {
+		if (access(entry->path, F_OK))
+			make_folders_of(entry->path);
+		entry->folder = open_folder_of(entry->path);
+	}
+	if (entry->folder < 0)
+		entry->path[0] = '\0';
+}
+
+void cache_entry_close(struct cache_entry *entry)
+{
+	if (entry->folder >= 0)
+		close(entry->folder);
+}
+
+static const char *name_of(const struct cache_entry *entry)
+{
+	return strrchr(entry->path, '/') + 1;
 }
 
 /* On success the reply takes over the file's memory. */
-static bool parse_entry(struct blob file, struct answer *answer)
+static bool parse_entry(const struct cache_entry *entry, struct blob file, struct answer *answer)
 {
 	struct entry_trailer trailer;
 	if (file.size < sizeof(trailer))
@@ -89,7 +141,8 @@ static bool parse_entry(struct blob file, struct answer *answer)
 	char *bytes = file.data;
 	size_t body_bytes = file.size - sizeof(trailer);
 	memcpy(&trailer, bytes + body_bytes, sizeof(trailer));
-	if (trailer.format_version != ENTRY_FORMAT_VERSION || trailer.reply_bytes > body_bytes)
+	if (trailer.format_version != ENTRY_FORMAT_VERSION || trailer.reply_bytes > body_bytes ||
+	    memcmp(trailer.key, entry->key, sizeof(trailer.key)) != 0)
 		return false;
 
 	struct answer found = {
@@ -106,43 +159,53 @@ static bool parse_entry(struct blob file, struct answer *answer)
 	return true;
 }
 
-bool cache_load(const char *path, struct answer *answer)
+bool cache_load(const struct cache_entry *entry, struct answer *answer)
 {
-	struct blob file;
-	if (blob_read_file(path, &file))
+	if (entry->folder < 0)
 		return false;
-	if (!parse_entry(file, answer)) {
-		log_info("the kernel cache's entry %s is damaged", path);
-		free(file.data);
+	int file = open_if_private(entry->folder, name_of(entry), O_NOFOLLOW | O_NONBLOCK, entry->path);
+	if (file < 0)
 		return false;
+	struct blob contents = { 0 };
+	bool whole = !blob_read_fd(file, &contents) && parse_entry(entry, contents, answer);
+	if (whole) {
+		futimens(file, NULL);
+	} else {
+		log_info("the kernel cache's entry %s is damaged", entry->path);
+		free(contents.data);
 	}
-	utimensat(AT_FDCWD, path, NULL, 0);
-	return true;
+	close(file);
+	return whole;
 }
 
-static int write_entry(int file, const struct answer *answer)
+static int write_entry(int file, const struct cache_entry *entry, const struct answer *answer)
 {
-	struct entry_trailer trailer = { ENTRY_FORMAT_VERSION, answer->reply.size, answer_hash(answer) };
+	struct entry_trailer trailer = {
+		.format_version = ENTRY_FORMAT_VERSION,
+		.reply_bytes = answer->reply.size,
+		.key = { entry->key[0], entry->key[1] },
+		.hash = answer_hash(answer),
+	};
 	int error = blob_write_fd(file, answer->reply);
 	if (!error)
 		error = blob_write_fd(file, answer->log);
 	return error ? error : blob_write_fd(file, (struct blob){ &trailer, sizeof(trailer) });
 }
 
-static int replace_entry(const char *path, const struct answer *answer)
+/* Not blob_replace_file(): an entry is not worth waiting for the disk, and must not keep a mode or a link. */
+static int replace_entry(const struct cache_entry *entry, const struct answer *answer)
 {
-	char temporary[PATH_MAX];
-	if (snprintf(temporary, sizeof(temporary), "%s.XXXXXX", path) >= PATH_MAX)
-		return -ENAMETOOLONG;
-	int file = mkostemp(temporary, O_CLOEXEC);
+	char draft[NAME_MAX];
+	snprintf(draft, sizeof(draft), "draft-%d-%" PRIx64, gettid(), clock_read_ns(CLOCK_REALTIME));
+	int file = openat(entry->folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
 	if (file < 0)
 		return -errno;
-	int error = write_entry(file, answer);
+	int error = write_entry(file, entry, answer);
 	close(file);
-	if (!error && rename(temporary, path))
+	if (!error && renameat(entry->folder, draft, entry->folder, name_of(entry)))
 		error = -errno;
 	if (error)
-		unlink(temporary);
+		unlinkat(entry->folder, draft, 0);
 	return error;
 }
 
@@ -184,30 +247,24 @@ static void remove_oldest(int folder, struct dirent *const *names, int name_coun
 	free(files);
 }
 
-static void trim_folder_of(const char *path)
+static void trim_folder(int folder)
 {
-	char folder_path[PATH_MAX];
-	snprintf(folder_path, sizeof(folder_path), "%.*s", (int)(strrchr(path, '/') - path), path);
-	int folder = open(folder_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (folder < 0)
-		return;
 	struct dirent **names;
 	int count = scandirat(folder, ".", &names, NULL, NULL);
-	if (count >= 0) {
-		remove_oldest(folder, names, count);
-		for (int i = 0; i < count; i++)
-			free(names[i]);
-		free(names);
-	}
-	close(folder);
+	if (count < 0)
+		return;
+	remove_oldest(folder, names, count);
+	for (int i = 0; i < count; i++)
+		free(names[i]);
+	free(names);
 }
 
-void cache_store(const char *path, const struct answer *answer)
+void cache_store(const struct cache_entry *entry, const struct answer *answer)
 {
-	if (answer->reply.size + answer->log.size >= FOLDER_LIMIT_BYTES)
+	if (entry->folder < 0 || answer->reply.size + answer->log.size >= FOLDER_LIMIT_BYTES)
 		return;
-	int error = replace_entry(path, answer);
+	int error = replace_entry(entry, answer);
 	if (error)
-		log_info("cannot write the kernel cache's entry %s: %s", path, strerror(-error));
-	trim_folder_of(path);
+		log_info("cannot write the kernel cache's entry %s: %s", entry->path, strerror(-error));
+	trim_folder(entry->folder);
 }

@@ -122,6 +122,7 @@ static bool link_shared_object(const struct build *build, struct blob object, st
 	text_list_add_all(&lld.arguments, build->target->linker_arguments);
 	bool linked = tool_run(&lld);
 	*code_object = tool_read(&lld, STDOUT_FILENO);
+	log_messages(tool_read(&lld, STDERR_FILENO));
 	tool_close(&lld);
 	return linked && (seal_code_object(*code_object) || report_error("the linker dropped the checksum's note"));
 }

@@ -12,5 +12,6 @@
 bool c11_atomics_mentioned(struct blob source);
 bool c11_atomics_enabled(struct blob preprocessed);
 
-/* Makes the plain reads and writes of atomic objects what they are in C11: sequentially consistent. */
-void c11_atomics_order_plain_accesses(LLVMModuleRef module);
+/* Makes the plain reads, writes and updates of atomic objects what they are in C11: each one sequentially consistent
+ * step. The module must be as clang wrote it. False if the log says that one cannot be. */
+bool c11_atomics_lower_operators(LLVMModuleRef module);

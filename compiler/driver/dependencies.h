@@ -1,7 +1,7 @@
 /* Collects the files on which the output depends, for the cache. */
 #pragma once
 
-#include "compiler/ir/text.h"
+#include "compiler/driver/headers.h"
 #include "compiler/shared/message.h"
 
 /* Call before any of them is read. */
@@ -12,9 +12,9 @@ void depend_on_file(const char *path);
 void depend_on_own_file(const char *path);
 
 /* Headers that were read, and the places where a new file would be found instead of one. */
-void depend_on_headers(const struct text_list *headers, const struct text_list *search_folders);
+void depend_on_headers(const struct files_read *read, const struct text_set *search_folders);
 
-/* Notices source text whose meaning depends on more than files that were read, such as the time of day. */
-void depend_on_text(struct blob text);
+/* Keeps the output from the cache, since it depends on something that cannot be checked, such as the time of day. */
+void depend_on_the_unknown(void);
 
 void dependencies_finish(struct compile_reply *reply);

@@ -1,11 +1,12 @@
-/* tandem-compile: answers one request (compiler/shared/message.h). Its argument, if any, is the path of the request's
- * entry in the cache. */
+/* tandem-compile: answers one request (compiler/shared/message.h). */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "compiler/driver/build.h"
 #include "compiler/driver/dependencies.h"
+#include "compiler/driver/limits.h"
 #include "util/config.h"
 
 /* LLVM reports some errors only here, and carries on. Its warnings are about its own work, not the user's. */
@@ -45,12 +46,16 @@ static enum compile_status answer(struct build *build, struct blob *output)
 
 int main(int argc, char **argv)
 {
-	struct build build = { .cache_entry = argc > 1 ? argv[1] : NULL };
+	struct build build = { 0 };
 	struct blob message;
-	if (isatty(STDIN_FILENO) || blob_read_fd(STDIN_FILENO, &message) || !request_decode(message, &build.request)) {
+	if (argc != ARGUMENT_COUNT || blob_read_fd(STDIN_FILENO, &message) ||
+	    !request_decode(message, &build.request)) {
 		report_error("this program is for Tandem's own use; compile kernels with 'tandem cc'");
 		_exit(EXIT_FAILURE);
 	}
+	end_with_parent((pid_t)strtol(argv[ARGUMENT_PARENT], NULL, 10));
+	limits_start(argv[ARGUMENT_SECONDS], argv[ARGUMENT_MEGABYTES]);
+	build.cache_entry = *argv[ARGUMENT_CACHE_ENTRY] ? argv[ARGUMENT_CACHE_ENTRY] : NULL;
 
 	dependencies_start();
 	depend_on_file(TANDEM_LLVM_LIBRARY);
@@ -58,7 +63,9 @@ int main(int argc, char **argv)
 	reply.status = answer(&build, &reply.output);
 	dependencies_finish(&reply);
 
-	bool sent = reply_encode(&reply, &message) && !blob_write_fd(STDOUT_FILENO, message);
+	int error = reply_encode(&reply, &message) ? blob_write_fd(STDOUT_FILENO, message) : -ENOMEM;
+	if (error)
+		give_up_on_file(error);
 	/* Taking LLVM apart would only keep the application waiting. */
-	_exit(sent ? EXIT_SUCCESS : EXIT_FAILURE);
+	_exit(EXIT_SUCCESS);
 }

@@ -29,7 +29,11 @@ struct blob pack_module(const struct build *build, LLVMModuleRef module, enum bi
 	return packed;
 }
 
-static LLVMModuleRef read_input(const struct build *build, size_t index, uint32_t *flags)
+struct input_flags {
+	uint32_t in_any, in_all;
+};
+
+static LLVMModuleRef read_input(const struct build *build, size_t index, struct input_flags *flags)
 {
 	struct blob input = build->request.inputs[index];
 	const char *problem = object_problem(input, build->request.target);
@@ -37,30 +41,33 @@ static LLVMModuleRef read_input(const struct build *build, size_t index, uint32_
 		report_error("input %zu %s", index + 1, problem);
 		return NULL;
 	}
-	*flags = object_header_of(input).flags;
+	flags->in_any |= object_header_of(input).flags;
+	flags->in_all &= object_header_of(input).flags;
 	LLVMModuleRef module = parse_bitcode(build, object_bitcode(input));
 	if (module)
 		modernize_symbols(module);
 	return module;
 }
 
+/* By halves, since each link walks the whole of the module that it adds to. */
+static LLVMModuleRef link_range(const struct build *build, size_t first, size_t count, struct input_flags *flags)
+{
+	if (count == 1)
+		return read_input(build, first, flags);
+	LLVMModuleRef front = link_range(build, first, count / 2, flags);
+	LLVMModuleRef back = front ? link_range(build, first + count / 2, count - count / 2, flags) : NULL;
+	return back && !LLVMLinkModules2(front, back) ? front : NULL;
+}
+
 LLVMModuleRef link_inputs(struct build *build)
 {
-	accept_older_bitcode();
-	LLVMModuleRef whole = NULL;
-	uint32_t in_any = 0, in_all = UINT32_MAX;
-	for (size_t i = 0; i < build->request.input_count; i++) {
-		uint32_t flags;
-		LLVMModuleRef part = read_input(build, i, &flags);
-		if (!part || (whole && LLVMLinkModules2(whole, part)))
-			return NULL;
-		if (!whole)
-			whole = part;
-		in_any |= flags;
-		in_all &= flags;
-	}
-	if (!whole)
+	if (!build->request.input_count) {
 		report_error("there is nothing to link");
-	build->options.flags = (in_any & ~RELAXATIONS) | (in_all & RELAXATIONS);
+		return NULL;
+	}
+	accept_older_bitcode();
+	struct input_flags flags = { .in_all = UINT32_MAX };
+	LLVMModuleRef whole = link_range(build, 0, build->request.input_count, &flags);
+	build->options.flags = (flags.in_any & ~RELAXATIONS) | (flags.in_all & RELAXATIONS);
 	return whole;
 }

@@ -55,9 +55,9 @@ static bool take_known(const char *word, enum compile_step step, struct options 
 			return report_error("the option '%s' does not apply to this step of a build", word);
 		options->flags |= known->flags;
 		if (text_starts_with(word, "-cl-std="))
-			options->has_feature_macros = !strcmp(word, "-cl-std=CL3.0");
-		if (known->for_clang)
-			text_list_add(&options->clang, word);
+			options->standard = word;
+		else if (known->for_clang)
+			text_list_add_once(&options->clang, word);
 		return true;
 	}
 	if (text_starts_with(word, "-cl-std="))
@@ -85,7 +85,7 @@ static bool take_value(char letter, const char *value, struct options *options)
 	if (letter == 'I')
 		text_list_add(&options->folders, value);
 	else if (isalpha((unsigned char)*value) || *value == '_')
-		text_list_add(&options->clang, text_format("-%c%s", letter, value));
+		text_list_add(&options->macros_and_warnings, text_format("-%c%s", letter, value));
 	else
 		return report_error("'%s' after '-%c' is not the name of a macro", value, letter);
 	return true;
@@ -93,7 +93,7 @@ static bool take_value(char letter, const char *value, struct options *options)
 
 bool options_parse(const char *text, enum compile_step step, struct options *options)
 {
-	*options = (struct options){ 0 };
+	*options = (struct options){ .standard = "-cl-std=CL1.2" };
 	if (text_starts_with(text, UTF8_BYTE_ORDER_MARK))
 		text += strlen(UTF8_BYTE_ORDER_MARK);
 	struct text_list words = { 0 };
@@ -107,7 +107,7 @@ bool options_parse(const char *text, enum compile_step step, struct options *opt
 			if (!take_value(word[1], word[2] ? word + 2 : words.items[++i], options))
 				return false;
 		} else if (compiling && is_warning_option(word)) {
-			text_list_add(&options->clang, word);
+			text_list_add(&options->macros_and_warnings, word);
 		} else if (!take_known(word, step, options)) {
 			return false;
 		}

@@ -5,10 +5,11 @@
 #include "compiler/shared/request.h"
 
 struct options {
-	uint32_t flags;           /* enum object_flag */
-	bool has_feature_macros;  /* the language is OpenCL C 3.0 */
-	struct text_list clang;   /* arguments for it, without the include folders */
-	struct text_list folders; /* from -I */
+	uint32_t flags;                       /* enum object_flag */
+	const char *standard;                 /* the last -cl-std=, or the default */
+	struct text_list clang;               /* other switches for it, each once */
+	struct text_list macros_and_warnings; /* -D, -U and -W, in their order */
+	struct text_list folders;             /* from -I */
 };
 
 bool options_parse(const char *text, enum compile_step step, struct options *options);

@@ -3,8 +3,9 @@
 
 #include "util/blob.h"
 
-/* UTF-8 or an 8-bit encoding, without byte-order marks or closing NULs. */
-struct blob source_normalize(struct blob text);
+/* Turns it into UTF-8 if its byte-order mark names another encoding, and drops the marks and what editors and programs
+ * put at its end. False if it is no text; the log then names it `name`. */
+bool source_decode(struct blob saved, const char *name, struct blob *text);
 
-/* The same, after a line that makes messages and debug information call it `name`. */
+/* The text, after a line that makes messages and debug information call it `name`. */
 struct blob source_named(struct blob text, const char *name);

@@ -1,32 +1,57 @@
 #include "compiler/driver/tool.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "compiler/driver/dependencies.h"
-#include "compiler/shared/child.h"
+#include "compiler/driver/limits.h"
+#include "compiler/shared/memory_file.h"
+
+#define LOG_BYTES_AT_MOST (8 << 20)
+#define SPARE_DESCRIPTORS 32
+#define EXIT_CANNOT_RUN 127
+
+/* Children that only keep files open, for when there are more than one process may have. */
+static pid_t *keepers;
+static size_t keeper_count;
 
 static int must_succeed(int result)
 {
-	if (result < 0) {
-		report_error("cannot use a file in memory: %s", strerror(-result));
-		_exit(EXIT_FAILURE);
-	}
+	if (result < 0)
+		give_up_on_file(result);
 	return result;
 }
 
-static int add_descriptor(struct tool *tool, int descriptor)
+static int create_inherited_file(struct blob contents)
 {
-	tool->files = must_have(reallocarray(tool->files, tool->file_count + 1, sizeof(*tool->files)));
-	tool->files[tool->file_count] = descriptor;
-	return tool->file_count++;
+	int file = must_succeed(memory_file_create(contents));
+	fcntl(file, F_SETFD, 0);
+	return file;
+}
+
+/* Returns 0 in the child. */
+static pid_t fork_for_this_build(void)
+{
+	pid_t parent = getpid(), child = fork();
+	if (child < 0)
+		give_up("cannot start a process: %s", strerror(errno));
+	if (!child)
+		end_with_parent(parent);
+	return child;
 }
 
 int tool_add_file(struct tool *tool, struct blob contents)
 {
-	return add_descriptor(tool, must_succeed(memory_file_create(contents)));
+	tool->files[tool->file_count] = create_inherited_file(contents);
+	return tool->file_count++;
 }
 
 void tool_init(struct tool *tool, const char *program, struct blob input)
@@ -35,18 +60,13 @@ void tool_init(struct tool *tool, const char *program, struct blob input)
 	text_list_add(&tool->arguments, program);
 	tool_add_file(tool, input);
 	tool_add_file(tool, (struct blob){ 0 });
-	add_descriptor(tool, STDERR_FILENO);
+	tool_add_file(tool, (struct blob){ 0 });
 	depend_on_file(program);
 }
 
-void tool_hold_messages(struct tool *tool)
+const char *tool_path(const struct tool *tool, int file)
 {
-	tool->files[STDERR_FILENO] = must_succeed(memory_file_create((struct blob){ 0 }));
-}
-
-const char *tool_path(int file)
-{
-	return text_format("/proc/self/fd/%d", file);
+	return text_format("/proc/self/fd/%d", tool->files[file]);
 }
 
 struct blob tool_read(const struct tool *tool, int file)
@@ -56,25 +76,117 @@ struct blob tool_read(const struct tool *tool, int file)
 	return contents;
 }
 
-bool tool_run(struct tool *tool)
+static noreturn void become_tool(const struct tool *tool)
+{
+	for (int i = 0; i <= STDERR_FILENO; i++)
+		dup2(tool->files[i], i);
+	limits_restore_for_tool();
+	execve(tool->arguments.items[0], (char *const *)tool->arguments.items, (char *const[]){ NULL });
+	fputs(strerror(errno), stderr);
+	_exit(EXIT_CANNOT_RUN);
+}
+
+static void check_files_had_room(const struct tool *tool)
+{
+	struct rlimit limit;
+	struct stat status;
+	for (int i = 0; i < tool->file_count; i++)
+		if (!getrlimit(RLIMIT_FSIZE, &limit) && !fstat(tool->files[i], &status) &&
+		    (rlim_t)status.st_size >= limit.rlim_cur)
+			give_up_on_file(-EFBIG);
+}
+
+static noreturn void report_signal(const struct tool *tool, int signal)
 {
 	const char *program = tool->arguments.items[0];
-	pid_t process;
-	int error = child_start(tool->arguments.items, tool->files, tool->file_count, &process);
-	if (error)
-		return report_error("cannot run %s: %s", program, strerror(-error));
-	int status;
-	if (!child_wait(process, &status))
-		return report_error("lost track of %s", program);
-	if (WIFSIGNALED(status))
-		return report_error("%s crashed: %s", program, strsignal(WTERMSIG(status)));
-	return WEXITSTATUS(status) == EXIT_SUCCESS;
+	struct blob messages = tool_read(tool, STDERR_FILENO);
+	log_messages(messages);
+	/* At any other crash LLVM's handler has the stack to say so. */
+	if (signal == SIGSEGV && !strstr(messages.data, "Stack dump:"))
+		give_up("the program is nested too deeply, and %s ran out of stack: split its longest expression or "
+		        "chain of statements, or raise the stack size limit (ulimit -s)",
+		        program);
+	if (signal == SIGKILL)
+		give_up("%s was killed, perhaps for lack of memory", program);
+	give_up("%s crashed: %s", program, strsignal(signal));
+}
+
+bool tool_run(struct tool *tool)
+{
+	pid_t process = fork_for_this_build();
+	if (!process)
+		become_tool(tool);
+	/* It is reaped only once it is no longer watched, so that its id cannot be another's meanwhile. */
+	siginfo_t end = { 0 };
+	limits_watch_tool(process, tool->files[STDOUT_FILENO], tool->files[STDERR_FILENO]);
+	TEMP_FAILURE_RETRY(waitid(P_PID, process, &end, WEXITED | WNOWAIT));
+	limits_watch_tool(0, -1, -1);
+	waitpid(process, NULL, 0);
+
+	check_files_had_room(tool);
+	if (end.si_code != CLD_EXITED)
+		report_signal(tool, end.si_status);
+	if (end.si_status == EXIT_CANNOT_RUN)
+		give_up("cannot run %s: %s", tool->arguments.items[0], (char *)tool_read(tool, STDERR_FILENO).data);
+	return end.si_status == EXIT_SUCCESS;
 }
 
 void tool_close(struct tool *tool)
 {
 	for (int i = 0; i < tool->file_count; i++)
-		if (tool->files[i] != STDERR_FILENO)
-			close(tool->files[i]);
-	free(tool->files);
+		close(tool->files[i]);
+}
+
+void log_messages(struct blob messages)
+{
+	if (messages.size > LOG_BYTES_AT_MOST) {
+		const size_t half = LOG_BYTES_AT_MOST / 2;
+		must_succeed(blob_write_fd(STDERR_FILENO, (struct blob){ messages.data, half }));
+		fprintf(stderr, "\n[%zu bytes of messages are left out]\n", messages.size - 2 * half);
+		messages = (struct blob){ (char *)messages.data + messages.size - half, half };
+	}
+	must_succeed(blob_write_fd(STDERR_FILENO, messages));
+}
+
+/* Moves the files to a new keeper. Returns its folder in /proc. */
+static const char *start_keeper(const int *files, size_t count)
+{
+	pid_t keeper = fork_for_this_build();
+	while (!keeper)
+		pause();
+	keepers = must_have(reallocarray(keepers, keeper_count + 1, sizeof(*keepers)));
+	keepers[keeper_count++] = keeper;
+	for (size_t i = 0; i < count; i++)
+		close(files[i]);
+	return text_format("%d", keeper);
+}
+
+struct text_list tools_share_files(const struct blob *contents, size_t count)
+{
+	static size_t inherited;
+	size_t batch_at_most = MAX(sysconf(_SC_OPEN_MAX) - SPARE_DESCRIPTORS, 2) / 2;
+	int *files = must_have(calloc(count + 1, sizeof(*files)));
+	struct text_list paths = { 0 };
+	while (paths.count < count) {
+		size_t batch = MIN(count - paths.count, batch_at_most);
+		for (size_t i = 0; i < batch; i++)
+			files[i] = create_inherited_file(contents[paths.count + i]);
+		const char *owner = "self";
+		if (inherited + batch <= batch_at_most)
+			inherited += batch;
+		else
+			owner = start_keeper(files, batch);
+		for (size_t i = 0; i < batch; i++)
+			text_list_add(&paths, text_format("/proc/%s/fd/%d", owner, files[i]));
+	}
+	free(files);
+	return paths;
+}
+
+void tools_drop_files(void)
+{
+	for (; keeper_count; keeper_count--) {
+		kill(keepers[keeper_count - 1], SIGKILL);
+		waitpid(keepers[keeper_count - 1], NULL, 0);
+	}
 }

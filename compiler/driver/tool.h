@@ -1,29 +1,33 @@
-/* Running clang and lld. */
+/* Running clang and lld, on files in memory. Whatever goes wrong beyond a tool's own verdict ends the build. */
 #pragma once
 
 #include "compiler/ir/text.h"
 #include "util/blob.h"
 
 #define TOOL_INPUT_PATH "/proc/self/fd/0"
+#define TOOL_FILES_AT_MOST 8
 
 struct tool {
 	struct text_list arguments;
-	int *files; /* the standard streams first */
+	int files[TOOL_FILES_AT_MOST]; /* the standard streams first */
 	int file_count;
 };
 
-/* Its messages will go to the build log. */
 void tool_init(struct tool *tool, const char *program, struct blob input);
 
-/* Gives the tool a file in memory. Returns its number, for tool_path() and tool_read(). */
+/* Gives the tool a file. Returns its number, for tool_path() and tool_read(). */
 int tool_add_file(struct tool *tool, struct blob contents);
-const char *tool_path(int file);
+const char *tool_path(const struct tool *tool, int file);
 struct blob tool_read(const struct tool *tool, int file);
 
-/* Makes the messages wait in file 2 instead. */
-void tool_hold_messages(struct tool *tool);
-
-/* Runs it to its end. False if it fails; the log is told if that was a crash. */
+/* Runs it to its end. False if it fails. Its messages wait in file 2. */
 bool tool_run(struct tool *tool);
 
 void tool_close(struct tool *tool);
+
+/* Copies a tool's messages to the build log. */
+void log_messages(struct blob messages);
+
+/* Makes any number of files that every tool can read until tools_drop_files(). Returns their paths. */
+struct text_list tools_share_files(const struct blob *contents, size_t count);
+void tools_drop_files(void);

@@ -6,10 +6,12 @@
 struct splitter {
 	const char *in;
 	char *word, *out;
+	bool in_value; /* the word has had its '=' */
 };
 
 static void copy(struct splitter *splitter, size_t count)
 {
+	splitter->in_value |= memchr(splitter->in, '=', count) != NULL;
 	splitter->out = mempcpy(splitter->out, splitter->in, count);
 	splitter->in += count;
 }
@@ -32,17 +34,23 @@ static bool take_double_quoted(struct splitter *splitter)
 	return true;
 }
 
-/* The length of a constant such as 'a' or '\n' at the start of `text`, or 0. */
+/* The length of a constant such as 'a', '\n' or '\101' at the start of `text`, or 0. */
 static size_t character_constant_length(const char *text)
 {
-	size_t closing_at = text[1] == '\\' ? 3 : 2;
-	return strnlen(text, closing_at) == closing_at && text[closing_at] == '\'' ? closing_at + 1 : 0;
+	size_t closing_at = 1;
+	while (text[closing_at] == '\\' && text[closing_at + 1]) {
+		closing_at += 2;
+		closing_at += strspn(text + closing_at, "0123456789abcdefABCDEF");
+	}
+	if (closing_at == 1 && text[1])
+		closing_at = 2;
+	return text[closing_at] == '\'' ? closing_at + 1 : 0;
 }
 
 static void take_apostrophe(struct splitter *splitter)
 {
 	size_t taken = splitter->out - splitter->word;
-	size_t constant_length = memchr(splitter->word, '=', taken) ? character_constant_length(splitter->in) : 0;
+	size_t constant_length = splitter->in_value ? character_constant_length(splitter->in) : 0;
 	const char *partner = strchr(splitter->in + 1, '\'');
 	/* Inside a name, as in /home/o'brien, it opens nothing. */
 	bool opens = taken <= strlen("-I") || !isalnum((unsigned char)splitter->out[-1]);
@@ -60,6 +68,7 @@ static void take_apostrophe(struct splitter *splitter)
 static bool take_word(struct splitter *splitter)
 {
 	splitter->word = splitter->out;
+	splitter->in_value = false;
 	while (*splitter->in && !isspace((unsigned char)*splitter->in)) {
 		if (*splitter->in == '\'')
 			take_apostrophe(splitter);

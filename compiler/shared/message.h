@@ -6,6 +6,24 @@
 
 #include "compiler/shared/request.h"
 
+/* The process's arguments. They are no part of the request, since the output does not depend on them. */
+enum compiler_argument {
+	ARGUMENT_PARENT = 1,  /* the application's process id */
+	ARGUMENT_SECONDS,     /* the value of SECONDS_VARIABLE, or empty */
+	ARGUMENT_MEGABYTES,   /* the value of MEGABYTES_VARIABLE, or empty */
+	ARGUMENT_CACHE_ENTRY, /* a path beside which files may be kept, or empty */
+	ARGUMENT_COUNT,
+};
+
+#define SECONDS_VARIABLE "TANDEM_BUILD_SECONDS"
+#define MEGABYTES_VARIABLE "TANDEM_BUILD_MEGABYTES"
+
+/* How the process ends when it cannot reply. */
+enum compiler_exit {
+	EXIT_GAVE_UP = 3,    /* the log says why */
+	EXIT_FILE_TOO_LARGE, /* for RLIMIT_FSIZE, which may leave no room for a log */
+};
+
 /* A file that the output depends on, by being there or by being absent. */
 struct dependency {
 	const char *path;

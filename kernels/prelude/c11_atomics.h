@@ -1,4 +1,4 @@
-/* cl_amd_c11_atomics: the atomics of OpenCL C 2.0 for earlier versions, with C11's plain reads and assignments too.
+/* cl_amd_c11_atomics: the atomics of OpenCL C 2.0 for earlier versions, with C11's operators too.
  * Only a program that enables the extension gets this header. Whatever scope it names, it gets that of the system. */
 #pragma clang system_header
 
@@ -38,19 +38,20 @@ typedef enum memory_scope {
 #define atomic_init(object, value) ((void)(*(object) = (value)))
 #define atomic_work_item_fence(flags, order, scope) __atomic_thread_fence(order)
 
+/* OpenCL C has `static` only since 1.2. */
+#define __C11_FUNCTION __attribute__((overloadable, internal_linkage))
+
 /* Clang's own operations move integers only, so the value goes by way of its bits. */
 #define __DEFINE_MOVES(space, type, bits)                                                                              \
-	static __attribute__((overloadable)) type __c11_load(const volatile space type *__object, int __order)         \
+	__C11_FUNCTION type __c11_load(const volatile space type *__object, int __order)                               \
 	{                                                                                                              \
 		return as_##type(__atomic_load_n((const volatile space bits *)__object, __order));                     \
 	}                                                                                                              \
-	static __attribute__((overloadable)) void __c11_store(volatile space type *__object, type __value,             \
-	                                                      int __order)                                             \
+	__C11_FUNCTION void __c11_store(volatile space type *__object, type __value, int __order)                      \
 	{                                                                                                              \
 		__atomic_store_n((volatile space bits *)__object, as_##bits(__value), __order);                        \
 	}                                                                                                              \
-	static __attribute__((overloadable)) type __c11_exchange(volatile space type *__object, type __value,          \
-	                                                         int __order)                                          \
+	__C11_FUNCTION type __c11_exchange(volatile space type *__object, type __value, int __order)                   \
 	{                                                                                                              \
 		return as_##type(__atomic_exchange_n((volatile space bits *)__object, as_##bits(__value), __order));   \
 	}                                                                                                              \
@@ -59,9 +60,8 @@ typedef enum memory_scope {
 	__DEFINE_COMPARE_EXCHANGE(space, __global, type, bits)
 
 #define __DEFINE_COMPARE_EXCHANGE(space, expected_space, type, bits)                                                   \
-	static __attribute__((overloadable)) bool __c11_compare_exchange(volatile space type *__object,                \
-	                                                                 expected_space type *__expected,              \
-	                                                                 type __value, int __success, int __failure)   \
+	__C11_FUNCTION bool __c11_compare_exchange(volatile space type *__object, expected_space type *__expected,     \
+	                                           type __value, int __success, int __failure)                         \
 	{                                                                                                              \
 		bits __seen = as_##bits(*__expected);                                                                  \
 		if (__atomic_compare_exchange_n((volatile space bits *)__object, &__seen, as_##bits(__value), false,   \

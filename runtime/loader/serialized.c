@@ -12,6 +12,7 @@
 
 struct code_symbol {
 	struct handle handle;
+	struct table_link link; /* keyed by the hash of its name */
 	const struct definition *definition;
 };
 
@@ -19,6 +20,7 @@ struct serialized_object {
 	struct handle handle;
 	struct code_object object;
 	struct code_symbol *symbols; /* one for each definition */
+	struct table names;
 	char file[];
 };
 
@@ -30,8 +32,10 @@ static hsa_status_t publish(struct serialized_object *serialized)
 		code_object_release(object);
 		return out_of_memory();
 	}
+	serialized->names = (struct table){ 0 };
 	for (size_t i = 0; i < object->definition_count; i++) {
 		serialized->symbols[i].definition = &object->definitions[i];
+		table_insert(&serialized->names, &serialized->symbols[i].link, name_hash(object->definitions[i].name));
 		handle_publish(&serialized->symbols[i].handle, HANDLE_CODE_SYMBOL);
 	}
 	handle_publish(&serialized->handle, HANDLE_CODE_OBJECT);
@@ -93,6 +97,7 @@ void serialized_object_destroy(struct serialized_object *serialized)
 	handle_withdraw(&serialized->handle);
 	for (size_t i = 0; i < serialized->object.definition_count; i++)
 		handle_withdraw(&serialized->symbols[i].handle);
+	table_clear(&serialized->names, NULL);
 	code_object_release(&serialized->object);
 	free(serialized);
 }
@@ -178,9 +183,11 @@ hsa_status_t hsa_code_object_get_symbol_from_name(hsa_code_object_t code_object,
 		return status;
 	if (!symbol_name || !symbol)
 		return fail_null(symbol_name ? "symbol" : "symbol_name");
-	for (size_t i = 0; i < serialized->object.definition_count; i++) {
-		if (strcmp(serialized->object.definitions[i].name, symbol_name) == 0) {
-			symbol->handle = handle_value(&serialized->symbols[i].handle);
+	for (struct table_link *link = table_find(&serialized->names, name_hash(symbol_name)); link;
+	     link = table_find_next(link)) {
+		const struct code_symbol *found = container_of(link, struct code_symbol, link);
+		if (strcmp(found->definition->name, symbol_name) == 0) {
+			symbol->handle = handle_value(&found->handle);
 			return refuse_module(module_name);
 		}
 	}

@@ -10,6 +10,10 @@ tandem_cmocka_test(compiler_printf_buffer SOURCES test_printf_buffer.c ${PROJECT
 tandem_cmocka_test(compiler_source SOURCES test_source.c LIBRARIES compiler_test_support)
 tandem_cmocka_test(compiler_cache SOURCES test_cache.c LIBRARIES compiler_test_support LABELS sanitize)
 tandem_cmocka_test(compiler_link SOURCES test_link.c LIBRARIES compiler_test_support PkgConfig::elf LABELS sanitize)
+tandem_cmocka_test(compiler_limits SOURCES test_limits.c LIBRARIES compiler_test_support)
+tandem_cmocka_test(compiler_wide_source SOURCES test_wide_source.c LIBRARIES test_opencl DEVICES cpu gfx90c)
+tandem_cmocka_test(compiler_c11_operators SOURCES test_c11_operators.c EMBED c11_operators.cl LIBRARIES test_opencl
+	DEVICES cpu gfx801 gfx90c gfx1151)
 
 add_subdirectory(builtins)
 add_subdirectory(host)

@@ -40,6 +40,21 @@ expect 1 'cannot write absent/k.co' k.cl -o absent/k.co
 expect 1 'main.co is not an object or library' main.co -o k.co
 expect 1 'f.o was made for another target' --target host f.o -o k.co
 expect 2 'would overwrite the input' k.cl -o ./k.cl
+expect 2 'would overwrite the input' - -o k.cl <./k.cl
+for _ in compiled cached; do
+	expect 2 'would overwrite the input my kernels/name.h' -c 'my kernels/main.cl' -o 'my kernels/name.h'
+done
+grep -q beside_the_source 'my kernels/name.h'
+
+# The program comes from the cache, so only the output meets the limit.
+expect 0 '' k.cl -o k.co
+cp k.co good.co
+(ulimit -f 1 && expect 1 'cannot write k.co: File too large' k.cl -o k.co)
+cmp k.co good.co
+echo 'an earlier line' >log
+"$tandem" cc --target gfx90c k.cl -o /dev/stdout >>log
+cat <(echo 'an earlier line') good.co | cmp - log
+
 expect 2 'no output file' k.cl
 expect 2 "unknown option '-x'" -x k.cl -o k.co
 expect 0 'Usage: tandem cc' --help

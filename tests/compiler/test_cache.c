@@ -109,14 +109,112 @@ static void notices_a_new_header_earlier_on_the_path(void **state)
 	expect_from(COMPILED, NAMED_BY_HEADER, "-I early -I late/", "lemon");
 }
 
-static void compiles_again_what_may_differ_each_time(void **state)
+static void point_link(const char *link, const char *target)
+{
+	unlink(link);
+	assert_int_equal(symlink(target, link), 0);
+}
+
+static void notices_a_link_that_leads_elsewhere(void **state)
 {
 	(void)state;
-	static const char source[] = "#if __has_include(\"x.h\")\nkernel void found(void) {}\n"
-	                             "#else\nkernel void absent(void) {}\n#endif\n";
-	expect_from(COMPILED, source, NULL, "absent");
-	write_text_file("x.h", "");
-	expect_from(COMPILED, source, NULL, "found");
+	/* At first clang skips the link, as a header that it has seen. */
+	static const char source[] = "#include \"apple.h\"\n#include \"link #$1.h\"\nkernel void NAME(void) {}\n";
+	write_text_file("apple.h", "#pragma once\n#define NAME apple\n");
+	write_text_file("lemon.h", "#define NAME lemon\n");
+	point_link("link #$1.h", "apple.h");
+	expect_from(COMPILED, source, NULL, "apple");
+	expect_from(CACHED, source, NULL, "apple");
+	point_link("link #$1.h", "lemon.h");
+	expect_from(COMPILED, source, NULL, "lemon");
+}
+
+static void notices_a_new_header_beside_its_includer(void **state)
+{
+	(void)state;
+	assert_int_equal(mkdir("outer", S_IRWXU), 0);
+	write_text_file("name.h", "#include \"outer//middle.h\"\n");
+	write_text_file("outer/middle.h", "#include \"inner.h\"\n");
+	write_text_file("inner.h", "#define NAME apple\n");
+	expect_from(COMPILED, NAMED_BY_HEADER, NULL, "apple");
+	expect_from(CACHED, NAMED_BY_HEADER, NULL, "apple");
+	write_text_file("outer/inner.h", "#define NAME lemon\n");
+	expect_from(COMPILED, NAMED_BY_HEADER, NULL, "lemon");
+}
+
+static void compiles_again_what_asks_for_a_file(void **state)
+{
+	(void)state;
+	static const char *const questions[] = {
+		"__has_include(\"x.h\")",
+		"__has_embed(\"x.h\")",
+		"__has_\\\ninclude(\"x.h\")",
+		"JOIN(__has_, include)(<x.h>)",
+		"OPTION",
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(questions); i++) {
+		char source[256];
+		snprintf(source, sizeof(source),
+		         "#define JOIN(a, b) a##b\n#if %s\nkernel void found(void) {}\n"
+		         "#else\nkernel void absent(void) {}\n#endif\n",
+		         questions[i]);
+		const char *options = !strcmp(questions[i], "OPTION") ? "-DOPTION=__has_include(<x.h>)" : NULL;
+		expect_from(COMPILED, source, options, "absent");
+		write_text_file("x.h", "1");
+		expect_from(COMPILED, source, options, "found");
+		assert_int_equal(unlink("x.h"), 0);
+	}
+}
+
+static void compiles_again_what_embeds_a_file_or_the_time(void **state)
+{
+	(void)state;
+	static const char embedding[] = "enum { LETTER =\n# embed \"text\"\n};\nvoid apple(void), lemon(void);\n"
+	                                "void f(void) { if (LETTER == 'a') apple(); else lemon(); }\n";
+	write_text_file("text", "a");
+	expect_from(COMPILED, embedding, "-w", "apple");
+	assert_int_equal(mkdir("elsewhere", S_IRWXU) | chdir("elsewhere"), 0);
+	write_text_file("text", "l");
+	expect_from(COMPILED, embedding, "-w", "lemon");
+
+	for (int i = 0; i < 2; i++)
+		expect_from(COMPILED, "constant char built[] = __TI\\\nME__;\n", NULL, "built");
+	/* Words alone do not count. */
+	for (enum origin origin = COMPILED; origin <= CACHED; origin++)
+		expect_from(origin, "kernel void embed(void) {} // __TIME__, #embed\n", NULL, "embed");
+}
+
+static void refuses_an_entry_under_another_key(void **state)
+{
+	(void)state;
+	char plain[PATH_MAX], other[PATH_MAX];
+	expect_from(COMPILED, "kernel void other(void) {}", NULL, "other");
+	assert_int_equal(count_files(ENTRIES, other), 1);
+	assert_int_equal(rename(other, "other"), 0);
+	expect_plain_kernel(COMPILED);
+	assert_int_equal(count_files(ENTRIES, plain), 1);
+	assert_int_equal(rename("other", plain), 0);
+	expect_plain_kernel(COMPILED);
+}
+
+static void trusts_only_what_is_this_users_alone(void **state)
+{
+	(void)state;
+	char path[PATH_MAX];
+	expect_plain_kernel(COMPILED);
+	assert_int_equal(count_files(ENTRIES, path), 1);
+	for (; strcmp(path, "cache") != 0; *strrchr(path, '/') = '\0') {
+		assert_int_equal(chmod(path, S_IRWXU | S_IWGRP), 0);
+		expect_plain_kernel(COMPILED);
+		assert_int_equal(chmod(path, S_IRWXU | S_IWOTH), 0);
+		expect_plain_kernel(COMPILED);
+		assert_int_equal(chmod(path, S_IRWXU), 0);
+		if (!chown(path, geteuid() + 1, -1)) { /* only root can */
+			expect_plain_kernel(COMPILED);
+			assert_int_equal(chown(path, geteuid(), -1), 0);
+		}
+		expect_plain_kernel(CACHED);
+	}
 }
 
 static void replaces_a_damaged_entry(void **state)
@@ -221,7 +319,12 @@ int main(void)
 		scratch_test(notices_a_changed_header),
 		scratch_test(notices_a_change_behind_a_system_header),
 		scratch_test(notices_a_new_header_earlier_on_the_path),
-		scratch_test(compiles_again_what_may_differ_each_time),
+		scratch_test(notices_a_link_that_leads_elsewhere),
+		scratch_test(notices_a_new_header_beside_its_includer),
+		scratch_test(compiles_again_what_asks_for_a_file),
+		scratch_test(compiles_again_what_embeds_a_file_or_the_time),
+		scratch_test(refuses_an_entry_under_another_key),
+		scratch_test(trusts_only_what_is_this_users_alone),
 		scratch_test(replaces_a_damaged_entry),
 		scratch_test(works_where_it_cannot_write),
 		scratch_test(removes_the_oldest_entries),

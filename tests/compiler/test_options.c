@@ -13,6 +13,14 @@ static void defines_macros_as_typed(void **state)
 	                "-DH(x)=(x*2) -DJ=' ' -DGONE -U GONE\n");
 }
 
+static void keeps_every_character_constant(void **state)
+{
+	(void)state;
+	expect_compiles(REQUIRE(A == 65) REQUIRE(B == 66) REQUIRE(C == 39) REQUIRE(D == 92) REQUIRE(E == 0)
+	                        REQUIRE(F == 34) REQUIRE(G == 68) REQUIRE(H == 12),
+	                "-DA='\\101' -D B='\\x42' -DC='\\'' -DD='\\\\' -DE='\\0' -DF='\"' -DG=('\\103'+1) -DH='12'");
+}
+
 static void finds_headers_in_folders_as_typed(void **state)
 {
 	(void)state;
@@ -81,7 +89,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		scratch_test(defines_macros_as_typed),      scratch_test(finds_headers_in_folders_as_typed),
 		scratch_test(accepts_the_standard_options), scratch_test(controls_warnings),
-		scratch_test(refuses_other_options),
+		scratch_test(refuses_other_options),        scratch_test(keeps_every_character_constant),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

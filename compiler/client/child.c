@@ -1,32 +1,12 @@
-#include "compiler/shared/child.h"
+#include "compiler/client/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/macros.h"
-
-int memory_file_create(struct blob contents)
-{
-	int file = memfd_create("tandem-compile", MFD_CLOEXEC);
-	if (file < 0)
-		return -errno;
-	int error = blob_write_fd(file, contents);
-	if (!error && lseek(file, 0, SEEK_SET))
-		error = -errno;
-	if (error)
-		close(file);
-	return error ? error : file;
-}
-
-int memory_file_read(int file, struct blob *contents)
-{
-	return lseek(file, 0, SEEK_SET) ? -errno : blob_read_fd(file, contents);
-}
 
 /* Goes by way of descriptors above them all, since a file may hold the number that another is to get. */
 static int plan_files(posix_spawn_file_actions_t *actions, const int *files, int count)

@@ -1,0 +1,195 @@
+/* A timer's signal looks at this process and its tool. Unlike an rlimit, that adds the two up, knows the cause, counts
+ * only memory that is in use, and notices a tool that waits for ever, as for a header that is a pipe. */
+#include "compiler/driver/limits.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "compiler/ir/text.h"
+#include "compiler/shared/message.h"
+
+#define DEFAULT_SECONDS 300
+#define DEFAULT_MEGABYTES 4096
+#define LOOKS_PER_SECOND 20
+#define MICROSECONDS_PER_SECOND 1000000
+/* LLVM's passes recurse along chains of values, even those of a program that clang parsed without recursion. Linux
+ * leaves at least 128 MB free below the stack. */
+#define OWN_STACK_BYTES (120 << 20)
+
+/* Fields of /proc/PID/stat, counted as in proc(5). */
+enum {
+	STAT_STATE = 3,
+	STAT_PARENT = 4,
+	STAT_FIRST_TIME = 14, /* user and system time, of the process and of the children that it waited for */
+	STAT_LAST_TIME = 17,
+	STAT_RESIDENT_PAGES = 24,
+};
+
+struct usage {
+	uint64_t parent, ticks, pages;
+	bool asleep;
+};
+
+static struct {
+	uint64_t ticks_per_second, page_bytes;
+	uint64_t seconds, megabytes;
+	const char *too_long, *too_large;
+	struct rlimit users_stack;
+} limits;
+
+static volatile struct {
+	pid_t process; /* set last */
+	char stat_path[sizeof("/proc/2147483647/stat")];
+	int files[2];
+} tool;
+
+void end_with_parent(pid_t parent)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	pid_t actual = getppid(); /* 0 if it is outside our namespace */
+	if (actual && actual != parent)
+		_exit(EXIT_FAILURE);
+}
+
+/* All zero if there is no such process. */
+static struct usage read_usage(const char *path)
+{
+	struct usage usage = { 0 };
+	char line[1024] = "";
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+	if (file < 0)
+		return usage;
+	const char *at = read(file, line, sizeof(line) - 1) > 0 ? strrchr(line, ')') : NULL;
+	close(file);
+	for (int field = STAT_STATE; at && (at = strchr(at, ' ')); field++) {
+		uint64_t value = strtoull(++at, NULL, 10);
+		if (field == STAT_STATE)
+			usage.asleep = *at == 'S';
+		else if (field == STAT_PARENT)
+			usage.parent = value;
+		else if (field >= STAT_FIRST_TIME && field <= STAT_LAST_TIME)
+			usage.ticks += value;
+		else if (field == STAT_RESIDENT_PAGES)
+			usage.pages = value;
+	}
+	return usage;
+}
+
+static noreturn void stop_build(const char *message)
+{
+	if (tool.process && !kill(tool.process, SIGKILL))
+		waitpid(tool.process, NULL, 0);
+	blob_write_fd(STDERR_FILENO, (struct blob){ (void *)message, strlen(message) });
+	_exit(EXIT_GAVE_UP);
+}
+
+/* Neither a stopped process nor one that waits for a core is asleep or gains ticks, so that time does not count. */
+static void check_usage(int signal)
+{
+	(void)signal;
+	static uint64_t idle_looks, earlier_ticks;
+	int saved_errno = errno;
+	struct usage own = read_usage("/proc/self/stat");
+	uint64_t ticks = own.ticks, bytes = own.pages * limits.page_bytes;
+	struct usage tools = tool.process ? read_usage((const char *)tool.stat_path) : (struct usage){ 0 };
+	if (tools.parent == (uint64_t)getpid()) {
+		ticks += tools.ticks;
+		bytes += tools.pages * limits.page_bytes;
+		idle_looks += tools.asleep && tools.ticks == earlier_ticks;
+		earlier_ticks = tools.ticks;
+		struct stat status;
+		for (size_t i = 0; i < ARRAY_SIZE(tool.files); i++)
+			bytes += fstat(tool.files[i], &status) ? 0 : status.st_size;
+	}
+	if (bytes >> 20 >= limits.megabytes)
+		stop_build(limits.too_large);
+	if (ticks / limits.ticks_per_second + idle_looks / LOOKS_PER_SECOND >= limits.seconds)
+		stop_build(limits.too_long);
+	errno = saved_errno;
+}
+
+static uint64_t parse_limit(const char *variable, const char *text, uint64_t otherwise)
+{
+	char *end;
+	long long value = strtoll(text, &end, 10);
+	if (*text && (*end || value <= 0))
+		give_up("%s is '%s', which is not a whole number above 0", variable, text);
+	return *text ? (uint64_t)value : otherwise;
+}
+
+/* Returns the limit as it was. */
+static struct rlimit raise_limit(int resource, rlim_t wanted)
+{
+	struct rlimit before = { 0 };
+	if (!getrlimit(resource, &before) && before.rlim_cur < wanted)
+		setrlimit(resource, &(struct rlimit){ MIN(wanted, before.rlim_max), before.rlim_max });
+	return before;
+}
+
+void limits_start(const char *seconds, const char *megabytes)
+{
+	/* Our files are in memory, and as many as the headers. The application chose its soft limits for its own. */
+	signal(SIGXFSZ, SIG_IGN);
+	raise_limit(RLIMIT_FSIZE, RLIM_INFINITY);
+	raise_limit(RLIMIT_NOFILE, RLIM_INFINITY);
+	limits.users_stack = raise_limit(RLIMIT_STACK, OWN_STACK_BYTES);
+
+	limits.ticks_per_second = sysconf(_SC_CLK_TCK);
+	limits.page_bytes = sysconf(_SC_PAGESIZE);
+	limits.seconds = parse_limit(SECONDS_VARIABLE, seconds, DEFAULT_SECONDS);
+	limits.megabytes = parse_limit(MEGABYTES_VARIABLE, megabytes, DEFAULT_MEGABYTES);
+	limits.too_long = text_format("error: the build passed its time limit of %lu seconds; %s sets another\n",
+	                              limits.seconds, SECONDS_VARIABLE);
+	limits.too_large = text_format("error: the build passed its memory limit of %lu MB; %s sets another\n",
+	                               limits.megabytes, MEGABYTES_VARIABLE);
+
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = check_usage, .sa_flags = SA_RESTART }, NULL);
+	struct timeval period = { .tv_usec = MICROSECONDS_PER_SECOND / LOOKS_PER_SECOND };
+	setitimer(ITIMER_REAL, &(struct itimerval){ period, period }, NULL);
+}
+
+void limits_watch_tool(pid_t process, int output, int messages)
+{
+	tool.process = 0;
+	snprintf((char *)tool.stat_path, sizeof(tool.stat_path), "/proc/%d/stat", process);
+	tool.files[0] = output;
+	tool.files[1] = messages;
+	tool.process = process;
+}
+
+void limits_restore_for_tool(void)
+{
+	/* Clang's time grows with the square of the nesting, so more stack would only put off the refusal. */
+	setrlimit(RLIMIT_STACK, &limits.users_stack);
+	/* A program can overflow that stack, and should not leave a core file for it. */
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+}
+
+void give_up(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	fputs("error: ", stderr);
+	vfprintf(stderr, format, arguments);
+	fputc('\n', stderr);
+	va_end(arguments);
+	_exit(EXIT_GAVE_UP);
+}
+
+void give_up_on_file(int error)
+{
+	if (error == -EFBIG)
+		_exit(EXIT_FILE_TOO_LARGE);
+	give_up("cannot use a file in memory: %s", strerror(-error));
+}
