@@ -70,12 +70,6 @@ static inline uint32_t chip_generation(const struct chip *chip)
 	return chip->version / 10000;
 }
 
-/* LLVM cannot disassemble gfx7. */
-static inline bool chip_runs_kernels(const struct chip *chip)
-{
-	return chip_generation(chip) >= 8;
-}
-
 static inline uint32_t chip_waves_per_cu(const struct chip *chip)
 {
 	return chip->simds_per_cu * chip->waves_per_simd;

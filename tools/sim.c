@@ -62,9 +62,8 @@ static void print_list(void)
 {
 	puts("Chips (--gpu):");
 	for (const struct chip *chip = chips; chip->name; chip++)
-		printf("  %-9s%-27s%2u CUs, %s%s%s\n", chip->name, chip->product, chip->cus,
-		       chip_generation(chip) >= 10 ? "wave32 and wave64" : "wave64", chip->has_xnack ? ", XNACK" : "",
-		       chip_runs_kernels(chip) ? "" : ", runs no kernels");
+		printf("  %-9s%-27s%2u CUs, %s%s\n", chip->name, chip->product, chip->cus,
+		       chip_generation(chip) >= 10 ? "wave32 and wave64" : "wave64", chip->has_xnack ? ", XNACK" : "");
 	puts("\nDrivers (--driver):");
 	for (const struct driver *driver = drivers; driver->name; driver++)
 		printf("  %-17sKFD 1.%u; %s\n", driver->name, driver->kfd_minor, driver->description);

@@ -132,12 +132,6 @@ static bool has_core(const struct packet *packet)
 	struct gpu *gpu = packet->queue->gpu;
 	if (gpu->core)
 		return true;
-	if (!chip_runs_kernels(session.chip))
-		return packet_reject(
-		        packet, RULE_INSTRUCTION, QUEUE_ERROR_CODE_OBJECT,
-		        "the virtual %s cannot run kernels, since LLVM cannot decode its machine code; it models "
-		        "the driver, doorbells and barrier packets",
-		        session.chip->name);
 	if (*gpu->core_problem)
 		return packet_reject(packet, RULE_INSTRUCTION, QUEUE_ERROR_CODE_OBJECT, "%s", gpu->core_problem);
 	gpu->wants_core = true;

@@ -23,8 +23,9 @@ static const struct instruction_set {
 	const char *prefix, *decoded_as;
 	enum family family;
 } instruction_sets[] = {
-	{ "gfx801", "gfx801", GFX8 },   { "gfx90", "gfx902", GFX9 },    { "gfx101", "gfx1013", GFX10 },
-	{ "gfx103", "gfx1035", GFX10 }, { "gfx110", "gfx1103", GFX11 }, { "gfx115", "gfx1151", GFX11 },
+	{ "gfx700", "gfx700", GFX7 },   { "gfx801", "gfx801", GFX8 },   { "gfx90", "gfx902", GFX9 },
+	{ "gfx101", "gfx1013", GFX10 }, { "gfx103", "gfx1035", GFX10 }, { "gfx110", "gfx1103", GFX11 },
+	{ "gfx115", "gfx1151", GFX11 },
 };
 
 static const struct instruction_set *instruction_set_of(const char *chip)

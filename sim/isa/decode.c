@@ -32,6 +32,7 @@ static const struct rename renames[] = {
 	{ "_dot2acc_", "_dot2_" },
 	{ "_dot4c_", "_dot4_" },
 	/* gfx10 */
+	{ "v_mul_lo_i32", "v_mul_lo_u32" },
 	{ "_nc_", "_" },
 	{ "_add_co_ci_", "_addc_co_" },
 	{ "_sub_co_ci_", "_subb_co_" },
@@ -54,7 +55,15 @@ static const struct rename renames[] = {
 	{ "_cvt_pk_norm_", "_cvt_pknorm_" },
 };
 
-/* On gfx8 every 32-bit addition has a carry. */
+static const struct rename gfx7_renames[] = {
+	{ "v_add_i32", "v_add_u32" },
+	{ "v_sub_i32", "v_sub_u32" },
+	{ "v_subrev_i32", "v_subrev_u32" },
+	{ "v_cmps", "v_cmp" }, /* they differ only in an exception that is not
+	                                                              raised */
+};
+
+/* Up to gfx8 every 32-bit addition has a carry. */
 static const struct rename gfx8_renames[] = {
 	{ "v_add_u32", "v_add_co_u32" },       { "v_addc_u32", "v_addc_co_u32" },
 	{ "v_sub_u32", "v_sub_co_u32" },       { "v_subb_u32", "v_subb_co_u32" },
@@ -150,7 +159,9 @@ static const char *decode_one(struct decoder *decoder, struct instruction *instr
 	if (!syntax_parse(&decoder->syntax, text))
 		return "so many operands";
 	apply_renames(&decoder->syntax, renames, ARRAY_SIZE(renames));
-	if (decoder->family == GFX8)
+	if (decoder->family == GFX7)
+		apply_renames(&decoder->syntax, gfx7_renames, ARRAY_SIZE(gfx7_renames));
+	if (decoder->family <= GFX8)
 		apply_renames(&decoder->syntax, gfx8_renames, ARRAY_SIZE(gfx8_renames));
 	if (!decode_control(decoder) && !decode_scalar(decoder) && !decode_cross_lane(decoder) &&
 	    !decode_memory(decoder) && !decode_vector(decoder))

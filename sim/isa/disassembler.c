@@ -4,10 +4,18 @@
 #include <llvm-c/Disassembler.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "sim/isa/gfx7.h"
+#include "sim/isa/syntax.h"
 #include "util/config.h"
 #include "util/macros.h"
+
+struct disassembler {
+	LLVMDisasmContextRef context;
+	bool is_gfx7;
+};
 
 static struct {
 	__typeof__(LLVMCreateDisasmCPUFeatures) *create;
@@ -54,27 +62,62 @@ struct disassembler *disassembler_create(const char *chip, bool wave32, char *wh
 		snprintf(why, why_capacity, "cannot load LLVM to decode kernels: %s", llvm.failure);
 		return NULL;
 	}
-	const char *features = wave32 ? "+wavefrontsize32" : "+wavefrontsize64";
-	LLVMDisasmContextRef context = llvm.create("amdgcn-amd-amdhsa", chip, features, NULL, 0, NULL, NULL);
-	if (!context)
-		snprintf(why, why_capacity, "LLVM has no disassembler for %s", chip);
-	return context;
+	struct disassembler *disassembler = calloc(1, sizeof(*disassembler));
+	if (!disassembler) {
+		snprintf(why, why_capacity, "out of memory");
+		return NULL;
+	}
+	disassembler->is_gfx7 = after_prefix(chip, "gfx7") != NULL;
+	disassembler->context = llvm.create("amdgcn-amd-amdhsa", disassembler->is_gfx7 ? GFX7_LIKENESS_CHIP : chip,
+	                                    wave32 ? "+wavefrontsize32" : "+wavefrontsize64", NULL, 0, NULL, NULL);
+	if (disassembler->context)
+		return disassembler;
+	snprintf(why, why_capacity, "LLVM has no disassembler for %s", chip);
+	free(disassembler);
+	return NULL;
 }
 
 void disassembler_destroy(struct disassembler *disassembler)
 {
 	if (disassembler)
-		llvm.dispose(disassembler);
+		llvm.dispose(disassembler->context);
+	free(disassembler);
 }
 
-size_t disassemble(struct disassembler *disassembler, const void *code, size_t code_bytes, char *text,
-                   size_t text_capacity)
+static size_t print(LLVMDisasmContextRef context, const void *code, size_t code_bytes, char *text, size_t text_capacity)
 {
-	size_t size = llvm.disassemble(disassembler, (uint8_t *)code, code_bytes, 0, text, text_capacity);
+	size_t size = llvm.disassemble(context, (uint8_t *)code, code_bytes, 0, text, text_capacity);
 	if (size) {
 		text[strcspn(text, ";")] = '\0';
 		const char *start = text + strspn(text, " \t");
 		memmove(text, start, strlen(start) + 1);
 	}
 	return size;
+}
+
+static size_t print_gfx7(LLVMDisasmContextRef context, const void *code, size_t code_bytes, char *text,
+                         size_t text_capacity)
+{
+	uint32_t dwords[2] = { 0 };
+	memcpy(dwords, code, MIN(code_bytes, sizeof(dwords)));
+	struct gfx7_likeness likeness;
+	enum gfx7_verdict verdict = gfx7_translate(dwords, &likeness);
+	if (verdict == GFX7_ILLEGAL)
+		return 0;
+	if (verdict == GFX7_TRANSLATED) {
+		size_t size = print(context, likeness.code, sizeof(likeness.code), text, text_capacity);
+		if (!size || size - likeness.extra_bytes > code_bytes)
+			return 0;
+		if (gfx7_respell(&likeness, text, text_capacity))
+			return size - likeness.extra_bytes;
+	}
+	snprintf(text, text_capacity, ".long 0x%08x", dwords[0]);
+	return sizeof(*dwords);
+}
+
+size_t disassemble(struct disassembler *disassembler, const void *code, size_t code_bytes, char *text,
+                   size_t text_capacity)
+{
+	return (disassembler->is_gfx7 ? print_gfx7 : print)(disassembler->context, code, code_bytes, text,
+	                                                    text_capacity);
 }

@@ -2,7 +2,8 @@
 
 /* The generations of shader cores that are modelled. */
 enum family {
-	GFX8 = 8,
+	GFX7 = 7,
+	GFX8,
 	GFX9,
 	GFX10,
 	GFX11,

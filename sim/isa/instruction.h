@@ -67,7 +67,8 @@ struct memory_details {
 	struct operand resource; /* of a buffer */
 	int32_t offsets[2];
 	bool has_two_addresses, is_coherent, returns;
-	bool is_d16, is_high; /* the data is in one half of its register */
+	bool has_whole_address; /* of a buffer: 64 bits, added to the resource's base with no check of range */
+	bool is_d16, is_high;   /* the data is in one half of its register */
 };
 
 struct instruction {

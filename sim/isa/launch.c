@@ -24,7 +24,7 @@ static unsigned set_user_sgprs(struct wave *wave, const struct launch *launch)
 	const struct isa_dispatch *dispatch = launch->dispatch;
 	uint32_t private_bytes = (uint32_t)align_up(dispatch->private_segment_bytes, sizeof(uint32_t));
 	uint64_t flat_scratch = dispatch->scratch_location;
-	if (launch->family == GFX8)
+	if (launch->family <= GFX8)
 		flat_scratch = join_dwords((uint32_t)dispatch->scratch_location, private_bytes);
 	uint32_t resource[4];
 	scratch_resource_for_wave(wave, resource);
@@ -88,7 +88,7 @@ static void set_special_registers(struct wave *wave, const struct launch *launch
 	write_pair(wave, REG_PRIVATE_LIMIT, dispatch->scratch_aperture + UINT32_MAX);
 	wave->sgprs[REG_SCC] = 0;
 	/* M0 bounds the LDS there, so this is the value that shows a missing initialisation. */
-	if (launch->family == GFX8)
+	if (launch->family <= GFX8)
 		wave->sgprs[REG_M0] = 0;
 
 	uint32_t rsrc1 = launch->descriptor->rsrc1;

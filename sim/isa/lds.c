@@ -15,7 +15,7 @@ static bool check_offset(struct wave *wave, const struct memory_details *details
 		          details->bytes, offset, group->dispatch->group_segment_bytes);
 		return false;
 	}
-	if (group->family == GFX8 && details->space == SPACE_LDS && end > wave->sgprs[REG_M0]) {
+	if (group->family <= GFX8 && details->space == SPACE_LDS && end > wave->sgprs[REG_M0]) {
 		wave_stop(wave, ISA_WAVE_VIOLATION, "it accesses offset %u of LDS, but M0 limits it to %u bytes",
 		          offset, wave->sgprs[REG_M0]);
 		return false;

@@ -41,5 +41,7 @@ static bool has_literal_after_two_dwords(const uint32_t code[2])
 
 bool is_malformed(enum family family, const uint32_t code[2])
 {
+	if (family == GFX7)
+		return false; /* gfx7.c passes none of them on */
 	return has_reserved_sdwa_selector(code) || (family <= GFX9 && has_literal_after_two_dwords(code));
 }

@@ -177,10 +177,15 @@ static bool carry_out(struct wave *wave, const struct instruction *instruction, 
 {
 	const struct memory_details *details = &instruction->memory;
 	uint64_t base = read_scalar(wave, &instruction->sources[MEMORY_BASE]);
+	enum memory_space space = details->space;
+	if (details->has_whole_address) {
+		base += bit_field(read_pair(wave, details->resource.index), 0, ADDRESS_BITS);
+		space = SPACE_GLOBAL;
+	}
 	/* The scalar offset of a buffer is that of the whole wave, and is not interleaved. */
-	uint64_t lane_base = details->offsets[0] + (details->space == SPACE_BUFFER ? 0 : base);
+	uint64_t lane_base = details->offsets[0] + (space == SPACE_BUFFER ? 0 : base);
 	set_addresses(wave, instruction, lanes, lane_base, transfer);
-	switch (details->space) {
+	switch (space) {
 	case SPACE_FLAT:
 		return flat_transfer(wave, transfer, lanes);
 	case SPACE_SCRATCH:

@@ -213,6 +213,7 @@ static void decode_buffer_operands(struct decoder *decoder)
 	instruction->memory.resource = decode_source(decoder, TYPE_U32);
 	instruction->sources[MEMORY_BASE] = decode_source(decoder, TYPE_U32);
 	take_flag(&decoder->syntax, "offen"); /* without it the address is `off` */
+	instruction->memory.has_whole_address = take_flag(&decoder->syntax, "addr64");
 }
 
 static void decode_scalar_operands(struct decoder *decoder)
@@ -221,6 +222,8 @@ static void decode_scalar_operands(struct decoder *decoder)
 	instruction->result = decode_joint_data(decoder);
 	instruction->sources[MEMORY_BASE] = decode_source(decoder, TYPE_U64);
 	instruction->sources[MEMORY_ADDRESS] = decode_source(decoder, TYPE_U32);
+	if (decoder->family == GFX7)
+		instruction->sources[MEMORY_ADDRESS].constant *= sizeof(uint32_t);
 	instruction->execute = execute_scalar_memory;
 }
 

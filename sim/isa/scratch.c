@@ -33,7 +33,7 @@ bool scratch_assign(struct wave *wave, uint32_t slot)
 	enum family family = wave->group->family;
 	if (!dispatch->private_segment_bytes)
 		return true;
-	uint64_t base = dispatch->scratch_location + (family == GFX8 ? dispatch->hidden_private_base : 0);
+	uint64_t base = dispatch->scratch_location + (family <= GFX8 ? dispatch->hidden_private_base : 0);
 	wave->scratch.address = base + (uint64_t)slot * dispatch->scratch_wave_bytes;
 	/* The queue's slots may be larger, but that is luck. */
 	uint64_t asked = align_up((uint64_t)dispatch->private_segment_bytes * wave->lanes,
@@ -138,7 +138,7 @@ static bool scratch_transfer(struct wave *wave, struct transfer *transfer, uint6
 bool flat_scratch_transfer(struct wave *wave, struct transfer *transfer, uint64_t lanes)
 {
 	uint64_t base = read_pair(wave, REG_FLAT_SCRATCH);
-	if (wave->group->family == GFX8)
+	if (wave->group->family <= GFX8)
 		base = wave->group->dispatch->hidden_private_base + (base >> 32) * GFX8_FLAT_SCRATCH_UNIT;
 	return scratch_transfer(wave, transfer, lanes, base);
 }

@@ -52,16 +52,19 @@ bool syntax_parse(struct syntax *syntax, char *text)
 	return true;
 }
 
-bool syntax_rename(struct syntax *syntax, const char *from, const char *to)
+bool text_replace(char *text, size_t capacity, const char *from, const char *to)
 {
-	const char *old = syntax->mnemonic;
-	const char *found = strstr(old, from);
+	char *found = strstr(text, from);
 	if (!found)
 		return false;
-	char renamed[MAX_MNEMONIC_BYTES];
-	snprintf(renamed, sizeof(renamed), "%.*s%s%s", (int)(found - old), old, to, found + strlen(from));
-	memcpy(syntax->mnemonic, renamed, sizeof(renamed));
-	return true;
+	char rest[MAX_TEXT_BYTES];
+	snprintf(rest, sizeof(rest), "%s", found + strlen(from));
+	return snprintf(found, capacity - (found - text), "%s%s", to, rest) >= 0;
+}
+
+bool syntax_rename(struct syntax *syntax, const char *from, const char *to)
+{
+	return text_replace(syntax->mnemonic, sizeof(syntax->mnemonic), from, to);
 }
 
 const char *take_operand(struct syntax *syntax)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define MAX_TEXT_BYTES 256
@@ -27,7 +28,8 @@ struct syntax {
 /* Cuts up `text`, which must outlive `syntax`. False if it has too many parts. */
 bool syntax_parse(struct syntax *syntax, char *text);
 
-/* Replaces the first `from` in the mnemonic, and says whether there was one. */
+/* Each replaces the first `from`, in the text or the mnemonic, and says whether there was one. */
+bool text_replace(char *text, size_t capacity, const char *from, const char *to);
 bool syntax_rename(struct syntax *syntax, const char *from, const char *to);
 
 /* Each returns NULL, false or `absent` if the instruction has no such part. */

@@ -47,11 +47,6 @@ static void segments_come_from_the_packet(void)
 	assert_queue_error(packet, 1 << 29);
 }
 
-static void gfx700_runs_no_kernel(void)
-{
-	assert_queue_error(DISPATCH("store_version", 1, 0), 8);
-}
-
 static void errors_take_the_newer_route(void)
 {
 	struct {
@@ -304,7 +299,6 @@ const struct scenario dispatch_scenarios[] = {
 	SCENARIO(misaligned_parts, "", "error [layout]: the kernel descriptor", "the kernel's arguments",
 	         "the kernel's entry"),
 	SCENARIO(segments_come_from_the_packet, "", "error [segments]", "0 bytes of LDS", "0 bytes of scratch"),
-	SCENARIO(gfx700_runs_no_kernel, "--gpu gfx700", "error [instruction]", "gfx700 cannot run kernels"),
 	SCENARIO(errors_take_the_newer_route, "", "error [packet]"),
 	SCENARIO(packets_overlap_without_the_barrier_bit, "", NULL),
 	SCENARIO(read_index_proves_no_completion, "", NULL),

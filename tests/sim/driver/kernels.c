@@ -14,8 +14,6 @@ static Elf *open_code_object(int version)
 {
 	uint32_t number = node_property("gfx_target_version");
 	char path[PATH_MAX];
-	/* gfx700 refuses a dispatch before it looks at the code. */
-	number = MAX(number, 80001);
 	snprintf(path, sizeof(path), CODE_FOLDER "/gfx%u%u%x.%d.co", number / 10000, number / 100 % 100, number % 100,
 	         version);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);

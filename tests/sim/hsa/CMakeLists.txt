@@ -16,7 +16,7 @@ function(runtime_test runtime target driver)
 	else()
 		set(command ${program} rocr)
 	endif()
-	if(NOT chip STREQUAL "gfx700")
+	if(runtime STREQUAL "tandem" OR NOT chip STREQUAL "gfx700") # ROCr refuses its code objects
 		list(APPEND command ${code_folder}/${target}.1.co ${code_folder}/${target}.2.co)
 	endif()
 	tandem_test(sim_on_${runtime}.${target}.${driver} ${ARGN}
@@ -28,7 +28,8 @@ foreach(runtime rocr tandem)
 	runtime_test(${runtime} gfx90c linux-6.1)
 	runtime_test(${runtime} gfx90c mainline)
 	runtime_test(${runtime} gfx801 linux-6.1)
-	runtime_test(${runtime} gfx700 linux-6.1-iommu)
+	# gfx700 passes over the traps of plain clang.
+	runtime_test(${runtime} gfx700 linux-6.1-iommu ENVIRONMENT TEST_SKIP=trap)
 endforeach()
 
 # What is skipped here is ROCr 5.2.3's own doing: see docs/virtual-apu.md.
@@ -39,7 +40,8 @@ runtime_test(rocr gfx801 linux-6.1-iommu ENVIRONMENT TEST_SKIP=reload)
 runtime_test(rocr gfx902 linux-6.1-iommu ENVIRONMENT TEST_SKIP=reload,trap)
 
 runtime_test(tandem gfx90c linux-6.12 LABELS sanitize)
-foreach(target gfx700 gfx801 gfx1035 gfx1035-wave64 gfx1103 gfx1103-wave64 gfx1151)
+runtime_test(tandem gfx700 linux-6.12 ENVIRONMENT TEST_SKIP=trap)
+foreach(target gfx801 gfx1035 gfx1035-wave64 gfx1103 gfx1103-wave64 gfx1151)
 	runtime_test(tandem ${target} linux-6.12)
 endforeach()
 runtime_test(tandem gfx801 linux-6.1-iommu)

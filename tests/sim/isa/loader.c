@@ -12,6 +12,7 @@
 
 #define PAGE_BYTES 4096
 #define CLANG_FOR_GPU TANDEM_CLANG " -target amdgcn-amd-amdhsa -nogpulib -mcode-object-version=5"
+#define KEEP_DENORMALS "-Xclang -fdenormal-fp-math-f32=ieee" /* clang's default for gfx700 flushes them */
 #define LINK_LIBRARY(name) " -Xclang -mlink-builtin-bitcode -Xclang " DEVICE_LIBRARIES "/" name
 
 static int run_clang(const char *command, const char *prelude, const char *source)
@@ -100,7 +101,7 @@ void machine_load_opencl(struct machine *machine, const char *source, const char
 	                     "constant bool __oclc_wavefrontsize64 = %d, __oclc_correctly_rounded_sqrt32 = 1,\n"
 	                     "__oclc_daz_opt = 0, __oclc_finite_only_opt = 0, __oclc_unsafe_math_opt = 0;\n#line 1\n",
 	                     machine->target->family * 1000, machine->target->lanes == 64) > 0);
-	assert_true(asprintf(&all_options, "-x cl -cl-std=CL2.0 -O2 -w %s %s",
+	assert_true(asprintf(&all_options, "-x cl -cl-std=CL2.0 -O2 -w " KEEP_DENORMALS " %s %s",
 	                     LINK_LIBRARY("opencl.bc") LINK_LIBRARY("ocml.bc") LINK_LIBRARY("ockl.bc"), options) > 0);
 	build(machine, all_options, prelude, source);
 	free(prelude);

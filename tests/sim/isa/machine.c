@@ -11,11 +11,12 @@
 #define MAX_ROUNDS 2000
 
 const struct target targets[] = {
-	{ "gfx801", "gfx801", 8, 64 },           { "gfx902", "gfx902", 9, 64 },
-	{ "gfx90c", "gfx90c", 9, 64 },           { "gfx1035", "gfx1035", 10, 32 },
-	{ "gfx1035.wave64", "gfx1035", 10, 64 }, { "gfx1103", "gfx1103", 11, 32 },
-	{ "gfx1103.wave64", "gfx1103", 11, 64 }, { "gfx1151", "gfx1151", 11, 32 },
-	{ "gfx1151.wave64", "gfx1151", 11, 64 },
+	{ "gfx700", "gfx700", 7, 64 },    { "gfx801", "gfx801", 8, 64 },
+	{ "gfx902", "gfx902", 9, 64 },    { "gfx90c", "gfx90c", 9, 64 },
+	{ "gfx1013", "gfx1013", 10, 32 }, { "gfx1013.wave64", "gfx1013", 10, 64 },
+	{ "gfx1035", "gfx1035", 10, 32 }, { "gfx1035.wave64", "gfx1035", 10, 64 },
+	{ "gfx1103", "gfx1103", 11, 32 }, { "gfx1103.wave64", "gfx1103", 11, 64 },
+	{ "gfx1151", "gfx1151", 11, 32 }, { "gfx1151.wave64", "gfx1151", 11, 64 },
 };
 const size_t target_count = ARRAY_SIZE(targets);
 
@@ -117,7 +118,7 @@ void machine_destroy(struct machine *machine)
 
 static void prepare_scratch(struct machine *machine)
 {
-	static const uint32_t word3_by_family[] = { [8] = 0x00ea4fac, 0x00ea4fac, 0x21814fac, 0x20814fac };
+	static const uint32_t word3_by_family[] = { [7] = 0x00ea4fac, 0x00ea4fac, 0x00ea4fac, 0x21814fac, 0x20814fac };
 	enum {
 		GFX8_LOCATION = 0x30000
 	};
@@ -128,7 +129,7 @@ static void prepare_scratch(struct machine *machine)
 	free(machine->scratch);
 	machine->scratch = aligned_alloc(1024, bytes);
 	uint64_t base = (uintptr_t)machine->scratch;
-	dispatch->scratch_location = family == 8 ? GFX8_LOCATION : base;
+	dispatch->scratch_location = family <= 8 ? GFX8_LOCATION : base;
 	dispatch->hidden_private_base = base - GFX8_LOCATION;
 	dispatch->scratch_resource[0] = (uint32_t)base;
 	dispatch->scratch_resource[1] = (uint32_t)(base >> 32) | 1u << (family == 11 ? 30 : 31);

@@ -11,6 +11,8 @@ bool target_is_in(const struct target *target, unsigned set)
 {
 	if ((set & ONLY_GFX115) && strcmp(target->chip, "gfx1151") != 0)
 		return false;
+	if ((set & HAS_DOT_PRODUCTS) && !strcmp(target->chip, "gfx1013"))
+		return false;
 	return (set & 1u << target->family) && !(set & (target->lanes == 32 ? ONLY_WAVE64 : ONLY_WAVE32));
 }
 

@@ -20,8 +20,12 @@
 .macro finish name
 	all_lanes
 	v_lshlrev_b32 v12, 2, v15
-	.if FAMILY == 8
-		v_add_u32 v12, vcc, s20, v12
+	.if FAMILY <= 8
+		.if FAMILY == 7
+			v_add_i32 v12, vcc, s20, v12
+		.else
+			v_add_u32 v12, vcc, s20, v12
+		.endif
 		v_mov_b32 v13, s21
 		v_addc_u32 v13, vcc, 0, v13, vcc
 		flat_store_dword v[12:13], v1

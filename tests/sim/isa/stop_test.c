@@ -15,10 +15,10 @@ static const struct example {
 	{ ON_ALL, ISA_WAVE_UNSUPPORTED, "ds_write_b32 v0, v0 gds", "does not model gds" },
 	{ ON_ALL, ISA_WAVE_UNSUPPORTED, "s_sendmsg 7", "does not model message 7" },
 	{ ON_ALL, ISA_WAVE_VIOLATION, "v_mov_b32 v16, 0", "uses v16, but the kernel descriptor asks for 16" },
-	{ ON_GFX8 | FROM_GFX10, ISA_WAVE_VIOLATION, "s_mov_b32 m0, 20; v_movreld_b32 v1, v0", "uses v21" },
-	{ UP_TO_GFX9, ISA_WAVE_VIOLATION, "s_set_gpr_idx_on 20, gpr_idx(DST); v_mov_b32 v1, v0", "uses v21" },
+	{ UP_TO_GFX8 | FROM_GFX10, ISA_WAVE_VIOLATION, "s_mov_b32 m0, 20; v_movreld_b32 v1, v0", "uses v21" },
+	{ GFX8_AND_GFX9, ISA_WAVE_VIOLATION, "s_set_gpr_idx_on 20, gpr_idx(DST); v_mov_b32 v1, v0", "uses v21" },
 	{ ON_ALL, ISA_WAVE_VIOLATION, "s_mov_b32 m0, -1; ds_read_u8 v1, v0 offset:1000", "offset 1024 of LDS, but the packet's group_segment_size is 1024" },
-	{ ON_GFX8, ISA_WAVE_VIOLATION, "ds_read_u8 v1, v0", "M0 limits it to 0 bytes" },
+	{ UP_TO_GFX8, ISA_WAVE_VIOLATION, "ds_read_u8 v1, v0", "M0 limits it to 0 bytes" },
 	{ FROM_GFX9, ISA_WAVE_VIOLATION, "scratch_load_dword v1, v0, off", "private_segment_size is 0" },
 	{ ON_ALL, ISA_WAVE_PAGE_FAULT, "v_mov_b32 v1, 0; flat_load_dword v1, v[0:1]", "page fault" },
 	{ ON_ALL, ISA_WAVE_PAGE_FAULT, "s_mov_b64 s[4:5], 0; s_setpc_b64 s[4:5]", "cannot be fetched" },
@@ -97,6 +97,8 @@ static void traps_enter_the_handler(void **state)
 	};
 	(void)state;
 	for (const struct target *target = targets; target < targets + target_count; target++) {
+		if (target->family == 7)
+			continue; /* KFD gives it no handler */
 		struct machine *machine = machine_create(target);
 		uint32_t results[ISA_MAX_LANES];
 		load_snippets(machine, trap_snippets, ARRAY_SIZE(trap_snippets));
@@ -136,12 +138,12 @@ static void old_code_runs_until_invalidated(void **state)
 	machine_destroy(machine);
 }
 
-static void a_chip_that_llvm_cannot_decode_is_refused(void **state)
+static void an_unknown_chip_is_refused(void **state)
 {
 	(void)state;
 	char why[256];
-	assert_null(isa_core_create("gfx700", &(struct isa_bus){ 0 }, why, sizeof(why)));
-	assert_contains(why, "gfx700");
+	assert_null(isa_core_create("gfx600", &(struct isa_bus){ 0 }, why, sizeof(why)));
+	assert_contains(why, "gfx600");
 }
 
 int main(void)
@@ -150,7 +152,7 @@ int main(void)
 		cmocka_unit_test(examples_stop_and_say_why),
 		cmocka_unit_test(traps_enter_the_handler),
 		cmocka_unit_test(old_code_runs_until_invalidated),
-		cmocka_unit_test(a_chip_that_llvm_cannot_decode_is_refused),
+		cmocka_unit_test(an_unknown_chip_is_refused),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
