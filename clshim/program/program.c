@@ -67,14 +67,13 @@ cl_int copy_blob(const void *data, size_t size, struct blob *out)
 	return CL_SUCCESS;
 }
 
-/* Programs often count the closing NUL in, or give the size of their buffer. But text that has a NUL by its fourth byte
- * and then goes on is of wide characters, such as UTF-16, and the compiler needs all of it. */
+/* Programs often count the closing NUL in. If more text follows a NUL, as in UTF-16, the compiler gets all of it. */
 static size_t string_length(const char **strings, const size_t *lengths, cl_uint i)
 {
 	if (!lengths || !lengths[i])
 		return strlen(strings[i]);
 	size_t length = strnlen(strings[i], lengths[i]);
-	for (size_t at = length; length < sizeof(uint32_t) && at < MIN(lengths[i], sizeof(uint64_t)); at++)
+	for (size_t at = length; at < lengths[i]; at++)
 		if (strings[i][at])
 			return lengths[i];
 	return length;

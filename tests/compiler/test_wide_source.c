@@ -28,18 +28,25 @@ static void takes_utf16_of_either_order(void **state)
 	expect_builds(1, (const void *[]){ text }, &length);
 }
 
-static void ends_narrow_text_at_its_nul(void **state)
+static void drops_closing_nuls_but_no_text(void **state)
 {
 	(void)state;
-	static const char padded[64] = "\n", stale[] = KERNEL "\0what the buffer held before";
-	expect_builds(2, (const void *[]){ padded, stale }, (size_t[]){ sizeof(padded), sizeof(stale) });
+	static const char padded[64] = "\n", closed[] = KERNEL, split[] = KERNEL "\0kernel void more(void) {}";
+	expect_builds(2, (const void *[]){ padded, closed }, (size_t[]){ sizeof(padded), sizeof(closed) });
+
+	cl_program program = clCreateProgramWithSource(cl.context, 1, (const char *[]){ split }, (size_t[]){ sizeof(split) }, NULL);
+	assert_cl_error(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+	char log[256];
+	assert_cl(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_LOG, sizeof(log), log, NULL));
+	assert_non_null(strstr(log, "holds NUL bytes"));
+	assert_cl(clReleaseProgram(program));
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(takes_utf16_of_either_order),
-		cmocka_unit_test(ends_narrow_text_at_its_nul),
+		cmocka_unit_test(drops_closing_nuls_but_no_text),
 	};
 	return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }
