@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,9 +14,6 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "compiler/ir/text.h"
-#include "compiler/shared/message.h"
 
 #define DEFAULT_SECONDS 300
 #define DEFAULT_MEGABYTES 4096
@@ -174,17 +170,6 @@ void limits_restore_for_tool(void)
 	setrlimit(RLIMIT_STACK, &limits.users_stack);
 	/* A program can overflow that stack, and should not leave a core file for it. */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-}
-
-void give_up(const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	fputs("error: ", stderr);
-	vfprintf(stderr, format, arguments);
-	fputc('\n', stderr);
-	va_end(arguments);
-	_exit(EXIT_GAVE_UP);
 }
 
 void give_up_on_file(int error)

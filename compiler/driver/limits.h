@@ -2,9 +2,10 @@
 #pragma once
 
 #include <stdnoreturn.h>
-#include <sys/types.h>
+#include <unistd.h>
 
-#include "util/macros.h"
+#include "compiler/ir/text.h"
+#include "compiler/shared/message.h"
 
 /* Makes this process end when `parent` does, or now if it has. It holds across exec. */
 void end_with_parent(pid_t parent);
@@ -19,5 +20,5 @@ void limits_watch_tool(pid_t process, int output, int messages);
 void limits_restore_for_tool(void);
 
 /* These end the build, and its log tells the cause. `error` is the negative errno of a file in memory. */
-noreturn void give_up(const char *format, ...) PRINTF_LIKE(1, 2);
+#define give_up(...) (report_error(__VA_ARGS__), _exit(EXIT_GAVE_UP))
 noreturn void give_up_on_file(int error);

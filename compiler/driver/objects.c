@@ -1,8 +1,10 @@
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
+#include <llvm-c/Target.h>
 
 #include "compiler/driver/build.h"
+#include "compiler/ir/ir.h"
 #include "compiler/ir/older_bitcode.h"
 #include "compiler/shared/binary.h"
 
@@ -59,6 +61,41 @@ static LLVMModuleRef link_range(const struct build *build, size_t first, size_t 
 	return back && !LLVMLinkModules2(front, back) ? front : NULL;
 }
 
+static bool pass_alike(LLVMTargetDataRef layout, LLVMTypeRef given, LLVMTypeRef taken)
+{
+	return LLVMGetTypeKind(given) == LLVMGetTypeKind(taken) &&
+	       LLVMStoreSizeOfType(layout, given) == LLVMStoreSizeOfType(layout, taken);
+}
+
+static bool call_fits(LLVMTargetDataRef layout, LLVMValueRef call, LLVMValueRef function)
+{
+	LLVMTypeRef wanted = LLVMTypeOf(call), result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+	bool fits = LLVMGetNumArgOperands(call) == LLVMCountParams(function) &&
+	            (LLVMGetTypeKind(wanted) == LLVMVoidTypeKind || pass_alike(layout, wanted, result));
+	for (unsigned i = 0; fits && i < LLVMCountParams(function); i++)
+		fits = pass_alike(layout, LLVMTypeOf(LLVMGetOperand(call, i)), LLVMTypeOf(LLVMGetParam(function, i)));
+	return fits;
+}
+
+/* LLVM links a call to whatever has the name, and the function would then read other values than were passed. */
+static bool check_calls(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module) {
+		if (LLVMIsDeclaration(function))
+			continue;
+		for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
+			LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+			if (call && LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(function) &&
+			    !call_fits(LLVMGetModuleDataLayout(module), call, function))
+				return report_error(
+				        "%s is called with other types than it is defined with; its declarations "
+				        "differ, or its objects are from different versions of LLVM",
+				        ir_name(function));
+		}
+	}
+	return true;
+}
+
 LLVMModuleRef link_inputs(struct build *build)
 {
 	if (!build->request.input_count) {
@@ -69,5 +106,5 @@ LLVMModuleRef link_inputs(struct build *build)
 	struct input_flags flags = { .in_all = UINT32_MAX };
 	LLVMModuleRef whole = link_range(build, 0, build->request.input_count, &flags);
 	build->options.flags = (flags.in_any & ~RELAXATIONS) | (flags.in_all & RELAXATIONS);
-	return whole;
+	return whole && check_calls(whole) ? whole : NULL;
 }

@@ -152,8 +152,9 @@ void log_messages(struct blob messages)
 static const char *start_keeper(const int *files, size_t count)
 {
 	pid_t keeper = fork_for_this_build();
-	while (!keeper)
-		pause();
+	if (!keeper)
+		for (;;)
+			pause();
 	keepers = must_have(reallocarray(keepers, keeper_count + 1, sizeof(*keepers)));
 	keepers[keeper_count++] = keeper;
 	for (size_t i = 0; i < count; i++)

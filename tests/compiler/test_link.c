@@ -73,6 +73,26 @@ static void names_what_is_missing_or_doubled(void **state)
 	compile_result_free(&caller);
 }
 
+static void refuses_a_call_with_other_types(void **state)
+{
+	(void)state;
+	struct compile_result caller = object_of("int f(int a);\nkernel void k(global int *p) { *p = f(*p); }");
+	static const char *const definitions[] = {
+		"int f(long a) { return a; }",
+		"int f(float a) { return a; }",
+		"int f(int a, int b) { return b; }",
+		"void f(int a) {}",
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(definitions); i++) {
+		struct compile_result callee = object_of(definitions[i]);
+		const struct blob parts[] = { caller.output, callee.output };
+		struct compile_request request = link_request(COMPILE_LINK_EXECUTABLE, parts, ARRAY_SIZE(parts));
+		expect_refusal(&request, COMPILE_FAILED, "f is called with other types");
+		compile_result_free(&callee);
+	}
+	compile_result_free(&caller);
+}
+
 static void keeps_host_programs_from_the_c_library(void **state)
 {
 	(void)state;
@@ -133,6 +153,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		scratch_test(links_objects_and_libraries),
 		scratch_test(names_what_is_missing_or_doubled),
+		scratch_test(refuses_a_call_with_other_types),
 		scratch_test(keeps_host_programs_from_the_c_library),
 		scratch_test(keeps_the_programs_functions_apart_from_the_c_library),
 		scratch_test(refuses_objects_that_do_not_fit),

@@ -59,6 +59,7 @@ static void controls_warnings(void **state)
 	request.options = "-Werror";
 	expect_refusal(&request, COMPILE_FAILED, "error: incompatible pointer types");
 	expect_compiles(source, "-w");
+	expect_compiles(EMPTY_KERNEL, "-Wsystem-headers -Werror");
 }
 
 static void refuses_other_options(void **state)

@@ -34,7 +34,8 @@ static void drops_closing_nuls_but_no_text(void **state)
 	static const char padded[64] = "\n", closed[] = KERNEL, split[] = KERNEL "\0kernel void more(void) {}";
 	expect_builds(2, (const void *[]){ padded, closed }, (size_t[]){ sizeof(padded), sizeof(closed) });
 
-	cl_program program = clCreateProgramWithSource(cl.context, 1, (const char *[]){ split }, (size_t[]){ sizeof(split) }, NULL);
+	cl_program program =
+	        clCreateProgramWithSource(cl.context, 1, (const char *[]){ split }, (size_t[]){ sizeof(split) }, NULL);
 	assert_cl_error(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
 	char log[256];
 	assert_cl(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_LOG, sizeof(log), log, NULL));
