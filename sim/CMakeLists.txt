@@ -42,7 +42,7 @@ target_link_libraries(tandem_sim_device PRIVATE kfd_ioctl_header sim_isa sim_set
 tandem_place(tandem_sim_device lib/tandem)
 
 # It is preloaded into every process, shells and compilers too, and so is never built with a sanitizer.
-add_library(tandem_sim MODULE preload/preload.c)
+add_library(tandem_sim MODULE preload/inheritance.c preload/preload.c)
 set_target_properties(tandem_sim PROPERTIES OUTPUT_NAME tandem-sim C_VISIBILITY_PRESET hidden LINK_OPTIONS "")
 target_compile_options(tandem_sim PRIVATE -fno-sanitize=all)
 target_link_libraries(tandem_sim PRIVATE ${CMAKE_DL_LIBS})

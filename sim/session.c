@@ -34,7 +34,7 @@ bool session_join(const char *folder)
 		memcpy(&session.settings, file.data, file.size);
 		session.chip = settings_chip(&session.settings);
 		session.driver = &drivers[session.settings.driver];
-		snprintf(session.failed_path, sizeof(session.failed_path), "%s/" SESSION_FAILED, folder);
+		snprintf(session.folder, sizeof(session.folder), "%s", folder);
 	}
 	free(file.data);
 	return fits;
@@ -81,10 +81,12 @@ static PRINTF_LIKE(4, 0) void print(const char *kind, const char *name, const st
 	blob_write_fd(STDERR_FILENO, (struct blob){ message.text, message.length });
 }
 
-static void fail_run(void)
+static void fail_run(enum rule rule)
 {
+	char path[PATH_MAX];
+	snprintf(path, sizeof(path), "%s/" SESSION_ERRORS "/%s.XXXXXX", session.folder, rule_names[rule]);
 	/* If `tandem sim` cannot be told, this process's own status is the only way left. */
-	if (blob_write_file(session.failed_path, (struct blob){ "", 0 }) || session.settings.fail_fast)
+	if (!mkdtemp(path) || session.settings.fail_fast)
 		_exit(EXIT_RULE_BROKEN);
 }
 
@@ -113,7 +115,7 @@ void report_error(enum rule rule, const struct site *site, const char *format, .
 	print(allowed ? "allowed" : "error", rule_names[rule], site, format, arguments);
 	va_end(arguments);
 	if (!allowed)
-		fail_run();
+		fail_run(rule);
 }
 
 void report_warning(enum rule rule, const struct site *site, const char *format, ...)

@@ -11,7 +11,7 @@ struct session {
 	struct settings settings;
 	const struct chip *chip;
 	const struct driver *driver;
-	char failed_path[PATH_MAX];
+	char folder[PATH_MAX / 2];
 };
 
 /* Constant once session_join() has succeeded. */

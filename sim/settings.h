@@ -6,9 +6,14 @@
 
 #define SESSION_VARIABLE "TANDEM_SIM_FOLDER"
 #define SESSION_SETTINGS "settings" /* a struct settings */
-#define SESSION_FAILED "failed"     /* made by the first process that breaks a rule */
+#define SESSION_ERRORS "errors"     /* a folder with an entry RULE.XXXXXX for each error that was reported */
+#define SESSION_NO_GPU "no-gpu"     /* made by a process in which the virtual APU could not start */
 #define SESSION_PRELOAD "preload.so"
 #define SESSION_DEVICE "device.so"
+
+/* AddressSanitizer refuses any library ahead of it, lest that hide its malloc(), which ours does not. And its leak
+ * check may crash on the thread-local storage of libraries that are loaded late, as ours and LLVM are. */
+#define SESSION_ASAN_OPTIONS "verify_asan_link_order=0:intercept_tls_get_addr=0"
 
 /* The folder also holds these, in place of the machine's own. */
 #define KFD_NODE "/dev/kfd"

@@ -5,6 +5,7 @@ add_executable(tandem_command
 	cc.c
 	cli/cli.c
 	cli/facts.c
+	cli/relay.c
 	cli/spelling.c
 	info.c
 	main.c

@@ -4,24 +4,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "sim/launch/launch.h"
 #include "sim/profile.h"
-#include "tools/cli/child.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/relay.h"
 
 #define DEFAULT_CHIP "gfx90c"
-#define EXIT_BY_SIGNAL 128
 
 static const char usage[] =
         "Usage: tandem sim [OPTION...] [--] COMMAND [ARGUMENT...]\n"
         "\n"
         "Runs COMMAND above a virtual APU, with whichever HSA runtime it uses. Its output and exit status pass\n"
-        "through. If it breaks a rule of the hardware, a report says which, and a status of 0 becomes 86.\n"
+        "through. If it breaks a rule of the hardware, or the virtual APU cannot start in it, a report says so,\n"
+        "and a status of 0 becomes 86.\n"
         "\n"
         "Options:\n"
         "  --gpu CHIP           the APU to present (default " DEFAULT_CHIP ")\n"
@@ -160,89 +159,34 @@ static int settle_profile(struct request *request)
 	return EXIT_SUCCESS;
 }
 
-/* Holds back all but those of job control, so that none ends this process before it has removed its folder. */
-static void hold_signals(sigset_t *held, sigset_t *callers)
-{
-	sigfillset(held);
-	sigdelset(held, SIGTSTP);
-	sigdelset(held, SIGTTIN);
-	sigdelset(held, SIGTTOU);
-	sigdelset(held, SIGCONT);
-	sigprocmask(SIG_BLOCK, held, callers);
-	signal(SIGCHLD, SIG_DFL);
-}
-
-static bool is_from_terminal(const siginfo_t *info)
-{
-	return info->si_code == SI_KERNEL &&
-	       (info->si_signo == SIGINT || info->si_signo == SIGQUIT || info->si_signo == SIGWINCH);
-}
-
-/* Passes signals on. A terminal sends its own to the child too, but for the `early` ones, which came before it. */
-static int wait_for(pid_t child, const sigset_t *held, sigset_t early)
-{
-	int status;
-	while (waitpid(child, &status, WNOHANG) == 0) {
-		siginfo_t info;
-		if (sigwaitinfo(held, &info) < 0 || info.si_signo == SIGCHLD)
-			continue;
-		if (!is_from_terminal(&info) || sigismember(&early, info.si_signo))
-			kill(child, info.si_signo);
-		sigdelset(&early, info.si_signo);
-	}
-	return status;
-}
-
-/* Returns the child's wait status, or -1. */
-static int run_child(char **command, const sigset_t *held, const sigset_t *callers)
-{
-	sigset_t early;
-	sigpending(&early);
-	pid_t child = fork_dependent_child();
-	if (child == 0) {
-		sigprocmask(SIG_SETMASK, callers, NULL);
-		_exit(cli_exec(command));
-	}
-	return child < 0 ? -1 : wait_for(child, held, early);
-}
-
-/* Ends as the child did, but leaves no second core file. */
-static int die_by(int signal_number)
-{
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-	signal(signal_number, SIG_DFL);
-	sigset_t only;
-	sigemptyset(&only);
-	sigaddset(&only, signal_number);
-	sigprocmask(SIG_UNBLOCK, &only, NULL);
-	raise(signal_number);
-	return EXIT_BY_SIGNAL + signal_number;
-}
-
 static int simulate(const struct settings *settings, char **command)
 {
 	char library[PATH_MAX];
 	if (!cli_find_part(PREFIX_SIM, library))
 		return EXIT_FAILURE;
-	sigset_t held, callers;
-	hold_signals(&held, &callers);
+	/* So that no signal ends this process before it has removed its folder. */
+	sigset_t callers;
+	relay_hold_signals(&callers);
 	struct launch launch;
 	int error = launch_prepare(&launch, settings, library);
 	if (error)
 		return cli_error("cannot set up %s: %s", launch.folder, strerror(-error));
-	int status = run_child(command, &held, &callers);
+	int status = relay_run(command, &callers);
 	if (status < 0)
 		cli_error("cannot start %s: %s", command[0], strerror(errno));
-	bool broke_rule = launch_broke_rule(&launch);
+	bool broke_rule = launch_count_errors(&launch), lacked_gpu = launch_lacked_gpu(&launch);
 	launch_clean_up(&launch);
 
 	if (broke_rule)
 		cli_error("the program broke a rule of the hardware; see the reports above");
+	if (lacked_gpu)
+		cli_error("the program had no GPU, since the virtual APU could not start; see the reason above");
 	if (status < 0)
 		return EXIT_FAILURE;
 	if (WIFSIGNALED(status))
-		return die_by(WTERMSIG(status));
-	return broke_rule && WEXITSTATUS(status) == EXIT_SUCCESS ? EXIT_RULE_BROKEN : WEXITSTATUS(status);
+		return relay_die_by(WTERMSIG(status));
+	return (broke_rule || lacked_gpu) && WEXITSTATUS(status) == EXIT_SUCCESS ? EXIT_RULE_BROKEN
+	                                                                         : WEXITSTATUS(status);
 }
 
 int command_sim(int argc, char **argv)

@@ -1,10 +1,12 @@
 #include "sim/launch/launch.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sim/launch/topology.h"
@@ -13,10 +15,6 @@
 #define DEVICE_LIBRARY "libtandem-sim-device.so"
 #define PRELOAD_SEPARATORS " :"
 #define OPEN_FOLDERS 8
-
-/* AddressSanitizer refuses any library ahead of it, lest that hide its malloc(), which ours does not. And its leak
- * check may crash on the thread-local storage of libraries that are loaded late, as ours and LLVM are. */
-#define ASAN_DEFAULTS "verify_asan_link_order=0:intercept_tls_get_addr=0"
 
 static char *path_of(const struct launch *launch, const char *name, char path[PATH_MAX])
 {
@@ -65,7 +63,7 @@ static int set_variables(const struct launch *launch, const char *preload_librar
 	int error = join_into_variable("LD_PRELOAD", getenv("LD_PRELOAD"), preload_library);
 
 	if (!error)
-		error = join_into_variable("ASAN_OPTIONS", ASAN_DEFAULTS, getenv("ASAN_OPTIONS"));
+		error = join_into_variable("ASAN_OPTIONS", SESSION_ASAN_OPTIONS, getenv("ASAN_OPTIONS"));
 	return error ? error : join_into_variable(SESSION_VARIABLE, launch->folder, NULL);
 }
 
@@ -77,16 +75,37 @@ int launch_prepare(struct launch *launch, const struct settings *settings, const
 	char path[PATH_MAX];
 	struct blob contents = { (void *)settings, sizeof(*settings) };
 	if ((error = blob_write_file(path_of(launch, SESSION_SETTINGS, path), contents)) ||
+	    (error = mkdir(path_of(launch, SESSION_ERRORS, path), S_IRWXU) ? -errno : 0) ||
 	    (error = topology_write(launch->folder, settings)) || (error = link_libraries(launch, preload_library)) ||
 	    (error = set_variables(launch, preload_library)))
 		launch_clean_up(launch);
 	return error;
 }
 
-bool launch_broke_rule(const struct launch *launch)
+bool launch_find(struct launch *launch)
+{
+	const char *folder = getenv(SESSION_VARIABLE);
+	snprintf(launch->folder, sizeof(launch->folder), "%s", folder ? folder : "");
+	return *launch->folder;
+}
+
+size_t launch_count_errors(const struct launch *launch)
 {
 	char path[PATH_MAX];
-	return access(path_of(launch, SESSION_FAILED, path), F_OK) == 0;
+	DIR *errors = opendir(path_of(launch, SESSION_ERRORS, path));
+	if (!errors)
+		return 0;
+	size_t count = 0;
+	for (const struct dirent *entry; (entry = readdir(errors));)
+		count += entry->d_name[0] != '.';
+	closedir(errors);
+	return count;
+}
+
+bool launch_lacked_gpu(const struct launch *launch)
+{
+	char path[PATH_MAX];
+	return access(path_of(launch, SESSION_NO_GPU, path), F_OK) == 0;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)

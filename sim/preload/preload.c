@@ -14,27 +14,18 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "sim/preload/device.h"
+#include "sim/preload/inheritance.h"
+#include "sim/preload/interpose.h"
 #include "sim/settings.h"
 #include "util/macros.h"
 
 #define FOREIGN_GROUP 65534 /* nogroup */
-
-#define EXPORT __attribute__((visibility("default")))
-#define EXPORT_ALIAS(target) __attribute__((visibility("default"), alias(#target)))
-
-/* The definition that ours hides: libc's, or a sanitizer's. */
-#define NEXT(name)                                                                                                     \
-	({                                                                                                             \
-		static _Atomic(void *) found;                                                                          \
-		if (!found)                                                                                            \
-			found = dlsym(RTLD_NEXT, #name);                                                               \
-		(__typeof__(&(name)))found;                                                                            \
-	})
 
 static char session_folder[PATH_MAX / 2];
 static _Atomic(const struct device_ops *) device;
@@ -70,8 +61,39 @@ __attribute__((constructor)) static void start(void)
 	next_munmap = NEXT(munmap);
 }
 
+/* The program may well go on without a GPU, and succeed. This takes no descriptor, since there may be none left. */
+static void report_no_gpu(const char *what, const char *cause)
+{
+	int error = errno;
+	char path[PATH_MAX];
+	snprintf(path, sizeof(path), "%s/" SESSION_NO_GPU, folder());
+	fprintf(stderr, "tandem sim: cannot start the virtual APU: %s: %s\n", what, cause);
+	/* If `tandem sim` cannot be told, this process's own status is the only way left. */
+	if (mkdir(path, S_IRWXU) && errno != EEXIST)
+		_exit(EXIT_RULE_BROKEN);
+	errno = error;
+}
+
+/* After a failure on one of the driver's files. What the settings leave out or forbid is no surprise. */
+static void check_failure(const char *path)
+{
+	int error = errno;
+	char settings[PATH_MAX];
+	snprintf(settings, sizeof(settings), "%s/" SESSION_SETTINGS, folder());
+	if (error == EMFILE || error == ENFILE || error == ENOMEM)
+		report_no_gpu(path, strerror(error));
+	else if (faccessat(AT_FDCWD, settings, R_OK, AT_EACCESS))
+		report_no_gpu(settings, strerror(errno));
+	errno = error;
+}
+
 static void load_device(void)
 {
+	struct rlimit file_size;
+	if (!getrlimit(RLIMIT_FSIZE, &file_size) && file_size.rlim_cur != RLIM_INFINITY) {
+		report_no_gpu("ulimit -f", "its memory is a sparse file, which needs an unlimited size");
+		return;
+	}
 	char path[PATH_MAX];
 	snprintf(path, sizeof(path), "%s/" SESSION_DEVICE, folder());
 	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -79,7 +101,7 @@ static void load_device(void)
 	if (ops && ops->start(folder()))
 		device = ops;
 	else
-		fprintf(stderr, "tandem sim: cannot start the virtual APU: %s\n", ops ? "no settings" : dlerror());
+		report_no_gpu("its model", ops ? "cannot read the settings" : dlerror());
 }
 
 static int with_errno(int result)
@@ -136,11 +158,18 @@ static int open_path(int directory, const char *path, int flags, mode_t mode)
 {
 	char buffer[PATH_MAX];
 	const char *target = redirect(path, buffer);
+	int fd;
 	if (target != path && strcmp(path, KFD_NODE) == 0)
-		return open_device(DEVICE_NODE_KFD, target, flags);
-	if (target != path && strcmp(path, RENDER_NODE) == 0)
-		return open_device(DEVICE_NODE_RENDER, target, flags);
-	return directory == AT_FDCWD ? NEXT(open)(target, flags, mode) : NEXT(openat)(directory, target, flags, mode);
+		fd = open_device(DEVICE_NODE_KFD, target, flags);
+	else if (target != path && strcmp(path, RENDER_NODE) == 0)
+		fd = open_device(DEVICE_NODE_RENDER, target, flags);
+	else if (directory == AT_FDCWD)
+		fd = NEXT(open)(target, flags, mode);
+	else
+		fd = NEXT(openat)(directory, target, flags, mode);
+	if (fd < 0 && target != path)
+		check_failure(path);
+	return fd;
 }
 
 static mode_t mode_argument(int flags, va_list arguments)
@@ -175,13 +204,21 @@ EXPORT int __open_2(const char *path, int flags)
 EXPORT FILE *fopen(const char *path, const char *mode)
 {
 	char buffer[PATH_MAX];
-	return NEXT(fopen)(redirect(path, buffer), mode);
+	const char *target = redirect(path, buffer);
+	FILE *file = NEXT(fopen)(target, mode);
+	if (!file && target != path)
+		check_failure(path);
+	return file;
 }
 
 EXPORT DIR *opendir(const char *path)
 {
 	char buffer[PATH_MAX];
-	return NEXT(opendir)(redirect(path, buffer));
+	const char *target = redirect(path, buffer);
+	DIR *listing = NEXT(opendir)(target);
+	if (!listing && target != path)
+		check_failure(path);
+	return listing;
 }
 
 EXPORT int access(const char *path, int mode)
@@ -190,7 +227,10 @@ EXPORT int access(const char *path, int mode)
 	const char *target = redirect(path, buffer);
 	if (target != path && mode != F_OK && check_stand_in(target) == -EACCES)
 		return with_errno(-EACCES);
-	return NEXT(access)(target, mode);
+	int result = NEXT(access)(target, mode);
+	if (result && target != path)
+		check_failure(path);
+	return result;
 }
 
 EXPORT int stat(const char *path, struct stat *status)
@@ -198,6 +238,8 @@ EXPORT int stat(const char *path, struct stat *status)
 	char buffer[PATH_MAX];
 	const char *target = redirect(path, buffer);
 	int result = NEXT(stat)(target, status);
+	if (result && target != path)
+		check_failure(path);
 	if (result == 0 && target != path && lies_under(path, "/dev")) {
 		status->st_gid = status->st_mode & S_IRUSR ? getegid() : FOREIGN_GROUP;
 		status->st_uid = 0;
@@ -210,6 +252,7 @@ EXPORT int stat(const char *path, struct stat *status)
 EXPORT FILE *popen(const char *command, const char *mode)
 {
 	bool asks_for_driver = folder() && strcmp(command, "lsmod | grep amdgpu") == 0;
+	inheritance_restore();
 	return NEXT(popen)(asks_for_driver ? "echo amdgpu" : command, mode);
 }
 

@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@
 #define SIM "bin/tandem", "sim"
 
 static struct process process;
+static const char *self;
 
 static void rocminfo_lists_each_apu(void **state)
 {
@@ -83,6 +85,104 @@ static void an_inherited_alarm_reaches_the_command(void **state)
 	int status;
 	assert_int_equal(waitpid(child, &status, 0), child);
 	assert_int_equal(status, W_EXITCODE(0, SIGALRM));
+}
+
+/* Real-time signals do not merge, so each that is delivered counts. The second kind comes after all of the first. */
+static int count_signals_to_the_group(void)
+{
+	sigset_t both;
+	sigemptyset(&both);
+	sigaddset(&both, SIGRTMIN);
+	sigaddset(&both, SIGRTMIN + 1);
+	sigprocmask(SIG_BLOCK, &both, NULL);
+	for (int i = 0; i < 3; i++)
+		kill(0, SIGRTMIN);
+	kill(getppid(), SIGRTMIN);
+	kill(getppid(), SIGRTMIN + 1);
+	int count = 0;
+	struct timespec timeout = timespec_from_ns(TEST_TIMEOUT_NS);
+	while (sigtimedwait(&both, NULL, &timeout) == SIGRTMIN)
+		count++;
+	return count;
+}
+
+static const char *in_prefix(const char *part, char path[PATH_MAX])
+{
+	snprintf(path, PATH_MAX, "%s/%s", getenv("TEST_PREFIX"), part);
+	return path;
+}
+
+static void a_signal_to_the_group_comes_once(void **state)
+{
+	(void)state;
+	char tandem[PATH_MAX];
+	process_run(&process, COMMAND("setsid", "--wait", in_prefix("bin/tandem", tandem), "sim", self, "count"));
+	assert_exit_status(&process, 4);
+}
+
+static const char *const ways_to_start[] = { "execl", "execle", "execve", "execvp", "posix_spawn", "system" };
+
+static int start_info_without_variables(const char *way)
+{
+	char tandem[PATH_MAX], *const arguments[] = { tandem, "info", NULL }, *const none[] = { NULL };
+	in_prefix("bin/tandem", tandem);
+	clearenv();
+	pid_t child;
+	int status = EXIT_FAILURE;
+	if (!strcmp(way, "execl"))
+		execl(tandem, tandem, "info", NULL);
+	else if (!strcmp(way, "execle"))
+		execle(tandem, tandem, "info", NULL, (char *[]){ "LD_PRELOAD=libm.so.6", NULL });
+	else if (!strcmp(way, "execve"))
+		execve(tandem, arguments, none);
+	else if (!strcmp(way, "execvp"))
+		execvp(tandem, arguments);
+	else if (!strcmp(way, "posix_spawn") && !posix_spawn(&child, tandem, NULL, NULL, arguments, none))
+		waitpid(child, &status, 0);
+	else if (!setenv("TANDEM", tandem, true))
+		status = system(
+		        "\"$TANDEM\" info"); // NOLINT(cert-env33-c,bugprone-command-processor): it is what is tested
+	return status != 0;
+}
+
+static void the_gpu_stays_when_the_environment_is_cleared(void **state)
+{
+	(void)state;
+	char tandem[PATH_MAX];
+	static const char *const options[] = { "-i", "-uLD_PRELOAD", "-uTANDEM_SIM_FOLDER", "LD_PRELOAD=libm.so.6" };
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		process_run(&process, COMMAND(SIM, "env", options[i], in_prefix("bin/tandem", tandem), "info"));
+		assert_exit_status(&process, 0);
+		assert_contains(process.output, "GPU agent: gfx90c");
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(ways_to_start); i++) {
+		process_run(&process, COMMAND(SIM, self, ways_to_start[i]));
+		assert_exit_status(&process, 0);
+		assert_contains(process.output, "GPU agent: gfx90c");
+	}
+}
+
+static void a_gpu_that_cannot_start_fails_the_run(void **state)
+{
+	(void)state;
+	static const char *const obstacles[] = {
+		"trap '' XFSZ; ulimit -f 1000",
+		"ulimit -f 1000",
+		"ulimit -n 4",
+		"ulimit -n 5",
+		"ulimit -n 6",
+		"rm \"$TANDEM_SIM_FOLDER/device.so\"",
+		"TANDEM_SIM_FOLDER=$TANDEM_SIM_FOLDER/gone",
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(obstacles); i++) {
+		char script[256];
+		snprintf(script, sizeof(script), "%s; exec \"$TEST_PREFIX/bin/tandem\" info", obstacles[i]);
+		process_run(&process, COMMAND(SIM, "sh", "-c", script));
+		assert_exit_status(&process, 86);
+		assert_contains(process.errors, "cannot start the virtual APU");
+	}
+	process_run(&process, COMMAND(SIM, "sh", "-c", "ulimit -f 1000; env -i true"));
+	assert_exit_status(&process, 0);
 }
 
 static void callers_preload_stays_first(void **state)
@@ -222,14 +322,20 @@ static void bad_options_are_explained(void **state)
 	assert_exit_status(&process, 2);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	self = argv[0];
+	if (argc > 1)
+		return strcmp(argv[1], "count") ? start_info_without_variables(argv[1]) : count_signals_to_the_group();
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(rocminfo_lists_each_apu),
 		cmocka_unit_test(xnack_shows_in_the_isa),
 		cmocka_unit_test(output_and_status_pass_through),
 		cmocka_unit_test(signals_reach_the_command),
 		cmocka_unit_test(an_inherited_alarm_reaches_the_command),
+		cmocka_unit_test(a_signal_to_the_group_comes_once),
+		cmocka_unit_test(the_gpu_stays_when_the_environment_is_cleared),
+		cmocka_unit_test(a_gpu_that_cannot_start_fails_the_run),
 		cmocka_unit_test(callers_preload_stays_first),
 		cmocka_unit_test(nothing_is_left_behind),
 		cmocka_unit_test(no_signal_leaves_the_folder_behind),
