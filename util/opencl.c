@@ -61,18 +61,28 @@ cl_device_id opencl_find_device(cl_platform_id platform, cl_device_type type)
 	return gpu ? gpu : first_device(platform, CL_DEVICE_TYPE_CPU);
 }
 
+/* Frees `whole`. */
+static const char *keep_start(char *whole, cl_int error, char text[OPENCL_NAME_BYTES])
+{
+	snprintf(text, OPENCL_NAME_BYTES, "%s", whole && error == CL_SUCCESS ? whole : "");
+	free(whole);
+	return text;
+}
+
 const char *opencl_platform_text(cl_platform_id platform, cl_platform_info what, char text[OPENCL_NAME_BYTES])
 {
-	if (clGetPlatformInfo(platform, what, OPENCL_NAME_BYTES, text, NULL) != CL_SUCCESS)
-		text[0] = '\0';
-	return text;
+	size_t size = 0;
+	clGetPlatformInfo(platform, what, 0, NULL, &size);
+	char *whole = calloc(size + 1, 1);
+	return keep_start(whole, clGetPlatformInfo(platform, what, size, whole, NULL), text);
 }
 
 const char *opencl_device_text(cl_device_id device, cl_device_info what, char text[OPENCL_NAME_BYTES])
 {
-	if (clGetDeviceInfo(device, what, OPENCL_NAME_BYTES, text, NULL) != CL_SUCCESS)
-		text[0] = '\0';
-	return text;
+	size_t size = 0;
+	clGetDeviceInfo(device, what, 0, NULL, &size);
+	char *whole = calloc(size + 1, 1);
+	return keep_start(whole, clGetDeviceInfo(device, what, size, whole, NULL), text);
 }
 
 static void print_build_log(cl_program program, cl_device_id device)

@@ -24,7 +24,7 @@ cl_platform_id opencl_find_platform(const char *name);
  * `platform` searches all. */
 cl_device_id opencl_find_device(cl_platform_id platform, cl_device_type type);
 
-/* Each returns `text`, which is empty if the query fails. */
+/* Each returns `text`, which is empty if the query fails, and the start of an answer that is too long. */
 const char *opencl_platform_text(cl_platform_id platform, cl_platform_info what, char text[OPENCL_NAME_BYTES]);
 const char *opencl_device_text(cl_device_id device, cl_device_info what, char text[OPENCL_NAME_BYTES]);
 

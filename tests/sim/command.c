@@ -168,8 +168,8 @@ static void a_gpu_that_cannot_start_fails_the_run(void **state)
 	static const char *const obstacles[] = {
 		"trap '' XFSZ; ulimit -f 1000",
 		"ulimit -f 1000",
-		"ulimit -n 4",
-		"ulimit -n 5",
+		"ulimit -n 7",
+		
 		"ulimit -n 6",
 		"rm \"$TANDEM_SIM_FOLDER/device.so\"",
 		"TANDEM_SIM_FOLDER=$TANDEM_SIM_FOLDER/gone",

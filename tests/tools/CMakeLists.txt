@@ -3,6 +3,11 @@ tandem_cmocka_test(info_command SOURCES info.c LIBRARIES test_process PkgConfig:
 tandem_cmocka_test(bench_command SOURCES bench.c LIBRARIES test_process PkgConfig::jansson SERIAL)
 
 tandem_cmocka_test(stress_command SOURCES stress.c LIBRARIES test_process PkgConfig::jansson)
+add_library(named_platform MODULE named_platform.c)
+foreach(test test_bench_command test_stress_command)
+	target_compile_definitions(${test} PRIVATE NAMED_PLATFORM="$<TARGET_FILE:named_platform>")
+	add_dependencies(${test} named_platform)
+endforeach()
 tandem_test(stress_deadline COMMAND $<TARGET_FILE:test_stress_command> long LABELS long)
 set(stress $<TARGET_FILE:tandem_command> stress --seed 1)
 tandem_test(stress COMMAND ${stress} --duration 3s --device cpu DEVICES cpu)

@@ -38,11 +38,28 @@ static void a_row_with_a_baseline_has_a_ratio(void **state)
 	assert_null(strstr(tandem.output, "Kernel:"));
 }
 
+static void peers_are_found_and_named_whatever_their_bytes(void **state)
+{
+	(void)state;
+	static const char script[] =
+	        "top=$(mktemp -d); trap 'rm -r \"$top\"' EXIT; export XDG_DATA_HOME=\"$top/[data]\"; "
+	        "to=$XDG_DATA_HOME/tandem/peers/odd/etc/OpenCL/vendors; mkdir -p \"$to\"; "
+	        "printf '\\357\\273\\277%s \\r\\n' " NAMED_PLATFORM
+	        " >\"$to/odd.icd\"; echo /gone.so >\"$to/gone.icd\"; "
+	        "\"$TEST_PREFIX/bin/tandem\" bench --rounds 1 --only idle --json";
+	setenv("TEST_PLATFORM_NAME", "Größe\xae", true);
+	process_run(&tandem, COMMAND("sh", "-c", script));
+	assert_exit_status(&tandem, 0);
+	assert_contains(tandem.output, "\"name\": \"Größe\uFFFD OpenCL 1.2\"");
+	assert_contains(tandem.errors, "the driver '/gone.so' is left out");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_row_gives_right_results_and_a_figure),
 		cmocka_unit_test(a_row_with_a_baseline_has_a_ratio),
+		cmocka_unit_test(peers_are_found_and_named_whatever_their_bytes),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

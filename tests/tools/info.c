@@ -71,12 +71,21 @@ static void without_a_gpu_it_gives_the_cause_and_the_cure(void **state)
 	}
 }
 
+static void a_path_need_not_be_utf8(void **state)
+{
+	(void)state;
+	process_run(&tandem, COMMAND("sh", "-c", "XDG_CACHE_HOME=/caf\xe9 \"$TEST_PREFIX/bin/tandem\" info"));
+	assert_exit_status(&tandem, 0);
+	assert_contains(tandem.output, "/caf\uFFFD/tandem");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(json_describes_the_apu),
 		cmocka_unit_test(it_warns_where_kernels_cannot_be_stopped),
 		cmocka_unit_test(without_a_gpu_it_gives_the_cause_and_the_cure),
+		cmocka_unit_test(a_path_need_not_be_utf8),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

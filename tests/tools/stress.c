@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/support/process.h"
@@ -13,6 +14,7 @@
 #include "util/blob.h"
 
 #define STRESS(...) COMMAND("bin/tandem", "stress", __VA_ARGS__)
+#define QUICK_STRESS "tandem stress --only rectangles --duration 0"
 #define REPORT "stress-report.json"
 #define JUNIT "stress-junit.xml"
 
@@ -28,8 +30,7 @@ static int enter_folder(void **state)
 static int remove_folder(void **state)
 {
 	(void)state;
-	unlink(REPORT);
-	unlink(JUNIT);
+	process_run(&process, COMMAND("find", ".", "-mindepth", "1", "-delete"));
 	return rmdir(folder);
 }
 
@@ -77,6 +78,7 @@ static pid_t scenario_process(void)
 static pid_t start_two_scenarios(const char *duration)
 {
 	unlink(REPORT);
+	unlink(JUNIT);
 	process_start(&process,
 	              STRESS("--device", "cpu", "--only", "hsa-producers,rectangles", "--seed", "7", "--duration",
 	                     duration, "--report", REPORT, "--junit", JUNIT),
@@ -157,6 +159,7 @@ static void an_interrupted_run_still_reports(void **state)
 	assert_contains(process.output, "0 passed, 0 failed, 0 skipped, 2 not finished\n");
 	assert_true(report_says(0, "interrupted"));
 	check_file_contains(JUNIT, "<skipped message=\"not run\"/>");
+	check_file_contains(JUNIT, "<failure message=\"a signal ended the run early\"/>");
 }
 
 static void the_report_shows_what_was_running(void **state)
@@ -166,6 +169,91 @@ static void the_report_shows_what_was_running(void **state)
 	kill(process.pid, SIGKILL);
 	process_finish(&process);
 	assert_true(report_says(0, "running"));
+	check_file_contains(JUNIT, "tests=\"2\" failures=\"1\"");
+	check_file_contains(JUNIT, "name=\"hsa-producers\" time=\"0.000\"><failure message=\"it never ended");
+}
+
+static void run_script(const char *script)
+{
+	process_run(&process, COMMAND("bash", "-c", "PATH=$TEST_PREFIX/bin:$PATH; eval \"$0\"", script));
+}
+
+static mode_t mode_of(const char *path)
+{
+	struct stat status;
+	assert_int_equal(stat(path, &status), 0);
+	return status.st_mode & ACCESSPERMS;
+}
+
+static void the_record_of_a_crash_is_kept(void **state)
+{
+	(void)state;
+	static const char crashed[] =
+	        "{\"format_version\":1,\"scenarios\":[{\"name\":\"kill\",\"result\":\"running\"}]}";
+	assert_int_equal(blob_write_file("crash", (struct blob){ (void *)crashed, strlen(crashed) }), 0);
+	run_script("chmod 600 crash; echo older >crash.1; for i in 1 2; do " QUICK_STRESS
+	           " --report crash || exit; done");
+	assert_exit_status(&process, 0);
+	assert_contains(process.errors, "kept as 'crash.2'");
+	check_file_contains("crash", "\"passed\"");
+	check_file_contains("crash.1", "older");
+	check_file_contains("crash.2", crashed);
+	assert_int_equal(access("crash.3", F_OK), -1);
+	assert_int_equal(mode_of("crash"), 0600);
+	assert_int_equal(mode_of("crash.2"), 0600);
+}
+
+static void a_log_is_added_to_once(void **state)
+{
+	(void)state;
+	run_script("echo earlier >log; for to in /dev/stdout log; do " QUICK_STRESS " --junit $to >>log; done; "
+	           "grep -c -e '^earlier' -e '^<testsuite .*failures=\"0\"' -e '^1 passed' log; grep -c '^<?xml' log");
+	assert_string_equal(process.output, "5\n2\n");
+}
+
+static void a_run_that_cannot_start_leaves_no_earlier_success(void **state)
+{
+	(void)state;
+	run_script("for name in Tandem none; do " QUICK_STRESS " --platform $name --report " REPORT " --junit " JUNIT
+	           "; done");
+	assert_exit_status(&process, 1);
+	assert_true(report_says(0, "not run"));
+	check_file_contains(REPORT, "\"result\": \"failed\"");
+	check_file_contains(JUNIT, "<failure message=\"there is no such device\"/>");
+}
+
+static void a_broken_rule_fails_its_scenario(void **state)
+{
+	(void)state;
+	run_script("tandem sim -- tandem stress --seed 1 --duration 1s --destructive --only rectangles,faulting-kernel "
+	           "--report " REPORT " --junit " JUNIT);
+	assert_exit_status(&process, 86);
+	assert_true(report_says(0, "passed"));
+	assert_true(report_says(1, "failed"));
+	check_file_contains(JUNIT, "failures=\"1\"");
+}
+
+/* The platform has a device that can do nothing, so a scenario fails on it. */
+static void check_platform_name(const char *name, const char *in_json, const char *in_xml)
+{
+	setenv("TEST_PLATFORM_NAME", name, true);
+	run_script("OCL_ICD_VENDORS=" NAMED_PLATFORM " " QUICK_STRESS " --platform odd --report " REPORT
+	           " --junit " JUNIT);
+	assert_exit_status(&process, 1);
+	check_file_contains(JUNIT, in_xml);
+	json_t *report = json_load_file(REPORT, 0, NULL);
+	assert_string_equal(text_at(json_object_get(report, "machine"), "platform"), in_json);
+	process_run(&process, COMMAND("bash", "-c", "tandem() { printf %s \"$3\"; }; eval \"$0\"",
+	                              text_at(json_object_get(scenario_at(report, 0), "failure"), "repeat")));
+	assert_string_equal(process.output, name);
+	json_decref(report);
+}
+
+static void a_platform_keeps_its_name(void **state)
+{
+	(void)state;
+	check_platform_name("odd's <Größe> $(x)", "odd's <Größe> $(x)", "odd's &#60;Größe&#62; $(x)");
+	check_platform_name("odd\xae\\'\n\x01", "odd\uFFFD\\'\n\x01", "odd\uFFFD\\'&#10;\uFFFD");
 }
 
 static void a_gpu_is_put_at_risk_only_on_request(void **state)
@@ -196,6 +284,7 @@ static void mistakes_are_explained(void **state)
 	check_refusal(STRESS("atomics"), 2, "unexpected argument 'atomics'");
 	check_refusal(STRESS("--platform", "no such"), 1, "no OpenCL platform matches 'no such'");
 	check_refusal(STRESS("--report", "missing/report.json"), 1, "cannot write 'missing/report.json'");
+	check_refusal(STRESS("--report", "both", "--junit", "./both"), 1, "name the same file");
 	check_refusal(STRESS("--junit", "."), 1, "cannot write '.': Is a directory");
 }
 
@@ -217,6 +306,11 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_crash_is_a_result),
 		cmocka_unit_test(an_interrupted_run_still_reports),
 		cmocka_unit_test(the_report_shows_what_was_running),
+		cmocka_unit_test(the_record_of_a_crash_is_kept),
+		cmocka_unit_test(a_log_is_added_to_once),
+		cmocka_unit_test(a_run_that_cannot_start_leaves_no_earlier_success),
+		cmocka_unit_test(a_broken_rule_fails_its_scenario),
+		cmocka_unit_test(a_platform_keeps_its_name),
 		cmocka_unit_test(a_gpu_is_put_at_risk_only_on_request),
 		cmocka_unit_test(mistakes_are_explained),
 		cmocka_unit_test(the_list_marks_the_destructive),

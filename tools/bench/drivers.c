@@ -1,5 +1,6 @@
 #include "tools/bench/drivers.h"
 
+#include <ctype.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +19,8 @@ static void describe(struct driver *driver, cl_device_type type)
 {
 	opencl_select_driver(driver->library);
 	cl_platform_id platforms[OPENCL_MAX_PLATFORMS];
-	cl_device_id device = opencl_list_platforms(platforms) ? opencl_find_device(platforms[0], type) : NULL;
+	driver->answered = opencl_list_platforms(platforms);
+	cl_device_id device = driver->answered ? opencl_find_device(platforms[0], type) : NULL;
 	if (!device)
 		return;
 	opencl_device_text(device, CL_DEVICE_NAME, driver->device);
@@ -39,7 +41,13 @@ static bool add_driver(struct drivers *drivers, const char *library, cl_device_t
 		describe(driver, type);
 		_exit(0);
 	}
-	bool usable = pid > 0 && waitpid(pid, NULL, 0) == pid && driver->name[0];
+	int status = -1;
+	if (pid > 0)
+		waitpid(pid, &status, 0);
+	if (status || !driver->answered)
+		cli_error("the driver '%s' is left out: it does not load, or fails when asked for its devices",
+		          library);
+	bool usable = !status && driver->name[0];
 	bool is_tandem_again = drivers->count && !strcmp(driver->name, drivers->list[0].name);
 	bool added = usable && !is_tandem_again && drivers->count < MAX_DRIVERS;
 	if (added)
@@ -48,27 +56,49 @@ static bool add_driver(struct drivers *drivers, const char *library, cl_device_t
 	return added;
 }
 
-static void add_registered(struct drivers *drivers, const char *root, cl_device_type type)
+/* An editor may have added a byte order mark, blanks or a carriage return. */
+static char *library_in(char *text)
 {
-	char pattern[PATH_MAX + 64];
-	snprintf(pattern, sizeof(pattern), "%s/etc/OpenCL/vendors/*.icd", root);
+	static const char byte_order_mark[] = "\xef\xbb\xbf";
+	if (!strncmp(text, byte_order_mark, strlen(byte_order_mark)))
+		text += strlen(byte_order_mark);
+	text += strspn(text, " \t\r\n");
+	size_t length = strcspn(text, "\r\n");
+	while (length && isblank((unsigned char)text[length - 1]))
+		length--;
+	text[length] = '\0';
+	return text;
+}
+
+/* `folder` is a name, whatever characters it has, and `roots` a pattern below it. */
+static void add_registered(struct drivers *drivers, const char *folder, const char *roots, cl_device_type type)
+{
+	char pattern[2 * PATH_MAX], *end = pattern;
+	for (; *folder && end < pattern + PATH_MAX; folder++) {
+		if (strchr("\\*?[", *folder))
+			*end++ = '\\';
+		*end++ = *folder;
+	}
+	snprintf(end, pattern + sizeof(pattern) - end, "%s/etc/OpenCL/vendors/*.icd", roots);
 	glob_t files;
 	if (glob(pattern, 0, NULL, &files))
 		return;
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		struct blob text;
-		if (blob_read_file(files.gl_pathv[i], &text))
+		int error = blob_read_file(files.gl_pathv[i], &text);
+		if (error) {
+			cli_error("cannot read '%s': %s", files.gl_pathv[i], strerror(-error));
 			continue;
-		char *library = text.data;
-		library[strcspn(library, "\r\n")] = '\0';
-		add_driver(drivers, library, type);
-		free(library);
+		}
+		add_driver(drivers, library_in(text.data), type);
+		free(text.data);
 	}
 	globfree(&files);
 }
 
 bool drivers_find(struct drivers *drivers, cl_device_type type, bool with_peers)
 {
+	signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no status to collect */
 	char path[PATH_MAX];
 	if (!cli_find_part(PREFIX_ICD, path))
 		return false;
@@ -79,12 +109,11 @@ bool drivers_find(struct drivers *drivers, cl_device_type type, bool with_peers)
 	if (!with_peers)
 		return true;
 
-	add_registered(drivers, "", type);
+	add_registered(drivers, "", "", type);
 	const char *data = getenv("XDG_DATA_HOME"), *home = getenv("HOME");
 	if (data && *data)
-		snprintf(path, sizeof(path), "%s/tandem/peers/*", data);
-	else
-		snprintf(path, sizeof(path), "%s/.local/share/tandem/peers/*", home ? home : "");
-	add_registered(drivers, path, type);
+		add_registered(drivers, data, "/tandem/peers/*", type);
+	else if (home)
+		add_registered(drivers, home, "/.local/share/tandem/peers/*", type);
 	return true;
 }

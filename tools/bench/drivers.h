@@ -8,6 +8,7 @@
 #define MAX_DRIVERS 8
 
 struct driver {
+	bool answered; /* it has a platform, if perhaps no such device */
 	char library[PATH_MAX];
 	char name[OPENCL_NAME_BYTES]; /* of its platform */
 	char version[OPENCL_NAME_BYTES];

@@ -58,7 +58,7 @@ void print_comparison(const struct comparison *comparison)
 	for (size_t i = 0; i < comparison->contender_count; i++) {
 		const struct contender *contender = &comparison->contenders[i];
 		char text[LABEL_BYTES];
-		printf("  %-48.48s", label(row, contender, text));
+		printf("  %-48s", label(row, contender, text));
 		if (contender->failure[0]) {
 			printf(" failed: %s\n", contender->failure);
 			continue;
@@ -82,10 +82,10 @@ void print_summary(const struct comparison *comparisons, size_t count)
 static json_t *contender_json(const struct row *row, const struct contender *contender)
 {
 	char text[LABEL_BYTES];
+	json_t *name = cli_json_text(label(row, contender, text));
 	if (contender->failure[0])
-		return json_pack("{ss ss}", "name", label(row, contender, text), "failure", contender->failure);
-	return json_pack("{ss sf sf}", "name", label(row, contender, text), "median", contender->median, "p99",
-	                 contender->p99);
+		return json_pack("{so so}", "name", name, "failure", cli_json_text(contender->failure));
+	return json_pack("{so sf sf}", "name", name, "median", contender->median, "p99", contender->p99);
 }
 
 static json_t *comparison_json(const struct comparison *comparison)
@@ -95,9 +95,9 @@ static json_t *comparison_json(const struct comparison *comparison)
 	for (size_t i = 0; i < comparison->contender_count; i++)
 		json_array_append_new(results, contender_json(row, &comparison->contenders[i]));
 	char text[LABEL_BYTES];
-	return json_pack("{ss ss ss so ss? so?}", "name", row->name, "title", row->title, "unit",
+	return json_pack("{ss ss ss so so? so?}", "name", row->name, "title", row->title, "unit",
 	                 row->unit == UNIT_BYTES ? "bytes" : "ns", "results", results, "rival",
-	                 comparison->rival ? label(row, comparison->rival, text) : NULL, "ratio",
+	                 comparison->rival ? cli_json_text(label(row, comparison->rival, text)) : NULL, "ratio",
 	                 comparison->rival ? json_real(comparison->ratio) : NULL);
 }
 
@@ -107,9 +107,9 @@ void print_json_report(const struct bench_settings *settings, const struct compa
 	for (size_t i = 0; i < count; i++)
 		json_array_append_new(list, comparison_json(&comparisons[i]));
 	double mean = kernels_geometric_mean(comparisons, count);
-	json_t *report = json_pack("{si ss si so so?}", "format_version", REPORT_FORMAT_VERSION, "device",
-	                           settings->drivers.list[0].device, "rounds", settings->rounds, "rows", list,
-	                           "kernels_geometric_mean", mean ? json_real(mean) : NULL);
+	json_t *report = json_pack("{si so si so so?}", "format_version", REPORT_FORMAT_VERSION, "device",
+	                           cli_json_text(settings->drivers.list[0].device), "rounds", settings->rounds, "rows",
+	                           list, "kernels_geometric_mean", mean ? json_real(mean) : NULL);
 	cli_print_json(report);
 	json_decref(report);
 }

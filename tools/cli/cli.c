@@ -12,6 +12,7 @@
 #include "tools/cli/spelling.h"
 #include "util/clock.h"
 #include "util/opencl.h"
+#include "util/text.h"
 
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
@@ -157,6 +158,14 @@ bool cli_parse_duration(const char *what, const char *text, uint64_t *out_ns)
 	}
 	cli_usage_error("%s must be a time such as 200ms, 90s, 10m or 1h, not '%s'", what, text);
 	return false;
+}
+
+json_t *cli_json_text(const char *bytes)
+{
+	char *text = bytes ? text_as_utf8(bytes) : NULL;
+	json_t *json = json_string(text);
+	free(text);
+	return json;
 }
 
 void cli_print_json(const json_t *json)

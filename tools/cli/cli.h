@@ -29,6 +29,9 @@ bool cli_parse_device(const char *text, cl_device_type *out);
 bool cli_parse_number(const char *what, const char *text, uint64_t *out);
 bool cli_parse_duration(const char *what, const char *text, uint64_t *out_ns); /* 90, 1.5s, 200ms, 10m, 1h */
 
+/* A string for any bytes, or NULL for NULL. jansson's own functions give up on those that are not UTF-8. */
+json_t *cli_json_text(const char *bytes);
+
 /* To standard output, as every --json does. */
 void cli_print_json(const json_t *json);
 

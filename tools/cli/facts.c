@@ -15,7 +15,7 @@ static json_t *agent_text(hsa_agent_t agent, int attribute)
 {
 	char text[NAME_BYTES] = "";
 	hsa_agent_get_info(agent, (hsa_agent_info_t)attribute, text);
-	return json_string(text);
+	return cli_json_text(text);
 }
 
 static json_t *agent_number(hsa_agent_t agent, int attribute)
@@ -93,10 +93,9 @@ static const char *system_text(tandem_system_info_t attribute)
 static json_t *compiler_facts(void)
 {
 	char cache[PATH_MAX];
-	/* A path need not be UTF-8, which JSON must be; it is then left out. */
-	json_t *cache_folder = compiler_cache_folder(cache) ? json_string(cache) : NULL;
-	return json_pack("{sb ss si so?}", "available", compiler_available(), "clang", TANDEM_CLANG, "llvm_version",
-	                 TANDEM_LLVM_VERSION, "cache", cache_folder);
+	return json_pack("{sb so si so?}", "available", compiler_available(), "clang", cli_json_text(TANDEM_CLANG),
+	                 "llvm_version", TANDEM_LLVM_VERSION, "cache",
+	                 cli_json_text(compiler_cache_folder(cache) ? cache : NULL));
 }
 
 json_t *gather_facts(void)
@@ -121,7 +120,8 @@ json_t *gather_facts(void)
 		{ "no_gpu_reason", TANDEM_SYSTEM_INFO_NO_GPU_REASON },
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
-		json_object_set_new(facts, texts[i].key, json_pack("s?", system_text(texts[i].attribute)));
+		json_object_set_new(facts, texts[i].key,
+		                    json_pack("o?", cli_json_text(system_text(texts[i].attribute))));
 	json_object_set_new(facts, "compiler", compiler_facts());
 	json_object_set_new(facts, "agents", agents);
 	hsa_shut_down();

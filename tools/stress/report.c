@@ -4,31 +4,14 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <jansson.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/cli/cli.h"
+#include "tools/stress/junit.h"
 #include "util/blob.h"
 #include "util/config.h"
-
-#define REPORT_FORMAT_VERSION 1
-
-/* A driver's message may hold any bytes, and neither JSON nor XML can. */
-static char printable(char byte)
-{
-	return byte >= ' ' && byte <= '~' ? byte : '?';
-}
-
-static json_t *message_json(const char message[MESSAGE_BYTES])
-{
-	char text[MESSAGE_BYTES];
-	size_t length = strnlen(message, MESSAGE_BYTES);
-	for (size_t i = 0; i < length; i++)
-		text[i] = printable(message[i]);
-	return json_stringn(text, length);
-}
 
 static json_t *footprint_json(const struct footprint *footprint)
 {
@@ -45,9 +28,9 @@ static json_t *failure_json(const struct run *run, const struct result *result)
 {
 	char command[REPEAT_COMMAND_BYTES];
 	const struct failure *failure = &result->failure;
-	return json_pack("{so so so ss}", "during", message_json(failure->during), "expected",
-	                 message_json(failure->expected), "seen", message_json(failure->seen), "repeat",
-	                 run_repeat_command(run, result, command));
+	return json_pack("{so so so so}", "during", cli_json_text(failure->during), "expected",
+	                 cli_json_text(failure->expected), "seen", cli_json_text(failure->seen), "repeat",
+	                 cli_json_text(run_repeat_command(run, result, command)));
 }
 
 static json_t *result_json(const struct run *run, const struct result *result)
@@ -66,10 +49,12 @@ static char *report_text(const struct run *run)
 	json_t *results = json_array();
 	for (size_t i = 0; i < run->result_count; i++)
 		json_array_append_new(results, result_json(run, &run->results[i]));
-	json_t *report = json_pack("{si ss so sf sb so? so}", "format_version", REPORT_FORMAT_VERSION, "tandem_version",
-	                           TANDEM_VERSION, "seed", json_sprintf("%" PRIu64, run->seed), "duration_seconds",
-	                           seconds_from_ns(run->duration_ns), "destructive", run->destructive, "machine",
-	                           json_loads(run->subject->text, 0, NULL), "scenarios", results);
+	json_t *report = json_pack(
+	        "{si ss so sf sb ss so* so? so}", "format_version", REPORT_FORMAT_VERSION, "tandem_version",
+	        TANDEM_VERSION, "seed", json_sprintf("%" PRIu64, run->seed), "duration_seconds",
+	        seconds_from_ns(run->duration_ns), "destructive", run->destructive, "result",
+	        verdict_names[run->verdict], "reason", cli_json_text(run->reason), "machine",
+	        run->subject->found ? json_loads(run->subject->text, 0, NULL) : json_object(), "scenarios", results);
 	char *json = json_dumps(report, CLI_JSON_STYLE), *text;
 	if (!json || asprintf(&text, "%s\n", json) < 0)
 		text = NULL;
@@ -86,107 +71,124 @@ void report_print(const struct run *run)
 	free(text);
 }
 
-static int sync_path(const char *path)
+static bool says_running(const json_t *object)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	int error = fsync(fd) ? -errno : 0;
+	const char *result = json_string_value(json_object_get(object, "result"));
+	return result && !strcmp(result, verdict_names[VERDICT_RUNNING]);
+}
+
+/* Not every report of version 1 has a result for the whole run. */
+static bool report_is_unfinished(const char *text)
+{
+	json_t *report = json_loads(text, 0, NULL);
+	const json_t *results = json_object_get(report, "scenarios");
+	bool is_unfinished = says_running(report);
+	for (size_t i = 0; i < json_array_size(results); i++)
+		is_unfinished |= says_running(json_array_get(results, i));
+	json_decref(report);
+	return is_unfinished;
+}
+
+/* Under the first free name PATH.1, PATH.2 and so on. Returns 0 or a negative errno. */
+static int keep_copy(const char *path, mode_t mode, struct blob content)
+{
+	char copy[PATH_MAX];
+	int fd = -1;
+	for (unsigned number = 1; fd < 0; number++) {
+		if (snprintf(copy, sizeof(copy), "%s.%u", path, number) >= (int)sizeof(copy))
+			return -ENAMETOOLONG;
+		fd = open(copy, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode & ACCESSPERMS);
+		if (fd < 0 && errno != EEXIST)
+			return -errno;
+	}
+	int error = blob_write_fd(fd, content);
+	if (!error && fsync(fd))
+		error = -errno;
 	close(fd);
+	if (error)
+		unlink(copy);
+	else
+		cli_error("'%s' is the record of a run that never ended, so it is kept as '%s'", path, copy);
 	return error;
 }
 
-/* Returns 0 or a negative errno. */
-static int replace_durably(const char *path, struct blob content)
+static bool is_same_file(const struct stat *a, const struct stat *b)
 {
-	struct stat status;
-	if (!stat(path, &status) && !S_ISREG(status.st_mode))
-		return blob_write_file(path, content);
-
-	char target[PATH_MAX], draft[PATH_MAX];
-	if (!realpath(path, target))
-		snprintf(target, sizeof(target), "%s", path);
-	if (snprintf(draft, sizeof(draft), "%s.%d.new", target, getpid()) >= (int)sizeof(draft))
-		return -ENAMETOOLONG;
-	int error = blob_write_file(draft, content);
-	if (!error)
-		error = sync_path(draft);
-	if (!error && rename(draft, target))
-		error = -errno;
-	if (error) {
-		unlink(draft);
-		return error;
-	}
-	sync_path(dirname(target)); /* not every file system can */
-	return 0;
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* Frees `text`, which is NULL if memory ran out. */
-static bool save(const char *path, char *text)
+static bool is_open_as(const struct stat *file, int fd)
 {
-	int error = text ? replace_durably(path, (struct blob){ text, strlen(text) }) : -ENOMEM;
-	free(text);
+	struct stat status;
+	return !fstat(fd, &status) && is_same_file(file, &status);
+}
+
+static bool check_saved(const char *path, int error)
+{
 	if (error)
 		cli_error("cannot write '%s': %s", path, strerror(-error));
 	return !error;
 }
 
-bool report_save(const struct run *run)
+static bool prepare(const char **path)
 {
-	return !run->report_path || save(run->report_path, report_text(run));
+	struct stat status;
+	if (!*path)
+		return true;
+	if (stat(*path, &status))
+		return !path_is_stream(*path) || check_saved(*path, -ENOENT);
+	/* Replacing the file that our output goes to would lose that output. */
+	if (is_open_as(&status, STDOUT_FILENO))
+		*path = "/proc/self/fd/1";
+	else if (is_open_as(&status, STDERR_FILENO))
+		*path = "/proc/self/fd/2";
+	/* Writing nothing shows that a stream can be written, but would end the input of a named pipe's reader. */
+	if (path_is_stream(*path))
+		return S_ISFIFO(status.st_mode) || check_saved(*path, blob_replace_file(*path, (struct blob){ "", 0 }));
+
+	struct blob old;
+	int error = blob_read_file(*path, &old);
+	if (error)
+		return check_saved(*path, error);
+	if (report_is_unfinished(old.data) || junit_is_unfinished(old.data))
+		error = keep_copy(*path, status.st_mode, old);
+	free(old.data);
+	return check_saved(*path, error);
 }
 
-static void put_xml(FILE *out, const char *markup, const char *text)
+/* A file that has failed is given up, and so is a stream that has had its text. */
+static bool save(const struct run *run, const char **path, char *(*make_text)(const struct run *run))
 {
-	fputs(markup, out);
-	for (; *text; text++) {
-		if (strchr("<>&\"", *text))
-			fprintf(out, "&#%d;", *text);
-		else
-			fputc(printable(*text), out);
-	}
+	bool is_stream = *path && path_is_stream(*path);
+	if (!*path || (is_stream && run->verdict == VERDICT_RUNNING))
+		return true;
+	char *text = make_text(run);
+	bool saved = check_saved(*path, text ? blob_replace_file(*path, (struct blob){ text, strlen(text) }) : -ENOMEM);
+	free(text);
+	if (!saved || is_stream)
+		*path = NULL;
+	return saved;
 }
 
-static void put_test_case(FILE *out, const struct run *run, const struct result *result)
+bool report_save(struct run *run)
 {
-	fprintf(out, "  <testcase classname=\"tandem.stress\" name=\"%s\" time=\"%.3f\">", result->scenario->name,
-	        seconds_from_ns(result->elapsed_ns));
-	if (result->verdict == VERDICT_FAILED) {
-		char command[REPEAT_COMMAND_BYTES];
-		put_xml(out, "<failure message=\"", result->failure.seen);
-		put_xml(out, "\">during: ", result->failure.during);
-		put_xml(out, "\nexpected: ", result->failure.expected);
-		put_xml(out, "\nseen: ", result->failure.seen);
-		put_xml(out, "\nrepeat: ", run_repeat_command(run, result, command));
-		fputs("</failure>", out);
-	} else if (result->verdict != VERDICT_PASSED) {
-		put_xml(out, "<skipped message=\"",
-		        result->skip_reason ? result->skip_reason : verdict_names[result->verdict]);
-		fputs("\"/>", out);
-	}
-	fputs("</testcase>\n", out);
+	bool saved = save(run, &run->report_path, report_text);
+	return save(run, &run->junit_path, junit_text) && saved;
 }
 
-static char *junit_text(const struct run *run)
+bool report_open(struct run *run)
 {
-	char *text;
-	size_t size, failed = run_count(run, VERDICT_FAILED);
-	FILE *out = open_memstream(&text, &size);
-	if (!out)
-		return NULL;
-	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
-	fprintf(out, "<testsuite name=\"tandem stress\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
-	        run->result_count, failed, run->result_count - failed - run_count(run, VERDICT_PASSED));
-	fprintf(out, "  <properties><property name=\"format_version\" value=\"%d\"/>", REPORT_FORMAT_VERSION);
-	fprintf(out, "<property name=\"seed\" value=\"%" PRIu64 "\"/></properties>\n", run->seed);
-	for (size_t i = 0; i < run->result_count; i++)
-		put_test_case(out, run, &run->results[i]);
-	fputs("</testsuite>\n", out);
-	fclose(out);
-	return text;
-}
-
-bool report_save_junit(const struct run *run)
-{
-	return !run->junit_path || save(run->junit_path, junit_text(run));
+	bool has_report = prepare(&run->report_path), has_junit = prepare(&run->junit_path);
+	if (!has_report)
+		run->report_path = NULL;
+	if (!has_junit)
+		run->junit_path = NULL;
+	if (!has_report || !has_junit || !report_save(run))
+		return false;
+	struct stat report, junit;
+	if (!run->report_path || !run->junit_path || path_is_stream(run->junit_path) ||
+	    stat(run->report_path, &report) || stat(run->junit_path, &junit) || !is_same_file(&report, &junit))
+		return true;
+	cli_error("--report and --junit name the same file");
+	return false;
 }

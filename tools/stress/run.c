@@ -1,13 +1,18 @@
 #include "tools/stress/run.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "sim/settings.h"
 #include "tools/cli/cli.h"
 #include "tools/stress/display.h"
 #include "tools/stress/report.h"
+#include "util/text.h"
 
 #define EXIT_SIGNAL_BASE 128
+#define QUOTED_BYTES (4 * OPENCL_NAME_BYTES + 4)
+#define UNREPORTED "the results could not be written"
 #define WARNING_PAUSE_NS (3 * NS_PER_S)
 
 const char *const verdict_names[VERDICT_COUNT] = {
@@ -23,17 +28,37 @@ size_t run_count(const struct run *run, enum verdict verdict)
 	return count;
 }
 
+/* For the shell. Only $'...' can hold control characters and bytes that are not UTF-8 in a line of text. */
+static void quote(const char *word, char quoted[QUOTED_BYTES])
+{
+	char *text = text_as_utf8(word);
+	bool is_plain = text && !strcmp(text, word);
+	free(text);
+	for (const char *at = word; *at; at++)
+		is_plain &= !iscntrl((unsigned char)*at);
+	char *end = stpcpy(quoted, is_plain ? "'" : "$'");
+	for (; *word; word++) {
+		if (is_plain && *word == '\'')
+			end = stpcpy(end, "'\\''");
+		else if (is_plain || (isprint((unsigned char)*word) && !strchr("'\\", *word)))
+			*end++ = *word;
+		else
+			end += snprintf(end, sizeof("\\ooo"), "\\%03o", (unsigned char)*word);
+	}
+	stpcpy(end, "'");
+}
+
 const char *run_repeat_command(const struct run *run, const struct result *result, char text[REPEAT_COMMAND_BYTES])
 {
 	const struct subject *subject = run->subject;
-	char platform[2 * OPENCL_NAME_BYTES] = "";
+	char platform[QUOTED_BYTES] = "";
 	if (subject->platform)
-		snprintf(platform, sizeof(platform), " --platform '%s'", subject->platform_name);
+		quote(subject->platform_name, platform);
 	uint64_t seconds = divide_up(2 * MIN(result->elapsed_ns, result->allotted_ns), NS_PER_S);
 	snprintf(text, REPEAT_COMMAND_BYTES,
-	         "tandem stress%s --device %s --seed %" PRIu64 " --only %s --duration %" PRIu64 "s%s", platform,
-	         subject->is_gpu ? "gpu" : "cpu", run->seed, result->scenario->name, seconds,
-	         run->destructive ? " --destructive" : "");
+	         "tandem stress%s%s --device %s --seed %" PRIu64 " --only %s --duration %" PRIu64 "s%s",
+	         subject->platform ? " --platform " : "", platform, subject->is_gpu ? "gpu" : "cpu", run->seed,
+	         result->scenario->name, seconds, run->destructive ? " --destructive" : "");
 	return text;
 }
 
@@ -42,17 +67,24 @@ static void examine(struct rig *rig)
 	subject_examine(rig->subject);
 }
 
-static bool find_subject(struct run *run)
+/* Returns EXIT_SUCCESS, or else the run's exit status. */
+static int find_subject(struct run *run)
 {
 	static const struct scenario examination = { .name = "finding the device", .run = examine };
 	struct result result = { .scenario = &examination };
 	supervise(&result, run->subject, run->seed);
 	display_clear();
-	if (result.verdict == VERDICT_FAILED)
-		cli_error("the driver failed when asked for its devices: %s", result.failure.seen);
-	else if (result.verdict == VERDICT_PASSED && !run->subject->found)
-		cli_error("%s", run->subject->text);
-	return result.verdict == VERDICT_PASSED && run->subject->found;
+	if (result.verdict == VERDICT_INTERRUPTED)
+		return EXIT_SIGNAL_BASE + interruption();
+	if (result.verdict == VERDICT_FAILED) {
+		run->reason = "the driver failed when asked for its devices";
+		cli_error("%s: %s", run->reason, result.failure.seen);
+		return result.only_on_virtual_apu ? EXIT_RULE_BROKEN : EXIT_FAILURE;
+	}
+	if (run->subject->found)
+		return EXIT_SUCCESS;
+	run->reason = "there is no such device";
+	return cli_error("%s", run->subject->text);
 }
 
 static void skip_what_cannot_run(struct run *run)
@@ -91,27 +123,34 @@ static bool run_one(struct run *run, struct result *result, uint64_t end_ns)
 	return report_save(run);
 }
 
-static int exit_status(const struct run *run, bool reported)
+static int exit_status(struct run *run, bool reported)
 {
-	if (run_count(run, VERDICT_FAILED) || !reported)
+	size_t failed = run_count(run, VERDICT_FAILED), only_on_virtual_apu = 0;
+	for (size_t i = 0; i < run->result_count; i++)
+		only_on_virtual_apu += run->results[i].only_on_virtual_apu;
+	if (failed) {
+		run->reason = "a scenario failed";
+		return failed == only_on_virtual_apu ? EXIT_RULE_BROKEN : EXIT_FAILURE;
+	}
+	if (!reported || ferror(stdout)) {
+		run->reason = UNREPORTED;
 		return EXIT_FAILURE;
+	}
 	if (interruption())
 		return EXIT_SIGNAL_BASE + interruption();
-	if (!run_count(run, VERDICT_PASSED))
-		return cli_error("nothing ran: every scenario was skipped");
-	return EXIT_SUCCESS;
+	if (run_count(run, VERDICT_PASSED))
+		return EXIT_SUCCESS;
+	run->reason = "nothing ran: every scenario was skipped";
+	return cli_error("%s", run->reason);
 }
 
-int run_scenarios(struct run *run)
+static int run_all(struct run *run)
 {
 	uint64_t end_ns = deadline_after_ns(run->duration_ns);
-	catch_interruptions();
-	display_open(run->json ? stderr : stdout);
-	if (!find_subject(run))
-		return interruption() ? EXIT_SIGNAL_BASE + interruption() : EXIT_FAILURE;
+	int status = find_subject(run);
+	if (status)
+		return status;
 	skip_what_cannot_run(run);
-	if (!report_save(run) || !report_save_junit(run))
-		return EXIT_FAILURE;
 	warn_of_resets(run);
 
 	display_heading(run);
@@ -123,7 +162,30 @@ int run_scenarios(struct run *run)
 			display_result(run, result);
 	}
 	display_summary(run);
-	if (run->json)
+	return exit_status(run, reported);
+}
+
+static int fail_unreported(struct run *run)
+{
+	run->verdict = VERDICT_FAILED;
+	run->reason = UNREPORTED;
+	report_save(run);
+	return EXIT_FAILURE;
+}
+
+int run_scenarios(struct run *run)
+{
+	catch_interruptions();
+	display_open(run->json ? stderr : stdout);
+	run->verdict = VERDICT_RUNNING;
+	if (!report_open(run))
+		return fail_unreported(run);
+
+	int status = run_all(run);
+	run->verdict = !status ? VERDICT_PASSED : status > EXIT_SIGNAL_BASE ? VERDICT_INTERRUPTED : VERDICT_FAILED;
+	if (run->verdict == VERDICT_INTERRUPTED)
+		run->reason = "a signal ended the run early";
+	if (run->json && run->subject->found)
 		report_print(run);
-	return exit_status(run, report_save_junit(run) && reported);
+	return !fflush(stdout) && report_save(run) ? status : fail_unreported(run);
 }

@@ -3,7 +3,8 @@
 
 #include "tools/stress/supervise.h"
 
-#define REPEAT_COMMAND_BYTES 1024
+#define REPORT_FORMAT_VERSION 1
+#define REPEAT_COMMAND_BYTES 2048
 
 struct run {
 	struct subject *subject;
@@ -12,6 +13,8 @@ struct run {
 	const char *report_path, *junit_path; /* each may be NULL */
 	struct result results[MAX_SCENARIOS];
 	size_t result_count;
+	enum verdict verdict; /* running, then passed, failed or interrupted */
+	const char *reason;   /* why it has not passed; NULL until that is known */
 };
 
 extern const char *const verdict_names[VERDICT_COUNT];

@@ -11,10 +11,12 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "sim/launch/launch.h"
 #include "tools/cli/child.h"
 #include "tools/stress/display.h"
 
 #define TICK_NS (100 * NS_PER_MS)
+#define STOPPED_NS (10 * TICK_NS) /* between two looks: we were stopped, and perhaps the scenario too */
 #define REAP_INTERVAL_NS NS_PER_MS
 /* Longer than a scenario's own waits, which can say more about what they missed. */
 #define ROUND_DEADLINE_NS (PATIENCE_NS + 10 * NS_PER_S)
@@ -127,6 +129,9 @@ static bool watch(struct child *child, struct result *result)
 	uint64_t start_ns = clock_now_ns(), deadline_ns = start_ns + ROUND_DEADLINE_NS, next_tick_ns = start_ns;
 	for (bool interrupted = false; !has_ended(child);) {
 		uint64_t now_ns = clock_now_ns(), rounds = child->progress->rounds;
+		uint64_t absent_ns = now_ns - start_ns - result->elapsed_ns;
+		if (absent_ns > STOPPED_NS)
+			deadline_ns += absent_ns;
 		result->elapsed_ns = now_ns - start_ns;
 		if (rounds != result->rounds && !interrupted)
 			deadline_ns = now_ns + ROUND_DEADLINE_NS;
@@ -178,8 +183,24 @@ static enum verdict judge(const struct child *child, bool ended, struct result *
 	return interruption() ? VERDICT_INTERRUPTED : VERDICT_PASSED;
 }
 
+static size_t count_errors_of_virtual_apu(void)
+{
+	struct launch launch;
+	return launch_find(&launch) ? launch_count_errors(&launch) + launch_lacked_gpu(&launch) : 0;
+}
+
+static void blame_for_virtual_apu(struct result *result)
+{
+	result->verdict = VERDICT_FAILED;
+	result->only_on_virtual_apu = true;
+	result->failure = (struct failure){ .during = "any of its rounds",
+		                            .expected = "the virtual APU starts, and no rule of the hardware is broken",
+		                            .seen = "tandem sim reported an error, on standard error" };
+}
+
 void supervise(struct result *result, struct subject *subject, uint64_t seed)
 {
+	size_t earlier_errors = count_errors_of_virtual_apu();
 	struct child child = { .output = -1, .progress = map_shared(sizeof(struct progress)) };
 	if (start_child(&child, result->scenario, subject, seed)) {
 		bool ended = watch(&child, result);
@@ -187,6 +208,8 @@ void supervise(struct result *result, struct subject *subject, uint64_t seed)
 			continue;
 		result->rounds = child.progress->rounds;
 		result->verdict = judge(&child, ended, result);
+		if (result->verdict != VERDICT_FAILED && count_errors_of_virtual_apu() > earlier_errors)
+			blame_for_virtual_apu(result);
 	} else {
 		result->failure = (struct failure){ .during = "starting", .expected = "a process starts" };
 		snprintf(result->failure.seen, MESSAGE_BYTES, "%s", strerror(errno));

@@ -20,6 +20,7 @@ struct result {
 	uint64_t allotted_ns, elapsed_ns, rounds;
 	struct footprint footprint;
 	struct failure failure;
+	bool only_on_virtual_apu; /* its own checks held, and it failed for what `tandem sim` saw */
 };
 
 /* From now on SIGINT, SIGTERM and SIGHUP end the running scenario early. */

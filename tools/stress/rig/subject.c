@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "tools/cli/cli.h"
 #include "tools/cli/facts.h"
 #include "tools/stress/rig/scenario.h"
 #include "util/macros.h"
@@ -100,10 +101,11 @@ static json_t *describe_machine(const struct subject *subject, cl_device_id devi
 	char platform_version[OPENCL_NAME_BYTES], driver_version[OPENCL_NAME_BYTES];
 	opencl_platform_text(find_platform(subject), CL_PLATFORM_VERSION, platform_version);
 	opencl_device_text(device, CL_DRIVER_VERSION, driver_version);
-	return json_pack("{ss ss ss ss ss ss ss}", "platform", subject->platform_name, "platform_version",
-	                 platform_version, "device", subject->device_name, "device_type",
-	                 subject->is_gpu ? "gpu" : "cpu", "driver_version", driver_version, "linux_version",
-	                 system.release, "libc_version", gnu_get_libc_version());
+	return json_pack("{so so so ss so so ss}", "platform", cli_json_text(subject->platform_name),
+	                 "platform_version", cli_json_text(platform_version), "device",
+	                 cli_json_text(subject->device_name), "device_type", subject->is_gpu ? "gpu" : "cpu",
+	                 "driver_version", cli_json_text(driver_version), "linux_version",
+	                 cli_json_text(system.release), "libc_version", gnu_get_libc_version());
 }
 
 void subject_examine(struct subject *subject)
