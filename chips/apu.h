@@ -23,6 +23,7 @@ struct apu {
 	uint32_t vgpr_kib_per_cu;
 	const char *code_name;
 	bool is_compiled_only; /* the runtime does not drive it */
+	bool skips_traps;      /* s_trap does nothing, as KFD sets the chip up */
 };
 
 extern const struct apu apus[]; /* ends with a null name */

@@ -10,6 +10,7 @@ add_subdirectory(host)
 
 add_executable(tandem_compile
 	amdgcn/target.c
+	amdgcn/traps.c
 	amdgcn/workarounds.c
 	driver/backend.c
 	driver/c11_atomics.c

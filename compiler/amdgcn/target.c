@@ -2,8 +2,9 @@
 #include "compiler/ir/target.h"
 
 #include "chips/apu.h"
+#include "compiler/amdgcn/traps.h"
 #include "compiler/amdgcn/workarounds.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/edit.h"
 #include "compiler/ir/older_bitcode.h"
 #include "compiler/ir/text.h"
 
@@ -79,6 +80,9 @@ static void unify_attributes(LLVMModuleRef module, const struct codegen_options 
 
 static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
 {
+	unit_begin(module, machine);
+	if (!lower_traps(apu_by_name(options->target)))
+		return false;
 	define_library_controls(module, options);
 	unify_attributes(module, options);
 	adapt_event_arguments(module);

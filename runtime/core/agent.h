@@ -58,6 +58,8 @@ struct agent_ops {
 	 * other. */
 	hsa_status_t (*queue_set_cu_mask)(struct agent_queue *queue, uint32_t bit_count, const uint32_t *mask);
 	hsa_status_t (*queue_set_priority)(struct agent_queue *queue, hsa_amd_queue_priority_t priority);
+	/* Ties a segment of newly loaded machine code to the agent's trap handler. */
+	hsa_status_t (*link_code)(struct agent *agent, void *code, size_t bytes);
 	/* Makes newly written code safe to run. */
 	hsa_status_t (*invalidate_code_caches)(struct agent *agent);
 	/* Turns a start_ts or end_ts of this agent into system time: nanoseconds of CLOCK_BOOTTIME. */

@@ -264,8 +264,25 @@ hsa_status_t hsa_executable_readonly_variable_define(hsa_executable_t executable
 	return define_external(executable, &agent, variable_name, address, true);
 }
 
+static hsa_status_t link_code(const struct loaded_object *loaded)
+{
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+	for (size_t i = 0; loaded->agent && status == HSA_STATUS_SUCCESS && i < loaded->object.segment_count; i++) {
+		const struct segment *segment = &loaded->object.segments[i];
+		if (segment->executable)
+			status = loaded->agent->ops->link_code(loaded->agent, loaded->image.base + segment->offset,
+			                                       segment->file_bytes);
+	}
+	return status;
+}
+
 static hsa_status_t freeze(struct executable *executable)
 {
+	list_for_each (loaded, &executable->objects, struct loaded_object, link) {
+		hsa_status_t status = link_code(loaded);
+		if (status != HSA_STATUS_SUCCESS)
+			return status;
+	}
 	const struct agent *done = NULL;
 	list_for_each (loaded, &executable->objects, struct loaded_object, link) {
 		if (!loaded->agent || loaded->agent == done)

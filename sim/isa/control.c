@@ -83,7 +83,8 @@ static void call(struct wave *wave, const struct instruction *instruction)
 static void end_program(struct wave *wave, const struct instruction *instruction)
 {
 	(void)instruction;
-	wave_end(wave);
+	if (!raise_late_exception(wave))
+		wave_end(wave);
 }
 
 static void barrier(struct wave *wave, const struct instruction *instruction)
@@ -100,6 +101,11 @@ static void doze(struct wave *wave, const struct instruction *instruction)
 
 static void set_halt(struct wave *wave, const struct instruction *instruction)
 {
+	enum {
+		FATAL = 4
+	};
+	if (wave->group->family >= GFX10 && (instruction->immediate & FATAL))
+		wave->state = ISA_WAVE_HALTED;
 	wave->status = instruction->immediate & 1 ? wave->status | STATUS_HALT : wave->status & ~STATUS_HALT;
 	halt_if_asked(wave);
 }

@@ -6,12 +6,12 @@
 #include "sim/isa/code_cache.h"
 #include "sim/isa/launch.h"
 #include "sim/isa/syntax.h"
-#include "sim/isa/wave.h"
+#include "sim/isa/trap.h"
 
 #define MOST_SKIPPED 16
 
 struct isa_core {
-	enum family family;
+	const struct instruction_set *set;
 	struct isa_bus bus;
 	struct code_cache wave32_code, wave64_code;
 	bool code_is_stale; /* cleared between runs, since a running wave may cause this */
@@ -22,10 +22,15 @@ struct isa_core {
 static const struct instruction_set {
 	const char *prefix, *decoded_as;
 	enum family family;
+	enum trap_support traps;
 } instruction_sets[] = {
-	{ "gfx700", "gfx700", GFX7 },   { "gfx801", "gfx801", GFX8 },   { "gfx90", "gfx902", GFX9 },
-	{ "gfx101", "gfx1013", GFX10 }, { "gfx103", "gfx1035", GFX10 }, { "gfx110", "gfx1103", GFX11 },
-	{ "gfx115", "gfx1151", GFX11 },
+	{ "gfx700", "gfx700", GFX7, TRAPS_HAVE_NO_HANDLER },
+	{ "gfx801", "gfx801", GFX8, TRAPS_WORK },
+	{ "gfx90", "gfx902", GFX9, TRAPS_WORK },
+	{ "gfx101", "gfx1013", GFX10, TRAPS_WORK },
+	{ "gfx103", "gfx1035", GFX10, TRAPS_WORK },
+	{ "gfx110", "gfx1103", GFX11, TRAPS_MEET_PRIVILEGE },
+	{ "gfx115", "gfx1151", GFX11, TRAPS_WORK },
 };
 
 static const struct instruction_set *instruction_set_of(const char *chip)
@@ -48,7 +53,7 @@ struct isa_core *isa_core_create(const char *chip, const struct isa_bus *bus, ch
 		snprintf(why, why_capacity, "out of memory");
 		return NULL;
 	}
-	core->family = set->family;
+	core->set = set;
 	core->bus = *bus;
 	if (code_cache_init(&core->wave64_code, set->decoded_as, set->family, 64, why, why_capacity) &&
 	    (set->family < GFX10 ||
@@ -75,11 +80,12 @@ void isa_core_invalidate_code(struct isa_core *core)
 struct isa_group *isa_group_create(struct isa_core *core, const struct isa_dispatch *dispatch,
                                    const struct isa_group_shape *shape, void *owner)
 {
-	struct isa_group *group = launch_group(core->family, dispatch, shape);
+	struct isa_group *group = launch_group(core->set->family, dispatch, shape);
 	if (group) {
 		group->core = core;
 		group->bus = &core->bus;
 		group->owner = owner;
+		traps_prepare(group, core->set->traps);
 	}
 	return group;
 }
@@ -148,6 +154,8 @@ enum isa_wave_state isa_wave_run(struct isa_group *group, uint32_t wave_index, u
 	struct wave *wave = &group->waves[wave_index];
 	if (wave->state == ISA_WAVE_SLEEPING)
 		wave->state = ISA_WAVE_READY;
+	if (wave->state == ISA_WAVE_READY && raise_late_exception(wave))
+		wave->pc = wave->next_pc;
 	if (wave->state == ISA_WAVE_READY)
 		run(wave, code_of(group), budget);
 	return wave->state;

@@ -46,8 +46,11 @@ void transfer_apply_atomic(struct transfer *transfer, unsigned lane, void *value
 static bool check_address(struct wave *wave, const struct memory_details *details, uint64_t address)
 {
 	if ((uint64_t)signed_bit_field((int64_t)address, 0, ADDRESS_BITS) != address) {
-		raise_exception(wave, EXCEPTION_MEMORY_VIOLATION, "address 0x%" PRIx64 " is outside the apertures",
-		                address);
+		/* A wave does not wait for a store. That shows on gfx11, where it may give up its registers meanwhile.
+		 */
+		bool is_late = details->action == ACTION_STORE && wave->group->family >= GFX11;
+		(is_late ? defer_exception : raise_exception)(
+		        wave, EXCEPTION_MEMORY_VIOLATION, "address 0x%" PRIx64 " is outside the apertures", address);
 		return false;
 	}
 	if (details->action == ACTION_ATOMIC && (address & (details->bytes - 1))) {

@@ -10,6 +10,7 @@ enum {
 	STATUS_EXEC_ZERO = 1 << 9,
 	STATUS_VCC_ZERO = 1 << 10,
 	STATUS_VALID = 1 << 16,
+	STATUS_NO_VGPRS = 1 << 24,
 };
 
 /* Where the driver's handler leaves things for the user's. */
@@ -28,6 +29,13 @@ enum {
 #define DEBUGGER_ATTACHED UINT32_C(0x00800000)
 #define SAVED_IB_STATUS UINT32_C(0xff000000)
 
+void traps_prepare(struct isa_group *group, enum trap_support support)
+{
+	group->trap_handler = support == TRAPS_HAVE_NO_HANDLER ? 0 : group->dispatch->trap_handler;
+	for (uint32_t i = 0; support == TRAPS_MEET_PRIVILEGE && i < group->wave_count; i++)
+		group->waves[i].status |= STATUS_PRIVILEGED;
+}
+
 uint32_t read_status(const struct wave *wave)
 {
 	uint32_t status = wave->status | STATUS_TRAP_ENABLED | STATUS_VALID;
@@ -37,6 +45,8 @@ uint32_t read_status(const struct wave *wave)
 		status |= STATUS_EXEC_ZERO;
 	if (!(read_pair(wave, REG_VCC) & wave->all_lanes))
 		status |= STATUS_VCC_ZERO;
+	if (!wave->vgpr_count)
+		status |= STATUS_NO_VGPRS;
 	return status;
 }
 
@@ -58,6 +68,8 @@ static void enter_handler(struct wave *wave, uint8_t trap_id)
 {
 	const struct isa_dispatch *dispatch = wave->group->dispatch;
 	wave->trap_pc = wave->pc;
+	wave->in_handler = true;
+	wave->late_exception = 0;
 	wave->status |= STATUS_PRIVILEGED;
 	write_pair(wave, TTMP_PC, wave->pc | (uint64_t)trap_id << PC_BITS);
 	if (wave->group->family == GFX8) {
@@ -83,9 +95,9 @@ void raise_exception(struct wave *wave, enum exception exception, const char *fo
 	va_end(arguments);
 
 	wave->trap_status |= exception;
-	if (wave->status & STATUS_PRIVILEGED) {
+	if (wave->in_handler) {
 		wave_stop(wave, ISA_WAVE_VIOLATION, "in the trap handler: %s", cause);
-	} else if (!wave->group->dispatch->trap_handler) {
+	} else if (!wave->group->trap_handler) {
 		wave_stop(wave, ISA_WAVE_HALTED, "%s", cause);
 	} else {
 		snprintf(wave->problem, sizeof(wave->problem), "%s", cause);
@@ -93,9 +105,26 @@ void raise_exception(struct wave *wave, enum exception exception, const char *fo
 	}
 }
 
+void defer_exception(struct wave *wave, enum exception exception, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(wave->problem, sizeof(wave->problem), format, arguments);
+	va_end(arguments);
+	wave->late_exception = exception;
+}
+
+bool raise_late_exception(struct wave *wave)
+{
+	enum exception exception = wave->late_exception;
+	if (exception)
+		raise_exception(wave, exception, "%s", wave->problem);
+	return exception != 0;
+}
+
 void raise_trap(struct wave *wave, uint8_t trap_id)
 {
-	if (!wave->group->dispatch->trap_handler || (wave->status & STATUS_PRIVILEGED))
+	if (!wave->group->trap_handler || (wave->status & STATUS_PRIVILEGED))
 		return;
 	snprintf(wave->problem, sizeof(wave->problem), "trap %u", trap_id);
 	enter_handler(wave, trap_id);
@@ -103,6 +132,7 @@ void raise_trap(struct wave *wave, uint8_t trap_id)
 
 void return_from_trap(struct wave *wave, uint64_t pc)
 {
+	wave->in_handler = false;
 	wave->status &= ~STATUS_PRIVILEGED;
 	wave->next_pc = pc & low_bits(PC_BITS);
 	halt_if_asked(wave);

@@ -9,8 +9,22 @@ enum exception {
 	EXCEPTION_ILLEGAL_INSTRUCTION = 1 << 11,
 };
 
+/* How KFD sets a chip up. */
+enum trap_support {
+	TRAPS_WORK,
+	TRAPS_HAVE_NO_HANDLER,
+	TRAPS_MEET_PRIVILEGE, /* its waves always run privileged, so s_trap and a plain halt do nothing */
+};
+
+void traps_prepare(struct isa_group *group, enum trap_support support);
+
 /* Enters the user's handler. Without one, an exception halts the wave and s_trap does nothing. */
 void raise_exception(struct wave *wave, enum exception exception, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The same, but the wave goes on until raise_late_exception(), which says whether there was one. */
+void defer_exception(struct wave *wave, enum exception exception, const char *format, ...) PRINTF_LIKE(3, 4);
+bool raise_late_exception(struct wave *wave);
+
 void raise_trap(struct wave *wave, uint8_t trap_id);
 void return_from_trap(struct wave *wave, uint64_t pc);
 

@@ -58,7 +58,9 @@ struct wave {
 	bool indexes_vgprs;     /* between s_set_gpr_idx_on and _off */
 
 	struct scratch_slot scratch;
-	uint64_t trap_pc; /* of the instruction that last trapped, or 0 */
+	bool in_handler;
+	uint32_t late_exception; /* of a store that is under way; its cause is in `problem` */
+	uint64_t trap_pc;        /* of the instruction that last trapped, or 0 */
 	char problem[MAX_PROBLEM_BYTES];
 };
 
@@ -68,6 +70,7 @@ struct isa_group {
 	const struct isa_bus *bus;
 	void *owner;
 	const struct isa_dispatch *dispatch;
+	uint64_t trap_handler; /* 0 if the waves reach none */
 	uint8_t *lds;
 	uint32_t lds_bytes;
 	uint32_t wave_count, live_waves, waves_at_barrier;

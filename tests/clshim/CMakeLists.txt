@@ -26,6 +26,10 @@ tandem_embed(test_cl_both_devices commands.cl)
 opencl_test(whole_process DEVICES ${both})
 opencl_test(footprint DEVICES cpu)
 opencl_test(plain_spin DEVICES ${both} gfx1103)
+opencl_test(traps DEVICES gfx801 gfx90c gfx1013 gfx1103 gfx1151)
+tandem_test(cl_traps_on_linux-6.1 COMMAND $<TARGET_FILE:test_cl_traps> DEVICES gfx1103 SIM_OPTIONS --driver linux-6.1)
+tandem_test(cl_traps_unoptimised COMMAND $<TARGET_FILE:test_cl_traps> DEVICES gfx90c
+	ENVIRONMENT "TEST_OPTIONS=-cl-opt-disable -g")
 opencl_test(atomics DEVICES ${both})
 tandem_test(cl_atomics COMMAND $<TARGET_FILE:test_cl_atomics> DEVICES gfx801 gfx902 gfx1035 gfx1103 gfx1151 LABELS long)
 

@@ -17,6 +17,15 @@
 #define KHZ_PER_MHZ 1000
 #define BYTES_PER_KIB 1024
 
+/* A trap is a signal here. */
+static hsa_status_t link_code(struct agent *agent, void *code, size_t bytes)
+{
+	(void)agent;
+	(void)code;
+	(void)bytes;
+	return HSA_STATUS_SUCCESS;
+}
+
 /* x86 keeps its instruction caches coherent. */
 static hsa_status_t invalidate_code_caches(struct agent *agent)
 {
@@ -37,6 +46,7 @@ static const struct agent_ops cpu_ops = {
 	.queue_destroy = processor_destroy,
 	.queue_set_cu_mask = processor_set_cu_mask,
 	.queue_set_priority = processor_set_priority,
+	.link_code = link_code,
 	.invalidate_code_caches = invalidate_code_caches,
 	.ticks_to_ns = ticks_to_ns,
 };

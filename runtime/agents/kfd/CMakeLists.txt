@@ -3,8 +3,8 @@ add_library(runtime_kfd OBJECT clock.c code_cache.c diagnosis.c doorbell.c drive
 target_compile_definitions(runtime_kfd PRIVATE THUNK_VERSION="${hsakmt_VERSION}")
 target_link_libraries(runtime_kfd PUBLIC util kfd_ioctl_header PkgConfig::drm PkgConfig::hsakmt)
 
-# One chip stands for each family that has a trap handler.
-foreach(chip gfx801 gfx902 gfx1013 gfx1035 gfx1103)
+# One chip stands for each family.
+foreach(chip gfx700 gfx801 gfx902 gfx1013 gfx1035 gfx1103)
 	set(handler ${CMAKE_CURRENT_BINARY_DIR}/trap_${chip})
 	add_custom_command(OUTPUT ${handler}.bin
 		COMMAND ${TANDEM_CLANG} -target amdgcn-amd-amdhsa -mcpu=${chip} -nogpulib -I${PROJECT_SOURCE_DIR}

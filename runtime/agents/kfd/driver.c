@@ -52,6 +52,7 @@ static const struct agent_ops agent_ops = {
 	.queue_destroy = gpu_queue_destroy,
 	.queue_set_cu_mask = gpu_queue_set_cu_mask,
 	.queue_set_priority = gpu_queue_set_priority,
+	.link_code = trap_link,
 	.invalidate_code_caches = code_cache_invalidate,
 	.ticks_to_ns = gpu_clock_ticks_to_ns,
 };

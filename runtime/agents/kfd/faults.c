@@ -42,6 +42,7 @@ static void report(struct gpu_queue *queue, hsa_status_t status, const char *tex
 {
 	if (!atomic_exchange(&queue->failed, true) && queue->owner)
 		queue_fail(queue->owner, status, "%s", text);
+	trap_dismiss(queue->gpu, queue->page->doorbell_id);
 }
 
 static void report_cause(struct gpu_queue *queue, uint64_t stall, uint64_t exceptions)
@@ -83,6 +84,8 @@ void faults_serve_queues(struct gpu *gpu)
 	list_for_each (queue, &gpu->queues, struct gpu_queue, link)
 		if (!queue->failed)
 			serve(queue, queue->owner ? stray_exceptions : 0);
+	if (stray_exceptions)
+		trap_dismiss(gpu, UNKNOWN_DOORBELL);
 	pthread_mutex_unlock(&gpu->lock);
 }
 

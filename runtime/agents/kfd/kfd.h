@@ -47,7 +47,7 @@ struct gpu {
 	atomic_bool takes_usual_save_area;
 
 	struct gpu_clock clock;
-	void *trap_memory;     /* NULL on gfx7 */
+	void *trap_memory;     /* NULL until kfd_start() */
 	uint8_t *scratch_pool; /* gfx7 and gfx8 only */
 
 	pthread_mutex_t doorbell_lock; /* held while KFD hands out or takes back a doorbell */

@@ -109,7 +109,7 @@ static hsa_status_t enlist(struct gpu_queue *queue, uint32_t private_bytes)
 	pthread_mutex_lock(&gpu->lock);
 	hsa_status_t status = faults_check_gpu(gpu);
 	if (status == HSA_STATUS_SUCCESS) {
-		trap_take(gpu, queue->page->doorbell_id); /* left by the last queue with this doorbell */
+		trap_forget(gpu, queue->page->doorbell_id);
 		scratch_prepare(queue, private_bytes);
 		list_append(&gpu->queues, &queue->link);
 	}
@@ -176,6 +176,8 @@ hsa_status_t gpu_queue_halt(struct agent_queue *base)
 	struct gpu *gpu = queue->gpu;
 	doorbell_silence(queue);
 	pthread_mutex_lock(&gpu->lock);
+	if (!list_empty(&queue->link))
+		trap_dismiss(gpu, queue->page->doorbell_id);
 	list_remove(&queue->link);
 	pthread_mutex_unlock(&gpu->lock);
 

@@ -16,8 +16,10 @@
 /* From the start of amd_queue_t. */
 #define QUEUE_DOORBELL_ID_OFFSET 264
 
-/* From the start of the handler: the fields of struct trap_memory. */
+/* From the start of the handler: its second entry, and the fields of struct trap_memory. */
+#define TRAP_JUMP_TARGET_OFFSET 512
 #define TRAP_MAILBOX_OFFSET 2048
 #define TRAP_EVENT_ID_OFFSET 2056
 #define TRAP_SAVES_WAVES_OFFSET 2060
 #define TRAP_REPORTS_OFFSET 2112
+#define TRAP_DISMISSALS_OFFSET 6272

@@ -11,6 +11,14 @@
 #define PAGE_BYTES 4096
 #define MAX_ALLOCATION_BYTES (1 << 20)
 
+static hsa_status_t link_code(struct agent *agent, void *code, size_t bytes)
+{
+	(void)agent;
+	(void)code;
+	(void)bytes;
+	return HSA_STATUS_SUCCESS;
+}
+
 static hsa_status_t invalidate_code_caches(struct agent *agent)
 {
 	(void)agent;
@@ -18,7 +26,7 @@ static hsa_status_t invalidate_code_caches(struct agent *agent)
 	return HSA_STATUS_SUCCESS;
 }
 
-static const struct agent_ops agent_ops = { .invalidate_code_caches = invalidate_code_caches };
+static const struct agent_ops agent_ops = { .link_code = link_code, .invalidate_code_caches = invalidate_code_caches };
 
 struct stand_in stand_in = {
 	.cpu = { &agent_ops, { .type = HSA_DEVICE_TYPE_CPU, .isa_name = "host" } },

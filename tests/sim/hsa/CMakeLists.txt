@@ -46,6 +46,7 @@ foreach(target gfx801 gfx1035 gfx1035-wave64 gfx1103 gfx1103-wave64 gfx1151)
 endforeach()
 runtime_test(tandem gfx801 linux-6.1-iommu)
 runtime_test(tandem gfx902 linux-6.1-iommu)
+runtime_test(tandem gfx1103 linux-6.1)
 runtime_test(tandem gfx1151 mainline)
 
 if(TANDEM_NEWER_ROCR)

@@ -26,7 +26,9 @@ static const struct example {
 	{ FROM_GFX9, ISA_WAVE_HALTED, "global_atomic_add v0, v0, s[20:21]", "misaligned" },
 	{ ON_ALL, ISA_WAVE_HALTED, ".long 0xffffffff", "illegal instruction" },
 	{ UP_TO_GFX10, ISA_WAVE_HALTED, ".long 0x020000f9, 0x07070700", "illegal instruction" }, /* reserved SDWA selectors */
-	{ ON_ALL, ISA_WAVE_HALTED, "s_sethalt 1", "" },
+	{ ON_ALL, ISA_WAVE_HALTED, "flat_store_dword v[2:3], v1", "is outside the apertures" },
+	{ UP_TO_GFX10, ISA_WAVE_HALTED, "s_sethalt 1", "" },
+	{ ON_GFX11, ISA_WAVE_HALTED, "s_sethalt 5", "" },
 	{ ON_ALL, ISA_WAVE_ENDED, "s_trap 2", "" }, /* no handler is set */
 };
 /* clang-format on */
@@ -103,13 +105,15 @@ static void traps_enter_the_handler(void **state)
 		uint32_t results[ISA_MAX_LANES];
 		load_snippets(machine, trap_snippets, ARRAY_SIZE(trap_snippets));
 
-		assert_int_equal(run_with_handler(machine, TRAPPING, "halting_handler", results), ISA_WAVE_HALTED);
-		assert_int_equal(machine->last_interrupt, TRAP_MEMORY | 3 << 16 | MACHINE_DOORBELL);
-		assert_string_equal(machine->instruction, "s_trap 3");
+		bool skips_traps = !strcmp(target->chip, "gfx1103");
+		assert_int_equal(run_with_handler(machine, TRAPPING, "halting_handler", results),
+		                 skips_traps ? ISA_WAVE_ENDED : ISA_WAVE_HALTED);
+		assert_int_equal(machine->last_interrupt, skips_traps ? 0 : TRAP_MEMORY | 3 << 16 | MACHINE_DOORBELL);
+		assert_string_equal(machine->instruction, skips_traps ? "" : "s_trap 3");
 
 		assert_int_equal(run_with_handler(machine, ILLEGAL, "halting_handler", results), ISA_WAVE_HALTED);
 		assert_int_equal(machine->last_interrupt, TRAP_MEMORY | ILLEGAL_INSTRUCTION | MACHINE_DOORBELL);
-		assert_int_equal(machine->handler_interrupts, 2);
+		assert_int_equal(machine->handler_interrupts, skips_traps ? 1 : 2);
 
 		assert_int_equal(run_with_handler(machine, TRAPPING, "returning_handler", results), ISA_WAVE_ENDED);
 		assert_int_equal(results[0], 5);
