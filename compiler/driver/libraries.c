@@ -9,9 +9,19 @@
 #include "compiler/driver/dependencies.h"
 #include "compiler/ir/ir.h"
 
+/* With this in front of its name, a function is the one that ours overrides: see kernels/builtins/generic.h. */
+#define ORIGINAL_PREFIX "__original_"
+#define VECTOR_IN_SYMBOLS "Dv"
+
+enum library_kind {
+	OURS,
+	OURS_FOR_VECTORS,
+	DISTRIBUTED
+};
+
 struct library {
 	const char *path;
-	bool is_ours; /* the first one */
+	enum library_kind kind;
 	bool was_read;
 	uint64_t *definitions; /* the hashes of their names, once it was read */
 	size_t definition_count;
@@ -29,11 +39,26 @@ static uint64_t hash_name(const char *name)
 	return XXH3_64bits(name, strlen(name));
 }
 
+/* The symbol by which a library knows the function. NULL unless `symbol` asks for an original. */
+static const char *original_symbol(const char *symbol)
+{
+	const char *name = strstr(symbol, ORIGINAL_PREFIX) ? ir_overloaded_name(symbol) : NULL;
+	if (!name || !text_starts_with(name, ORIGINAL_PREFIX))
+		return NULL;
+	size_t prefix_length = strlen(ORIGINAL_PREFIX);
+	return text_format("_Z%zu%s", strlen(name) - prefix_length, strstr(symbol, name) + prefix_length);
+}
+
 static bool might_define(const struct library *library, const char *name)
 {
+	const char *original = original_symbol(name);
+	if (original && library->kind != DISTRIBUTED)
+		return false;
+	if (!library->was_read && library->kind == OURS_FOR_VECTORS)
+		return strstr(name, VECTOR_IN_SYMBOLS);
 	if (!library->was_read)
-		return library->is_ours || (name[0] == '_' && !text_starts_with(name, "__tandem_"));
-	uint64_t hash = hash_name(name);
+		return library->kind == OURS || (name[0] == '_' && !text_starts_with(name, "__tandem_"));
+	uint64_t hash = hash_name(original ? original : name);
 	for (size_t i = 0; i < library->definition_count; i++)
 		if (library->definitions[i] == hash)
 			return true;
@@ -60,6 +85,20 @@ static void offer_definition(LLVMValueRef global, void *context)
 	if (!count || is_power_of_two(count))
 		library->definitions = must_have(reallocarray(library->definitions, 2 * count + 1, sizeof(uint64_t)));
 	library->definitions[count] = hash_name(ir_name(global));
+}
+
+static void offer_originals(LLVMModuleRef library, LLVMModuleRef module)
+{
+	ir_for_each_function (wanted, module) {
+		const char *symbol = LLVMIsDeclaration(wanted) ? original_symbol(ir_name(wanted)) : NULL;
+		if (!symbol)
+			continue;
+		LLVMValueRef found = LLVMGetNamedFunction(library, symbol);
+		if (!found)
+			found = LLVMGetNamedGlobalAlias(library, symbol, strlen(symbol));
+		if (found && !LLVMIsDeclaration(found))
+			ir_set_name(found, ir_name(wanted));
+	}
 }
 
 static LLVMModuleRef read_lazily(const struct build *build, const char *path)
@@ -89,6 +128,8 @@ static bool link_library(const struct build *build, struct library *library, LLV
 	library->was_read = true;
 	library->definition_count = 0;
 	ir_visit_globals(contents, offer_definition, library);
+	if (library->kind == DISTRIBUTED)
+		offer_originals(contents, module);
 	return !LLVMLinkModules2(module, contents);
 }
 
@@ -107,7 +148,7 @@ bool link_builtins(const struct build *build, LLVMModuleRef module, LLVMTargetMa
 	struct library *libraries = must_have(calloc(names.count + 1, sizeof(*libraries)));
 	for (size_t i = 0; i < names.count; i++) {
 		libraries[i].path = names.items[i][0] == '/' ? names.items[i] : text_data_path(names.items[i]);
-		libraries[i].is_ours = i == 0;
+		libraries[i].kind = MIN(i, DISTRIBUTED);
 	}
 
 	for (struct library *library; (library = first_needed(libraries, module));)

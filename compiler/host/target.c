@@ -19,7 +19,9 @@ static const char *const *frontend_arguments(const struct codegen_options *optio
 	return arguments;
 }
 
-static const char *const builtin_libraries[] = { "builtins-host.bc", "scalar-host.bc", "libclc-host.bc", NULL };
+static const char *const builtin_libraries[] = {
+	"builtins-host.bc", "vector-host.bc", "scalar-host.bc", "libclc-host.bc", NULL,
+};
 
 static LLVMTargetMachineRef create_machine(const struct codegen_options *options)
 {

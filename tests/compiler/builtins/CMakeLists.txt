@@ -4,3 +4,13 @@ foreach(name arithmetic async_copy c11_atomics pipe printf)
 endforeach()
 tandem_cmocka_test(builtins_host_side SOURCES test_host_side.c EMBED host_side.cl LIBRARIES test_opencl
 	DEVICES cpu gfx90c)
+
+add_library(test_elementwise STATIC elementwise.c values.c)
+target_link_libraries(test_elementwise PUBLIC test_opencl)
+foreach(name conversions integers math)
+	tandem_cmocka_test(builtins_${name} SOURCES test_${name}.c LIBRARIES test_elementwise DEVICES cpu)
+	tandem_test(builtins_${name}_at_every_width COMMAND $<TARGET_FILE:test_builtins_${name}> -w -r 4
+		DEVICES cpu gfx90c gfx1151 LABELS long TIMEOUT 900)
+endforeach()
+tandem_test(builtins_math COMMAND $<TARGET_FILE:test_builtins_math> DEVICES gfx90c)
+tandem_test(builtins_saturation COMMAND $<TARGET_FILE:test_builtins_conversions> -p _sat DEVICES gfx1151)
