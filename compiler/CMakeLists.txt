@@ -35,6 +35,7 @@ add_executable(tandem_compile
 	ir/ir.c
 	ir/older_bitcode.c
 	ir/scratch.c
+	ir/stack.c
 	ir/text.c
 )
 set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile)

@@ -155,7 +155,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
 	case CL_KERNEL_LOCAL_MEM_SIZE:
 		return info_value(out, cl_ulong, local_memory_bytes(kernel, code));
 	case CL_KERNEL_PRIVATE_MEM_SIZE:
-		return info_value(out, cl_ulong, code->private_segment_bytes);
+		return info_value(out, cl_ulong, (cl_ulong)code->private_segment_bytes + info->stack_bytes);
 	case CL_KERNEL_GLOBAL_WORK_SIZE:
 		return refuse(CL_INVALID_VALUE, "CL_KERNEL_GLOBAL_WORK_SIZE is only for built-in kernels");
 	default:

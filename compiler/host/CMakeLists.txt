@@ -14,6 +14,7 @@ add_library(compiler_host OBJECT
 	kernel/private_arrays.c
 	kernel/retarget.c
 	kernel/shape.c
+	kernel/stable_loads.c
 	kernel/synchronisation.c
 	lower.c
 	target.c
@@ -21,6 +22,7 @@ add_library(compiler_host OBJECT
 	vector/cost.c
 	vector/forms.c
 	vector/linear.c
+	vector/masked_loads.c
 	vector/masks.c
 	vector/memory.c
 	vector/operations.c

@@ -7,8 +7,10 @@
 #include "compiler/host/kernel/math.h"
 #include "compiler/host/kernel/metadata.h"
 #include "compiler/host/kernel/retarget.h"
+#include "compiler/host/vector/masked_loads.h"
 #include "compiler/host/vector/masks.h"
 #include "compiler/host/vector/vectorize.h"
+#include "compiler/ir/stack.h"
 
 #define TIDY "sroa,early-cse,simplifycfg"
 
@@ -19,10 +21,12 @@
 	",loop(loop-deletion,loop-unroll-full),sroa,gvn,sccp,correlated-propagation," INSTCOMBINE                      \
 	",memcpyopt,dse,adce,simplifycfg<hoist-common-insts;sink-common-insts>," INSTCOMBINE
 
-/* For code that runs one work-item at a time. */
-#define TUNE_SCALAR                                                                                                    \
-	"jump-threading,simplifycfg,loop(indvars),loop-vectorize," INSTCOMBINE                                         \
-	",simplifycfg,slp-vectorizer,vector-combine,loop-unroll<O2>," INSTCOMBINE
+/* For code that runs one work-item at a time. Each step but the last ends with one of LLVM's vectorisers. */
+static const char *const scalar_steps[] = {
+	"jump-threading,simplifycfg,loop(indvars),loop-vectorize",
+	INSTCOMBINE ",simplifycfg,slp-vectorizer",
+	"vector-combine,loop-unroll<O2>," INSTCOMBINE,
+};
 
 /* For the entries, with the regions inlined. */
 #define TUNE_LOOPS                                                                                                     \
@@ -80,6 +84,16 @@ static void make_internal(LLVMValueRef function, bool is_inlined)
 	set_inlining(function, is_inlined);
 }
 
+static bool tune_scalar(LLVMValueRef function)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(scalar_steps); i++) {
+		pin_masked_loads(function);
+		if (!run_function_passes(function, scalar_steps[i]))
+			return false;
+	}
+	return true;
+}
+
 static bool optimise_region(struct kernel *kernel, struct region *region)
 {
 	const char *name = text_format("%s.region%td", kernel->name, region - kernel->regions);
@@ -90,7 +104,7 @@ static bool optimise_region(struct kernel *kernel, struct region *region)
 	if (!vectorize_region(kernel, region))
 		return false;
 	unlock_local_atomics(region->scalar);
-	return region->vectors[ALONG_X].general.function || run_function_passes(region->scalar, TUNE_SCALAR);
+	return region->vectors[ALONG_X].general.function || tune_scalar(region->scalar);
 }
 
 static bool lower_kernel(struct kernel *kernel, bool optimize)
@@ -98,6 +112,7 @@ static bool lower_kernel(struct kernel *kernel, bool optimize)
 	kernel_find_uses(kernel);
 	if (!kernel_split_at_barriers(kernel) || !verify_function(kernel->item_function))
 		return false;
+	kernel->stack_bytes = stack_need_of(kernel->item_function).bytes;
 	/* For the debugger the work-item function stays one function, with the kernel's lines and variables. */
 	bool stays_whole = !optimize || LLVMGetSubprogram(kernel->item_function);
 	for (unsigned i = 0; i < kernel->region_count; i++) {

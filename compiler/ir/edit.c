@@ -161,6 +161,19 @@ bool is_simple_operation(LLVMValueRef value)
 	       is_minimum_or_maximum(value);
 }
 
+bool is_pure_call(LLVMValueRef call)
+{
+	LLVMValueRef callee = callee_of(call);
+	LLVMAttributeRef memory = callee ? get_attribute(callee, LLVMAttributeFunctionIndex, "memory") : NULL;
+	return memory && LLVMGetEnumAttributeValue(memory) == 0;
+}
+
+bool is_mere_hint(LLVMValueRef instruction)
+{
+	return calls(instruction, "llvm.assume") || calls(instruction, "llvm.lifetime.") ||
+	       calls(instruction, "llvm.experimental.noalias.") || calls(instruction, "llvm.prefetch");
+}
+
 unsigned metadata_kind(const char *name)
 {
 	return LLVMGetMDKindIDInContext(unit.context, name, strlen(name));

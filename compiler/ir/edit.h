@@ -21,6 +21,7 @@ extern struct unit {
 
 void unit_begin(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
+#define DIMENSIONS 3
 #define LOCAL_ADDRESS_SPACE 3
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the first parameter is being declared
@@ -64,6 +65,8 @@ bool is_plain_access(LLVMValueRef instruction); /* a load or store that is neith
 bool is_division(LLVMOpcode opcode);            /* of integers, remainders included */
 bool is_minimum_or_maximum(LLVMValueRef value); /* of integers */
 bool is_simple_operation(LLVMValueRef value);   /* arithmetic, comparisons and the like, with no effect */
+bool is_pure_call(LLVMValueRef call);           /* it only computes its result from its arguments */
+bool is_mere_hint(LLVMValueRef instruction);
 unsigned metadata_kind(const char *name);
 void replace_instruction(LLVMValueRef instruction, LLVMValueRef value);
 
@@ -103,6 +106,10 @@ LLVMValueRef declare_function(const char *name, LLVMTypeRef type);
 LLVMBasicBlockRef split_before(LLVMValueRef instruction);
 /* A copy of the entry block, followed at once by `start` and what it reaches. If `start` is NULL, of everything. */
 LLVMValueRef clone_function(LLVMValueRef function, const char *name, LLVMBasicBlockRef start);
+LLVMValueRef *metadata_operands(LLVMValueRef function, const char *kind); /* NULL if it has no such metadata */
+/* Of "reqd_work_group_size" or "work_group_size_hint". Leaves `sizes` alone if the kernel has none. */
+void read_group_sizes(LLVMValueRef function, const char *kind, uint32_t sizes[DIMENSIONS]);
+bool needs_uniform_groups(LLVMValueRef function);
 bool verify_function(LLVMValueRef function); /* reports what is wrong */
 bool run_function_passes(LLVMValueRef function, const char *passes);
 

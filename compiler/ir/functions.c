@@ -1,6 +1,7 @@
 /* Making, copying and transforming whole functions: the last part of edit.h. */
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
 
 #include "compiler/ir/edit.h"
 #include "util/config.h"
@@ -126,6 +127,32 @@ LLVMValueRef clone_function(LLVMValueRef function, const char *name, LLVMBasicBl
 		for_each_instruction (instruction, block)
 			connect_copy(&copies, instruction);
 	return clone;
+}
+
+LLVMValueRef *metadata_operands(LLVMValueRef function, const char *kind)
+{
+	LLVMValueRef node = ir_function_metadata(function, kind);
+	if (!node)
+		return NULL;
+	LLVMValueRef *operands = scratch_new(LLVMValueRef, LLVMGetMDNodeNumOperands(node));
+	LLVMGetMDNodeOperands(node, operands);
+	return operands;
+}
+
+void read_group_sizes(LLVMValueRef function, const char *kind, uint32_t sizes[DIMENSIONS])
+{
+	LLVMValueRef *operands = metadata_operands(function, kind);
+	for (unsigned i = 0; operands && i < DIMENSIONS; i++)
+		sizes[i] = LLVMConstIntGetZExtValue(operands[i]);
+}
+
+bool needs_uniform_groups(LLVMValueRef function)
+{
+	static const char name[] = "uniform-work-group-size";
+	LLVMAttributeRef attribute =
+	        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+	unsigned length;
+	return attribute && strcmp(LLVMGetStringAttributeValue(attribute, &length), "false") != 0;
 }
 
 bool verify_function(LLVMValueRef function)

@@ -1,20 +1,7 @@
 /* What the front end says of a kernel, and where its arguments lie in the kernarg segment. */
-#include <string.h>
-
 #include "compiler/host/kernel/kernel.h"
 
 #define HIDDEN_ALIGNMENT 8
-
-/* The operands of the metadata `kind` of `function`, or NULL. */
-static LLVMValueRef *metadata_operands(LLVMValueRef function, const char *kind)
-{
-	LLVMValueRef node = ir_function_metadata(function, kind);
-	if (!node)
-		return NULL;
-	LLVMValueRef *operands = scratch_new(LLVMValueRef, LLVMGetMDNodeNumOperands(node));
-	LLVMGetMDNodeOperands(node, operands);
-	return operands;
-}
 
 static const char *argument_text(LLVMValueRef function, const char *kind, unsigned index)
 {
@@ -22,13 +9,6 @@ static const char *argument_text(LLVMValueRef function, const char *kind, unsign
 	unsigned length = 0;
 	const char *text = operands ? LLVMGetMDString(operands[index], &length) : "";
 	return text_format("%.*s", (int)length, text);
-}
-
-static void read_sizes(LLVMValueRef function, const char *kind, uint32_t sizes[DIMENSIONS])
-{
-	LLVMValueRef *operands = metadata_operands(function, kind);
-	for (unsigned i = 0; operands && i < DIMENSIONS; i++)
-		sizes[i] = LLVMConstIntGetZExtValue(operands[i]);
 }
 
 static const char *scalar_type_name(LLVMTypeRef type, bool is_signed)
@@ -55,15 +35,6 @@ static const char *read_vector_type_hint(LLVMValueRef function)
 	LLVMTypeRef type = LLVMTypeOf(operands[0]);
 	const char *name = scalar_type_name(element_type(type), LLVMConstIntGetZExtValue(operands[1]));
 	return is_vector(type) ? text_format("%s%u", name, element_count(type)) : name;
-}
-
-static bool needs_uniform_groups(LLVMValueRef function)
-{
-	static const char name[] = "uniform-work-group-size";
-	LLVMAttributeRef attribute =
-	        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
-	unsigned length;
-	return attribute && strcmp(LLVMGetStringAttributeValue(attribute, &length), "false") != 0;
 }
 
 /* Returns the end of the argument, which begins at `offset` or after it. */
@@ -104,8 +75,8 @@ void kernel_describe(struct kernel *kernel, LLVMValueRef source)
 		end = place_argument(&kernel->arguments[i], source, i, end);
 	}
 	kernel->hidden_offset = align_up(end, HIDDEN_ALIGNMENT);
-	read_sizes(source, "reqd_work_group_size", kernel->required_size);
-	read_sizes(source, "work_group_size_hint", kernel->size_hint);
+	read_group_sizes(source, "reqd_work_group_size", kernel->required_size);
+	read_group_sizes(source, "work_group_size_hint", kernel->size_hint);
 	kernel->vector_type_hint = read_vector_type_hint(source);
 	kernel->needs_uniform_groups = needs_uniform_groups(source);
 }

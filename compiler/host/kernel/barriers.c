@@ -1,17 +1,32 @@
 /* Cutting the work-item function at its barriers.
  *
  * At a barrier the function notes the region that follows, and returns. Called for that region it first brings back
- * the values that are still needed, each in the cheapest way that is right:
- * - a value that is the same in the whole group from the group's state;
- * - one that follows from such values and the ids by computing it again, which keeps it linear for the vectoriser;
- * - any other from an array in the private segment, with an element for each work-item. */
+ * the values that are still needed. The work-items run a region one after the other, so each may find memory as the
+ * one before left it. There are three ways to carry a value, and no value may take another:
+ *
+ * 1. In the work-item's own element of an array in the private segment. This is right for any value: it is stored where
+ *    it is computed, nobody else touches the element, and a region reads it before it can compute the value again.
+ *    Private variables live there too.
+ *
+ * 2. Once for the group, in its state. Any work-item's store may be the last, so all must store the same:
+ *    - The value is uniform. It comes from the launch, the arguments and stable loads (stable_loads.h) by operations
+ *      that depend on nothing else, and not through a phi at which work-items meet that had parted (divergence.h).
+ *    - It is of the same turn of its loop in all. Those that meet at a barrier are in the same turn. One that returns
+ *      instead may have gone further, so then the value is stored only at the barrier (must_be_held()).
+ *    - Stores go to the next state, which becomes the current one when all have finished the region. So an early
+ *      work-item cannot overwrite what a late one has yet to read.
+ *
+ * 3. By computing it again from ids, arguments and values of the second way, which keeps it linear for the vectoriser.
+ *    Only operations whose result follows from their operands qualify: no load, phi or freeze. The operands are still
+ *    the ones that it was computed from, since a path that computes one anew and reaches a use without computing the
+ *    value anew would break dominance. For the same reason a division cannot trap the second time. */
 #include <llvm-c/DebugInfo.h>
 
 #include "compiler/host/kernel/divergence.h"
 #include "compiler/host/kernel/inductions.h"
 #include "compiler/host/kernel/kernel.h"
 #include "compiler/host/kernel/private_arrays.h"
-#include "compiler/host/kernel/synchronisation.h"
+#include "compiler/host/kernel/stable_loads.h"
 #include "kernels/abi/host_kernel.h"
 #include "util/config.h"
 
@@ -52,7 +67,7 @@ struct splitter {
 	struct map last_live;     /* for each block, the latest value that was found live at its start */
 	struct map slots;
 	struct array held_values;
-	const struct map *synchronised_loads;
+	const struct map *unstable_loads;
 	struct divergence divergence;
 	bool is_analysed, all_arrive;
 };
@@ -127,7 +142,7 @@ static void analyse(struct splitter *splitter)
 		        VARYING;
 	shapes[ITEM_LINEAR_ID] = VARYING;
 	splitter->divergence =
-	        (struct divergence){ .lanes = HOST_MAX_GROUP_SIZE, .unshared_loads = splitter->synchronised_loads };
+	        (struct divergence){ .lanes = HOST_MAX_GROUP_SIZE, .unshared_loads = splitter->unstable_loads };
 	splitter->is_analysed = divergence_analyse(&splitter->divergence, splitter->function, shapes);
 }
 
@@ -198,7 +213,7 @@ static void note_if_crossing(struct splitter *splitter, LLVMValueRef value)
 
 static bool can_recompute(const struct splitter *splitter, LLVMValueRef value, unsigned depth)
 {
-	if (depth > MAX_RECOMPUTED_DEPTH || !is_simple_operation(value))
+	if (depth > MAX_RECOMPUTED_DEPTH || !is_simple_operation(value) || LLVMIsAFreezeInst(value))
 		return false;
 	for (int i = 0; i < LLVMGetNumOperands(value); i++) {
 		LLVMValueRef operand = LLVMGetOperand(value, i);
@@ -425,7 +440,7 @@ bool kernel_split_at_barriers(struct kernel *kernel)
 
 	kernel->state_bytes = sizeof(int32_t);
 	move_variables_to_private_segment(&splitter);
-	splitter.synchronised_loads = find_synchronised_loads(splitter.function);
+	splitter.unstable_loads = find_unstable_loads(splitter.function);
 	find_regions(&splitter, &barriers);
 	analyse(&splitter);
 	if (splitter.is_analysed && share_inductions(&splitter))

@@ -24,7 +24,6 @@ enum item_value {
 	// clang-format on
 };
 
-#define DIMENSIONS 3
 #define KERNARG_ALIGNMENT 16
 
 /* A group's state begins with the 32-bit number of the region to run, or this. */
@@ -84,6 +83,7 @@ struct kernel {
 	struct region *regions;
 	unsigned region_count;
 	uint64_t group_segment_bytes, private_segment_bytes, state_bytes;
+	uint64_t stack_bytes; /* of one work-item's variables that are not in the private segment */
 };
 
 /* Newer clangs make a kernel a wrapper around a function with its body. This puts the body back. */

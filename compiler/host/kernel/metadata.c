@@ -59,7 +59,7 @@ static LLVMValueRef add_constant(const char *name, LLVMTypeRef type, unsigned al
 
 bool add_descriptor(const struct kernel *kernel)
 {
-	if (kernel->group_segment_bytes > UINT32_MAX || kernel->private_segment_bytes > UINT32_MAX)
+	if (MAX(kernel->group_segment_bytes, MAX(kernel->private_segment_bytes, kernel->stack_bytes)) > UINT32_MAX)
 		return report_error("the local or private variables of kernel '%s' exceed 4 GiB", kernel->name);
 	LLVMTypeRef reserved = LLVMArrayType2(unit.i8, sizeof(((struct host_kernel_descriptor *)NULL)->reserved1));
 	LLVMTypeRef types[] = { unit.i32, unit.i32, unit.i32, unit.i32, unit.i64, reserved };
@@ -192,6 +192,7 @@ static msgpack_object describe_kernel(const struct kernel *kernel)
 	put(&map, ".kernarg_segment_align", number(KERNARG_ALIGNMENT));
 	put(&map, ".group_segment_fixed_size", number(kernel->group_segment_bytes));
 	put(&map, ".private_segment_fixed_size", number(kernel->private_segment_bytes));
+	put(&map, ".tandem_stack_size", number(kernel->stack_bytes));
 	put(&map, ".wavefront_size", number(cpu.vector_bytes / sizeof(float)));
 	put(&map, ".max_flat_workgroup_size",
 	    number(required_items ? MIN(required_items, HOST_MAX_GROUP_SIZE) : HOST_MAX_GROUP_SIZE));

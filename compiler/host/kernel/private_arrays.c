@@ -14,12 +14,6 @@ struct usage {
 	bool is_opaque;
 };
 
-uint64_t variable_bytes(LLVMValueRef variable)
-{
-	uint64_t count = LLVMConstIntGetZExtValue(LLVMGetOperand(variable, 0));
-	return align_up(size_of(LLVMGetAllocatedType(variable)) * count, LLVMGetAlignment(variable));
-}
-
 struct array variables_of(LLVMValueRef function)
 {
 	struct array variables = { 0 };

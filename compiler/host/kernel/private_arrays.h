@@ -1,9 +1,8 @@
 /* Private variables that stay in memory, for many work-items at once. */
 #pragma once
 
-#include "compiler/ir/edit.h"
+#include "compiler/ir/stack.h"
 
-uint64_t variable_bytes(LLVMValueRef variable);
 struct array variables_of(LLVMValueRef function);
 
 /* Replaces the alloca `variable` by copy number `index` of `count` copies, which lie at `copies` and take

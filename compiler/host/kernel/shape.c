@@ -19,19 +19,12 @@ struct shape shape_merge(struct shape a, struct shape b)
 	return (struct shape){ .kind = MAX(a.kind, b.kind), .stride = a.stride, .is_guess = a.is_guess || b.is_guess };
 }
 
-bool is_pure_call(LLVMValueRef call)
-{
-	LLVMValueRef callee = callee_of(call);
-	LLVMAttributeRef memory = callee ? get_attribute(callee, LLVMAttributeFunctionIndex, "memory") : NULL;
-	return memory && LLVMGetEnumAttributeValue(memory) == 0;
-}
-
 static bool set_has(const struct map *set, LLVMValueRef instruction)
 {
 	return set && map_get(set, instruction);
 }
 
-/* Whether lanes with equal operands get equal results. They share a load, since a write between would be a race. */
+/* Whether lanes with equal operands get equal results. Lanes in lockstep load at the same moment. */
 static bool is_repeatable(const struct divergence *divergence, LLVMValueRef instruction)
 {
 	switch (LLVMGetInstructionOpcode(instruction)) {

@@ -40,6 +40,3 @@ bool rounds_linear_value(const struct divergence *divergence, LLVMValueRef instr
 LLVMValueRef guessed_choice(const struct divergence *divergence, LLVMValueRef instruction);
 /* Whether it compares a linear integer with a uniform one. */
 bool compares_linear_value(const struct divergence *divergence, LLVMValueRef instruction);
-
-/* Whether a call only computes its result from its arguments. */
-bool is_pure_call(LLVMValueRef call);

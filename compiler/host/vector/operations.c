@@ -24,12 +24,6 @@ static const char *elementwise_name(LLVMValueRef call)
 	return NULL;
 }
 
-bool is_mere_hint(LLVMValueRef instruction)
-{
-	return calls(instruction, "llvm.assume") || calls(instruction, "llvm.lifetime.") ||
-	       calls(instruction, "llvm.experimental.noalias.") || calls(instruction, "llvm.prefetch");
-}
-
 static bool has_valid_index(LLVMValueRef instruction, unsigned operand)
 {
 	LLVMValueRef index = LLVMGetOperand(instruction, operand);

@@ -11,6 +11,7 @@
 #include "compiler/host/kernel/private_arrays.h"
 #include "compiler/host/kernel/synchronisation.h"
 #include "compiler/host/vector/cost.h"
+#include "compiler/host/vector/masked_loads.h"
 #include "compiler/host/vector/prologue.h"
 #include "compiler/host/vector/widener.h"
 
@@ -152,6 +153,7 @@ static bool make_version(struct vector_version *version, const struct draft *dra
 	version->function = widen_function(&draft->divergence, draft->source, "vector");
 	LLVMSetLinkage(version->function, LLVMInternalLinkage);
 	unlock_local_atomics(version->function);
+	pin_masked_loads(version->function);
 	return verify_function(version->function) && run_function_passes(version->function, CLEAN_UP);
 }
 

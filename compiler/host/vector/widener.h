@@ -51,7 +51,6 @@ LLVMValueRef widen_operation(struct widener *widener, LLVMValueRef instruction);
 LLVMValueRef widen_lane_by_lane(struct widener *widener, LLVMValueRef instruction);
 LLVMValueRef widen_in_lane_loop(struct widener *widener, LLVMValueRef instruction); /* slower, but short */
 bool needs_lane_by_lane(LLVMValueRef instruction);
-bool is_mere_hint(LLVMValueRef instruction);
 
 /* memory.c */
 enum access_pattern {
