@@ -9,6 +9,8 @@ add_dependencies(compiler_client tandem_compile)
 add_subdirectory(host)
 
 add_executable(tandem_compile
+	amdgcn/memory_checks.c
+	amdgcn/structurizer.c
 	amdgcn/target.c
 	amdgcn/traps.c
 	amdgcn/workarounds.c

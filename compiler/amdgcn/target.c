@@ -2,6 +2,8 @@
 #include "compiler/ir/target.h"
 
 #include "chips/apu.h"
+#include "compiler/amdgcn/memory_checks.h"
+#include "compiler/amdgcn/structurizer.h"
 #include "compiler/amdgcn/traps.h"
 #include "compiler/amdgcn/workarounds.h"
 #include "compiler/ir/edit.h"
@@ -85,18 +87,20 @@ static void unify_attributes(LLVMModuleRef module, const struct codegen_options 
 static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
 {
 	unit_begin(module, machine);
-	if (!lower_traps(apu_by_name(options->target)))
+	if (!check_variable_sizes() || !lower_traps(apu_by_name(options->target)))
 		return false;
 	define_library_controls(module, options);
 	unify_attributes(module, options);
 	adapt_event_arguments(module);
 	allow_overflow_in_builtins(module);
 	/* Some optimisation is a must: it removes the libraries' code for other chips. */
-	if (!ir_run_passes(module, machine, options->optimize ? "default<O3>" : "default<O1>"))
+	if (!ir_run_passes(module, machine, options->optimize ? "default<O3>" : "default<O1>") ||
+	    !check_variable_sizes() || !check_stacks_are_bounded())
 		return false;
 	if (apu_by_name(options->target)->family == GFX8)
 		expand_unsigned_saturation(module);
-	return true;
+	keep_local_ids_divergent(module);
+	return generate_up_to_structurizer();
 }
 
 const struct target_ops amdgcn_target = {

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
-#include "compiler/ir/ir.h"
+#include "compiler/ir/edit.h"
 #include "compiler/ir/target.h"
 #include "compiler/ir/text.h"
 
 #define EVENT_TYPE_IN_SYMBOLS "9ocl_event"
+#define NARROWEST_WAVE 32
+#define LOCAL_ID_MASK 1023
 
 typedef LLVMValueRef call_rewriter(LLVMBuilderRef builder, LLVMValueRef call);
 
@@ -96,5 +98,37 @@ void expand_unsigned_saturation(LLVMModuleRef module)
 			rewrite_calls(function, saturated_sum);
 		else if (text_starts_with(ir_name(function), "llvm.usub.sat."))
 			rewrite_calls(function, saturated_difference);
+	}
+}
+
+static bool may_have_ragged_rows(LLVMValueRef function)
+{
+	uint32_t required[DIMENSIONS] = { 0 };
+	read_group_sizes(function, "reqd_work_group_size", required);
+	return required[0] >= NARROWEST_WAVE && (required[1] > 1 || required[2] > 1) && !needs_uniform_groups(function);
+}
+
+/* What empty assembly leaves in a vector register counts as different in each lane. */
+static void hide_origin(LLVMValueRef id)
+{
+	static const char constraints[] = "=v,0";
+	LLVMTypeRef type = LLVMFunctionType(unit.i32, &unit.i32, 1, false);
+	LLVMValueRef nothing = LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), false, false,
+	                                        LLVMInlineAsmDialectATT, false);
+	build_after(id);
+	LLVMValueRef hidden = LLVMBuildCall2(unit.builder, type, nothing, &id, 1, "");
+	LLVMValueRef bounded = LLVMBuildAnd(unit.builder, hidden, const_i32(LOCAL_ID_MASK), "");
+	LLVMReplaceAllUsesWith(id, bounded);
+	LLVMSetOperand(hidden, 0, id);
+}
+
+void keep_local_ids_divergent(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module) {
+		if (!may_have_ragged_rows(function))
+			continue;
+		for_each_in_function (instruction, function)
+			if (calls(instruction, "llvm.amdgcn.workitem.id."))
+				hide_origin(instruction);
 	}
 }

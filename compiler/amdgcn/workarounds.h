@@ -12,3 +12,7 @@ void allow_overflow_in_builtins(LLVMModuleRef module);
 /* For gfx8, LLVM drops the clamp from an unsigned addition or subtraction when it folds a literal into it. To be
  * called after the optimiser, which would put the intrinsics back. */
 void expand_unsigned_saturation(LLVMModuleRef module);
+
+/* If a kernel requires rows of whole waves, LLVM 22 takes a wave's lanes to share their row. They do not in a smaller
+ * last group. To be called after the optimiser, which brings the ids into the kernel. */
+void keep_local_ids_divergent(LLVMModuleRef module);

@@ -23,6 +23,14 @@ global void *__tandem_printf_buffer(void)
 	return *(global void *constant *)(hidden + HIDDEN_PRINTF_BUFFER_OFFSET);
 }
 
+/* The device libraries' own goes by the enqueued size, which is wrong in a smaller last group. Their sub-group and
+ * work-group functions rest on this one. */
+size_t __ockl_get_local_linear_id(void)
+{
+	uint row = (uint)get_local_id(2) * (uint)get_local_size(1) + (uint)get_local_id(1);
+	return row * (uint)get_local_size(0) + (uint)get_local_id(0);
+}
+
 /* A message is the whole wave's, so lanes with different events take turns. */
 static void interrupt_host(uint event_id)
 {

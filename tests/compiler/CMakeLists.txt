@@ -17,4 +17,5 @@ tandem_cmocka_test(compiler_c11_operators SOURCES test_c11_operators.c EMBED c11
 
 add_subdirectory(builtins)
 add_subdirectory(host)
+add_subdirectory(results)
 add_subdirectory(stored)
