@@ -1,7 +1,7 @@
-/* Usage: test_isa_opcode [TARGET <LISTING]
+/* Usage: test_isa_opcode [TARGET MACHINE_CODE]
  * Walks every opcode that LLVM knows for each instruction set. Each is modelled, or of a kind that OpenCL C never
  * becomes. So an instruction that a new LLVM starts to emit cannot be missing.
- * With a target it checks a compiler's listing instead, made with -show-mc-encoding: there nothing may be left out. */
+ * With a file it checks the instructions in that instead, of which none may be left out. */
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -159,8 +159,7 @@ static void every_opcode_is_modelled_or_left_out(void **state)
 	assert_int_equal(missing, 0);
 }
 
-/* The next line such as `s_nop 0 ; encoding: [0x00,0x00,0x80,0xbf]`. Returns its size in bytes, or 0 at the end.
- * The bytes of a label are letters. They are read as zero, and the text is then left empty. */
+/* The next line such as `s_nop 0 ; encoding: [0x00,0x00,0x80,0xbf]`. Returns its size in bytes, or 0 at the end. */
 static size_t read_listed(FILE *listing, struct sample *listed)
 {
 	static const char marker[] = "; encoding: ";
@@ -174,8 +173,7 @@ static size_t read_listed(FILE *listing, struct sample *listed)
 	int length = (int)(at - start);
 	while (start[length - 1] == ' ')
 		length--;
-	if (!strchr(at, 'A'))
-		snprintf(listed->text, sizeof(listed->text), "%.*s", length, start);
+	snprintf(listed->text, sizeof(listed->text), "%.*s", length, start);
 	size_t size = 0;
 	for (at += strlen(marker); at && size < sizeof(listed->code); at = strchr(at + 1, ','))
 		((uint8_t *)listed->code)[size++] = (uint8_t)strtoul(at + 1, NULL, 0);
@@ -183,12 +181,10 @@ static size_t read_listed(FILE *listing, struct sample *listed)
 }
 
 /* Says so if it is not. */
-static bool is_printed_as_listed(struct disassembler *disassembler, const struct sample *listed, size_t size,
-                                 char *text)
+static bool is_printed_as_listed(struct disassembler *disassembler, const struct sample *listed, size_t size)
 {
-	*text = '\0';
-	if (disassemble(disassembler, listed->code, size, text, MAX_TEXT_BYTES) == size &&
-	    (!*listed->text || !strcmp(text, listed->text)))
+	char text[MAX_TEXT_BYTES] = "";
+	if (disassemble(disassembler, listed->code, size, text, sizeof(text)) == size && !strcmp(text, listed->text))
 		return true;
 	print_error("`%s` is printed as `%s`\n", listed->text, text);
 	return false;
@@ -239,9 +235,8 @@ static void gfx700_prints_what_llvm_assembles(void **state)
 		FILE *listing = assemble_for_gfx700(samples);
 		unsigned count = 0, wrong = 0;
 		struct sample listed;
-		char text[MAX_TEXT_BYTES];
 		for (size_t size; (size = read_listed(listing, &listed)); count++)
-			wrong += !is_left_out(listed.text) && !is_printed_as_listed(disassembler, &listed, size, text);
+			wrong += !is_left_out(listed.text) && !is_printed_as_listed(disassembler, &listed, size);
 		pclose(listing);
 		free(samples.items);
 		assert_int_equal(wrong, 0);
@@ -250,33 +245,48 @@ static void gfx700_prints_what_llvm_assembles(void **state)
 	disassembler_destroy(disassembler);
 }
 
-static void a_listing_is_modelled(void **state)
+static void assert_gfx700_assembles_to(struct samples samples)
 {
-	const struct target *target = *state;
-	struct disassembler *disassembler = open_disassembler(target);
-	unsigned count = 0, wrong = 0;
-	struct sample listed;
-	char text[MAX_TEXT_BYTES];
-	for (size_t size; (size = read_listed(stdin, &listed)); count++) {
-		if (target->family > GFX7)
-			*listed.text = '\0'; /* LLVM prints these itself */
-		wrong += !is_printed_as_listed(disassembler, &listed, size, text) ||
-		         !is_modelled(target, text, listed.code[0]);
+	FILE *listing = assemble_for_gfx700(samples);
+	for (const struct sample *sample = samples.items; sample < samples.items + samples.count; sample++) {
+		struct sample listed;
+		if (!read_listed(listing, &listed) || memcmp(listed.code, sample->code, sizeof(listed.code)) != 0)
+			fail_msg("%08x %08x is not `%s`", sample->code[0], sample->code[1], sample->text);
 	}
+	assert_int_equal(pclose(listing), 0);
+}
+
+static void compiled_code_is_modelled(void **state)
+{
+	char **arguments = *state;
+	const struct target *target = target_named(arguments[1]);
+	struct blob code;
+	assert_int_equal(blob_read_file(arguments[2], &code), 0);
+	struct disassembler *disassembler = open_disassembler(target);
+	struct samples samples = { calloc(code.size / sizeof(uint32_t), sizeof(struct sample)), 0 };
+	unsigned missing = 0;
+	for (size_t at = 0, size; at < code.size; at += size) {
+		struct sample *sample = &samples.items[samples.count++];
+		size = disassemble(disassembler, (char *)code.data + at, code.size - at, sample->text,
+		                   sizeof(sample->text));
+		assert_in_range(size, 1, sizeof(sample->code));
+		memcpy(sample->code, (char *)code.data + at, size);
+		missing += !is_modelled(target, sample->text, sample->code[0]);
+	}
+	print_message("%s: %zu instructions\n", target->name, samples.count);
+	assert_int_equal(missing, 0);
+	if (target->family == GFX7)
+		assert_gfx700_assembles_to(samples);
 	disassembler_destroy(disassembler);
-	print_message("%s: %u instructions\n", target->name, count);
-	assert_int_equal(wrong, 0);
-	assert_true(count > 0);
+	free(samples.items);
+	free(code.data);
 }
 
 int main(int argc, char **argv)
 {
-	if (argc > 1) {
-		const struct CMUnitTest listing[] = {
-			cmocka_unit_test_prestate(a_listing_is_modelled, (void *)target_named(argv[1])),
-		};
-		return cmocka_run_group_tests(listing, NULL, NULL);
-	}
+	const struct CMUnitTest of_file[] = { cmocka_unit_test_prestate(compiled_code_is_modelled, argv) };
+	if (argc == 3)
+		return cmocka_run_group_tests(of_file, NULL, NULL);
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_opcode_is_modelled_or_left_out),
 		cmocka_unit_test(gfx700_opcodes_assemble_to_what_they_came_from),
