@@ -189,9 +189,16 @@ static void bad_files_are_named(void **state)
 	check_error("/proc/self/mem", "cannot read '/proc/self/mem': Input/output error\n");
 }
 
+static void a_short_file_matches_zlib(void **state)
+{
+	(void)state;
+	check_file_of(BLOCK_BYTES + 12345);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest huge[] = { cmocka_unit_test(a_gigabyte_matches_zlib) };
+	const struct CMUnitTest quick[] = { cmocka_unit_test(a_short_file_matches_zlib) };
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(files_match_zlib),
 		cmocka_unit_test_setup(a_long_pipe_matches_zlib_in_flat_memory, forget_input),
@@ -203,5 +210,7 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	if (argc > 1 && !strcmp(argv[1], "huge"))
 		return cmocka_run_group_tests(huge, NULL, NULL);
+	if (argc > 1 && !strcmp(argv[1], "quick"))
+		return cmocka_run_group_tests(quick, NULL, NULL);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -60,5 +60,6 @@ int main(void)
 		cmocka_unit_test_prestate(obeys_the_choice_of_device, HSA_DISPATCH),
 		cmocka_unit_test(a_code_object_for_another_chip_is_refused),
 	};
+	cmocka_set_test_filter(getenv("TEST_FILTER"));
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
