@@ -11,6 +11,7 @@ struct launch {
 	const struct kernel_code *code;
 	struct grid grid;
 	uint32_t group_segment_bytes;
+	uint64_t tenant; /* for the CPU agent, as tandem/hsa_ext.h says; 0 for a GPU */
 	void *printf_buffer;
 	char arguments[]; /* the explicit ones, as the kernel wants them */
 };
@@ -80,6 +81,7 @@ static cl_int write_dispatch(void *work, const hsa_queue_t *queue, hsa_kernel_di
 		.group_segment_size = launch->group_segment_bytes,
 		.kernel_object = code->object,
 		.kernarg_address = kernarg,
+		.reserved2 = launch->tenant,
 	};
 	return CL_SUCCESS;
 }
@@ -153,7 +155,8 @@ static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel, cl
 	                                  sizeof(struct launch) + code->explicit_bytes, kernel->argument_count + 1);
 	if (!command)
 		return out_of_host_memory();
-	*(struct launch *)command->work = (struct launch){ .code = code, .grid = grid };
+	uint64_t tenant = device->type == CL_DEVICE_TYPE_CPU ? enqueue->queue->context->serial : 0;
+	*(struct launch *)command->work = (struct launch){ .code = code, .grid = grid, .tenant = tenant };
 	command->kernarg_bytes = code->kernarg_bytes;
 	command->kernel_name = code->info->name;
 	command->watched = code->prints;

@@ -99,6 +99,8 @@ static cl_int create_context(const cl_context_properties *properties, context_no
 	if (!context)
 		return out_of_host_memory();
 	svm_table_init(&context->svm);
+	static _Atomic uint64_t context_count;
+	context->serial = ++context_count;
 	context->notify = notify;
 	context->notify_data = user_data;
 

@@ -12,6 +12,7 @@ struct _cl_context {
 	cl_device_id devices[MAX_DEVICES];
 	cl_uint device_count;
 	bool has_gpu;
+	uint64_t serial; /* never that of another, even of one that is gone */
 	struct properties properties;
 	context_notify_fn notify;
 	void *notify_data;

@@ -37,6 +37,9 @@ typedef enum {
 	TANDEM_AGENT_INFO_FIRMWARE_VERSION = 0x7a04,
 } tandem_agent_info_t;
 
+/* On the CPU agent, `reserved2` of a kernel dispatch packet may hold a number for the kernel's tenant, such as an
+ * OpenCL context. A kernel never finds in its group or private memory what one with another number has left there. */
+
 /* The `.value_kind` of code-object metadata. */
 typedef enum {
 	TANDEM_ARG_BY_VALUE,

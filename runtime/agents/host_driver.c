@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "util/cgroup.h"
+
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 static void *map_pages(size_t bytes)
@@ -83,6 +85,7 @@ struct driver *host_driver_open(void)
 {
 	static struct driver driver;
 	driver.ops = &host_ops;
-	driver.system_memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * getpagesize();
+	uint64_t allowed_pages = cgroup_memory_limit_bytes() / getpagesize(), pages = sysconf(_SC_PHYS_PAGES);
+	driver.system_memory_bytes = MIN(pages, allowed_pages) * getpagesize();
 	return &driver;
 }

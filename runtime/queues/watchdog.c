@@ -11,12 +11,17 @@
 
 #define VARIABLE "TANDEM_WATCHDOG_MS"
 #define LOOKS_PER_LIMIT 4
+#define LONGEST_NAP_NS (10 * NS_PER_MS) /* while a kernel runs */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool configured;
 static uint64_t limit_ms; /* 0 while there is no thread */
 static pthread_t thread;
 static _Atomic uint32_t stopping;
+
+/* The thread's own. Its clock leaves out the time that the process was stopped, as in a debugger or by Ctrl-Z. */
+static uint64_t awake_ns;
+static bool sees_kernel;
 
 /* Someone who asked for a watchdog wants to hear of it, so this speaks whatever TANDEM_LOG says. */
 static void bark(struct queue *queue, uint64_t kernel_object)
@@ -37,13 +42,13 @@ static void look_at(struct queue *queue)
 {
 	uint64_t index = 0;
 	uint64_t kernel_object = atomic_load(&queue->status) ? 0 : pending_kernel(queue, &index);
-	uint64_t now = clock_now_ns();
+	sees_kernel |= kernel_object != 0;
 	if (!kernel_object) {
 		queue->watchdog_deadline_ns = 0;
 	} else if (!queue->watchdog_deadline_ns || index != queue->watched_index) {
 		queue->watched_index = index;
-		queue->watchdog_deadline_ns = now + limit_ms * NS_PER_MS;
-	} else if (now >= queue->watchdog_deadline_ns) {
+		queue->watchdog_deadline_ns = awake_ns + limit_ms * NS_PER_MS;
+	} else if (awake_ns >= queue->watchdog_deadline_ns) {
 		queue->watchdog_deadline_ns = NO_DEADLINE;
 		bark(queue, kernel_object);
 	}
@@ -52,8 +57,15 @@ static void look_at(struct queue *queue)
 static void *keep_watch(void *unused)
 {
 	while (!atomic_load(&stopping)) {
+		uint64_t start_ns = clock_now_ns(), nap_ns = limit_ms * NS_PER_MS / LOOKS_PER_LIMIT;
+		sees_kernel = false;
 		queues_visit(look_at);
-		futex_wait(&stopping, 0, deadline_after_ns(limit_ms * NS_PER_MS / LOOKS_PER_LIMIT));
+		if (sees_kernel)
+			nap_ns = MIN(nap_ns, LONGEST_NAP_NS);
+		futex_wait(&stopping, 0, deadline_after_ns(nap_ns));
+		/* Nothing tells a process that it was stopped, except that a nap ends far too late. */
+		uint64_t elapsed_ns = clock_now_ns() - start_ns;
+		awake_ns += MIN(elapsed_ns, 2 * nap_ns);
 	}
 	return unused;
 }

@@ -38,3 +38,4 @@ tandem_test(cl_piglit_quick COMMAND ${PROJECT_SOURCE_DIR}/scripts/run-piglit ${P
 
 add_subdirectory(gl)
 add_subdirectory(images)
+tandem_cmocka_test(cl_leftovers SOURCES leftovers.c LIBRARIES test_opencl DEVICES cpu LABELS sanitize)

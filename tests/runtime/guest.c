@@ -112,16 +112,6 @@ static void open_cpu_kernels(void)
 	page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
-/* On a busy machine the queue's thread may not be asleep yet, so the caller repeats this. */
-static bool is_displaced_after_a_pause(void (*handler)(int number, siginfo_t *info, void *context))
-{
-	struct sigaction present;
-	sleep_ns(SETTLE_NS);
-	assert_int_equal(fixture_wait(submit_barrier(&queue)), 0);
-	assert_int_equal(sigaction(SIGSEGV, NULL, &present), 0);
-	return present.sa_sigaction != handler;
-}
-
 CHILD_TEST(handlers_get_the_hosts_faults_only)
 {
 	sigaction(SIGSEGV, &(struct sigaction){ .sa_sigaction = first_handler, .sa_flags = SA_SIGINFO }, NULL);
@@ -137,15 +127,66 @@ CHILD_TEST(handlers_get_the_hosts_faults_only)
 	fixture_close(NULL);
 }
 
-CHILD_TEST(sleeping_queue_takes_its_faults_back_from_a_later_handler)
+static void end_process(int number)
+{
+	_exit(number);
+}
+
+/* The last launch comes straight after a stream of others, or after a wait for each. */
+static void fault_after_late_handler(int number, const char *kernel, bool waits, int status)
+{
+	queue_open(&queue, fixture.cpu);
+	struct test_launch launch = { .kernel = "count",
+		                      .arguments = ARGUMENTS(ADDRESS(new_flags())),
+		                      .agent = fixture.cpu };
+	hsa_kernel_dispatch_packet_t good = packet_dispatch(&launch);
+	launch.kernel = kernel;
+	launch.arguments = ARGUMENTS(ADDRESS(page));
+	launch.completion = fixture_signal(1);
+	hsa_kernel_dispatch_packet_t bad = packet_dispatch(&launch);
+	good.completion_signal = fixture_signal(0);
+	for (int i = 0; i < 100; i++) {
+		hsa_signal_add_relaxed(good.completion_signal, 1);
+		queue_submit(queue.handle, &good);
+		if (waits)
+			assert_int_equal(fixture_wait(good.completion_signal), 0);
+	}
+	signal(number, end_process);
+	queue_submit(queue.handle, &bad);
+	assert_int_equal(fixture_wait(bad.completion_signal), -status);
+	assert_ok(hsa_queue_destroy(queue.handle));
+}
+
+CHILD_TEST(handler_set_between_two_launches_gets_no_fault_of_a_kernel)
 {
 	open_cpu_kernels();
-	queue_open(&queue, fixture.cpu);
-	struct test_launch launch = { .kernel = "count", .arguments = ARGUMENTS(ADDRESS(page)), .agent = fixture.cpu };
-	sigaction(SIGSEGV, &(struct sigaction){ .sa_sigaction = first_handler, .sa_flags = SA_SIGINFO }, NULL);
-	assert_eventually(is_displaced_after_a_pause(first_handler));
-	assert_int_equal(fixture_wait(queue_launch(&queue, launch)), -HSA_STATUS_ERROR_MEMORY_FAULT);
-	assert_int_equal(first_handler_calls, 0);
+	for (int round = 0; round < 20; round++) {
+		fault_after_late_handler(SIGSEGV, "count", round % 2, HSA_STATUS_ERROR_MEMORY_FAULT);
+		fault_after_late_handler(SIGILL, "trap", round % 2, HSA_STATUS_ERROR_EXCEPTION);
+	}
+	fixture_close(NULL);
+}
+
+/* The kernel runs just long enough for the watchdog to have seen it. */
+CHILD_TEST(watchdog_leaves_out_the_time_of_a_stop)
+{
+	setenv("TANDEM_WATCHDOG_MS", "800", true);
+	open_with_kernels(NULL);
+	_Atomic uint32_t *flags = new_flags();
+	queue_open(&queue, fixture.agent);
+	spinning = start_spinning(&queue, flags);
+	sleep_ns(250 * NS_PER_MS);
+	pid_t self = getpid(), waker = fork();
+	if (!waker) {
+		kill(self, SIGSTOP);
+		sleep_ns(NS_PER_S);
+		kill(self, SIGCONT);
+		_exit(0);
+	}
+	assert_int_equal(waitpid(waker, NULL, 0), waker);
+	sleep_ns(SETTLE_NS);
+	flags[1] = 1;
+	assert_int_equal(fixture_wait(spinning), 0);
 	fixture_close(NULL);
 }
 
@@ -192,7 +233,8 @@ int main(void)
 		cmocka_unit_test(test_forked_child_gets_errors),
 		cmocka_unit_test(test_exit_does_not_wait_for_a_kernel),
 		cmocka_unit_test(test_handlers_get_the_hosts_faults_only),
-		cmocka_unit_test(test_sleeping_queue_takes_its_faults_back_from_a_later_handler),
+		cmocka_unit_test(test_handler_set_between_two_launches_gets_no_fault_of_a_kernel),
+		cmocka_unit_test(test_watchdog_leaves_out_the_time_of_a_stop),
 		cmocka_unit_test(test_hosts_own_fault_still_ends_the_process),
 		cmocka_unit_test(test_kernels_have_the_default_floating_point_mode),
 	};

@@ -3,6 +3,7 @@
 #include <numa.h>
 #include <unistd.h>
 
+#include "util/cgroup.h"
 #include "util/macros.h"
 
 static cpu_set_t all;
@@ -15,7 +16,8 @@ void cores_open(void)
 		for (long core = MIN(sysconf(_SC_NPROCESSORS_ONLN), CPU_SETSIZE); core-- > 0;)
 			CPU_SET(core, &all);
 	}
-	count = MAX(CPU_COUNT(&all), 1);
+	uint64_t limit = cgroup_core_limit();
+	count = MIN((uint64_t)MAX(CPU_COUNT(&all), 1), limit);
 }
 
 const cpu_set_t *cores_all(void)
@@ -41,7 +43,7 @@ cpu_set_t cores_near(uint32_t rank)
 	cpu_set_t near = all;
 	if (numa_max_node() < 1 || numa_available() < 0)
 		return near;
-	int node = numa_node_of_cpu(cores_nth(rank % count));
+	int node = numa_node_of_cpu(cores_nth(rank % MAX(CPU_COUNT(&all), 1)));
 	for (int core = 0; core < CPU_SETSIZE; core++)
 		if (CPU_ISSET(core, &all) && numa_node_of_cpu(core) != node)
 			CPU_CLR(core, &near);

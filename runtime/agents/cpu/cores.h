@@ -8,9 +8,9 @@
 void cores_open(void);
 
 const cpu_set_t *cores_all(void);
-uint32_t cores_count(void);
+uint32_t cores_count(void); /* fewer than those, if a cgroup allows only the time of so many */
 
-/* Compute unit N is the Nth of them. The rank must be below cores_count(). */
+/* Compute unit N is the Nth of them. The rank must be below their number. */
 int cores_nth(uint32_t rank);
 
 /* Those of our cores that share a node with the one of this rank. Ranks beyond the last core wrap. */

@@ -1,8 +1,11 @@
 #include "runtime/agents/cpu/crew.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <tandem/hsa_ext.h>
 
 #include "runtime/agents/cpu/cores.h"
+#include "runtime/queues/queue.h"
 #include "runtime/signals/spin.h"
 
 /* Flags in job->members. */
@@ -12,8 +15,9 @@
 
 #define LEAST_CONCURRENT_GROUPS 16
 #define MONITOR_TICK_NS (2 * NS_PER_MS)
-#define STALL_TICKS 4  /* with no group claimed, before every waiting group gets a thread */
-#define QUIET_TICKS 25 /* with nothing to watch, before the monitor sleeps for good */
+#define STALL_TICKS 4      /* with no group claimed, before every waiting group gets a thread */
+#define STARVED_TICKS 2500 /* in which no thread for such a group would start, before the dispatch fails */
+#define QUIET_TICKS 25     /* with nothing to watch, before the monitor sleeps for good */
 
 struct helper {
 	struct runner runner;
@@ -177,6 +181,19 @@ void crew_invite(struct job *job)
 	pthread_mutex_unlock(&lock);
 }
 
+/* The groups may be waiting for each other, so without their threads the dispatch would never end. */
+static void relieve_stall(struct job *job, uint64_t unclaimed)
+{
+	uint64_t wanted = (atomic_load(&job->members) & JOB_MEMBER_MASK) + unclaimed;
+	attach_helpers(job, wanted, UINT32_MAX);
+	bool goes_on = job->stalled_ticks > STALL_TICKS && atomic_load(&job->attached_count) < wanted;
+	job->starved_ticks = goes_on ? job->starved_ticks + 1 : 0;
+	if (job->starved_ticks == STARVED_TICKS)
+		queue_fail(job->owner, HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+		           "a kernel's work-groups have waited for seconds for threads of their own: %s",
+		           tandem_last_error());
+}
+
 /* One tick's look at a job. True if it should get another. */
 static bool watch_job(struct job *job)
 {
@@ -195,7 +212,7 @@ static bool watch_job(struct job *job)
 	atomic_fetch_add(&job->invitation, 1);
 	bool is_concurrent = group_count <= crew_concurrent_groups();
 	if (is_concurrent && job->stalled_ticks >= STALL_TICKS)
-		attach_helpers(job, (atomic_load(&job->members) & JOB_MEMBER_MASK) + unclaimed, UINT32_MAX);
+		relieve_stall(job, unclaimed);
 	else if (atomic_load(&job->priority) == HSA_AMD_QUEUE_PRIORITY_LOW)
 		attach_helpers(job, helpers_wanted(job), cores_count() - 1);
 	else
@@ -213,7 +230,7 @@ static bool watch_jobs(void)
 
 static void *run_monitor(void *unused)
 {
-	uint32_t quiet_ticks = 0;
+	uint32_t quiet_ticks = QUIET_TICKS;
 	pthread_mutex_lock(&lock);
 	while (!closing) {
 		/* Before the look, and paired with crew_open_job(): it sees this, or we see its dispatch. */
@@ -233,12 +250,22 @@ static void *run_monitor(void *unused)
 	return unused;
 }
 
+hsa_status_t crew_start_monitor(void)
+{
+	pthread_mutex_lock(&lock);
+	int error = monitor.started ? 0 : thread_start(&monitor.thread, "tandem-monitor", 0, run_monitor, NULL);
+	monitor.started = !error;
+	pthread_mutex_unlock(&lock);
+	if (error)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start a thread for kernels: %s",
+		            strerror(-error));
+	return HSA_STATUS_SUCCESS;
+}
+
 static void wake_monitor(void)
 {
 	pthread_mutex_lock(&lock);
-	if (!monitor.started)
-		monitor.started = !thread_start(&monitor.thread, "tandem-monitor", 0, run_monitor, NULL);
-	atomic_store(&monitor.awake, monitor.started);
+	atomic_store(&monitor.awake, 1);
 	pthread_mutex_unlock(&lock);
 	futex_wake(&monitor.awake, 1);
 }
@@ -279,7 +306,7 @@ void crew_set_cores(struct job *job, const cpu_set_t *cores)
 {
 	pthread_mutex_lock(&lock);
 	job->cores = *cores;
-	atomic_store(&job->core_count, MAX(CPU_COUNT(cores), 1));
+	atomic_store(&job->core_count, MIN((uint32_t)MAX(CPU_COUNT(cores), 1), cores_count()));
 	pthread_mutex_unlock(&lock);
 }
 

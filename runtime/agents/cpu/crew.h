@@ -10,6 +10,8 @@
 
 #include "runtime/agents/cpu/job.h"
 
+/* For each new queue. Without the monitor a dispatch might never end. */
+hsa_status_t crew_start_monitor(void);
 void crew_close(void);
 
 /* A dispatch of at most this many groups has them all running in the end. */

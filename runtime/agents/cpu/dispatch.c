@@ -35,6 +35,8 @@ static struct known_kernel *find_kernel(struct dispatcher *dispatcher, uint64_t 
 		           kernel_object);
 		return NULL;
 	}
+	if (!known->kernel_object) /* a kernel's first run is worth a look at every signal */
+		guard_claim_signals();
 	if (!is_same)
 		*known = (struct known_kernel){ .kernel_object = kernel_object };
 	known->unloaded_kernels = unloaded_kernels;
@@ -82,6 +84,7 @@ static bool read_packet(struct job *job, const hsa_kernel_dispatch_packet_t *pac
 		return false;
 	}
 	job->kernel_object = packet->kernel_object;
+	job->tenant = packet->reserved2;
 	job->private_bytes = packet->private_segment_size;
 	job->launch.kernarg = packet->kernarg_address;
 	job->launch.signal_changed = job_signal_changed;

@@ -5,10 +5,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "util/clock.h"
-
-/* Looking takes a system call for each signal, which would be much of the cost of a small kernel. */
-#define RENEWAL_INTERVAL_NS NS_PER_MS
+#include "runtime/agents/cpu/operand.h"
 
 #define SIGNAL_STACK_BYTES ((size_t)128 << 10)
 
@@ -56,13 +53,20 @@ static void pass_on(struct sigaction *action, int number, siginfo_t *info, void 
 static struct fault describe_fault(int number, const siginfo_t *info, const ucontext_t *context)
 {
 	uintptr_t stack_pointer = context->uc_mcontext.gregs[REG_RSP];
-	uintptr_t above_reach = (uintptr_t)info->si_addr - (stack_pointer - STACK_FAULT_REACH_BYTES);
-	return (struct fault){
+	struct fault fault = {
 		.signal_number = number,
 		.address = info->si_addr,
 		.instruction = (const void *)context->uc_mcontext.gregs[REG_RIP],
-		.is_stack_overflow = number == SIGSEGV && above_reach < 2 * STACK_FAULT_REACH_BYTES,
 	};
+	/* The processor gives no address for one that is not canonical, or not aligned as the instruction demands. */
+	if (info->si_code == SI_KERNEL && (number == SIGSEGV || number == SIGBUS)) {
+		fault.address = (void *)operand_address(&context->uc_mcontext);
+		fault.lacks_address = !fault.address;
+		return fault;
+	}
+	uintptr_t above_reach = (uintptr_t)info->si_addr - (stack_pointer - STACK_FAULT_REACH_BYTES);
+	fault.is_stack_overflow = number == SIGSEGV && above_reach < 2 * STACK_FAULT_REACH_BYTES;
+	return fault;
 }
 
 static _Noreturn void leave_kernel(struct guard *guard, struct fault fault)
@@ -140,7 +144,7 @@ static void create_key(void)
 	pthread_key_create(&guard_key, NULL);
 }
 
-static void claim_signals(void)
+void guard_claim_signals(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, create_key);
@@ -150,19 +154,19 @@ static void claim_signals(void)
 	pthread_mutex_unlock(&claim_lock);
 }
 
-void guard_renew_claim(void)
+bool guard_holds_memory_faults(void)
 {
-	static _Atomic uint64_t due_ns;
-	uint64_t now = clock_now_ns();
-	if (now < atomic_load(&due_ns))
-		return;
-	claim_signals();
-	atomic_store(&due_ns, now + RENEWAL_INTERVAL_NS);
+	struct sigaction present;
+	sigaction(SIGSEGV, NULL, &present);
+	for (size_t i = 0; i < GENERATIONS; i++)
+		if (present.sa_sigaction == handlers[i])
+			return present.sa_flags & SA_SIGINFO;
+	return false;
 }
 
 bool guard_init(struct guard *guard)
 {
-	claim_signals();
+	guard_claim_signals();
 	atomic_init(&guard->stop, NULL);
 	guard->signal_stack = malloc(SIGNAL_STACK_BYTES);
 	return guard->signal_stack != NULL;
@@ -228,6 +232,6 @@ void guard_interrupt(const struct guard *guard, pthread_t thread)
 {
 	if (!atomic_load_explicit(&guard->stop, memory_order_relaxed))
 		return;
-	claim_signals();
+	guard_claim_signals();
 	pthread_kill(thread, STOP_SIGNAL);
 }

@@ -16,7 +16,7 @@ struct fault {
 	int signal_number; /* 0 if the kernel was stopped, and did not fault */
 	void *address;
 	const void *instruction;
-	bool is_stack_overflow;
+	bool is_stack_overflow, lacks_address;
 };
 
 /* One for each thread that runs kernels. */
@@ -33,8 +33,11 @@ void guard_finish(struct guard *guard);
 /* The body of a thread that runs kernels: calls `run` with the guard in force, in the default floating-point mode. */
 void guard_thread(struct guard *guard, void (*run)(void *argument), void *argument);
 
-/* Puts our handlers in front of any that the application has set since. It looks at most once a millisecond. */
-void guard_renew_claim(void);
+/* Puts our handlers in front of any that the application has set since. */
+void guard_claim_signals(void);
+
+/* Whether the handler of SIGSEGV is still ours. It takes one system call. */
+bool guard_holds_memory_faults(void);
 
 /* False, with guard->fault filled in, if `run` faulted or was stopped. */
 bool guard_call(struct guard *guard, const _Atomic bool *stop, void (*run)(void *argument), void *argument);

@@ -14,6 +14,7 @@ struct job {
 	/* Constant while the job is open. */
 	struct host_launch launch; /* without the segments, which are each runner's own */
 	uint64_t kernel_object;
+	uint64_t tenant; /* its kernels must not see what another's have left in a runner's memory */
 	uint32_t private_bytes;
 	uint64_t shortest_run; /* 0 if groups may wait for each other, and so are claimed one at a time */
 	const union packet *next_packet;
@@ -35,7 +36,7 @@ struct job {
 	/* Under the crew's lock. */
 	alignas(CACHE_LINE_BYTES) cpu_set_t cores;
 	struct list link;
-	uint32_t seen_serial, stalled_ticks;
+	uint32_t seen_serial, stalled_ticks, starved_ticks;
 	uint64_t seen_group;
 };
 
@@ -45,6 +46,7 @@ struct runner {
 	struct guard guard;
 	void *group_segment, *private_segment;
 	size_t private_segment_bytes;
+	uint64_t tenant; /* of the last job that it ran */
 	struct job *job;
 	uint64_t groups_run;
 	void (*between_runs)(struct runner *runner); /* NULL, or called after each claimed run, as part of the kernel */

@@ -9,6 +9,7 @@
 #include "runtime/agents/cpu/cores.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/agents/cpu/dispatch.h"
+#include "runtime/agents/cpu/lookout.h"
 #include "runtime/core/runtime.h"
 #include "runtime/queues/queue.h"
 #include "runtime/signals/spin.h"
@@ -26,6 +27,7 @@ struct processor {
 	alignas(CACHE_LINE_BYTES) struct sleeper sleeper;
 	_Atomic uint32_t has_ended; /* a futex */
 	struct signal halt;         /* becomes 1, to end a wait at a barrier */
+	struct lookout lookout;
 	struct dispatcher dispatcher;
 };
 
@@ -52,7 +54,6 @@ static void sleep_until_news(struct processor *processor, const union packet *pa
 	for (sleeper_arm(&processor->sleeper); !has_news(processor, packet); sleeper_arm(&processor->sleeper))
 		sleeper_sleep(&processor->sleeper, NO_DEADLINE);
 	watch_remove(&watch);
-	guard_renew_claim();
 }
 
 /* False if the queue is to stop instead. */
@@ -96,8 +97,8 @@ static bool run_barrier(struct processor *processor, const hsa_barrier_and_packe
 			return false;
 		count += signals[count] != NULL;
 	}
-	if (!needs_all)
-		return !count || await_any(processor, signals, count);
+	if (!needs_all) /* to a barrier-OR a null signal is never satisfied, so with no other it waits for good */
+		return await_any(processor, signals, count);
 	for (uint32_t i = 0; i < count; i++)
 		if (!await_any(processor, &signals[i], 1))
 			return false;
@@ -138,6 +139,9 @@ static bool run_packet(struct processor *processor, uint64_t index)
 	__builtin_prefetch(packet, 1);
 	__builtin_prefetch(completion, 1);
 
+	bool is_kernel = packet_type(packet) == HSA_PACKET_TYPE_KERNEL_DISPATCH;
+	if (is_kernel)
+		lookout_before_kernel(&processor->lookout, shared, index);
 	uint64_t start_ns = completion && is_profiled(shared) ? system_time_ns() : 0;
 	processor->dispatcher.job.next_packet = slot(processor, index + 1);
 	const struct queue *owner = processor->dispatcher.job.owner;
@@ -157,6 +161,8 @@ static bool run_packet(struct processor *processor, uint64_t index)
 	atomic_store_explicit(read_index_of(shared), index + 1, memory_order_release);
 	if (completion)
 		signal_complete(completion);
+	if (is_kernel && !has_news(processor, slot(processor, index + 1)))
+		lookout_while_idle(&processor->lookout);
 	return true;
 }
 
@@ -204,7 +210,9 @@ hsa_status_t processor_create(struct agent *agent, struct queue *owner, uint32_t
 	};
 	crew_add_job(&processor->dispatcher.job);
 
-	status = runner_start(&processor->dispatcher.runner, "tandem-queue", cores_all(), process);
+	status = crew_start_monitor();
+	if (!status)
+		status = runner_start(&processor->dispatcher.runner, "tandem-queue", cores_all(), process);
 	if (status)
 		free_processor(processor);
 	else

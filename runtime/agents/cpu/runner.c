@@ -13,6 +13,8 @@
 /* A claim takes this share of each core's remaining groups, so that runs are long at first and short at the end. */
 #define CLAIMS_PER_CORE 3
 
+#define NEAR_STACK_BYTES ((size_t)16 << 10)
+
 /* The instruction that __builtin_trap() compiles to. */
 static const uint8_t ud2[] = { 0x0f, 0x0b };
 
@@ -104,6 +106,9 @@ static void report_fault(struct job *job, const struct fault *fault)
 	int number = fault->signal_number;
 	if (fault->is_stack_overflow)
 		fail_job(job, HSA_STATUS_ERROR_MEMORY_FAULT, "overflowed its stack at", fault->address);
+	else if (fault->lacks_address)
+		fail_job(job, HSA_STATUS_ERROR_MEMORY_FAULT,
+		         "used an invalid or misaligned address, in the instruction at", fault->instruction);
 	else if (number == SIGSEGV || number == SIGBUS)
 		fail_job(job, HSA_STATUS_ERROR_MEMORY_FAULT, "had a memory fault at address", fault->address);
 	else if (number == SIGFPE)
@@ -192,8 +197,47 @@ static void run_claimed(void *argument)
 	}
 }
 
+static void clear_pages(void *start, size_t bytes)
+{
+	if (bytes && madvise(start, bytes, MADV_DONTNEED)) /* the application may have locked all memory */
+		memset(start, 0, bytes);
+}
+
+/* Without the sanitizer, which would move the array off the stack. */
+__attribute__((noinline, no_sanitize("address"))) static void clear_near_stack(void)
+{
+	char near[NEAR_STACK_BYTES];
+	explicit_bzero(near, sizeof(near));
+}
+
+/* All of it that lies below the caller. The near part holds the frames of these very calls, and so keeps its pages. */
+static void clear_stack(void)
+{
+	pthread_attr_t attributes;
+	if (!pthread_getattr_np(pthread_self(), &attributes)) {
+		void *bottom;
+		size_t bytes;
+		pthread_attr_getstack(&attributes, &bottom, &bytes);
+		pthread_attr_destroy(&attributes);
+		uintptr_t end = align_up((uintptr_t)__builtin_frame_address(0) - NEAR_STACK_BYTES, getpagesize());
+		clear_pages(bottom, end - (uintptr_t)bottom);
+	}
+	clear_near_stack();
+}
+
+/* A runner serves every OpenCL context of the process, and a new one may have the stack of one that has ended. */
+static void change_tenant(struct runner *runner, uint64_t tenant)
+{
+	clear_pages(runner->group_segment, HOST_GROUP_SEGMENT_BYTES);
+	clear_pages(runner->private_segment, runner->private_segment_bytes);
+	clear_stack();
+	runner->tenant = tenant;
+}
+
 static void run_guarded(struct runner *runner, struct job *job, void (*run)(void *argument))
 {
+	if (unlikely(job->tenant != runner->tenant))
+		change_tenant(runner, job->tenant);
 	size_t private_bytes = (size_t)job->private_bytes * HOST_PRIVATE_SEGMENT_ITEMS;
 	if (unlikely(private_bytes > runner->private_segment_bytes) &&
 	    !grow_private_segment(runner, job, private_bytes))

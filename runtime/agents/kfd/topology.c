@@ -7,6 +7,7 @@
 
 #include "runtime/agents/kfd/diagnosis.h"
 #include "runtime/agents/kfd/queue.h"
+#include "util/cgroup.h"
 #include "util/log.h"
 
 #define KIB 1024
@@ -230,7 +231,8 @@ hsa_status_t topology_describe(struct kfd *kfd, const struct survey *survey)
 	}
 
 	kfd->several_cpu_nodes = cpu_nodes > 1;
-	kfd->driver.system_memory_bytes = mappable_bytes(kfd, system_bytes) & ~(uint64_t)(GPU_PAGE_BYTES - 1);
+	uint64_t mappable = mappable_bytes(kfd, system_bytes), allowed = cgroup_memory_limit_bytes();
+	kfd->driver.system_memory_bytes = MIN(mappable, allowed) & ~(uint64_t)(GPU_PAGE_BYTES - 1);
 	for_each_gpu (gpu, kfd)
 		gpu->agent.properties.local_memory_bytes = kfd->driver.system_memory_bytes;
 	if (kfd->driver.gpu_count)
