@@ -37,6 +37,7 @@ static void finalize_module(struct object *object)
 	for (size_t i = 0; i < module->kernel_count; i++)
 		free(module->kernels[i].hidden);
 	free(module->kernels);
+	free((void *)module->by_name);
 	if (module->executable.handle)
 		hsa_executable_destroy(module->executable);
 }
@@ -85,7 +86,9 @@ static hsa_status_t add_kernel(hsa_executable_t executable, hsa_agent_t agent, h
 	hsa_status_t status = hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_TYPE, &kind);
 	if (status != HSA_STATUS_SUCCESS || kind != HSA_SYMBOL_KIND_KERNEL)
 		return status;
-	struct kernel_code *kernels = reallocarray(module->kernels, module->kernel_count + 1, sizeof(*kernels));
+	struct kernel_code *kernels = module->kernels;
+	if (!kernels || is_power_of_two(module->kernel_count))
+		kernels = reallocarray(kernels, MAX(2 * module->kernel_count, 1), sizeof(*kernels));
 	if (!kernels)
 		return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
 	module->kernels = kernels;
@@ -130,6 +133,23 @@ static hsa_status_t load(struct module *module, cl_device_id device, hsa_code_ob
 	return status;
 }
 
+static int compare_names(const void *left, const void *right)
+{
+	const struct kernel_code *const *a = left, *const *b = right;
+	return strcmp((*a)->info->name, (*b)->info->name);
+}
+
+static bool index_names(struct module *module)
+{
+	module->by_name = (const struct kernel_code **)calloc(module->kernel_count + 1, sizeof(*module->by_name));
+	if (!module->by_name)
+		return false;
+	for (size_t i = 0; i < module->kernel_count; i++)
+		module->by_name[i] = &module->kernels[i];
+	qsort((void *)module->by_name, module->kernel_count, sizeof(*module->by_name), compare_names);
+	return true;
+}
+
 static const char *fill_module(struct module *module, cl_device_id device, struct blob code_object)
 {
 	hsa_code_object_reader_t reader;
@@ -147,7 +167,7 @@ static const char *fill_module(struct module *module, cl_device_id device, struc
 			return "a kernel does not say how large its work-groups may be";
 	}
 	module->variable_bytes = count_variable_bytes(code_object);
-	return NULL;
+	return index_names(module) ? NULL : "the host is out of memory";
 }
 
 struct module *module_load(cl_device_id device, struct blob code_object, const char **why)
@@ -162,8 +182,9 @@ struct module *module_load(cl_device_id device, struct blob code_object, const c
 
 const struct kernel_code *module_find_kernel(const struct module *module, const char *name)
 {
-	for (size_t i = 0; i < module->kernel_count; i++)
-		if (!strcmp(module->kernels[i].info->name, name))
-			return &module->kernels[i];
-	return NULL;
+	const struct kernel_code *wanted = &(struct kernel_code){ .info = &(tandem_kernel_info_t){ .name = name } };
+	const struct kernel_code **found =
+	        (const struct kernel_code **)bsearch((const void *)&wanted, (const void *)module->by_name,
+	                                             module->kernel_count, sizeof(wanted), compare_names);
+	return found ? *found : NULL;
 }

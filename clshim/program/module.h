@@ -42,6 +42,7 @@ struct module {
 	struct object object;
 	hsa_executable_t executable;
 	struct kernel_code *kernels;
+	const struct kernel_code **by_name;
 	size_t kernel_count;
 	size_t variable_bytes; /* of the program-scope variables */
 };

@@ -191,6 +191,15 @@ static hsa_status_t read_args(struct code_object *object, const msgpack_object *
 	return status;
 }
 
+/* Before version 5 a code object did not say so itself. */
+static bool language_has_only_uniform_groups(const msgpack_object *map)
+{
+	const msgpack_object *version = find_value(map, ".language_version");
+	uint32_t major;
+	return version && version->type == MSGPACK_OBJECT_ARRAY && version->via.array.size &&
+	       read_number(version->via.array.ptr, &major) && major < 2;
+}
+
 static hsa_status_t read_kernel(struct code_object *object, const msgpack_object *map)
 {
 	struct kernel_metadata *kernel = code_object_allocate(object, 1, sizeof(*kernel));
@@ -199,6 +208,7 @@ static hsa_status_t read_kernel(struct code_object *object, const msgpack_object
 	hsa_status_t status = read_fields(object, map, kernel_fields, kernel);
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
+	kernel->info.needs_uniform_groups |= language_has_only_uniform_groups(map);
 	if (!kernel->symbol || !kernel->info.name)
 		return damaged("a kernel has no name in its metadata");
 	if (kernel->kernarg_alignment && !is_power_of_two(kernel->kernarg_alignment))

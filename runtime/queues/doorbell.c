@@ -5,7 +5,7 @@
 
 void hsa_signal_store_screlease(hsa_signal_t handle, hsa_signal_value_t value)
 {
-	struct signal *signal = signal_begin_change(handle);
+	struct signal *signal = signal_begin_change(handle, SIGNAL_REPLACE);
 	if (signal_is_doorbell(signal)) {
 		queue_ring(queue_of(&signal->queue->hsa_queue), value);
 		return;

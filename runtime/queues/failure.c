@@ -70,6 +70,9 @@ void queue_report_failure(struct task *task)
 	reporting = queue;
 	if (queue->callback)
 		queue->callback(atomic_load(&queue->status), &queue->shared->hsa_queue, queue->callback_data);
+	else /* a wait for "less than 1" returns as if all were well, and a program written for ROCr looks no further */
+		fprintf(stderr, "tandem: HSA queue %lu failed, and its unfinished packets will never run: %s\n",
+		        queue->shared->hsa_queue.id, queue->error);
 	if (reporting)
 		wake_waiters(queue);
 	reporting = NULL;

@@ -18,10 +18,7 @@ struct queue {
 	struct agent_queue *backend;
 	struct signal *doorbell;
 
-	/* pending.c's own, where the read index is not exact. */
-	_Atomic uint64_t marked; /* the index after the one that was last rung */
-	_Atomic uint64_t *rung;  /* for each slot, the index after its latest packet that was marked; else NULL */
-	uint32_t tag;            /* no other live queue has it */
+	struct debts *debts; /* NULL if the read index is exact */
 
 	struct table_link handle_link;
 	struct list link;
@@ -75,7 +72,7 @@ void queue_reject_packets(struct queue *queue);
 /* pending.c */
 
 /* Once the queue has its backend. A failure leaves nothing behind. */
-hsa_status_t pending_open(struct queue *queue);
+MUST_CHECK hsa_status_t pending_open(struct queue *queue);
 void pending_close(struct queue *queue);
 
 /* Notes the packets up to `index` as submitted, on a queue without an exact read index. */

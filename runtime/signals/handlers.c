@@ -10,7 +10,6 @@ struct handler {
 	struct list link;
 	struct task task;
 	struct watch watch; /* its signal is NULL for a function, which runs once */
-	_Atomic bool armed; /* whoever clears it posts the task */
 	int64_t value;
 	hsa_amd_signal_handler on_signal;
 	void (*function)(void *argument);
@@ -23,10 +22,8 @@ static struct list handlers = LIST_INITIALIZER(handlers);
 static void trigger(struct watch *watch, int64_t value)
 {
 	struct handler *handler = container_of(watch, struct handler, watch);
-	if (signal_test_holds(&watch->test, value) && atomic_exchange(&handler->armed, false)) {
-		handler->value = value;
-		crew_post(&handler_worker, &handler->task);
-	}
+	handler->value = value;
+	crew_post(&handler_worker, &handler->task);
 }
 
 static void free_handler(struct handler *handler)
@@ -46,8 +43,7 @@ static void run_handler(struct task *task)
 		handler->function(handler->argument);
 		free_handler(handler);
 	} else if (handler->on_signal(handler->value, handler->argument)) {
-		atomic_store(&handler->armed, true);
-		trigger(&handler->watch, atomic_load(&handler->watch.test.signal->value));
+		watch_rearm(&handler->watch);
 	} else {
 		free_handler(handler);
 	}
@@ -67,13 +63,10 @@ static hsa_status_t add_handler(const struct handler *wanted)
 	/* The lock also keeps a handler that runs at once from being freed while we still use it. */
 	pthread_mutex_lock(&lock);
 	list_append(&handlers, &handler->link);
-	struct signal *signal = handler->watch.test.signal;
-	if (signal) {
+	if (handler->watch.test.signal)
 		watch_add(&handler->watch);
-		trigger(&handler->watch, atomic_load(&signal->value));
-	} else {
+	else
 		crew_post(&handler_worker, &handler->task);
-	}
 	pthread_mutex_unlock(&lock);
 	return HSA_STATUS_SUCCESS;
 }
@@ -92,7 +85,6 @@ hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t handle, hsa_signal_condit
 		return fail(HSA_STATUS_ERROR_INVALID_SIGNAL, "a signal for GPUs only cannot wake a handler");
 	return add_handler(&(struct handler){
 	        .watch = { .test = { signal, condition, operand }, .notify = trigger },
-	        .armed = true,
 	        .on_signal = handler,
 	        .argument = argument,
 	});

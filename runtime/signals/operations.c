@@ -10,6 +10,18 @@ struct signal *signal_stand_in(void)
 	return &stand_in;
 }
 
+/* A new use begins when the value is replaced, or is adjusted after all packets have finished. If another thread
+ * submits the signal meanwhile, that has begun already and the exchange fails. */
+void signal_note_change(struct signal *signal, enum signal_change change)
+{
+	if (signal_has_failed(signal))
+		atomic_fetch_and(&signal->flags, ~SIGNAL_FAILED);
+	uint64_t epoch = atomic_load(&signal->epoch);
+	bool is_new_use = change == SIGNAL_REPLACE || atomic_load(&signal->value) <= 0;
+	atomic_compare_exchange_strong(&signal->epoch, &epoch,
+	                               is_new_use ? epoch - epoch % SIGNAL_NEXT_USE + SIGNAL_NEXT_USE : epoch + 1);
+}
+
 hsa_signal_value_t hsa_signal_load_scacquire(hsa_signal_t handle)
 {
 	return atomic_load(&signal_of(handle)->value);
@@ -19,7 +31,7 @@ ALIAS(hsa_signal_load_acquire, hsa_signal_load_scacquire);
 
 void hsa_signal_silent_store_screlease(hsa_signal_t handle, hsa_signal_value_t value)
 {
-	struct signal *signal = signal_begin_change(handle);
+	struct signal *signal = signal_begin_change(handle, SIGNAL_REPLACE);
 	/* Release, paired with the application's own acquiring loads. It wakes no one, so it needs no more. */
 	if (!signal_is_doorbell(signal))
 		atomic_store_explicit(&signal->value, value, memory_order_release);
@@ -28,7 +40,7 @@ ALIAS(hsa_signal_silent_store_relaxed, hsa_signal_silent_store_screlease);
 
 hsa_signal_value_t hsa_signal_exchange_scacq_screl(hsa_signal_t handle, hsa_signal_value_t value)
 {
-	struct signal *signal = signal_begin_change(handle);
+	struct signal *signal = signal_begin_change(handle, SIGNAL_REPLACE);
 	int64_t old = atomic_exchange(&signal->value, value);
 	signal_changed(signal);
 	return old;
@@ -38,7 +50,7 @@ ALIAS_EVERY_ORDER(hsa_signal_exchange);
 hsa_signal_value_t hsa_signal_cas_scacq_screl(hsa_signal_t handle, hsa_signal_value_t expected,
                                               hsa_signal_value_t value)
 {
-	struct signal *signal = signal_begin_change(handle);
+	struct signal *signal = signal_begin_change(handle, SIGNAL_ADJUST);
 	if (atomic_compare_exchange_strong(&signal->value, &expected, value))
 		signal_changed(signal);
 	return expected;
@@ -48,7 +60,7 @@ ALIAS_EVERY_ORDER(hsa_signal_cas);
 #define DEFINE_CHANGE(stem, operation)                                                                                 \
 	void stem##_scacq_screl(hsa_signal_t handle, hsa_signal_value_t operand)                                       \
 	{                                                                                                              \
-		struct signal *signal = signal_begin_change(handle);                                                   \
+		struct signal *signal = signal_begin_change(handle, SIGNAL_ADJUST);                                    \
 		operation(&signal->value, operand);                                                                    \
 		signal_changed(signal);                                                                                \
 	}                                                                                                              \

@@ -13,12 +13,19 @@ static inline struct signal *signal_of(hsa_signal_t handle)
 	return likely(handle.handle && !runtime_is_forked()) ? (struct signal *)handle.handle : signal_stand_in();
 }
 
-static inline struct signal *signal_begin_change(hsa_signal_t handle)
+enum signal_change {
+	SIGNAL_REPLACE,
+	SIGNAL_ADJUST, /* as when a counter of packets is raised for one more */
+};
+
+void signal_note_change(struct signal *signal, enum signal_change change);
+
+static inline struct signal *signal_begin_change(hsa_signal_t handle, enum signal_change change)
 {
 	struct signal *signal = signal_of(handle);
 	__builtin_prefetch(signal, 1); /* or the load would fetch the line shared, and the change fetch it again */
-	if (atomic_load_explicit(&signal->flags, memory_order_relaxed) & ~SIGNAL_LASTING_FLAGS)
-		atomic_fetch_and(&signal->flags, SIGNAL_LASTING_FLAGS);
+	if (atomic_load_explicit(&signal->flags, memory_order_relaxed) & (SIGNAL_FAILED | SIGNAL_SUBMITTED))
+		signal_note_change(signal, change);
 	return signal;
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/core/runtime.h"
 #include "runtime/signals/signal.h"
 #include "runtime/trace/trace.h"
+#include "util/random.h"
 
 #define FIRST_CHUNK_SIGNALS 256
 #define MAX_CHUNKS 20
@@ -18,6 +19,7 @@ static alignas(CACHE_LINE_BYTES) struct {
 	pthread_mutex_t lock;
 	struct signal *recycled;
 	struct signal *fresh, *fresh_end;
+	struct random epochs;
 } pool = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static size_t chunk_bytes(uint32_t chunk)
@@ -25,16 +27,25 @@ static size_t chunk_bytes(uint32_t chunk)
 	return sizeof(struct signal) * FIRST_CHUNK_SIGNALS << chunk;
 }
 
+/* Called with the lock, which it drops while the driver works. */
 static hsa_status_t add_chunk(void)
 {
 	uint32_t chunk = atomic_load_explicit(&chunks.count, memory_order_relaxed);
 	if (chunk == MAX_CHUNKS)
 		return fail_no_memory("more signals");
 	void *memory;
+	pthread_mutex_unlock(&pool.lock);
 	hsa_status_t status =
 	        runtime.driver->ops->allocate(runtime.driver, chunk_bytes(chunk), MEMORY_KERNARG, &memory);
+	pthread_mutex_lock(&pool.lock);
 	if (status)
 		return status;
+	if (chunk != atomic_load_explicit(&chunks.count, memory_order_relaxed)) { /* another thread was quicker */
+		pthread_mutex_unlock(&pool.lock);
+		runtime.driver->ops->free(runtime.driver, memory, chunk_bytes(chunk));
+		pthread_mutex_lock(&pool.lock);
+		return HSA_STATUS_SUCCESS;
+	}
 	chunks.signals[chunk] = pool.fresh = memory;
 	pool.fresh_end = pool.fresh + chunk_bytes(chunk) / sizeof(struct signal);
 	/* Release, paired with signal_slot(), which takes no lock. */
@@ -46,11 +57,15 @@ static hsa_status_t take_slot(struct signal **out)
 {
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 	pthread_mutex_lock(&pool.lock);
-	if (pool.recycled) {
-		*out = pool.recycled;
-		pool.recycled = pool.recycled->next_free;
-	} else if (pool.fresh < pool.fresh_end || !(status = add_chunk())) {
-		*out = pool.fresh++;
+	while (!status && !pool.recycled && pool.fresh == pool.fresh_end)
+		status = add_chunk();
+	if (!status) {
+		struct signal *signal = *out = pool.recycled ? pool.recycled : pool.fresh++;
+		if (pool.recycled)
+			pool.recycled = atomic_load_explicit(&signal->next_free, memory_order_relaxed);
+		/* A queue may still know an epoch of the slot's earlier life. */
+		atomic_store_explicit(&signal->epoch, random_next(&pool.epochs) * SIGNAL_NEXT_USE,
+		                      memory_order_relaxed);
 	}
 	pthread_mutex_unlock(&pool.lock);
 	return status;
@@ -68,7 +83,6 @@ hsa_status_t signal_create(int64_t value, uint32_t flags, struct signal **out)
 		line = runtime.driver->lines[signal_line(signal)];
 	signal->mailbox = line.mailbox;
 	signal->event_id = line.event_id;
-	signal->queue = NULL;
 	/* Relaxed: whoever is given the handle is ordered after this by that. */
 	atomic_store_explicit(&signal->value, value, memory_order_relaxed);
 	atomic_store_explicit(&signal->flags, flags, memory_order_relaxed);
@@ -83,7 +97,7 @@ void signal_recycle(struct signal *signal)
 {
 	atomic_store_explicit(&signal->kind, AMD_SIGNAL_KIND_INVALID, memory_order_relaxed);
 	pthread_mutex_lock(&pool.lock);
-	signal->next_free = pool.recycled;
+	atomic_store_explicit(&signal->next_free, pool.recycled, memory_order_relaxed);
 	pool.recycled = signal;
 	pthread_mutex_unlock(&pool.lock);
 }
@@ -120,17 +134,6 @@ hsa_status_t fail_signal(hsa_signal_t handle)
 	if (!runtime_is_open())
 		return fail_closed();
 	return fail(HSA_STATUS_ERROR_INVALID_SIGNAL, "%#" PRIx64 " is not a signal", handle.handle);
-}
-
-void signals_visit(void (*visit)(struct signal *signal, void *argument), void *argument)
-{
-	/* Acquire, paired with add_chunk(). */
-	for (uint32_t chunk = atomic_load_explicit(&chunks.count, memory_order_acquire); chunk--;) {
-		struct signal *signals = chunks.signals[chunk];
-		for (size_t i = 0; i < chunk_bytes(chunk) / sizeof(*signals); i++)
-			if (atomic_load(&signals[i].kind) == AMD_SIGNAL_KIND_USER)
-				visit(&signals[i], argument);
-	}
 }
 
 void signals_close(void)

@@ -13,17 +13,19 @@
 
 #include "runtime/core/agent.h"
 #include "util/list.h"
+#include "util/range_tree.h"
 
 enum signal_flag {
 	SIGNAL_DOORBELL = 1 << 0,
 	SIGNAL_POLLED = 1 << 1,    /* it may change without a wake-up */
 	SIGNAL_DESTROYED = 1 << 2, /* it returns to the pool with its last watch */
-	/* These two last until the application next changes the value. */
-	SIGNAL_FAILED = 1 << 3,    /* its packet will never finish */
-	SIGNAL_SUBMITTED = 1 << 4, /* it was given to a GPU, and the higher bits say how: see queues/pending.c */
+	SIGNAL_FAILED = 1 << 3,    /* its packet will never finish; until the application next changes the value */
+	SIGNAL_SUBMITTED = 1 << 4, /* it has been given to a GPU, so its epoch is kept */
 };
 
-#define SIGNAL_LASTING_FLAGS (SIGNAL_DOORBELL | SIGNAL_POLLED | SIGNAL_DESTROYED)
+/* An epoch's upper half counts a signal's uses, and its lower half what happens to it within one: see queues/debts.h.
+ */
+#define SIGNAL_NEXT_USE (UINT64_C(1) << 32)
 
 /* An amd_signal_t, with our own state in its reserved fields: one cache line has all that a change needs. */
 struct signal {
@@ -34,10 +36,11 @@ struct signal {
 	_Atomic uint32_t flags;
 	_Atomic uint64_t start_ticks, end_ticks;
 	union {
-		amd_queue_t *queue; /* of a doorbell */
-		struct signal *next_free;
+		amd_queue_t *_Atomic queue; /* of a doorbell */
+		struct signal *_Atomic next_free;
+		_Atomic uint64_t epoch;
 	};
-	struct watch *_Atomic watches;
+	struct watch *_Atomic watches; /* the oldest, which stands for them all */
 };
 
 _Static_assert(sizeof(struct signal) == sizeof(amd_signal_t), "the layout that GPUs use");
@@ -65,9 +68,6 @@ struct signal *signal_slot(hsa_signal_t handle);
 /* NULL unless the runtime is open and `handle` is a live signal. fail_signal() then has the status. */
 struct signal *signal_find(hsa_signal_t handle);
 hsa_status_t fail_signal(hsa_signal_t handle);
-
-/* Calls `visit` for every live signal. It takes no lock, so others may come and go meanwhile. */
-void signals_visit(void (*visit)(struct signal *signal, void *argument), void *argument);
 
 void signals_close(void);
 
@@ -113,17 +113,23 @@ void sleeper_sleep(struct sleeper *sleeper, uint64_t deadline_ns);
 void sleeper_wake(struct sleeper *sleeper);
 
 /* When the test holds, or the signal fails, the watch wakes its sleeper. One without a sleeper calls `notify`, which
- * runs under a lock and must not touch signals. */
+ * runs under a lock and must not touch signals. It does so once, and then rests until watch_rearm(). */
 struct watch {
 	struct signal_test test;
 	struct sleeper *sleeper;
 	void (*notify)(struct watch *watch, int64_t value);
-	struct watch *next, *previous; /* on the signal */
+
+	struct list peers;        /* the other watches of the signal */
+	struct range_node values; /* for which the test may hold */
+	bool is_armed, missed_failure;
+	/* Only in the oldest watch of a signal. */
+	struct range_tree armed;
 	struct list line_link;
 };
 
-/* The caller looks at the value afterwards. */
+/* A sleeper looks at the value afterwards. Any other watch is notified at once if it is due. */
 void watch_add(struct watch *watch);
+void watch_rearm(struct watch *watch);
 void watch_remove(struct watch *watch);
 
 /* Marks a signal that has watches as SIGNAL_DESTROYED. False if it has none. */

@@ -12,7 +12,7 @@
 
 struct line {
 	alignas(CACHE_LINE_BYTES) pthread_mutex_t lock; /* also for the lists of this line's signals */
-	struct list watches;
+	struct list watches;                            /* the oldest of each signal */
 };
 
 static struct line *lines;
@@ -86,14 +86,51 @@ static void flush_wakes(struct wakes *wakes)
 	wakes->count = 0;
 }
 
-/* The value is read here, under the lock: the changer's own may be from before the watch was added. */
-static void check_watch(struct watch *watch, struct wakes *wakes)
+static struct line *line_of(const struct signal *signal)
 {
-	int64_t value = atomic_load(&watch->test.signal->value);
-	if (!signal_test_holds(&watch->test, value) && !signal_has_failed(watch->test.signal))
-		return;
+	return &lines[signal_line(signal)];
+}
+
+/* Keeps the order of signed values. */
+static uint64_t key_of(int64_t value)
+{
+	return (uint64_t)value ^ UINT64_C(1) << 63;
+}
+
+/* A signal's watches lie in a tree by the values that they wait for, so a change costs nothing for those that it does
+ * not concern. */
+static void arm(struct watch *watch)
+{
+	hsa_signal_condition_t condition = watch->test.condition;
+	uint64_t operand = key_of(watch->test.operand), first = 0, last = UINT64_MAX;
+	if (condition == HSA_SIGNAL_CONDITION_EQ || condition == HSA_SIGNAL_CONDITION_GTE)
+		first = operand;
+	if (condition == HSA_SIGNAL_CONDITION_EQ)
+		last = operand;
+	else if (condition == HSA_SIGNAL_CONDITION_LT)
+		last = MAX(operand, 1) - 1;
+	range_insert(&atomic_load(&watch->test.signal->watches)->armed, &watch->values, first, last);
+	watch->is_armed = true;
+}
+
+static void disarm(struct watch *watch)
+{
+	if (watch->is_armed)
+		range_remove(&atomic_load(&watch->test.signal->watches)->armed, &watch->values);
+	watch->is_armed = false;
+}
+
+static void notify(struct watch *watch, int64_t value)
+{
+	disarm(watch);
+	watch->missed_failure = false;
+	watch->notify(watch, value);
+}
+
+static void fire(struct watch *watch, int64_t value, struct wakes *wakes)
+{
 	if (!watch->sleeper) {
-		watch->notify(watch, value);
+		notify(watch, value);
 	} else if (mark_woken(watch->sleeper)) {
 		if (wakes->count == MAX_DEFERRED_WAKES)
 			flush_wakes(wakes);
@@ -101,13 +138,26 @@ static void check_watch(struct watch *watch, struct wakes *wakes)
 	}
 }
 
+/* The value is read here, under the lock: the changer's own may be from before a watch was added. */
+static void fire_those_due(struct watch *oldest, struct wakes *wakes)
+{
+	int64_t value = atomic_load(&oldest->test.signal->value);
+	uint64_t key = key_of(value);
+	for (struct range_node *node = NULL; (node = range_next(&oldest->armed, key, key, node));) {
+		struct watch *watch = container_of(node, struct watch, values);
+		if (signal_test_holds(&watch->test, value))
+			fire(watch, value, wakes);
+	}
+}
+
 void signal_notify_watches(struct signal *signal)
 {
-	struct line *line = &lines[signal_line(signal)];
+	struct line *line = line_of(signal);
 	struct wakes wakes = { .count = 0 };
 	pthread_mutex_lock(&line->lock);
-	for (struct watch *watch = atomic_load(&signal->watches); watch; watch = watch->next)
-		check_watch(watch, &wakes);
+	struct watch *oldest = atomic_load(&signal->watches);
+	if (oldest)
+		fire_those_due(oldest, &wakes);
 	pthread_mutex_unlock(&line->lock);
 	flush_wakes(&wakes);
 }
@@ -119,62 +169,111 @@ void signal_line_fired(uint32_t index)
 	struct line *line = &lines[index];
 	struct wakes wakes = { .count = 0 };
 	pthread_mutex_lock(&line->lock);
-	list_for_each (watch, &line->watches, struct watch, line_link)
-		check_watch(watch, &wakes);
+	list_for_each (oldest, &line->watches, struct watch, line_link)
+		fire_those_due(oldest, &wakes);
 	pthread_mutex_unlock(&line->lock);
 	flush_wakes(&wakes);
 }
 
+static struct watch *next_peer(const struct watch *watch)
+{
+	return container_of(watch->peers.next, struct watch, peers);
+}
+
 void signal_fail(struct signal *signal, hsa_status_t cause)
 {
+	struct line *line = line_of(signal);
+	struct wakes wakes = { .count = 0 };
+	int64_t value = -(int64_t)cause;
+	pthread_mutex_lock(&line->lock);
 	/* The flag comes first, so that it cannot land on the signal's next use. Waits take it to count only with a
 	 * negative value. */
-	atomic_fetch_and(&signal->flags, SIGNAL_LASTING_FLAGS);
-	atomic_fetch_or(&signal->flags, SIGNAL_FAILED);
-	atomic_store(&signal->value, -(int64_t)cause);
-	signal_changed(signal);
+	bool is_news = !(atomic_fetch_or(&signal->flags, SIGNAL_FAILED) & SIGNAL_FAILED);
+	is_news |= atomic_exchange(&signal->value, value) >= 0;
+	struct watch *oldest = is_news ? atomic_load(&signal->watches) : NULL;
+	for (struct watch *watch = oldest; watch; watch = next_peer(watch) == oldest ? NULL : next_peer(watch)) {
+		if (watch->is_armed)
+			fire(watch, value, &wakes);
+		else
+			watch->missed_failure = true;
+	}
+	pthread_mutex_unlock(&line->lock);
+	flush_wakes(&wakes);
+}
+
+static void arm_or_notify(struct watch *watch)
+{
+	const struct signal *signal = watch->test.signal;
+	int64_t value = atomic_load(&signal->value);
+	bool has_failed = watch->missed_failure && value < 0 && signal_has_failed(signal);
+	if (has_failed || signal_test_holds(&watch->test, value))
+		notify(watch, value);
+	else
+		arm(watch);
 }
 
 void watch_add(struct watch *watch)
 {
 	struct signal *signal = watch->test.signal;
-	uint32_t index = signal_line(signal);
+	struct line *line = line_of(signal);
 	if (signal->mailbox)
-		runtime.driver->ops->watch_line(runtime.driver, index);
+		runtime.driver->ops->watch_line(runtime.driver, signal_line(signal));
 
-	pthread_mutex_lock(&lines[index].lock);
-	list_append(&lines[index].watches, &watch->line_link);
-	watch->previous = NULL;
-	watch->next = atomic_exchange(&signal->watches, watch);
-	if (watch->next)
-		watch->next->previous = watch;
-	pthread_mutex_unlock(&lines[index].lock);
+	pthread_mutex_lock(&line->lock);
+	struct watch *oldest = atomic_load(&signal->watches);
+	if (oldest) {
+		list_append(&oldest->peers, &watch->peers);
+	} else {
+		list_init(&watch->peers);
+		list_append(&line->watches, &watch->line_link);
+		atomic_store(&signal->watches, watch);
+	}
+	watch->missed_failure = true; /* if there was one */
+	if (watch->sleeper)
+		arm(watch);
+	else
+		arm_or_notify(watch);
+	pthread_mutex_unlock(&line->lock);
+}
+
+void watch_rearm(struct watch *watch)
+{
+	struct line *line = line_of(watch->test.signal);
+	pthread_mutex_lock(&line->lock);
+	if (!watch->is_armed)
+		arm_or_notify(watch);
+	pthread_mutex_unlock(&line->lock);
 }
 
 void watch_remove(struct watch *watch)
 {
 	struct signal *signal = watch->test.signal;
-	uint32_t index = signal_line(signal);
+	struct line *line = line_of(signal);
 	if (signal->mailbox)
-		runtime.driver->ops->unwatch_line(runtime.driver, index);
+		runtime.driver->ops->unwatch_line(runtime.driver, signal_line(signal));
 
-	pthread_mutex_lock(&lines[index].lock);
-	bool was_last_use = !watch->previous && !watch->next && (atomic_load(&signal->flags) & SIGNAL_DESTROYED);
-	list_remove(&watch->line_link);
-	if (watch->next)
-		watch->next->previous = watch->previous;
-	if (watch->previous)
-		watch->previous->next = watch->next;
-	else
-		atomic_store(&signal->watches, watch->next);
-	pthread_mutex_unlock(&lines[index].lock);
+	pthread_mutex_lock(&line->lock);
+	disarm(watch);
+	struct watch *heir = list_empty(&watch->peers) ? NULL : next_peer(watch);
+	bool was_last_use = !heir && (atomic_load(&signal->flags) & SIGNAL_DESTROYED);
+	if (atomic_load(&signal->watches) == watch) {
+		list_remove(&watch->line_link);
+		if (heir) {
+			heir->armed = watch->armed;
+			list_append(&line->watches, &heir->line_link);
+		}
+		/* Release, paired with signal_destroy(), which recycles a signal that it finds unwatched. */
+		atomic_store_explicit(&signal->watches, heir, memory_order_release);
+	}
+	list_remove(&watch->peers);
+	pthread_mutex_unlock(&line->lock);
 	if (was_last_use)
 		signal_recycle(signal);
 }
 
 bool signal_destroy_later(struct signal *signal)
 {
-	struct line *line = &lines[signal_line(signal)];
+	struct line *line = line_of(signal);
 	pthread_mutex_lock(&line->lock);
 	bool watched = atomic_load(&signal->watches) != NULL;
 	if (watched)

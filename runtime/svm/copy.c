@@ -55,8 +55,10 @@ static void resume(struct watch *watch, int64_t value)
 
 static void watch_dependency(struct copy *copy, struct signal *dependency)
 {
-	if (copy->watch.test.signal == dependency)
+	if (copy->watch.test.signal == dependency) {
+		watch_rearm(&copy->watch);
 		return;
+	}
 	stop_watching(copy);
 	copy->watch = (struct watch){ .test = { dependency, HSA_SIGNAL_CONDITION_EQ, 0 }, .notify = resume };
 	watch_add(&copy->watch);
@@ -86,17 +88,18 @@ static void advance(struct task *task)
 	struct copy *copy = container_of(task, struct copy, task);
 	for (; copy->dependency_count; copy->dependency_count--) {
 		struct signal *dependency = copy->dependencies[copy->dependency_count - 1];
-		watch_dependency(copy, dependency);
 		int64_t value = atomic_load(&dependency->value);
+		if (!value)
+			continue;
 		if (value < 0 && signal_has_failed(dependency)) {
 			signal_fail(copy->completion, (hsa_status_t)-value);
 			free_copy(copy);
 			return;
 		}
-		if (value && (atomic_load(&dependency->flags) & SIGNAL_POLLED))
+		watch_dependency(copy, dependency);
+		if (atomic_load(&dependency->flags) & SIGNAL_POLLED)
 			poll_dependency(copy);
-		if (value)
-			return;
+		return;
 	}
 	transfer(copy);
 	free_copy(copy);

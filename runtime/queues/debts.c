@@ -1,0 +1,164 @@
+#include "runtime/queues/debts.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "util/log.h"
+
+#define FIRST_OVERDUE_CAPACITY 16
+
+struct slot {
+	struct debt debt;
+	uint64_t noted_end; /* the index after its latest packet */
+};
+
+struct debts {
+	pthread_mutex_t lock;
+	_Atomic uint64_t rung_end;
+	uint64_t first_unsettled, noted_end; /* no slot outside them has a debt */
+	/* Open debts whose slots were filled again: a kernel may run for any number of laps. */
+	struct debt *overdue;
+	size_t overdue_count, overdue_capacity;
+	uint32_t slot_count;
+	struct slot slots[];
+};
+
+struct debts *debts_create(uint32_t packet_count)
+{
+	struct debts *debts = calloc(1, sizeof(*debts) + packet_count * sizeof(*debts->slots));
+	if (debts) {
+		pthread_mutex_init(&debts->lock, NULL);
+		debts->slot_count = packet_count;
+	}
+	return debts;
+}
+
+void debts_destroy(struct debts *debts)
+{
+	if (!debts)
+		return;
+	pthread_mutex_destroy(&debts->lock);
+	free(debts->overdue);
+	free(debts);
+}
+
+/* A signal is negative when it is rung if it counts several packets, and an earlier one has failed. */
+bool debt_is_open(const struct debt *debt)
+{
+	if (!debt->signal || atomic_load(&debt->signal->epoch) / SIGNAL_NEXT_USE != debt->epoch / SIGNAL_NEXT_USE)
+		return false;
+	int64_t value = atomic_load(&debt->signal->value);
+	return value > 0 || (value < 0 && value == debt->value);
+}
+
+bool debt_is_untouched(const struct debt *debt)
+{
+	return debt_is_open(debt) && atomic_load(&debt->signal->epoch) == debt->epoch &&
+	       atomic_load(&debt->signal->value) == debt->value;
+}
+
+static struct slot *slot_of(struct debts *debts, uint64_t index)
+{
+	return &debts->slots[index & (debts->slot_count - 1)];
+}
+
+static int by_signal_then_latest(const void *left, const void *right)
+{
+	const struct debt *a = left, *b = right;
+	if (a->signal != b->signal)
+		return (uintptr_t)a->signal < (uintptr_t)b->signal ? -1 : 1;
+	return (a->index < b->index) - (a->index > b->index);
+}
+
+/* Keeps one open debt for each signal, and leaves room for as many more. */
+static void prune_overdue(struct debts *debts)
+{
+	size_t kept = 0;
+	if (debts->overdue_count)
+		qsort(debts->overdue, debts->overdue_count, sizeof(struct debt), by_signal_then_latest);
+	for (const struct debt *debt = debts->overdue; debt != debts->overdue + debts->overdue_count; debt++)
+		if (debt_is_open(debt) && (!kept || debts->overdue[kept - 1].signal != debt->signal))
+			debts->overdue[kept++] = *debt;
+	debts->overdue_count = kept;
+
+	size_t capacity = MAX(2 * kept, FIRST_OVERDUE_CAPACITY);
+	struct debt *resized = reallocarray(debts->overdue, capacity, sizeof(*resized));
+	if (resized) {
+		debts->overdue = resized;
+		debts->overdue_capacity = capacity;
+	}
+}
+
+static void keep_overdue(struct debts *debts, const struct debt *debt)
+{
+	if (debts->overdue_count == debts->overdue_capacity)
+		prune_overdue(debts);
+	if (debts->overdue_count < debts->overdue_capacity)
+		debts->overdue[debts->overdue_count++] = *debt;
+	else
+		log_error("out of memory: the signal of packet %lu will not hear of its queue's end", debt->index);
+}
+
+bool debts_add(struct debts *debts, uint64_t index, struct signal *signal, uint64_t kernel_object)
+{
+	pthread_mutex_lock(&debts->lock);
+	struct slot *slot = slot_of(debts, index);
+	bool is_new = slot->noted_end <= index;
+	if (is_new) {
+		if (debt_is_open(&slot->debt))
+			keep_overdue(debts, &slot->debt);
+		*slot = (struct slot){ { .signal = signal, .index = index, .kernel_object = kernel_object },
+			               index + 1 };
+		debts->first_unsettled = MIN(debts->first_unsettled, index);
+		debts->noted_end = MAX(debts->noted_end, index + 1);
+	}
+	if (is_new && signal && !(atomic_load(&signal->flags) & SIGNAL_DOORBELL)) {
+		if (!(atomic_load(&signal->flags) & SIGNAL_SUBMITTED))
+			atomic_fetch_or(&signal->flags, SIGNAL_SUBMITTED);
+		slot->debt.epoch = atomic_fetch_add(&signal->epoch, 1) + 1;
+		slot->debt.value = atomic_load(&signal->value);
+	}
+	pthread_mutex_unlock(&debts->lock);
+	return is_new;
+}
+
+bool debts_were_noted(struct debts *debts, uint64_t index)
+{
+	pthread_mutex_lock(&debts->lock);
+	bool noted = slot_of(debts, index)->noted_end > index;
+	pthread_mutex_unlock(&debts->lock);
+	return noted;
+}
+
+uint64_t debts_rung(struct debts *debts)
+{
+	return atomic_load(&debts->rung_end);
+}
+
+uint64_t debts_ring(struct debts *debts, uint64_t index)
+{
+	return atomic_exchange(&debts->rung_end, index + 1);
+}
+
+struct debt debts_find(struct debts *debts, uint64_t index)
+{
+	pthread_mutex_lock(&debts->lock);
+	struct debt debt = slot_of(debts, index)->debt;
+	pthread_mutex_unlock(&debts->lock);
+	return debt.index == index ? debt : (struct debt){ 0 };
+}
+
+void debts_settle(struct debts *debts, void (*settle)(const struct debt *debt, void *argument), void *argument)
+{
+	pthread_mutex_lock(&debts->lock);
+	while (debts->overdue_count)
+		settle(&debts->overdue[--debts->overdue_count], argument);
+	uint64_t count = MIN(debts->noted_end - debts->first_unsettled, debts->slot_count);
+	for (uint64_t i = debts->noted_end - count; i < debts->noted_end; i++) {
+		struct debt *debt = &slot_of(debts, i)->debt;
+		settle(debt, argument);
+		debt->signal = NULL;
+	}
+	debts->first_unsettled = debts->noted_end;
+	pthread_mutex_unlock(&debts->lock);
+}
