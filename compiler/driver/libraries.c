@@ -13,9 +13,11 @@
 #define ORIGINAL_PREFIX "__original_"
 #define VECTOR_IN_SYMBOLS "Dv"
 
+/* In the order of a target's list, which may have several of the last kind. */
 enum library_kind {
 	OURS,
 	OURS_FOR_VECTORS,
+	SCALAR_EXTRACT,
 	DISTRIBUTED
 };
 
@@ -49,15 +51,23 @@ static const char *original_symbol(const char *symbol)
 	return text_format("_Z%zu%s", strlen(name) - prefix_length, strstr(symbol, name) + prefix_length);
 }
 
+static bool is_worth_reading(enum library_kind kind, const char *name)
+{
+	if (kind == OURS)
+		return true;
+	if (name[0] != '_' || text_starts_with(name, "__tandem_"))
+		return false;
+	bool takes_vectors = strstr(name, VECTOR_IN_SYMBOLS);
+	return kind == DISTRIBUTED || takes_vectors == (kind == OURS_FOR_VECTORS);
+}
+
 static bool might_define(const struct library *library, const char *name)
 {
 	const char *original = original_symbol(name);
-	if (original && library->kind != DISTRIBUTED)
+	if (original && library->kind < SCALAR_EXTRACT)
 		return false;
-	if (!library->was_read && library->kind == OURS_FOR_VECTORS)
-		return strstr(name, VECTOR_IN_SYMBOLS);
 	if (!library->was_read)
-		return library->kind == OURS || (name[0] == '_' && !text_starts_with(name, "__tandem_"));
+		return is_worth_reading(library->kind, name);
 	uint64_t hash = hash_name(original ? original : name);
 	for (size_t i = 0; i < library->definition_count; i++)
 		if (library->definitions[i] == hash)
@@ -128,7 +138,7 @@ static bool link_library(const struct build *build, struct library *library, LLV
 	library->was_read = true;
 	library->definition_count = 0;
 	ir_visit_globals(contents, offer_definition, library);
-	if (library->kind == DISTRIBUTED)
+	if (library->kind >= SCALAR_EXTRACT)
 		offer_originals(contents, module);
 	return !LLVMLinkModules2(module, contents);
 }

@@ -24,7 +24,8 @@ struct target_ops {
 	/* For clang, beyond those that every target gets. Ends with NULL. */
 	const char *const *(*frontend_arguments)(const struct codegen_options *options);
 	/* The bitcode files that define the built-in functions, earlier ones overriding later ones: ours, ours for
-	 * vectors, and the distribution's. A plain name is that of a file in the data folder. Ends with NULL. */
+	 * vectors, the scalar functions of the distribution's, and the distribution's own. A plain name is that of a
+	 * file in the data folder. Ends with NULL. */
 	const char *const *builtin_libraries;
 	LLVMTargetMachineRef (*create_machine)(const struct codegen_options *options);
 	/* Makes a module fit for linking: the user's, and each lazily loaded library. */

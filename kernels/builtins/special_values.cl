@@ -23,6 +23,9 @@ CORRECT(sinpi, original == 0 ? ZERO_LIKE(x) : original)
 CORRECT(tanpi, original == 0 ? ZERO_LIKE(x - 2 * __builtin_elementwise_trunc(x / 2) == 0 ? x : -x) : original)
 CORRECT(lgamma, IS_INFINITE(x) ? (T)INFINITY : original)
 CORRECT(sign, x != x ? 0 : original)
+#ifndef VECTORS
+CORRECT(normalize, x != x ? x : original)
+#endif
 
 #define DEFINE_WITH_POINTER(space, unused)                                                                             \
 	OVERLOAD TN fract(TN x, space TN *whole)                                                                       \

@@ -4,25 +4,24 @@
 #define DOUBLE WIDE(double)
 #define WIDEN(value) CAST(DOUBLE, value)
 
-/* Clang declares none of a function's overloads once it has seen one. */
-OVERLOAD DOUBLE fmod(DOUBLE x, DOUBLE y);
-OVERLOAD DOUBLE remainder(DOUBLE x, DOUBLE y);
-OVERLOAD DOUBLE remquo(DOUBLE x, DOUBLE y, WIDE(int) * quotient);
+OVERLOAD DOUBLE ORIGINAL(fmod)(DOUBLE x, DOUBLE y);
+OVERLOAD DOUBLE ORIGINAL(remainder)(DOUBLE x, DOUBLE y);
+OVERLOAD DOUBLE ORIGINAL(remquo)(DOUBLE x, DOUBLE y, WIDE(int) * quotient);
 
 OVERLOAD TN fmod(TN x, TN y)
 {
-	return CAST(TN, fmod(WIDEN(x), WIDEN(y)));
+	return CAST(TN, ORIGINAL(fmod)(WIDEN(x), WIDEN(y)));
 }
 
 OVERLOAD TN remainder(TN x, TN y)
 {
-	return CAST(TN, remainder(WIDEN(x), WIDEN(y)));
+	return CAST(TN, ORIGINAL(remainder)(WIDEN(x), WIDEN(y)));
 }
 
 #define DEFINE_REMQUO(space, unused)                                                                                   \
 	OVERLOAD TN remquo(TN x, TN y, space WIDE(int) * quotient)                                                     \
 	{                                                                                                              \
-		return CAST(TN, remquo(WIDEN(x), WIDEN(y), (WIDE(int) *)quotient));                                    \
+		return CAST(TN, ORIGINAL(remquo)(WIDEN(x), WIDEN(y), quotient));                                       \
 	}
 FOR_EACH_SPACE(DEFINE_REMQUO, )
 

@@ -14,3 +14,5 @@ foreach(name conversions integers math)
 endforeach()
 tandem_test(builtins_math COMMAND $<TARGET_FILE:test_builtins_math> DEVICES gfx90c)
 tandem_test(builtins_saturation COMMAND $<TARGET_FILE:test_builtins_conversions> -p _sat DEVICES gfx1151)
+tandem_cmocka_test(builtins_geometry SOURCES test_geometry.c EMBED geometry.cl LIBRARIES test_elementwise
+	DEVICES cpu gfx90c)

@@ -33,3 +33,9 @@ kernel void store_three_halves(global half *halves)
 	vstorea_half3((float3)(1, 2, -2), 0, halves);
 	vstorea_half3_rtp((double3)(1.0001, 0, 0.5), 1, halves);
 }
+
+kernel void rare_overloads(global double3 *values)
+{
+	prefetch(values, 1);
+	*values = smoothstep(0.0, 2.0, *values);
+}

@@ -43,6 +43,14 @@ static void leaves_the_gap_after_three_halves_alone(void **state)
 	assert_memory_equal(halves, expected, sizeof(expected));
 }
 
+static void has_the_overloads_that_libclc_19_lacks(void **state)
+{
+	static const double inputs[] = { -1, 0.5, 3 }, expected[] = { 0, 0.15625, 1 };
+	double *values = memcpy(cl_test_svm(sizeof(cl_double3)), inputs, sizeof(inputs));
+	cl_test_run(kernel_on(state, "rare_overloads", values), 1, 1);
+	assert_memory_equal(values, expected, sizeof(expected));
+}
+
 static int set_up(void **state)
 {
 	return set_up_program(state, arithmetic_cl, NULL);
@@ -55,6 +63,7 @@ int main(void)
 		cmocka_unit_test(measures_distances_beyond_the_signed_range),
 		cmocka_unit_test(updates_longs_atomically),
 		cmocka_unit_test(leaves_the_gap_after_three_halves_alone),
+		cmocka_unit_test(has_the_overloads_that_libclc_19_lacks),
 	};
 	return cmocka_run_group_tests(tests, set_up, cl_test_teardown);
 }
