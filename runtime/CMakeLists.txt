@@ -12,7 +12,7 @@ add_library(tandem SHARED
 	signals/group.c signals/handlers.c signals/operations.c signals/pool.c signals/spin.c signals/wait.c
 	signals/watch.c
 	svm/address_map.c svm/copy.c svm/heap.c svm/locks.c svm/pointers.c svm/pools.c
-	trace/recorder.c trace/writer.c)
+	trace/file.c trace/recorder.c trace/run.c trace/writer.c)
 target_compile_options(tandem PRIVATE -mprfchw -fno-semantic-interposition)
 target_link_libraries(tandem PRIVATE runtime_loader runtime_kfd chips util PkgConfig::numa m)
 

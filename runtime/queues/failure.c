@@ -4,6 +4,7 @@
 #include <tandem/hsa_ext.h>
 
 #include "runtime/queues/queue.h"
+#include "runtime/trace/trace.h"
 #include "util/log.h"
 
 /* Decides which cause comes first. It is not the queue's own lock, which is held while the agent halts the queue and
@@ -22,6 +23,8 @@ static void set_cause(struct queue *queue, hsa_status_t status, const char *sent
 		atomic_store(&queue->status, status); /* publishes the other two to tandem_queue_error() */
 		if (failed) {
 			log_error("a queue failed: %s", sentence);
+			if (tracing && queue->shared)
+				trace_queue_failed(queue->agent, queue->shared, sentence);
 			crew_post(&error_worker, &queue->report);
 		}
 	}

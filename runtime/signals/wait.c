@@ -91,7 +91,8 @@ static struct wait application_wait(const struct signal_test *tests, uint32_t co
 
 static uint32_t traced_wait(const struct wait *wait, int64_t *value)
 {
-	struct span *span = unlikely(tracing) && wait->timeout_ns ? trace_wait() : NULL;
+	struct span *span =
+	        unlikely(tracing) && wait->timeout_ns ? trace_wait(signal_layout(wait->tests[0].signal)) : NULL;
 	uint32_t ready = signal_wait(wait, value);
 	if (span)
 		trace_end(span, ready == WAIT_TIMED_OUT ? NULL : signal_layout(wait->tests[ready].signal));

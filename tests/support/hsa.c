@@ -178,7 +178,7 @@ static void *make_kernargs(hsa_executable_symbol_t symbol, const uint64_t *argum
 
 hsa_kernel_dispatch_packet_t packet_dispatch(const struct test_launch *launch)
 {
-	char name[NAME_BYTES];
+	char name[strlen(launch->kernel) + sizeof(".kd")];
 	hsa_executable_symbol_t symbol;
 	const hsa_agent_t *agent = launch->agent.handle ? &launch->agent : &fixture.agent;
 	snprintf(name, sizeof(name), "%s.kd", launch->kernel);

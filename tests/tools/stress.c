@@ -206,7 +206,7 @@ static void the_record_of_a_crash_is_kept(void **state)
 static void a_log_is_added_to_once(void **state)
 {
 	(void)state;
-	run_script("echo earlier >log; for to in /dev/stdout log; do " QUICK_STRESS " --junit $to >>log; done; "
+	run_script("echo earlier >log; for to in /dev/fd/1 log; do " QUICK_STRESS " --junit $to >>log; done; "
 	           "grep -c -e '^earlier' -e '^<testsuite .*failures=\"0\"' -e '^1 passed' log; grep -c '^<?xml' log");
 	assert_string_equal(process.output, "5\n2\n");
 }

@@ -148,7 +148,7 @@ static bool run_packet(struct processor *processor, uint64_t index)
 	struct span *span = unlikely(tracing) ? trace_packet(owner->agent, owner->shared, index) : NULL;
 	bool has_finished = run_body(processor, packet);
 	if (span)
-		trace_end(span, NULL);
+		trace_packet_end(span, has_finished);
 	if (!has_finished)
 		return false;
 	if (start_ns) {
