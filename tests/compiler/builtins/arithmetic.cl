@@ -39,3 +39,8 @@ kernel void rare_overloads(global double3 *values)
 	prefetch(values, 1);
 	*values = smoothstep(0.0, 2.0, *values);
 }
+
+kernel void divide_doubles(global double *values)
+{
+	values[0] = fmod(values[0], values[1]);
+}

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "arithmetic.cl.h"
 #include "tests/compiler/builtins/launch.h"
 
@@ -51,6 +53,14 @@ static void has_the_overloads_that_libclc_19_lacks(void **state)
 	assert_memory_equal(values, expected, sizeof(expected));
 }
 
+static void takes_the_remainder_of_a_huge_quotient(void **state)
+{
+	static const double inputs[] = { 0xb.ce6f429e3d5f8p+1020, 0xd.5a49234p-1046 };
+	double *values = memcpy(cl_test_svm(sizeof(inputs)), inputs, sizeof(inputs));
+	cl_test_run(kernel_on(state, "divide_doubles", values), 1, 1);
+	assert_true(values[0] == fmod(inputs[0], inputs[1]));
+}
+
 static int set_up(void **state)
 {
 	return set_up_program(state, arithmetic_cl, NULL);
@@ -64,6 +74,7 @@ int main(void)
 		cmocka_unit_test(updates_longs_atomically),
 		cmocka_unit_test(leaves_the_gap_after_three_halves_alone),
 		cmocka_unit_test(has_the_overloads_that_libclc_19_lacks),
+		cmocka_unit_test(takes_the_remainder_of_a_huge_quotient),
 	};
 	return cmocka_run_group_tests(tests, set_up, cl_test_teardown);
 }

@@ -1,0 +1,17 @@
+/* libclc's tgamma() of doubles loses hundreds of ulp, so this is glibc's. */
+#include "kernels/builtins/generic.h"
+
+/* The compiler takes the prefix off once no name of the program is in the way. */
+__attribute__((const)) double glibc_tgamma(double x) __asm("__tandem_libm.tgamma");
+
+OVERLOAD TN tgamma(TN x)
+{
+#ifdef VECTORS
+#pragma unroll
+	for (int i = 0; i < N; i++)
+		x[i] = glibc_tgamma(x[i]);
+	return x;
+#else
+	return glibc_tgamma(x);
+#endif
+}
