@@ -83,6 +83,9 @@ static hsa_status_t get_vendor_info(const struct agent *agent, uint32_t attribut
 		ANSWER(TANDEM_AGENT_INFO_CONCURRENT_GROUPS, uint32_t, is->concurrent_groups),
 		ANSWER(TANDEM_AGENT_INFO_CAN_STOP_KERNELS, bool, is->can_stop_kernels),
 		ANSWER(TANDEM_AGENT_INFO_FIRMWARE_VERSION, uint32_t, is->firmware_version),
+		ANSWER(TANDEM_AGENT_INFO_HARDWARE_QUEUES, uint32_t, is->hardware_queues),
+		ANSWER(TANDEM_AGENT_INFO_SHARING_ON_REQUEST, bool, is->sharing_on_request),
+		ANSWER(TANDEM_AGENT_INFO_SAVE_AREA, tandem_save_area_t, agent->save_area),
 	};
 	return answer_query(answers, ARRAY_SIZE(answers), attribute, value);
 }

@@ -10,6 +10,7 @@ target_link_libraries(sim_launch PUBLIC sim_settings util)
 add_library(tandem_sim_device MODULE
 	session.c
 	cp/bus.c
+	cp/clock.c
 	cp/dispatch.c
 	cp/doorbell.c
 	cp/events.c
@@ -20,6 +21,7 @@ add_library(tandem_sim_device MODULE
 	cp/kernel_name.c
 	cp/packet.c
 	cp/pm4.c
+	cp/preemption.c
 	cp/queue.c
 	cp/scheduler.c
 	cp/scratch.c

@@ -111,7 +111,7 @@ struct save_area_sizes driver_save_area_sizes(const struct driver *driver, const
 	};
 }
 
-uint64_t gpu_memory_bytes(void)
+uint64_t system_memory_bytes(void)
 {
-	return (uint64_t)(sysconf(_SC_PHYS_PAGES) / 2) * PAGE_BYTES;
+	return (uint64_t)sysconf(_SC_PHYS_PAGES) * PAGE_BYTES;
 }

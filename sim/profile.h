@@ -8,6 +8,9 @@
 #define PAGE_BYTES UINT64_C(4096)
 #define GPU_ID 0x5a17u
 #define RENDER_MINOR 128
+#define CARD_GPU_ID 0xca2du
+#define CARD_RENDER_MINOR 129
+#define CARD_MEMORY_BYTES (UINT64_C(8) << 30)
 #define LDS_BYTES_PER_CU 65536u
 #define SCRATCH_SLOTS_PER_CU 32u
 #define MAX_CUS 40
@@ -62,8 +65,13 @@ bool driver_accepts(const struct driver *driver, const struct chip *chip);
 const struct driver *usual_driver(const struct chip *chip); /* for a user who names none */
 struct save_area_sizes driver_save_area_sizes(const struct driver *driver, const struct chip *chip);
 
-/* The most that a process may allocate for the GPU: half of the machine's memory. */
-uint64_t gpu_memory_bytes(void);
+uint64_t system_memory_bytes(void);
+
+/* The most that the driver allocates by itself. A process may lend it more. */
+static inline uint64_t driver_memory_bytes(void)
+{
+	return system_memory_bytes() / 2 / PAGE_BYTES * PAGE_BYTES;
+}
 
 static inline uint32_t chip_generation(const struct chip *chip)
 {

@@ -81,13 +81,11 @@ static PRINTF_LIKE(4, 0) void print(const char *kind, const char *name, const st
 	blob_write_fd(STDERR_FILENO, (struct blob){ message.text, message.length });
 }
 
-static void fail_run(enum rule rule)
+static bool record_error(enum rule rule)
 {
 	char path[PATH_MAX];
 	snprintf(path, sizeof(path), "%s/" SESSION_ERRORS "/%s.XXXXXX", session.folder, rule_names[rule]);
-	/* If `tandem sim` cannot be told, this process's own status is the only way left. */
-	if (!mkdtemp(path) || session.settings.fail_fast)
-		_exit(EXIT_RULE_BROKEN);
+	return mkdtemp(path) != NULL;
 }
 
 void session_expect_error(enum rule rule)
@@ -110,12 +108,15 @@ void report_error(enum rule rule, const struct site *site, const char *format, .
 	if (!expected && counts[rule]++ >= MAX_REPORTS_PER_RULE)
 		return;
 	bool allowed = expected || session.settings.allowed[rule];
+	/* Before the report, at which the program may end. If `tandem sim` cannot be told, only our own status is left.
+	 */
+	bool must_exit = !allowed && (!record_error(rule) || session.settings.fail_fast);
 	va_list arguments;
 	va_start(arguments, format);
 	print(allowed ? "allowed" : "error", rule_names[rule], site, format, arguments);
 	va_end(arguments);
-	if (!allowed)
-		fail_run(rule);
+	if (must_exit)
+		_exit(EXIT_RULE_BROKEN);
 }
 
 void report_warning(enum rule rule, const struct site *site, const char *format, ...)

@@ -18,6 +18,7 @@
 /* The folder also holds these, in place of the machine's own. */
 #define KFD_NODE "/dev/kfd"
 #define RENDER_NODE "/dev/dri/renderD128"
+#define CARD_RENDER_NODE "/dev/dri/renderD129"
 #define KFD_SYSFS "/sys/devices/virtual/kfd"
 #define KFD_CLASS_SYSFS "/sys/class/kfd"
 #define AMDGPU_MODULE_SYSFS "/sys/module/amdgpu"
@@ -48,16 +49,19 @@ enum injection {
 	INJECT_IOCTL_FAILURE,
 	INJECT_PAGE_FAULT,
 	INJECT_RESET,
+	INJECT_CARD_RESET,
 	INJECT_COUNTED_KINDS, /* those above strike once, on the Nth occasion */
 	INJECT_IOCTL_INTERRUPTION = INJECT_COUNTED_KINDS,
 	INJECT_LATE_INTERRUPTS,
 	INJECT_MERGED_INTERRUPTS,
 	INJECT_EVICTION,
+	INJECT_SUSPEND,
 	INJECT_PREEMPTION_FAILURE,
 	INJECT_AMDGPU_MISSING,
 	INJECT_KFD_MISSING,
 	INJECT_KFD_HIDDEN,
 	INJECT_KFD_FORBIDDEN,
+	INJECT_CARD_FORBIDDEN,
 	INJECT_UNKNOWN_CHIP,
 	INJECTION_COUNT,
 };
@@ -66,6 +70,12 @@ enum feature {
 	FEATURE_SVM,
 	FEATURE_CWSR,
 	FEATURE_COUNT,
+};
+
+enum extra {
+	EXTRA_DISCRETE_CARD,
+	EXTRA_CARVE_OUT,
+	EXTRA_COUNT,
 };
 
 enum log_topic {
@@ -80,12 +90,19 @@ struct settings {
 	uint64_t seed;
 	bool xnack, fail_fast;
 	bool without[FEATURE_COUNT];
+	bool with[EXTRA_COUNT];
 	bool allowed[RULE_COUNT];
 	bool logged[LOG_TOPIC_COUNT];
 	uint64_t injected[INJECTION_COUNT]; /* 0 for none, else N or 1 */
 };
 
 /* By enum value; each ends with NULL. */
-extern const char *const rule_names[], *const injection_names[], *const feature_names[], *const log_topic_names[];
+extern const char *const rule_names[], *const injection_names[], *const feature_names[],
+                                                                         *const extra_names[], *const log_topic_names[];
 
 const struct chip *settings_chip(const struct settings *settings);
+
+/* What the firmware has set aside for the APU. */
+uint64_t settings_carve_out_bytes(const struct settings *settings);
+/* Newer drivers serve a request for the APU's own memory from the system's, unless the carve-out is the larger. */
+bool settings_use_carve_out(const struct settings *settings);

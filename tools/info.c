@@ -60,6 +60,15 @@ static void print_agent(const json_t *agent)
 	print_field("memory", "%.1f GiB", (double)number_at(agent, "memory_bytes") / BYTES_PER_GIB);
 	print_field("sharing", "%s, with 32- and 64-bit atomics",
 	            flag_at(agent, "system_sharing") ? "any pointer of the process" : "fine-grained allocations");
+	if (flag_at(agent, "sharing_on_request"))
+		print_field("",
+		            "any pointer, such as malloc's, only with HSA_XNACK=1, which can crash Linux on this chip");
+	if (gpu)
+		print_field("queues", "%lld run at once, for all programs together",
+		            number_at(agent, "hardware_queues"));
+	if (flag_at(agent, "save_area_too_small"))
+		print_field("saving waves", "WARNING: this Linux insists on too small an area, so preempting a full "
+		                            "GPU may hang it; use a newer one");
 	print_field(
 	        "endless kernels", "%s",
 	        flag_at(agent, "can_stop_kernels")

@@ -25,15 +25,16 @@ static const char usage[] =
         "Options:\n"
         "  --gpu CHIP           the APU to present (default " DEFAULT_CHIP ")\n"
         "  --driver NAME        the kernel driver to present (default linux-6.12, if the chip works there)\n"
-        "  --xnack on|off       whether the GPU reaches unregistered memory (default on, if the chip can)\n"
+        "  --xnack on|off       whether the driver offers XNACK (default on, if the chip has it)\n"
         "  --without FEATURE    leave out svm or cwsr\n"
+        "  --with EXTRA         add a discrete-card beside the APU, or a large carve-out\n"
         "  --seed N             the seed of the wave scheduler and of injected faults (default 0)\n"
         "  --inject FAULT[=N]   make something fail\n"
         "  --allow RULE         report a broken rule, but do not fail for it\n"
         "  --fail-fast          end a process at its first broken rule\n"
         "  --log TOPIC          print the ioctls, the packets or, at exit, the counts on standard error\n"
         "  --list               list the chips, drivers, rules and faults\n"
-        "--without, --inject, --allow and --log may be repeated, or take a list with commas.\n"
+        "--with, --without, --inject, --allow and --log may be repeated, or take a list with commas.\n"
         "\n"
         "Examples:\n"
         "  tandem sim -- rocminfo\n"
@@ -125,6 +126,8 @@ static bool parse_option(int option, struct request *request)
 	}
 	case 'w':
 		return parse_flags("--without", optarg, feature_names, settings->without);
+	case 'W':
+		return parse_flags("--with", optarg, extra_names, settings->with);
 	case 's':
 		return cli_parse_number("--seed", optarg, &settings->seed);
 	case 'i':
@@ -152,9 +155,18 @@ static int settle_profile(struct request *request)
 	settings->driver = driver - drivers;
 	/* The SVM code is what serves the GPU's page faults, and it leaves APUs on an IOMMU alone. */
 	settings->without[FEATURE_SVM] |= driver->shared_node;
-	bool can_xnack = chip->has_xnack && !settings->without[FEATURE_SVM];
+	bool has_card = settings->with[EXTRA_DISCRETE_CARD];
+	if (driver->shared_node && (has_card || settings->with[EXTRA_CARVE_OUT]))
+		return cli_usage_error("the driver %s does not go with --with", driver->name);
+	if (!has_card && (settings->injected[INJECT_CARD_RESET] || settings->injected[INJECT_CARD_FORBIDDEN]))
+		return cli_usage_error("a fault of the card needs --with discrete-card");
+	/* The mode is the process's, so every GPU must have it. */
+	bool can_xnack = chip->has_xnack && !settings->without[FEATURE_SVM] && !has_card;
 	if (request->xnack == XNACK_ON && !can_xnack)
-		return cli_usage_error("%s has no XNACK%s", chip->name, chip->has_xnack ? " without the SVM API" : "");
+		return cli_usage_error("%s has no XNACK%s", chip->name,
+		                       !chip->has_xnack ? ""
+		                       : has_card       ? " beside the card"
+		                                        : " without the SVM API");
 	settings->xnack = can_xnack && request->xnack != XNACK_OFF;
 	return EXIT_SUCCESS;
 }
@@ -192,12 +204,19 @@ static int simulate(const struct settings *settings, char **command)
 int command_sim(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "gpu", required_argument, NULL, 'g' },   { "driver", required_argument, NULL, 'd' },
-		{ "xnack", required_argument, NULL, 'x' }, { "without", required_argument, NULL, 'w' },
-		{ "seed", required_argument, NULL, 's' },  { "inject", required_argument, NULL, 'i' },
-		{ "allow", required_argument, NULL, 'a' }, { "fail-fast", no_argument, NULL, 'f' },
-		{ "log", required_argument, NULL, 'l' },   { "list", no_argument, NULL, 'L' },
-		{ "help", no_argument, NULL, 'h' },        { 0 },
+		{ "gpu", required_argument, NULL, 'g' },
+		{ "driver", required_argument, NULL, 'd' },
+		{ "xnack", required_argument, NULL, 'x' },
+		{ "without", required_argument, NULL, 'w' },
+		{ "seed", required_argument, NULL, 's' },
+		{ "inject", required_argument, NULL, 'i' },
+		{ "allow", required_argument, NULL, 'a' },
+		{ "fail-fast", no_argument, NULL, 'f' },
+		{ "log", required_argument, NULL, 'l' },
+		{ "list", no_argument, NULL, 'L' },
+		{ "with", required_argument, NULL, 'W' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
 	};
 	struct request request = {
 		.chip = chip_named(DEFAULT_CHIP),

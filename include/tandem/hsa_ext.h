@@ -35,10 +35,24 @@ typedef enum {
 	TANDEM_AGENT_INFO_CAN_STOP_KERNELS = 0x7a03,
 	/* uint32_t: the version of the packet processor's firmware, 0 for the CPU agent. */
 	TANDEM_AGENT_INFO_FIRMWARE_VERSION = 0x7a04,
+	/* uint32_t: how many queues the GPU runs at once, for all processes together. Any more take turns. 0 for the
+	 * CPU agent, whose queues are threads. */
+	TANDEM_AGENT_INFO_HARDWARE_QUEUES = 0x7a05,
+	/* bool: SYSTEM_SHARING is false, and would be true in a process started with HSA_XNACK=1. */
+	TANDEM_AGENT_INFO_SHARING_ON_REQUEST = 0x7a06,
+	/* tandem_save_area_t */
+	TANDEM_AGENT_INFO_SAVE_AREA = 0x7a07,
 } tandem_agent_info_t;
 
 /* On the CPU agent, `reserved2` of a kernel dispatch packet may hold a number for the kernel's tenant, such as an
  * OpenCL context. A kernel never finds in its group or private memory what one with another number has left there. */
+
+/* Whether the driver accepts as much room as a GPU needs to save all its waves. */
+typedef enum {
+	TANDEM_SAVE_AREA_ENOUGH,
+	TANDEM_SAVE_AREA_UNTRIED, /* the first queue will show */
+	TANDEM_SAVE_AREA_TOO_SMALL,
+} tandem_save_area_t;
 
 /* The `.value_kind` of code-object metadata. */
 typedef enum {

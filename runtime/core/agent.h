@@ -4,6 +4,7 @@
 #include <hsa/amd_hsa_queue.h>
 #include <hsa/amd_hsa_signal.h>
 #include <hsa/hsa_ext_amd.h>
+#include <tandem/hsa_ext.h>
 
 #include "runtime/core/status.h"
 
@@ -23,10 +24,10 @@ struct agent_properties {
 	uint32_t max_clock_mhz, memory_clock_mhz, memory_width_bits;
 	uint32_t cache_bytes[4], cache_line_bytes;
 	uint32_t max_group_size, group_segment_bytes, concurrent_groups;
-	uint32_t max_queues, min_queue_packets, max_queue_packets;
+	uint32_t hardware_queues, max_queues, min_queue_packets, max_queue_packets;
 	uint64_t local_memory_bytes; /* of the agent's own coarse-grained pool; 0 if it has none */
 	uint64_t ticks_per_second;   /* the nominal rate of start_ts and end_ts */
-	bool system_sharing, can_stop_kernels;
+	bool system_sharing, sharing_on_request, can_stop_kernels;
 };
 
 /* The agent's side of a queue, which it embeds in a structure of its own. */
@@ -42,6 +43,10 @@ struct agent_queue {
 	void *doorbell_address;
 	/* The read index passes a packet just when it has finished. That is not so on a GPU. */
 	bool exact_read_index;
+};
+
+struct interval {
+	uint64_t start, end;
 };
 
 /* Every slot is filled. Failures go through fail(), and a failed create leaves nothing behind. */
@@ -60,15 +65,18 @@ struct agent_ops {
 	hsa_status_t (*queue_set_priority)(struct agent_queue *queue, hsa_amd_queue_priority_t priority);
 	/* Ties a segment of newly loaded machine code to the agent's trap handler. */
 	hsa_status_t (*link_code)(struct agent *agent, void *code, size_t bytes);
+	/* For the packets that are submitted from now on. */
+	hsa_status_t (*queue_set_profiling)(struct agent_queue *queue, bool enable);
 	/* Makes newly written code safe to run. */
 	hsa_status_t (*invalidate_code_caches)(struct agent *agent);
-	/* Turns a start_ts or end_ts of this agent into system time: nanoseconds of CLOCK_BOOTTIME. */
-	uint64_t (*ticks_to_ns)(struct agent *agent, uint64_t ticks);
+	/* Turns a start_ts and its end_ts of this agent into system time: nanoseconds of CLOCK_BOOTTIME. */
+	struct interval (*ticks_to_ns)(struct agent *agent, struct interval ticks);
 };
 
 struct agent {
 	const struct agent_ops *ops;
 	struct agent_properties properties;
+	_Atomic tandem_save_area_t save_area; /* the first queue may settle it */
 };
 
 /* Zero for NULL. */

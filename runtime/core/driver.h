@@ -40,6 +40,7 @@ struct driver_ops {
 struct driver {
 	const struct driver_ops *ops;
 	uint64_t system_memory_bytes; /* the most that allocate() can give */
+	uint64_t carve_out_bytes;     /* and this much more of MEMORY_COARSE */
 	struct agent *gpus[DRIVER_MAX_GPUS];
 	uint32_t gpu_count;
 	const struct interrupt_line *lines;
@@ -49,6 +50,9 @@ struct driver {
 
 /* On failure, which includes finding no GPU, tandem_last_error() says why and what the user can do. */
 hsa_status_t kfd_driver_open(struct driver **out);
+/* The same, but it leaves KFD free for another runtime. The result has only its GPUs, and they only their properties.
+ */
+hsa_status_t kfd_driver_preview(struct driver **out);
 const char *kfd_thunk_version(void);
 
 /* NULL unless the runtime is open in this process. */

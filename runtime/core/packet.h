@@ -51,6 +51,14 @@ static inline _Atomic uint32_t *properties_of(const amd_queue_t *queue)
 	return (_Atomic uint32_t *)&queue->queue_properties;
 }
 
+/* Returns what it was before. */
+static inline bool set_profiling(amd_queue_t *queue, bool enable)
+{
+	const uint32_t bit = AMD_QUEUE_PROPERTIES_ENABLE_PROFILING;
+	return bit &
+	       (enable ? atomic_fetch_or(properties_of(queue), bit) : atomic_fetch_and(properties_of(queue), ~bit));
+}
+
 /* A queue that no GPU reads from: the structure, the word for its owner, and the ring, in one block. */
 struct host_queue_block {
 	amd_queue_t shared;

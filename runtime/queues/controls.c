@@ -104,10 +104,14 @@ hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *handle, int ena
 {
 	hsa_status_t status;
 	struct queue *queue = queue_find(handle, &status);
-	if (queue && enable)
-		atomic_fetch_or(properties_of(queue->shared), AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
-	else if (queue && !tracing)
-		atomic_fetch_and(properties_of(queue->shared), ~AMD_QUEUE_PROPERTIES_ENABLE_PROFILING);
+	if (!queue)
+		return status;
+	pthread_mutex_lock(&queue->stop_lock);
+	if (queue->agent && !atomic_load(&queue->status))
+		status = queue->agent->ops->queue_set_profiling(queue->backend, enable || tracing);
+	else
+		set_profiling(queue->shared, enable);
+	pthread_mutex_unlock(&queue->stop_lock);
 	return status;
 }
 
@@ -122,9 +126,9 @@ hsa_status_t hsa_amd_profiling_get_dispatch_time(hsa_agent_t agent_handle, hsa_s
 		return fail_signal(signal_handle);
 	if (!time)
 		return fail_null("time");
-	/* The end first: converting it may renew the agent's calibration, which then serves both. */
-	time->end = agent->ops->ticks_to_ns(agent, atomic_load(&signal->end_ticks));
-	time->start = agent->ops->ticks_to_ns(agent, atomic_load(&signal->start_ticks));
+	struct interval ticks = { atomic_load(&signal->start_ticks), atomic_load(&signal->end_ticks) };
+	struct interval ns = agent->ops->ticks_to_ns(agent, ticks);
+	*time = (hsa_amd_profiling_dispatch_time_t){ ns.start, ns.end };
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -135,6 +139,6 @@ hsa_status_t hsa_amd_profiling_convert_tick_to_system_domain(hsa_agent_t handle,
 		return fail_agent(handle);
 	if (!system_ticks)
 		return fail_null("system_tick");
-	*system_ticks = agent->ops->ticks_to_ns(agent, ticks);
+	*system_ticks = agent->ops->ticks_to_ns(agent, (struct interval){ ticks, ticks }).end;
 	return HSA_STATUS_SUCCESS;
 }

@@ -18,6 +18,7 @@ void pools_open(void)
 	pool_count = 0;
 	for (enum memory_kind kind = 0; kind < SYSTEM_POOL_COUNT; kind++)
 		pools[pool_count++] = (struct pool){ runtime.cpu, false, kind, runtime.driver->system_memory_bytes };
+	pools[MEMORY_COARSE].bytes += runtime.driver->carve_out_bytes;
 	for (uint32_t i = 0; i < runtime.agent_count; i++) {
 		struct agent *agent = runtime.agents[i];
 		const struct agent_properties *has = &agent->properties;

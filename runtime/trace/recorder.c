@@ -125,8 +125,10 @@ static bool fetch_times(struct span *span)
 	uint64_t start_ticks = atomic_load((_Atomic uint64_t *)&signal->start_ts),
 	         end_ticks = atomic_load((_Atomic uint64_t *)&signal->end_ts);
 	if (span->is_untimed && end_ticks && end_ticks >= start_ticks) {
-		span->end_ns = span->agent->ops->ticks_to_ns(span->agent, end_ticks);
-		span->start_ns = span->agent->ops->ticks_to_ns(span->agent, start_ticks);
+		struct interval ns =
+		        span->agent->ops->ticks_to_ns(span->agent, (struct interval){ start_ticks, end_ticks });
+		span->start_ns = ns.start;
+		span->end_ns = ns.end;
 		span->is_untimed = false;
 	}
 	return !span->is_untimed;

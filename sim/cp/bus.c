@@ -190,8 +190,8 @@ static void interrupt(void *owner, uint32_t m0, bool in_trap_handler)
 
 static uint64_t read_clock(void *owner)
 {
-	(void)owner;
-	return gpu_clock();
+	const struct group *group = owner;
+	return gpu_clock_stamp(&group->gpu->clock);
 }
 
 const struct isa_bus shader_bus = {

@@ -149,6 +149,9 @@ static bool inject_failure(const struct packet *packet)
 	} else if (gpu->counts.dispatches == session.settings.injected[INJECT_RESET]) {
 		report_injection(INJECT_RESET, "the GPU is reset at dispatch %" PRIu64, gpu->counts.dispatches);
 		gpu_reset(gpu);
+	} else if (gpu->counts.dispatches == session.settings.injected[INJECT_CARD_RESET]) {
+		report_injection(INJECT_CARD_RESET, "the card is reset at dispatch %" PRIu64, gpu->counts.dispatches);
+		events_gpu_reset(gpu->events, CARD_GPU_ID);
 	}
 	return gpu->stopped;
 }

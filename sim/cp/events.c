@@ -163,6 +163,10 @@ int events_reset(struct events *events, uint32_t id)
 	if (may_reset)
 		event->signalled = false;
 	pthread_mutex_unlock(&events->lock);
+	if (event && !may_reset)
+		report_error(
+		        RULE_WAKE_UP, NULL,
+		        "only a signal event can be reset: this one stays set, and every wait for it returns at once");
 	return may_reset ? 0 : -EINVAL;
 }
 
@@ -296,13 +300,13 @@ void events_memory_fault(struct events *events, const struct kfd_hsa_memory_exce
 	set_all_of_type(events, KFD_IOC_EVENT_MEMORY, fault, sizeof(*fault));
 }
 
-void events_gpu_reset(struct events *events)
+void events_gpu_reset(struct events *events, uint32_t gpu_id)
 {
 	struct kfd_hsa_hw_exception_data reset = {
 		.reset_type = KFD_HW_EXCEPTION_WHOLE_GPU_RESET,
 		.reset_cause = KFD_HW_EXCEPTION_GPU_HANG,
 		.memory_lost = 1,
-		.gpu_id = GPU_ID,
+		.gpu_id = gpu_id,
 	};
 	set_all_of_type(events, KFD_IOC_EVENT_HW_EXCEPTION, &reset, sizeof(reset));
 }

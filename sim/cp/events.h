@@ -36,4 +36,4 @@ int events_wait(struct events *events, struct kfd_ioctl_wait_events_args *args);
 /* An interrupt. `id` is only a hint: the mailboxes decide who wakes. */
 void events_interrupt(struct events *events, uint32_t id);
 void events_memory_fault(struct events *events, const struct kfd_hsa_memory_exception_data *fault);
-void events_gpu_reset(struct events *events);
+void events_gpu_reset(struct events *events, uint32_t gpu_id);

@@ -39,5 +39,6 @@ void gpu_page_fault(struct gpu *gpu, struct site site)
 void gpu_reset(struct gpu *gpu)
 {
 	gpu->stopped = true;
-	events_gpu_reset(gpu->events);
+	gpu->was_reset = true;
+	events_gpu_reset(gpu->events, GPU_ID);
 }

@@ -5,6 +5,7 @@
 #include "sim/cp/bus.h"
 #include "sim/cp/interrupts.h"
 #include "sim/cp/packet.h"
+#include "sim/cp/preemption.h"
 #include "sim/cp/scheduler.h"
 #include "sim/cp/stalls.h"
 #include "util/clock.h"
@@ -17,13 +18,6 @@
 #define LONGEST_PAUSE_NS (16 * NS_PER_MS)
 #define LONGEST_PAUSE_WITH_WAVES_NS NS_PER_MS
 #define TIMER_SLACK_NS 1000
-
-#define LONGEST_EVICTION_NS (2 * NS_PER_MS)
-#define LONGEST_TIME_BETWEEN_EVICTIONS_NS (8 * NS_PER_MS)
-
-/* The counter started at another moment than any clock of the CPU, and runs 50 ppm fast. */
-#define CLOCK_ORIGIN UINT64_C(0x3c5a00000000)
-#define CLOCK_DRIFT_DIVISOR 20000
 
 struct idleness {
 	uint64_t since_ns; /* 0 while there is progress */
@@ -47,6 +41,7 @@ void gpu_init(struct gpu *gpu, struct events *events, page_resolver *resolve, vo
 
 	gpu->events = events;
 	gpu->random.state = session.settings.seed;
+	gpu_clock_init(&gpu->clock);
 	memory_init(&gpu->memory, resolve, context);
 	icache_init(&gpu->icache);
 	list_init(&gpu->queues);
@@ -99,12 +94,6 @@ void gpu_abandon_in_child(struct gpu *gpu)
 	entered = false;
 }
 
-uint64_t gpu_clock(void)
-{
-	uint64_t ticks = clock_read_ns(CLOCK_MONOTONIC_RAW) / (NS_PER_MS / GPU_CLOCK_KHZ);
-	return CLOCK_ORIGIN + ticks + ticks / CLOCK_DRIFT_DIVISOR;
-}
-
 /* Without the lock: another thread may be inside the dynamic loader, and waiting for it. */
 static void load_core(struct gpu *gpu)
 {
@@ -119,27 +108,11 @@ static void load_core(struct gpu *gpu)
 	host_copy(gpu->core_problem, problem, sizeof(problem));
 }
 
-/* Now and then the driver takes a busy process's queues off the GPU, as when its memory moves. */
-static bool is_evicted(struct gpu *gpu, uint64_t now)
-{
-	if (session_injects(INJECT_EVICTION) && gpu->group_count && now >= gpu->next_eviction_ns) {
-		if (!gpu->next_eviction_ns)
-			report_injection(INJECT_EVICTION, "the queues are evicted from time to time");
-		list_for_each (queue, &gpu->queues, struct queue, link)
-			if (session_has_cwsr())
-				queue_save_waves(queue);
-		gpu->evicted_until_ns = clock_now_ns() + random_below(&gpu->random, LONGEST_EVICTION_NS);
-		gpu->next_eviction_ns =
-		        gpu->evicted_until_ns + random_below(&gpu->random, LONGEST_TIME_BETWEEN_EVICTIONS_NS);
-	}
-	return now < gpu->evicted_until_ns;
-}
-
 /* True if anything came of it. */
 static bool step(struct gpu *gpu, uint64_t now)
 {
 	bool progress = interrupts_deliver_late(gpu, now);
-	if (is_evicted(gpu, now))
+	if (preempt_by_injection(gpu, now))
 		return true;
 	list_for_each (queue, &gpu->queues, struct queue, link)
 		if (!gpu->stopped)

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "sim/cp/clock.h"
 #include "sim/cp/events.h"
 #include "sim/memory/icache.h"
 #include "sim/probe.h"
@@ -26,17 +27,19 @@ struct gpu {
 	struct memory memory;
 	struct icache icache;
 	struct random random;
+	struct gpu_clock clock;
 
 	/* Set by the driver. */
 	uint64_t trap_handler, trap_memory, hidden_private_base;
-	bool exceptions_go_to_runtime;
+	bool exceptions_go_to_runtime, has_svm_ranges;
 
 	struct counts counts;
 
 	struct list queues;
 	uint32_t taken_slots;
 	bool stopped; /* for good, by a fault or a reset */
-	uint64_t evicted_until_ns, next_eviction_ns;
+	atomic_bool was_reset;
+	uint64_t paused_until_ns, next_eviction_ns, next_suspend_ns;
 
 	struct list late_interrupts;
 
@@ -63,8 +66,6 @@ void gpu_nudge(struct gpu *gpu);
 void gpu_freeze(struct gpu *gpu);
 void gpu_thaw(struct gpu *gpu);
 void gpu_abandon_in_child(struct gpu *gpu);
-
-uint64_t gpu_clock(void);
 
 /* Reports the page table's last fault, stops every queue and tells the process. */
 void gpu_page_fault(struct gpu *gpu, struct site site);

@@ -106,11 +106,9 @@ void packet_acquire(const struct packet *packet)
 static void write_timestamps(const struct packet *packet, uint64_t signal)
 {
 	struct queue *queue = packet->queue;
-	uint32_t properties;
-	if (!queue_read(queue, QUEUE_FIELD(queue, queue_properties), &properties, sizeof(properties)) ||
-	    !(properties & AMD_QUEUE_PROPERTIES_ENABLE_PROFILING))
+	if (!(queue->copy.queue_properties & AMD_QUEUE_PROPERTIES_ENABLE_PROFILING))
 		return;
-	uint64_t ticks[] = { packet->start_ticks, gpu_clock() };
+	uint64_t ticks[] = { packet->start_ticks, gpu_clock_stamp(&queue->gpu->clock) };
 	queue_write(queue, signal + offsetof(amd_signal_t, start_ts), ticks, sizeof(ticks));
 }
 
@@ -206,7 +204,7 @@ static bool advance(struct packet *packet)
 		if ((HEADER_FIELD(packet->header, BARRIER) && queue->packet_count > 1) || !check_packet(packet))
 			return false;
 		packet->has_started = true;
-		packet->start_ticks = gpu_clock();
+		packet->start_ticks = gpu_clock_stamp(&queue->gpu->clock);
 	}
 	if (HEADER_FIELD(packet->header, TYPE) == HSA_PACKET_TYPE_KERNEL_DISPATCH)
 		return advance_dispatch(packet);

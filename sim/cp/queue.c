@@ -7,18 +7,7 @@
 #include "sim/cp/packet.h"
 #include "sim/cp/scheduler.h"
 #include "sim/cp/slots.h"
-#include "util/clock.h"
 #include "util/float_environment.h"
-
-#define SAVED_WAVES_PATTERN UINT64_C(0xc5a7ed00c5a7ed00)
-/* The driver waits nine seconds for waves that cannot be saved. */
-#define DRAIN_TIMEOUT_NS (2 * NS_PER_S)
-
-struct save_area_header {
-	uint32_t wave_state[4], debug_offset, debug_bytes;
-	uint64_t exceptions_address;
-	uint32_t exception_event_id, reserved;
-};
 
 bool queue_read(struct queue *queue, uint64_t address, void *out, size_t bytes)
 {
@@ -108,6 +97,7 @@ bool queue_find_structure(struct queue *queue)
 	amd_queue_t fields;
 	if (!queue_read(queue, queue->structure, &fields, sizeof(fields)) || !check_structure(queue, &fields))
 		return false;
+	queue->copy.queue_properties = fields.queue_properties;
 	queue->next_index = queue->rung_limit = queue->read_index = fields.read_dispatch_id;
 	return check_shared_part(queue, "amd_queue_t", queue->structure, PAGE_WRITABLE) &&
 	       check_shared_part(queue, "ring", queue->ring, PAGE_EXECUTABLE);
@@ -128,71 +118,6 @@ void queue_attach(struct gpu *gpu, struct queue *queue)
 	doorbell_arm(queue);
 	list_append(&gpu->queues, &queue->link);
 	slots_admit(queue);
-}
-
-void queue_save_waves(struct queue *queue)
-{
-	if (!scheduler_suspend(queue) || queue->gpu->stopped)
-		return;
-	struct site site = queue_site(queue);
-	uint32_t needed = driver_save_area_sizes(session.driver, session.chip).save_bytes;
-	if (queue->save_area_bytes < needed) {
-		site.address = queue->save_area;
-		report_error(RULE_PREEMPTION, &site,
-		             "saving the waves takes up to %u bytes, and overruns an area of %u", needed,
-		             queue->save_area_bytes);
-	}
-	/* Once shows all that a program keeps there by mistake, and the area is large. */
-	if (queue->has_been_saved)
-		return;
-	queue->has_been_saved = true;
-	size_t kept = sizeof(struct save_area_header);
-	if (queue->save_area_bytes > kept && !page_table_fill(&queue->gpu->memory.table, queue->save_area + kept,
-	                                                      SAVED_WAVES_PATTERN, queue->save_area_bytes - kept))
-		gpu_page_fault(queue->gpu, site);
-}
-
-static bool run_waves_to_end(struct queue *queue)
-{
-	uint64_t deadline = deadline_after_ns(DRAIN_TIMEOUT_NS);
-	while (scheduler_holds_waves_of(queue) && !queue->gpu->stopped) {
-		if (clock_now_ns() > deadline) {
-			struct site site = queue_site(queue);
-			report_error(
-			        RULE_PREEMPTION, &site,
-			        "a kernel that does not end cannot be preempted without context save, so the whole GPU "
-			        "is reset, display included; give it a bound or an abort flag");
-			return false;
-		}
-		scheduler_take_turn(queue->gpu);
-	}
-	return true;
-}
-
-/* This is the application's thread, whose floating-point modes and flags must neither count nor change. */
-static bool drain_waves(struct queue *queue)
-{
-	fenv_t callers = use_default_float_environment();
-	bool have_ended = run_waves_to_end(queue);
-	fesetenv(&callers);
-	return have_ended;
-}
-
-bool queue_preempt(struct queue *queue)
-{
-	if (queue->gpu->stopped || !scheduler_holds_waves_of(queue))
-		return true;
-	if (session_injects(INJECT_PREEMPTION_FAILURE)) {
-		report_injection(INJECT_PREEMPTION_FAILURE, "queue %u cannot be preempted, and the GPU is reset",
-		                 queue->id);
-	} else if (session_has_cwsr()) {
-		queue_save_waves(queue);
-		return true;
-	} else if (drain_waves(queue)) {
-		return true;
-	}
-	gpu_reset(queue->gpu);
-	return false;
 }
 
 void queue_detach(struct queue *queue)

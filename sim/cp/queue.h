@@ -30,6 +30,12 @@ enum scratch_state {
 	SCRATCH_BEING_RETURNED,
 };
 
+struct save_area_header {
+	uint32_t wave_state[4], debug_offset, debug_bytes;
+	uint64_t exceptions_address;
+	uint32_t exception_event_id, reserved;
+};
+
 struct queue {
 	struct list link;
 	struct gpu *gpu;
@@ -45,7 +51,7 @@ struct queue {
 
 	uint64_t structure; /* the amd_queue_t; 0 until the first doorbell */
 	bool paused, failed;
-	bool has_slot, has_been_saved;
+	bool has_slot;
 	uint64_t slot_changed_ns;
 	amd_queue_t copy; /* the firmware's: see queue_copy_fields() */
 
@@ -58,6 +64,7 @@ struct queue {
 	struct packet *blocking;  /* the one of them that holds back the next */
 	uint32_t packet_count;
 	struct list saved_groups;
+	uint64_t overwritten_bytes; /* of the context-save area */
 
 	enum scratch_state scratch_state;
 	bool scratch_slot_is_taken[MAX_SCRATCH_SLOTS];
@@ -65,16 +72,12 @@ struct queue {
 
 /* For the driver. It has zeroed the queue and set its fields. */
 void queue_attach(struct gpu *gpu, struct queue *queue);
-/* Takes the queue's waves off the GPU. False if that failed, and the GPU has been reset. */
-bool queue_preempt(struct queue *queue);
 void queue_detach(struct queue *queue);
-
-/* Preemption by context save alone. */
-void queue_save_waves(struct queue *queue);
 
 /* Finds amd_queue_t and checks what the packet processor would rely on. */
 bool queue_find_structure(struct queue *queue);
-/* The firmware goes by a copy of the scratch fields, which it takes when the queue gets a slot and after a request. */
+/* The firmware goes by a copy of the properties and the scratch fields. It takes one when the queue is put on the
+ * hardware and when a request for scratch is answered, and reads the properties again at the very first packet. */
 void queue_copy_fields(struct queue *queue);
 uint32_t queue_packet_capacity(const struct queue *queue);
 

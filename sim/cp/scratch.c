@@ -69,7 +69,9 @@ static bool check_fields(const struct dispatch *dispatch, const amd_queue_t *fie
 	const uint32_t *resource = fields->scratch_resource_descriptor;
 	bool is_offset = chip_generation(session.chip) < 9;
 	uint64_t location = dispatch->scratch_base - (is_offset ? gpu->hidden_private_base : 0);
-	uint32_t resource3 = encoding()->resource3 | (session.driver->shared_node ? resource[3] & RESOURCE3_ATC : 0);
+	/* Before gfx9, memory that only the IOMMU maps is reached only with this bit. */
+	uint32_t atc = is_offset ? RESOURCE3_ATC : resource[3] & RESOURCE3_ATC;
+	uint32_t resource3 = encoding()->resource3 | (session.driver->shared_node ? atc : 0);
 	uint64_t bytes = (uint64_t)slots * dispatch->state.scratch_wave_bytes;
 	uint32_t engines = session.chip->engines;
 	return expect_at_least(dispatch, "WAVESIZE, in bytes,", dispatch->state.scratch_wave_bytes,
@@ -134,18 +136,17 @@ static void request(struct dispatch *dispatch, uint64_t signal)
 bool scratch_provide(struct dispatch *dispatch)
 {
 	struct queue *queue = dispatch->packet->queue;
-	amd_queue_t fields;
+	const amd_queue_t *fields = &queue->copy;
 	if (!dispatch->packet->kernel.private_segment_size)
 		return true;
-	if (!queue_read(queue, queue->structure, &fields, sizeof(fields)))
-		return false;
-	uint64_t wave64_lane_bytes = divide_up(wave_bytes_needed(dispatch), 64);
-	if (fields.scratch_wave64_lane_byte_size >= wave64_lane_bytes)
-		return adopt(dispatch, &fields);
+	uint64_t wave64_lane_bytes = divide_up(wave_bytes_needed(dispatch), 64), signal;
+	if (fields->scratch_wave64_lane_byte_size >= wave64_lane_bytes)
+		return adopt(dispatch, fields);
 	if (queue->scratch_state == SCRATCH_REQUESTED)
 		return expect_at_least(dispatch, "scratch_wave64_lane_byte_size, after the runtime's answer,",
-		                       fields.scratch_wave64_lane_byte_size, wave64_lane_bytes);
-	request(dispatch, fields.queue_inactive_signal.handle);
+		                       fields->scratch_wave64_lane_byte_size, wave64_lane_bytes);
+	if (queue_read(queue, QUEUE_FIELD(queue, queue_inactive_signal), &signal, sizeof(signal)))
+		request(dispatch, signal);
 	return false;
 }
 
@@ -157,7 +158,6 @@ bool scratch_is_settled(struct queue *queue)
 		return queue->blocking != NULL;
 
 	uint64_t signal, value;
-	uint32_t properties;
 	if (!queue_read(queue, QUEUE_FIELD(queue, queue_inactive_signal), &signal, sizeof(signal)))
 		return false;
 	if (queue->scratch_state == SCRATCH_IN_USE_ONCE) {
@@ -167,10 +167,10 @@ bool scratch_is_settled(struct queue *queue)
 	}
 	if (!signal_load(queue, signal, &value) || value != 0)
 		return false;
+	queue_copy_fields(queue);
 	if (queue->scratch_state == SCRATCH_REQUESTED)
 		return true;
-	if (!queue_read(queue, QUEUE_FIELD(queue, queue_properties), &properties, sizeof(properties)) ||
-	    (properties & AMD_QUEUE_PROPERTIES_USE_SCRATCH_ONCE))
+	if (queue->copy.queue_properties & AMD_QUEUE_PROPERTIES_USE_SCRATCH_ONCE)
 		return false;
 	queue->scratch_state = SCRATCH_SETTLED;
 	return true;

@@ -1,6 +1,7 @@
 #include "sim/cp/slots.h"
 
 #include "sim/cp/doorbell.h"
+#include "sim/cp/preemption.h"
 #include "sim/cp/scheduler.h"
 #include "util/clock.h"
 
@@ -79,7 +80,7 @@ bool slots_contend(struct queue *queue, uint64_t now_ns)
 		struct queue *victim = choose_victim(queue->gpu, now_ns);
 		if (!victim)
 			return false;
-		queue_save_waves(victim);
+		preempt_by_saving(victim);
 		disconnect(victim, now_ns);
 	}
 	connect(queue, now_ns);

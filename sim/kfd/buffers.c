@@ -11,10 +11,11 @@
 #define WRITABLE_FLAG (1u << 31)
 /* An offset into the render node is a buffer's id above this many bits. */
 #define RENDER_OFFSET_SHIFT 32
+#define LEFTOVER_PATTERN UINT64_C(0x1ef70ae51ef70ae5)
 
 static uint64_t handle_of(const struct buffer *buffer)
 {
-	return (uint64_t)GPU_ID << 32 | buffer->id;
+	return (uint64_t)buffer->gpu_id << 32 | buffer->id;
 }
 
 struct buffer *buffers_find(struct process *process, uint64_t handle)
@@ -57,6 +58,10 @@ static int find_pages(struct process *process, struct buffer *buffer, uint64_t c
 	if (buffer->flags & OWN_PAGES_FLAGS) {
 		buffer->flags &= ~KFD_IOC_ALLOC_MEM_FLAGS_USERPTR;
 		buffer->host = backing_create(process->backing, buffer->bytes);
+		/* The carve-out is not cleared. One page shows that, and leaves the rest without memory behind it. */
+		if (buffer->host && (buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) &&
+		    settings_use_carve_out(&session.settings))
+			host_fill(buffer->host, LEFTOVER_PATTERN, PAGE_BYTES);
 		return buffer->host ? 0 : -ENOMEM;
 	}
 	if (buffer_is_userptr(buffer))
@@ -71,20 +76,48 @@ static int find_pages(struct process *process, struct buffer *buffer, uint64_t c
 	return chip_generation(session.chip) >= 9 ? 0 : -ENOMEM;
 }
 
+/* What a buffer counts against. */
+struct account {
+	uint64_t *used, limit;
+};
+
+static struct account account_for(struct process *process, uint32_t gpu_id, uint32_t flags)
+{
+	struct counts *counts = &process->gpu.counts;
+	bool is_vram = flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM;
+	if (is_vram && gpu_id == CARD_GPU_ID)
+		return (struct account){ &process->card_bytes, CARD_MEMORY_BYTES };
+	if (is_vram && settings_use_carve_out(&session.settings))
+		return (struct account){ &counts->carve_out_bytes, settings_carve_out_bytes(&session.settings) };
+	if (!(flags & OWN_PAGES_FLAGS) && (flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR))
+		return (struct account){ &counts->pageable_bytes, system_memory_bytes() - counts->driver_bytes };
+	return (struct account){ &counts->driver_bytes,
+		                 MIN(driver_memory_bytes(), system_memory_bytes() - counts->pageable_bytes) };
+}
+
+int buffers_tell_available(struct process *process, struct kfd_ioctl_get_available_memory_args *args)
+{
+	struct account account = account_for(process, args->gpu_id, KFD_IOC_ALLOC_MEM_FLAGS_VRAM);
+	args->available = account.limit - *account.used;
+	return kfd_has_gpu(args->gpu_id) ? 0 : -EINVAL;
+}
+
 int buffers_allocate(struct process *process, struct kfd_ioctl_alloc_memory_of_gpu_args *args)
 {
-	if (!args->size || args->gpu_id != GPU_ID)
+	if (!args->size || !kfd_has_gpu(args->gpu_id))
 		return -EINVAL;
-	if (!process->vm_file)
+	if (!process->vm_files[kfd_render_node(args->gpu_id)])
 		return -ESRCH;
 	if (svm_overlaps(process, args->va_addr, args->size))
 		return -EADDRINUSE;
-	if (args->size > gpu_memory_bytes() - process->allocated_bytes)
+	struct account account = account_for(process, args->gpu_id, args->flags);
+	if (args->size > account.limit - *account.used)
 		return -ENOMEM;
 	struct buffer *buffer = calloc(1, sizeof(*buffer));
 	if (!buffer)
 		return -ENOMEM;
 	buffer->flags = args->flags;
+	buffer->gpu_id = args->gpu_id;
 	buffer->address = args->va_addr;
 	buffer->bytes = align_up(divide_up(args->size, copy_count(buffer)), PAGE_BYTES);
 	int error = find_pages(process, buffer, args->mmap_offset);
@@ -95,7 +128,7 @@ int buffers_allocate(struct process *process, struct kfd_ioctl_alloc_memory_of_g
 
 	buffer->id = ++process->last_buffer_id;
 	list_append(&process->buffers, &buffer->link);
-	process->allocated_bytes += buffer->bytes;
+	*account.used += buffer->bytes;
 	args->handle = handle_of(buffer);
 	args->mmap_offset = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP
 	                            ? kfd_mmap_offset(MMAP_MMIO)
@@ -116,11 +149,11 @@ int buffers_free(struct process *process, uint64_t handle)
 		return -EINVAL;
 	if (buffer == process->event_buffer)
 		return -EPERM;
-	if (buffer->is_mapped)
+	if (buffer->is_mapped || buffer->is_mapped_to_card)
 		return refuse_as_busy(buffer, "a buffer was freed while it is mapped to the GPU");
 	if (buffer->flags & OWN_PAGES_FLAGS)
 		backing_release(buffer->host, buffer->bytes);
-	process->allocated_bytes -= buffer->bytes;
+	*account_for(process, buffer->gpu_id, buffer->flags).used -= buffer->bytes;
 	list_remove(&buffer->link);
 	free(buffer);
 	return 0;
@@ -208,7 +241,7 @@ static int check_devices(const struct kfd_ioctl_map_memory_to_gpu_args *args)
 	if (!ids)
 		return -EFAULT;
 	for (uint32_t i = args->n_success; i < args->n_devices; i++)
-		if (ids[i] != GPU_ID)
+		if (!kfd_has_gpu(ids[i]))
 			return -EINVAL;
 	return 0;
 }
@@ -221,21 +254,27 @@ int buffers_set_mapped(struct process *process, struct kfd_ioctl_map_memory_to_g
 	struct buffer *buffer = buffers_find(process, args->handle);
 	if (!buffer)
 		return -ENOMEM;
-	error = mapped ? map_to_gpu(process, buffer) : unmap_from_gpu(process, buffer);
-	if (error)
-		return error;
-	buffer->is_mapped = mapped;
-	args->n_success = args->n_devices;
+	for (; args->n_success < args->n_devices; args->n_success++) {
+		if (((const uint32_t *)args->device_ids_array_ptr)[args->n_success] == CARD_GPU_ID) {
+			buffer->is_mapped_to_card = mapped;
+			continue;
+		}
+		error = mapped ? map_to_gpu(process, buffer) : unmap_from_gpu(process, buffer);
+		if (error)
+			return error;
+		buffer->is_mapped = mapped;
+	}
 	return 0;
 }
 
 int buffers_map_to_cpu(struct process *process, const struct open_file *file, void *address, size_t bytes,
                        int protection, uint64_t offset)
 {
-	const struct buffer *buffer = buffers_find(process, (uint64_t)GPU_ID << 32 | offset >> RENDER_OFFSET_SHIFT);
+	uint64_t gpu_id = file->node == DEVICE_NODE_CARD ? CARD_GPU_ID : GPU_ID;
+	const struct buffer *buffer = buffers_find(process, gpu_id << 32 | offset >> RENDER_OFFSET_SHIFT);
 	if (!buffer || (uint32_t)offset || bytes > buffer->bytes)
 		return -EINVAL;
-	if (file != process->vm_file)
+	if (file != process->vm_files[file->node])
 		return -EACCES;
 	return buffer_is_userptr(buffer) ? -EPERM
 	                                 : backing_map(process->backing, buffer->host, address, bytes, protection);

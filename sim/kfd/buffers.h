@@ -6,16 +6,18 @@
 struct buffer {
 	struct list link;
 	uint32_t id, flags;
+	uint32_t gpu_id;  /* in whose name it was allocated */
 	uint64_t address; /* on the GPU */
 	uint64_t bytes;
 	uint8_t *host; /* the driver's own pages, or the user's */
-	bool is_mapped;
+	bool is_mapped, is_mapped_to_card;
 	uint32_t queue_users;
 };
 
 int buffers_allocate(struct process *process, struct kfd_ioctl_alloc_memory_of_gpu_args *args);
 int buffers_free(struct process *process, uint64_t handle);
 int buffers_set_mapped(struct process *process, struct kfd_ioctl_map_memory_to_gpu_args *args, bool mapped);
+int buffers_tell_available(struct process *process, struct kfd_ioctl_get_available_memory_args *args);
 struct buffer *buffers_find(struct process *process, uint64_t handle);
 
 int buffers_map_to_cpu(struct process *process, const struct open_file *file, void *address, size_t bytes,

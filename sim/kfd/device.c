@@ -85,7 +85,7 @@ static int add_open_file(int fd, enum device_node node)
 
 static int device_open(enum device_node node, int flags)
 {
-	int fd = memfd_create(node == DEVICE_NODE_KFD ? KFD_NODE : RENDER_NODE, flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
+	int fd = memfd_create(device_node_path(node), flags & O_CLOEXEC ? MFD_CLOEXEC : 0);
 	if (fd < 0)
 		return -errno;
 	pthread_mutex_lock(&opening);
@@ -117,8 +117,8 @@ static int device_ioctl(int fd, unsigned long request, void *argument)
 	const struct open_file *file = open_file_find(fd);
 	if (!file)
 		return -EBADF;
-	if (file->node == DEVICE_NODE_RENDER)
-		return drm_ioctl(request, argument);
+	if (file->node != DEVICE_NODE_KFD)
+		return drm_ioctl(file, request, argument);
 	if (file->process == current)
 		return kfd_ioctl(file->process, request, argument);
 	report_error(RULE_FORK, NULL, "a forked child used its parent's /dev/kfd (ioctl %#lx); it must open its own",

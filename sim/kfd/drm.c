@@ -34,9 +34,8 @@ static int reply(const struct drm_amdgpu_info *query, const void *answer, size_t
 	return 0;
 }
 
-static int reply_with_device(const struct drm_amdgpu_info *query)
+static int reply_with_device(const struct chip *chip, const struct drm_amdgpu_info *query)
 {
-	const struct chip *chip = session.chip;
 	struct drm_amdgpu_info_device device = {
 		.device_id = chip->device_id,
 		.family = chip->drm_family,
@@ -58,17 +57,41 @@ static int reply_with_device(const struct drm_amdgpu_info *query)
 	return reply(query, &device, sizeof(device));
 }
 
-static int get_info(const struct drm_amdgpu_info *query)
+static int reply_with_memory(bool is_card, const struct drm_amdgpu_info *query)
 {
+	uint64_t own_bytes = is_card ? CARD_MEMORY_BYTES : settings_carve_out_bytes(&session.settings);
+	struct drm_amdgpu_info_vram_gtt sizes = { own_bytes, own_bytes, driver_memory_bytes() };
+	return reply(query, &sizes, sizeof(sizes));
+}
+
+/* A context serves only to ask whether the APU has been reset. */
+static int use_context(const struct open_file *file, union drm_amdgpu_ctx *context)
+{
+	uint32_t operation = context->in.op;
+	*context = (union drm_amdgpu_ctx){ 0 };
+	if (operation == AMDGPU_CTX_OP_ALLOC_CTX)
+		context->out.alloc.ctx_id = 1;
+	else if (operation != AMDGPU_CTX_OP_QUERY_STATE2)
+		return -EINVAL;
+	else if (file->node == DEVICE_NODE_RENDER && file->process->gpu.was_reset)
+		context->out.state.flags = AMDGPU_CTX_QUERY2_FLAGS_RESET;
+	return 0;
+}
+
+static int get_info(const struct open_file *file, const struct drm_amdgpu_info *query)
+{
+	bool is_card = file->node == DEVICE_NODE_CARD;
 	if (!query->return_pointer || !query->return_size)
 		return -EINVAL;
 	switch (query->query) {
 	case AMDGPU_INFO_ACCEL_WORKING:
 		return reply(query, &(uint32_t){ 1 }, sizeof(uint32_t));
 	case AMDGPU_INFO_DEV_INFO:
-		return reply_with_device(query);
+		return reply_with_device(is_card ? &discrete_chip : session.chip, query);
+	case AMDGPU_INFO_VRAM_GTT:
+		return reply_with_memory(is_card, query);
 	case AMDGPU_INFO_TIMESTAMP:
-		return reply(query, &(uint64_t){ gpu_clock() }, sizeof(uint64_t));
+		return reply(query, &(uint64_t){ gpu_clock_read(&file->process->gpu.clock) }, sizeof(uint64_t));
 	case AMDGPU_INFO_READ_MMR_REG:
 		memset((void *)query->return_pointer, 0, query->return_size);
 		return 0;
@@ -77,7 +100,7 @@ static int get_info(const struct drm_amdgpu_info *query)
 	}
 }
 
-int drm_ioctl(unsigned long request, void *argument)
+int drm_ioctl(const struct open_file *file, unsigned long request, void *argument)
 {
 	if (!argument)
 		return -EFAULT;
@@ -88,7 +111,9 @@ int drm_ioctl(unsigned long request, void *argument)
 		((struct drm_client *)argument)->auth = 1;
 		return 0;
 	case DRM_IOCTL_AMDGPU_INFO:
-		return get_info(argument);
+		return get_info(file, argument);
+	case DRM_IOCTL_AMDGPU_CTX:
+		return use_context(file, argument);
 	default:
 		return -EINVAL;
 	}

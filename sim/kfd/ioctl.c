@@ -58,55 +58,70 @@ static int get_version(struct kfd_ioctl_get_version_args *args)
 	return 0;
 }
 
-static int get_clock_counters(struct kfd_ioctl_get_clock_counters_args *args)
+static int get_clock_counters(const struct process *process, struct kfd_ioctl_get_clock_counters_args *args)
 {
-	args->gpu_clock_counter = args->gpu_id == GPU_ID ? gpu_clock() : 0;
+	args->gpu_clock_counter = kfd_has_gpu(args->gpu_id) ? gpu_clock_read(&process->gpu.clock) : 0;
 	args->cpu_clock_counter = clock_read_ns(CLOCK_MONOTONIC_RAW);
 	args->system_clock_counter = clock_read_ns(CLOCK_BOOTTIME);
 	args->system_clock_freq = NS_PER_S;
 	return 0;
 }
 
-static int get_apertures(struct kfd_ioctl_get_process_apertures_new_args *args)
+static struct kfd_process_device_apertures apertures_of(const struct chip *chip, uint32_t gpu_id)
 {
-	struct kfd_process_device_apertures *out = (void *)args->kfd_process_device_apertures_ptr;
-	bool has_room = args->num_of_nodes > 0;
-	args->num_of_nodes = 1;
-	if (!has_room)
-		return 0;
-	if (!out)
-		return -EFAULT;
-	const struct chip *chip = session.chip;
 	uint64_t window = kfd_gpuvm_window();
-	*out = (struct kfd_process_device_apertures){
+	return (struct kfd_process_device_apertures){
 		.lds_base = chip_lds_aperture(chip),
 		.lds_limit = chip_lds_aperture(chip) + APERTURE_BYTES - 1,
 		.scratch_base = chip_scratch_aperture(chip),
 		.scratch_limit = chip_scratch_aperture(chip) + APERTURE_BYTES - 1,
 		.gpuvm_base = window ? window : LOWEST_GPUVM_ADDRESS,
 		.gpuvm_limit = window + chip_address_limit(chip) - 1,
-		.gpu_id = GPU_ID,
+		.gpu_id = gpu_id,
 	};
+}
+
+static int get_apertures(struct kfd_ioctl_get_process_apertures_new_args *args)
+{
+	struct kfd_process_device_apertures *out = (void *)args->kfd_process_device_apertures_ptr;
+	const struct kfd_process_device_apertures all[] = { apertures_of(&discrete_chip, CARD_GPU_ID),
+		                                            apertures_of(session.chip, GPU_ID) };
+	uint32_t first = !kfd_has_gpu(CARD_GPU_ID), count = ARRAY_SIZE(all) - first;
+	if (args->num_of_nodes) {
+		if (!out)
+			return -EFAULT;
+		count = MIN(count, args->num_of_nodes);
+		memcpy(out, &all[first], count * sizeof(*out));
+	}
+	args->num_of_nodes = count;
 	return 0;
 }
 
 static int acquire_vm(struct process *process, const struct kfd_ioctl_acquire_vm_args *args)
 {
 	const struct open_file *file = open_file_find((int)args->drm_fd);
-	if (!file || file->node != DEVICE_NODE_RENDER || args->gpu_id != GPU_ID)
+	enum device_node node = kfd_render_node(args->gpu_id);
+	if (!file || !kfd_has_gpu(args->gpu_id))
 		return -EINVAL;
-	if (process->vm_file)
-		return process->vm_file == file ? 0 : -EBUSY;
+	if (process->vm_files[node])
+		return process->vm_files[node] == file ? 0 : -EBUSY;
 	/* A render node's address space serves one process only. */
-	if (file->process != process && file->process->vm_file == file)
+	if (file->node != node || (file->process != process && file->process->vm_files[node] == file))
 		return -EINVAL;
-	process->vm_file = file;
+	process->vm_files[node] = file;
 	return 0;
+}
+
+static int accept_for_card(uint32_t gpu_id)
+{
+	return kfd_has_gpu(gpu_id) ? 0 : -EINVAL;
 }
 
 static int set_memory_policy(struct process *process, const struct kfd_ioctl_set_memory_policy_args *args)
 {
-	if (args->gpu_id != GPU_ID || args->default_policy > KFD_IOC_CACHE_POLICY_NONCOHERENT ||
+	if (args->gpu_id != GPU_ID)
+		return accept_for_card(args->gpu_id);
+	if (args->default_policy > KFD_IOC_CACHE_POLICY_NONCOHERENT ||
 	    args->alternate_policy > KFD_IOC_CACHE_POLICY_NONCOHERENT)
 		return -EINVAL;
 	if (chip_generation(session.chip) < 9 &&
@@ -122,7 +137,7 @@ static int set_memory_policy(struct process *process, const struct kfd_ioctl_set
 static int set_scratch_base(struct process *process, const struct kfd_ioctl_set_scratch_backing_va_args *args)
 {
 	if (args->gpu_id != GPU_ID)
-		return -EINVAL;
+		return accept_for_card(args->gpu_id);
 	process->gpu.hidden_private_base = args->va_addr << SCRATCH_BASE_SHIFT;
 	return 0;
 }
@@ -130,7 +145,7 @@ static int set_scratch_base(struct process *process, const struct kfd_ioctl_set_
 static int set_trap_handler(struct process *process, const struct kfd_ioctl_set_trap_handler_args *args)
 {
 	if (args->gpu_id != GPU_ID)
-		return -EINVAL;
+		return accept_for_card(args->gpu_id);
 	if (args->tba_addr % TRAP_HANDLER_ALIGNMENT)
 		report_error(RULE_LAYOUT, &(struct site){ .address = args->tba_addr },
 		             "the trap handler must be aligned to %d bytes", TRAP_HANDLER_ALIGNMENT);
@@ -223,8 +238,7 @@ static int run_locked(struct process *process, unsigned long request, union argu
 	case _IOC_NR(AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU):
 		return buffers_set_mapped(process, &args->map, false);
 	case _IOC_NR(AMDKFD_IOC_AVAILABLE_MEMORY):
-		args->available.available = gpu_memory_bytes() - process->allocated_bytes;
-		return args->available.gpu_id == GPU_ID ? 0 : -EINVAL;
+		return buffers_tell_available(process, &args->available);
 	case _IOC_NR(AMDKFD_IOC_SVM):
 		return svm_with_attributes(process, args, _IOC_SIZE(request));
 	case _IOC_NR(AMDKFD_IOC_SET_XNACK_MODE):
@@ -240,7 +254,7 @@ static int run(struct process *process, unsigned long request, union arguments *
 	case _IOC_NR(AMDKFD_IOC_GET_VERSION):
 		return get_version(&args->version);
 	case _IOC_NR(AMDKFD_IOC_GET_CLOCK_COUNTERS):
-		return get_clock_counters(&args->clocks);
+		return get_clock_counters(process, &args->clocks);
 	case _IOC_NR(AMDKFD_IOC_DESTROY_EVENT):
 		return events_destroy(&process->events, args->event.event_id);
 	case _IOC_NR(AMDKFD_IOC_RESET_EVENT):

@@ -30,13 +30,13 @@ struct open_file {
 struct process {
 	struct gpu gpu; /* its lock guards all but the events and the atomics */
 	struct events events;
-	const struct open_file *vm_file; /* the render node that ACQUIRE_VM named */
+	const struct open_file *vm_files[DEVICE_NODE_COUNT]; /* for each render node, the one that ACQUIRE_VM named */
 	bool xnack;
 
 	int backing;
 	struct list buffers;
 	uint32_t last_buffer_id;
-	uint64_t allocated_bytes;
+	uint64_t card_bytes;
 	struct buffer *event_buffer;
 	uint8_t *doorbells, *mmio_page;
 
@@ -64,8 +64,19 @@ static inline uint64_t kfd_gpuvm_window(void)
 	return session.driver->shared_node && chip_generation(session.chip) < 9 ? UINT64_C(0x2001) << 48 : 0;
 }
 
+/* The card keeps its books and runs nothing. */
+static inline bool kfd_has_gpu(uint32_t gpu_id)
+{
+	return gpu_id == GPU_ID || (gpu_id == CARD_GPU_ID && session.settings.with[EXTRA_DISCRETE_CARD]);
+}
+
+static inline enum device_node kfd_render_node(uint32_t gpu_id)
+{
+	return gpu_id == GPU_ID ? DEVICE_NODE_RENDER : DEVICE_NODE_CARD;
+}
+
 /* NULL if the descriptor is not one of the device nodes. */
 const struct open_file *open_file_find(int fd);
 
 int kfd_ioctl(struct process *process, unsigned long request, void *argument);
-int drm_ioctl(unsigned long request, void *argument);
+int drm_ioctl(const struct open_file *file, unsigned long request, void *argument);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/cp/preemption.h"
 #include "sim/kfd/buffers.h"
 #include "sim/kfd/svm.h"
 
@@ -107,11 +108,19 @@ static int check_buffers(struct process *process, struct user_queue *queue,
 	struct buffer *pinned;
 	if (!claim(process, &pinned, "the write index", args->write_pointer_address, PAGE_BYTES))
 		return -EINVAL;
-	if (!buffer_is_userptr(pinned))
+	struct site site = { .address = args->write_pointer_address };
+	if (buffer_is_userptr(pinned)) {
+		report_error(RULE_QUEUE_BUFFERS, &site,
+		             "gfx11's scheduler pins the write index, so it must not lie in paged (userptr) memory");
+		return -EPERM;
+	}
+	if (pinned->gpu_id == GPU_ID &&
+	    !((pinned->flags & KFD_IOC_ALLOC_MEM_FLAGS_VRAM) && settings_use_carve_out(&session.settings)))
 		return 0;
-	report_error(RULE_QUEUE_BUFFERS, &(struct site){ .address = args->write_pointer_address },
-	             "gfx11's scheduler pins the write index, so it must not lie in paged (userptr) memory");
-	return -EPERM;
+	/* An older driver accepts another GPU's page, and the scheduler then polls a wrong address. */
+	report_error(RULE_QUEUE_BUFFERS, &site,
+	             "gfx11's scheduler needs the write index in system memory that was allocated in this GPU's name");
+	return session.driver->queue_checks == QUEUE_CHECKS_NONE ? 0 : -EINVAL;
 }
 
 static bool are_valid_properties(uint32_t percentage, uint32_t priority, uint32_t ring_bytes)
@@ -135,10 +144,11 @@ static int check_request(const struct kfd_ioctl_create_queue_args *args)
 		             args->queue_percentage, args->queue_priority);
 		return -EINVAL;
 	}
-	if (args->gpu_id != GPU_ID)
+	if (!kfd_has_gpu(args->gpu_id))
 		return -EINVAL;
-	/* As when a chip has no SDMA engine left. */
-	if (args->queue_type == KFD_IOC_QUEUE_TYPE_SDMA || args->queue_type == KFD_IOC_QUEUE_TYPE_SDMA_XGMI)
+	/* As when a chip has no queue of that kind left. */
+	if (args->gpu_id == CARD_GPU_ID || args->queue_type == KFD_IOC_QUEUE_TYPE_SDMA ||
+	    args->queue_type == KFD_IOC_QUEUE_TYPE_SDMA_XGMI)
 		return -ENOMEM;
 	return args->queue_type == KFD_IOC_QUEUE_TYPE_COMPUTE_AQL ? 0 : -ENOTSUPP;
 }
@@ -160,6 +170,8 @@ int queues_create(struct process *process, struct kfd_ioctl_create_queue_args *a
 		return error;
 	}
 
+	/* The driver pays no heed to a failure here: the reset tells of it. */
+	preempt_for_change(&process->gpu, NULL);
 	queue->hardware = (struct queue){
 		.id = id,
 		.ring = args->ring_base_address,
@@ -192,12 +204,21 @@ int queues_destroy(struct process *process, uint32_t id)
 	if (!queue)
 		return -EINVAL;
 	/* The queue is gone even if it could not be preempted. */
-	bool preempted = queue_preempt(&queue->hardware);
+	bool preempted = preempt_for_change(&process->gpu, &queue->hardware);
 	queue_detach(&queue->hardware);
 	count_users(queue, -1);
 	process->queues[id] = NULL;
 	free(queue);
 	return preempted ? 0 : -ETIME;
+}
+
+/* Any change takes the queue off the hardware and puts it back. */
+static int remap(struct queue *queue)
+{
+	if (!preempt_for_change(queue->gpu, queue))
+		return -ETIME;
+	queue_copy_fields(queue);
+	return 0;
 }
 
 int queues_update(struct process *process, const struct kfd_ioctl_update_queue_args *args)
@@ -223,7 +244,7 @@ int queues_update(struct process *process, const struct kfd_ioctl_update_queue_a
 		hardware->ring_bytes = ring_bytes;
 	}
 	hardware->paused = !args->ring_base_address || !(args->queue_percentage & PERCENTAGE_MASK);
-	return hardware->paused && !queue_preempt(hardware) ? -ETIME : 0;
+	return remap(hardware);
 }
 
 int queues_set_cu_mask(struct process *process, const struct kfd_ioctl_set_cu_mask_args *args)
@@ -236,5 +257,5 @@ int queues_set_cu_mask(struct process *process, const struct kfd_ioctl_set_cu_ma
 	uint64_t mask = 0;
 	memcpy(&mask, (const void *)args->cu_mask_ptr, MIN(sizeof(mask), args->num_cu_mask / CHAR_BIT));
 	queue->hardware.cu_mask = mask;
-	return 0;
+	return remap(&queue->hardware);
 }

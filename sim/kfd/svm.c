@@ -97,6 +97,7 @@ void svm_forget(struct process *process, uint64_t address, uint64_t bytes)
 			free(range);
 		}
 	}
+	process->gpu.has_svm_ranges = !list_empty(&process->svm_ranges);
 }
 
 static bool may_set(struct kfd_ioctl_svm_attribute attribute)
@@ -110,7 +111,7 @@ static bool may_set(struct kfd_ioctl_svm_attribute attribute)
 	case KFD_IOCTL_SVM_ATTR_ACCESS:
 	case KFD_IOCTL_SVM_ATTR_ACCESS_IN_PLACE:
 	case KFD_IOCTL_SVM_ATTR_NO_ACCESS:
-		return attribute.value == GPU_ID;
+		return kfd_has_gpu(attribute.value);
 	default:
 		return attribute.type <= KFD_IOCTL_SVM_ATTR_GRANULARITY;
 	}
@@ -135,7 +136,8 @@ static void set_attribute(struct svm_range *range, struct kfd_ioctl_svm_attribut
 		range->granularity = MIN(attribute.value, LARGEST_GRANULARITY);
 		break;
 	default:
-		range->access = attribute.type;
+		if (attribute.value == GPU_ID)
+			range->access = attribute.type;
 	}
 }
 
@@ -149,6 +151,7 @@ static int set_attributes(struct process *process, const struct kfd_ioctl_svm_ar
 	list_for_each (range, &process->svm_ranges, struct svm_range, link)
 		for (uint32_t i = 0; i < args->nattr && range->start - args->start_addr < args->size; i++)
 			set_attribute(range, args->attrs[i]);
+	process->gpu.has_svm_ranges = true;
 	drop_translations(process, args->start_addr, args->size);
 	return 0;
 }
@@ -245,13 +248,15 @@ bool svm_is_always_mapped(const struct process *process, uint64_t address, uint6
 
 unsigned svm_resolve(void *context, uint64_t address)
 {
-	const struct process *process = context;
+	struct process *process = context;
 	const unsigned readable = PAGE_BORROWED | PAGE_READABLE;
 	const struct svm_range *range = first_overlap(process, address, 1);
 	if (!range && session.driver->shared_node)
 		return readable | PAGE_WRITABLE | PAGE_EXECUTABLE;
 	if (address >= chip_address_limit(session.chip))
 		return 0;
+	process->gpu.counts.retry_faults +=
+	        process->xnack && !(range && (range->flags & KFD_IOCTL_SVM_FLAG_GPU_ALWAYS_MAPPED));
 	if (!range)
 		return process->xnack && !buffers_have_device_pages_at(process, address, 1) ? readable | PAGE_WRITABLE
 		                                                                            : 0;

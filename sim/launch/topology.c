@@ -18,6 +18,7 @@
 
 #define AMD_VENDOR_ID 0x1002
 #define PCI_LOCATION 0x400
+#define CARD_PCI_LOCATION 0x300
 #define FIRST_SIMD_ID 0x80001000u
 #define FIRMWARE_VERSION 730
 #define CPU_CLOCK_MHZ 3000
@@ -43,8 +44,9 @@
 struct writer {
 	const char *folder;
 	const struct settings *settings;
-	const struct chip *chip;
+	const struct chip *chip; /* of the node that is being written */
 	const struct driver *driver;
+	bool is_card;
 	FILE *file;
 	int error;
 };
@@ -136,9 +138,9 @@ static void write_gpu_properties(struct writer *writer)
 	property(writer, "gfx_target_version", chip->version);
 	property(writer, "vendor_id", AMD_VENDOR_ID);
 	property(writer, "device_id", chip->device_id);
-	property(writer, "location_id", PCI_LOCATION);
+	property(writer, "location_id", writer->is_card ? CARD_PCI_LOCATION : PCI_LOCATION);
 	property(writer, "domain", 0);
-	property(writer, "drm_render_minor", RENDER_MINOR);
+	property(writer, "drm_render_minor", writer->is_card ? CARD_RENDER_MINOR : RENDER_MINOR);
 	property(writer, "num_sdma_engines", 0);
 	property(writer, "num_cp_queues", chip_hardware_queues(chip));
 	if (writer->driver->queue_checks == QUEUE_CHECKS_AT_LEAST) {
@@ -164,20 +166,34 @@ static void write_cache(struct writer *writer, unsigned node, unsigned index, un
 	property(writer, "type", is_of_cpu ? CACHE_OF_CPU_FOR_DATA : CACHE_OF_CU_FOR_DATA);
 }
 
-static void write_link(struct writer *writer, unsigned node)
+/* Each GPU has one link, to the CPU's node. */
+static unsigned link_count(const struct writer *writer, bool has_cpu, bool has_gpu)
 {
-	begin(writer, TOPOLOGY "/nodes/%u/io_links/0/properties", node);
+	return has_cpu && !has_gpu ? 1 + writer->settings->with[EXTRA_DISCRETE_CARD] : !has_cpu;
+}
+
+static void write_link(struct writer *writer, unsigned node, unsigned index)
+{
+	begin(writer, TOPOLOGY "/nodes/%u/io_links/%u/properties", node, index);
 	property(writer, "type", LINK_PCIE);
 	property(writer, "node_from", node);
-	property(writer, "node_to", !node);
+	property(writer, "node_to", node ? 0 : 1 + index);
 	property(writer, "weight", LINK_WEIGHT);
 	property(writer, "flags", LINK_ENABLED);
+}
+
+static uint64_t frame_buffer_bytes(const struct writer *writer)
+{
+	if (writer->is_card)
+		return CARD_MEMORY_BYTES;
+	return settings_use_carve_out(writer->settings) ? settings_carve_out_bytes(writer->settings)
+	                                                : driver_memory_bytes();
 }
 
 static void write_node(struct writer *writer, unsigned node, bool has_cpu, bool has_gpu)
 {
 	begin(writer, TOPOLOGY "/nodes/%u/gpu_id", node);
-	put(writer, "%u\n", has_gpu ? GPU_ID : 0);
+	put(writer, "%u\n", !has_gpu ? 0 : writer->is_card ? CARD_GPU_ID : GPU_ID);
 	begin(writer, TOPOLOGY "/nodes/%u/name", node);
 	put(writer, "%s\n", has_gpu ? writer->chip->name : "");
 
@@ -186,7 +202,7 @@ static void write_node(struct writer *writer, unsigned node, bool has_cpu, bool 
 	property(writer, "simd_count", has_gpu ? writer->chip->cus * writer->chip->simds_per_cu : 0);
 	property(writer, "mem_banks_count", 1);
 	property(writer, "caches_count", has_gpu ? GPU_CACHE_LEVELS + has_cpu : 0);
-	property(writer, "io_links_count", has_cpu != has_gpu);
+	property(writer, "io_links_count", link_count(writer, has_cpu, has_gpu));
 	property(writer, "p2p_links_count", 0);
 	property(writer, "cpu_core_id_base", has_cpu ? first_apic_id() : 0);
 	if (has_gpu)
@@ -195,7 +211,7 @@ static void write_node(struct writer *writer, unsigned node, bool has_cpu, bool 
 
 	begin(writer, TOPOLOGY "/nodes/%u/mem_banks/0/properties", node);
 	property(writer, "heap_type", has_cpu ? HEAP_SYSTEM : HEAP_PUBLIC_FRAME_BUFFER);
-	property(writer, "size_in_bytes", gpu_memory_bytes() * (has_cpu ? 2 : 1));
+	property(writer, "size_in_bytes", has_cpu ? system_memory_bytes() : frame_buffer_bytes(writer));
 	property(writer, "flags", 0);
 	property(writer, "width", MEMORY_BUS_BITS);
 	property(writer, "mem_clk_max", MEMORY_CLOCK_MHZ);
@@ -205,24 +221,42 @@ static void write_node(struct writer *writer, unsigned node, bool has_cpu, bool 
 		write_cache(writer, node, level - 1, level, false);
 	if (has_gpu && has_cpu)
 		write_cache(writer, node, GPU_CACHE_LEVELS, 1, true);
-	if (has_cpu != has_gpu)
-		write_link(writer, node);
+	for (unsigned link = 0; link < link_count(writer, has_cpu, has_gpu); link++)
+		write_link(writer, node, link);
+}
+
+static void write_device_node(struct writer *writer, const char *path, enum injection forbidding)
+{
+	begin(writer, "%s", path);
+	if (writer->file && writer->settings->injected[forbidding])
+		fchmod(fileno(writer->file), 0);
+}
+
+/* It comes before the APU, as on most machines that have both. */
+static void write_card(struct writer *machine)
+{
+	struct writer writer = { machine->folder, machine->settings, &discrete_chip, machine->driver, .is_card = true };
+	write_device_node(&writer, CARD_RENDER_NODE, INJECT_CARD_FORBIDDEN);
+	write_node(&writer, 1, false, true);
+	close_file(&writer);
+	if (writer.error)
+		machine->error = writer.error;
 }
 
 static void write_kfd(struct writer *writer)
 {
-	if (!writer->settings->injected[INJECT_KFD_HIDDEN]) {
-		begin(writer, KFD_NODE);
-		if (writer->file && writer->settings->injected[INJECT_KFD_FORBIDDEN])
-			fchmod(fileno(writer->file), 0);
-	}
+	if (!writer->settings->injected[INJECT_KFD_HIDDEN])
+		write_device_node(writer, KFD_NODE, INJECT_KFD_FORBIDDEN);
 	begin(writer, TOPOLOGY "/generation_id");
 	put(writer, "1\n");
 	begin(writer, TOPOLOGY "/system_properties");
 	put(writer, "platform_oem 0\nplatform_id 0\nplatform_rev 0\n");
 	write_node(writer, 0, true, writer->driver->shared_node);
+	bool has_card = writer->settings->with[EXTRA_DISCRETE_CARD];
+	if (has_card)
+		write_card(writer);
 	if (!writer->driver->shared_node)
-		write_node(writer, 1, false, true);
+		write_node(writer, 1 + has_card, false, true);
 
 	char link[PATH_MAX];
 	snprintf(link, sizeof(link), "%s" KFD_CLASS_SYSFS, writer->folder);
@@ -235,7 +269,7 @@ int topology_write(const char *folder, const struct settings *settings)
 {
 	if (settings->injected[INJECT_AMDGPU_MISSING])
 		return 0;
-	struct writer writer = { folder, settings, settings_chip(settings), &drivers[settings->driver], NULL, 0 };
+	struct writer writer = { folder, settings, settings_chip(settings), .driver = &drivers[settings->driver] };
 	begin(&writer, RENDER_NODE);
 	begin(&writer, AMDGPU_MODULE_SYSFS "/initstate");
 	put(&writer, "live\n");

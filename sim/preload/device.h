@@ -6,12 +6,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "sim/settings.h"
+
 #define DEVICE_OPS_SYMBOL "tandem_sim_device"
 
 enum device_node {
 	DEVICE_NODE_KFD,
 	DEVICE_NODE_RENDER,
+	DEVICE_NODE_CARD, /* the render node of a discrete card */
+	DEVICE_NODE_COUNT,
 };
+
+static inline const char *device_node_path(enum device_node node)
+{
+	static const char *const paths[] = { KFD_NODE, RENDER_NODE, CARD_RENDER_NODE };
+	return paths[node];
+}
 
 /* Each int is a result or a negative errno. */
 struct device_ops {

@@ -127,7 +127,8 @@ static bool is_null(const char *volatile path)
 /* Returns `path`, or its stand-in in the session's folder. */
 static const char *redirect(const char *path, char buffer[PATH_MAX])
 {
-	static const char *const roots[] = { KFD_NODE, RENDER_NODE, KFD_SYSFS, KFD_CLASS_SYSFS, AMDGPU_MODULE_SYSFS };
+	static const char *const roots[] = { KFD_NODE,  RENDER_NODE,     CARD_RENDER_NODE,
+		                             KFD_SYSFS, KFD_CLASS_SYSFS, AMDGPU_MODULE_SYSFS };
 	for (size_t i = 0; i < ARRAY_SIZE(roots) && !is_null(path); i++)
 		if (lies_under(path, roots[i]) && folder() &&
 		    snprintf(buffer, PATH_MAX, "%s%s", folder(), path) < PATH_MAX)
@@ -158,11 +159,12 @@ static int open_path(int directory, const char *path, int flags, mode_t mode)
 {
 	char buffer[PATH_MAX];
 	const char *target = redirect(path, buffer);
+	enum device_node node = 0;
+	while (target != path && node < DEVICE_NODE_COUNT && strcmp(path, device_node_path(node)) != 0)
+		node++;
 	int fd;
-	if (target != path && strcmp(path, KFD_NODE) == 0)
-		fd = open_device(DEVICE_NODE_KFD, target, flags);
-	else if (target != path && strcmp(path, RENDER_NODE) == 0)
-		fd = open_device(DEVICE_NODE_RENDER, target, flags);
+	if (target != path && node < DEVICE_NODE_COUNT)
+		fd = open_device(node, target, flags);
 	else if (directory == AT_FDCWD)
 		fd = NEXT(open)(target, flags, mode);
 	else

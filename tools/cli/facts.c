@@ -32,6 +32,21 @@ static json_t *agent_flag(hsa_agent_t agent, int attribute)
 	return json_boolean(flag);
 }
 
+static json_t *save_area_is_too_small(hsa_agent_t agent, int attribute)
+{
+	tandem_save_area_t area = TANDEM_SAVE_AREA_ENOUGH;
+	bool saves_waves = false;
+	hsa_queue_t *trial;
+	hsa_agent_get_info(agent, (hsa_agent_info_t)attribute, &area);
+	/* Without wave saving the area is not used, and a new queue could reset the GPU under another program. */
+	hsa_agent_get_info(agent, (hsa_agent_info_t)TANDEM_AGENT_INFO_CAN_STOP_KERNELS, &saves_waves);
+	if (area == TANDEM_SAVE_AREA_UNTRIED && saves_waves &&
+	    hsa_queue_create(agent, 1, HSA_QUEUE_TYPE_SINGLE, NULL, NULL, 0, 0, &trial) == HSA_STATUS_SUCCESS)
+		hsa_queue_destroy(trial);
+	hsa_agent_get_info(agent, (hsa_agent_info_t)attribute, &area);
+	return json_boolean(area == TANDEM_SAVE_AREA_TOO_SMALL);
+}
+
 static hsa_status_t add_isa(hsa_isa_t isa, void *facts)
 {
 	char name[NAME_BYTES] = "";
@@ -70,6 +85,9 @@ static hsa_status_t add_agent(hsa_agent_t agent, void *agents)
 		{ "max_group_size", agent_number, HSA_AGENT_INFO_WORKGROUP_MAX_SIZE },
 		{ "concurrent_groups", agent_number, TANDEM_AGENT_INFO_CONCURRENT_GROUPS },
 		{ "system_sharing", agent_flag, TANDEM_AGENT_INFO_SYSTEM_SHARING },
+		{ "sharing_on_request", agent_flag, TANDEM_AGENT_INFO_SHARING_ON_REQUEST },
+		{ "hardware_queues", agent_number, TANDEM_AGENT_INFO_HARDWARE_QUEUES },
+		{ "save_area_too_small", save_area_is_too_small, TANDEM_AGENT_INFO_SAVE_AREA },
 		{ "can_stop_kernels", agent_flag, TANDEM_AGENT_INFO_CAN_STOP_KERNELS },
 	};
 	hsa_device_type_t type = HSA_DEVICE_TYPE_CPU;

@@ -8,6 +8,7 @@
 #include "runtime/agents/cpu/cpu.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/agents/cpu/processor.h"
+#include "runtime/core/packet.h"
 #include "util/clock.h"
 #include "util/sysfs.h"
 
@@ -33,7 +34,13 @@ static hsa_status_t invalidate_code_caches(struct agent *agent)
 	return HSA_STATUS_SUCCESS;
 }
 
-static uint64_t ticks_to_ns(struct agent *agent, uint64_t ticks)
+static hsa_status_t queue_set_profiling(struct agent_queue *queue, bool enable)
+{
+	set_profiling(queue->shared, enable);
+	return HSA_STATUS_SUCCESS;
+}
+
+static struct interval ticks_to_ns(struct agent *agent, struct interval ticks)
 {
 	(void)agent;
 	return ticks;
@@ -47,6 +54,7 @@ static const struct agent_ops cpu_ops = {
 	.queue_set_cu_mask = processor_set_cu_mask,
 	.queue_set_priority = processor_set_priority,
 	.link_code = link_code,
+	.queue_set_profiling = queue_set_profiling,
 	.invalidate_code_caches = invalidate_code_caches,
 	.ticks_to_ns = ticks_to_ns,
 };

@@ -1,5 +1,6 @@
-add_library(runtime_kfd OBJECT clock.c code_cache.c diagnosis.c doorbell.c driver.c faults.c interrupts.c
-	memory.c queue.c queue_memory.c scratch.c survey.c topology.c trap.c)
+add_library(runtime_kfd OBJECT chores.c clock.c code_cache.c diagnosis.c doorbell.c driver.c faults.c interrupts.c
+	lull.c memory.c placed.c queue.c queue_controls.c queue_memory.c resets.c scratch.c service.c survey.c
+	topology.c trap.c)
 target_compile_definitions(runtime_kfd PRIVATE THUNK_VERSION="${hsakmt_VERSION}")
 target_link_libraries(runtime_kfd PUBLIC util kfd_ioctl_header PkgConfig::drm PkgConfig::hsakmt)
 

@@ -4,6 +4,3 @@
 #include "runtime/agents/kfd/kfd.h"
 
 hsa_status_t code_cache_invalidate(struct agent *agent);
-
-/* Destroys that queue. */
-void code_cache_close(struct gpu *gpu);

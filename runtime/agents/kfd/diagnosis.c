@@ -66,6 +66,14 @@ hsa_status_t diagnose_device_node(const char *path, int error)
 	}
 }
 
+hsa_status_t diagnose_other_render_node(const char *path, int error)
+{
+	return no_gpu(
+	        "libhsakmt opens every AMD GPU, and cannot open %s of the one beside the APU (%s): give the process "
+	        "that node too, or hide that GPU from it with a device cgroup",
+	        path, strerror(error));
+}
+
 hsa_status_t diagnose_empty_topology(void)
 {
 	return no_gpu("KFD has taken on no GPU: `dmesg | grep -i kfd` says why. Kaveri needs amdgpu.cik_support=1 and "

@@ -11,6 +11,9 @@
 /* Opening `path`, which is KFD's node or a render node, failed with `error`. */
 hsa_status_t diagnose_device_node(const char *path, int error);
 
+/* The same for the render node of a GPU that is not ours. */
+hsa_status_t diagnose_other_render_node(const char *path, int error);
+
 hsa_status_t diagnose_empty_topology(void);
 hsa_status_t diagnose_foreign_chip(uint32_t target_version);
 hsa_status_t diagnose_other_runtime(void);

@@ -4,7 +4,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "runtime/agents/kfd/memory.h"
+#include "runtime/agents/kfd/fences.h"
+#include "runtime/agents/kfd/lull.h"
+#include "runtime/agents/kfd/placed.h"
 #include "util/log.h"
 
 static size_t doorbell_bytes(const struct gpu *gpu)
@@ -27,23 +29,30 @@ static void show_to_gpu(const struct gpu *gpu, size_t bytes)
 		return;
 	uint64_t handle;
 	uint32_t flags = KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL | KFD_IOC_ALLOC_MEM_FLAGS_COHERENT;
-	int error = memory_place_buffer(gpu, gpu->doorbells, bytes, flags, &handle);
+	int error = placed_buffer_create(gpu, gpu->doorbells, bytes, flags, &handle);
 	if (error)
 		log_error("kernels will not be able to ring doorbells: %s", strerror(-error));
+}
+
+static hsa_status_t map_doorbells(struct gpu *gpu, size_t bytes, uint64_t offset)
+{
+	void *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, gpu->kfd->fd, (off_t)offset);
+	if (mapping == MAP_FAILED)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot map the doorbells: %s", strerror(errno));
+	gpu->doorbells = mapping;
+	show_to_gpu(gpu, bytes);
+	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t doorbell_attach(struct gpu_queue *queue, uint64_t offset)
 {
 	struct gpu *gpu = queue->gpu;
 	size_t bytes = DOORBELL_COUNT * doorbell_bytes(gpu);
-	if (!gpu->doorbells) {
-		void *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, gpu->kfd->fd,
-		                     (off_t)(offset - offset % bytes));
-		if (mapping == MAP_FAILED)
-			return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot map the doorbells: %s", strerror(errno));
-		gpu->doorbells = mapping;
-		show_to_gpu(gpu, bytes);
-	}
+	pthread_mutex_lock(&gpu->doorbell_lock);
+	hsa_status_t status = gpu->doorbells ? HSA_STATUS_SUCCESS : map_doorbells(gpu, bytes, offset - offset % bytes);
+	pthread_mutex_unlock(&gpu->doorbell_lock);
+	if (status != HSA_STATUS_SUCCESS)
+		return status;
 	/* From gfx9 on KFD names the byte. Before, it names only the mapping, and doorbells go by queue id. */
 	size_t place = (gpu->apu->family >= GFX9 ? offset : queue->id * doorbell_bytes(gpu)) % bytes;
 	queue->page->doorbell_id = place / doorbell_bytes(gpu);
@@ -66,27 +75,37 @@ static void ring_legacy(struct gpu_queue *queue, uint64_t next_index)
 		uint32_t value = (uint32_t)next_index;
 		if (queue->gpu->doorbell_type == DOORBELL_DWORD_OFFSET)
 			value = value % (2 * queue->packet_count) * (PACKET_BYTES / sizeof(uint32_t));
-		/* Releases, paired with the packet processor's reads: it may act on either store. */
-		__atomic_store_n(&shared->max_legacy_doorbell_dispatch_id_plus_1, next_index, __ATOMIC_RELEASE);
-		__atomic_store_n((uint32_t *)queue->base.doorbell_address, value, __ATOMIC_RELEASE);
+		/* The packet processor may act on either store. */
+		publish_to_gpu(&shared->max_legacy_doorbell_dispatch_id_plus_1, next_index);
+		store_to_doorbell((uint32_t *)queue->base.doorbell_address, value);
 	}
 	__atomic_store_n(&shared->legacy_doorbell_lock, 0, __ATOMIC_RELEASE);
+}
+
+void doorbell_ring_at_once(struct gpu_queue *queue, uint64_t index)
+{
+	/* Sequentially consistent, as in doorbell_silence(): it sees this ringer, or we see `halted`. */
+	atomic_fetch_add(&queue->ringers, 1);
+	if (likely(!atomic_load(&queue->halted))) {
+		if (likely(queue->gpu->doorbell_type == DOORBELL_LAST_INDEX))
+			store_to_doorbell((uint64_t *)queue->base.doorbell_address, index);
+		else
+			ring_legacy(queue, index + 1);
+	}
+	atomic_fetch_sub(&queue->ringers, 1);
 }
 
 void doorbell_ring(struct agent_queue *base, uint64_t index)
 {
 	struct gpu_queue *queue = gpu_queue_of(base);
-	/* Sequentially consistent, as in doorbell_silence(): it sees this ringer, or we see `halted`. The locked
-	 * instruction also drains any write-combined stores to the packet before the doorbell's. */
-	atomic_fetch_add(&queue->ringers, 1);
-	if (likely(!atomic_load(&queue->halted))) {
-		/* Release, paired with the packet processor's read of the packet. A device takes only a plain store. */
-		if (likely(queue->gpu->doorbell_type == DOORBELL_LAST_INDEX))
-			__atomic_store_n((uint64_t *)base->doorbell_address, index, __ATOMIC_RELEASE);
-		else
-			ring_legacy(queue, index + 1);
+	struct gpu *gpu = queue->gpu;
+	if (likely(gpu_saves_waves(gpu))) {
+		doorbell_ring_at_once(queue, index);
+		return;
 	}
-	atomic_fetch_sub(&queue->ringers, 1);
+	lull_before_ring(gpu);
+	doorbell_ring_at_once(queue, index);
+	lull_after_ring(gpu);
 }
 
 void doorbell_silence(struct gpu_queue *queue)

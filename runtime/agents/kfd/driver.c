@@ -10,8 +10,11 @@
 #include "runtime/agents/kfd/diagnosis.h"
 #include "runtime/agents/kfd/doorbell.h"
 #include "runtime/agents/kfd/faults.h"
+#include "runtime/agents/kfd/lull.h"
 #include "runtime/agents/kfd/memory.h"
+#include "runtime/agents/kfd/resets.h"
 #include "runtime/agents/kfd/scratch.h"
+#include "runtime/agents/kfd/service.h"
 #include "runtime/agents/kfd/topology.h"
 #include "runtime/agents/kfd/trap.h"
 #include "util/log.h"
@@ -28,10 +31,14 @@ static void driver_free(struct driver *driver, void *address, size_t bytes)
 static void driver_close(struct driver *driver)
 {
 	struct kfd *kfd = kfd_of(driver);
-	for_each_gpu (gpu, kfd)
-		code_cache_close(gpu);
-	if (kfd->started)
-		interrupts_stop(kfd);
+	if (!kfd->started)
+		return;
+	chores_stop(kfd);
+	for_each_gpu (gpu, kfd) {
+		service_give_back(gpu);
+		gpu_queues_remove_abandoned(gpu);
+	}
+	interrupts_stop(kfd);
 	kfd->started = false;
 }
 
@@ -53,6 +60,7 @@ static const struct agent_ops agent_ops = {
 	.queue_set_cu_mask = gpu_queue_set_cu_mask,
 	.queue_set_priority = gpu_queue_set_priority,
 	.link_code = trap_link,
+	.queue_set_profiling = gpu_queue_set_profiling,
 	.invalidate_code_caches = code_cache_invalidate,
 	.ticks_to_ns = gpu_clock_ticks_to_ns,
 };
@@ -68,7 +76,7 @@ static hsa_status_t open_thunk(struct kfd *kfd, const struct survey *survey)
 	if (opened == HSAKMT_STATUS_KERNEL_ALREADY_OPENED || (opened != HSAKMT_STATUS_SUCCESS && error == EBUSY))
 		return diagnose_other_runtime();
 	if (opened != HSAKMT_STATUS_SUCCESS) {
-		hsa_status_t status = topology_check_render_nodes(survey);
+		hsa_status_t status = survey_check_render_nodes(survey);
 		if (status != HSA_STATUS_SUCCESS)
 			return status;
 		return no_gpu("libhsakmt cannot use KFD (status %d, %s): HSAKMT_DEBUG_LEVEL=7 may show why", opened,
@@ -98,17 +106,21 @@ static hsa_status_t set_up_gpu(struct kfd *kfd, struct gpu *gpu)
 {
 	gpu->agent.ops = &agent_ops;
 	gpu->kfd = kfd;
+	gpu->thunk_render_fd = -1;
 	pthread_mutex_init(&gpu->lock, NULL);
 	pthread_mutex_init(&gpu->doorbell_lock, NULL);
-	pthread_mutex_init(&gpu->service_lock, NULL);
+	pthread_mutex_init(&gpu->service.lock, NULL);
 	pthread_mutex_init(&gpu->clock.lock, NULL);
+	pthread_cond_init(&gpu->grown, NULL);
+	lull_init(gpu);
 	list_init(&gpu->queues);
+	list_init(&gpu->abandoned);
 	list_init(&gpu->scratch_order);
 	return scratch_reserve_pool(gpu);
 }
 
 /* Leaves nothing behind if it fails. */
-static hsa_status_t set_up(struct kfd *kfd, const struct survey *survey)
+static hsa_status_t set_up(struct kfd *kfd, struct survey *survey)
 {
 	hsa_status_t status = topology_describe(kfd, survey);
 	if (status == HSA_STATUS_SUCCESS)
@@ -137,7 +149,7 @@ static hsa_status_t connect_to_kfd(struct kfd *kfd)
 	};
 
 	struct survey survey;
-	hsa_status_t status = topology_survey(&survey);
+	hsa_status_t status = survey_take(&survey);
 	if (status == HSA_STATUS_SUCCESS)
 		status = open_thunk(kfd, &survey);
 	if (status == HSA_STATUS_SUCCESS)
@@ -149,10 +161,15 @@ static hsa_status_t connect_to_kfd(struct kfd *kfd)
 	return status;
 }
 
+static bool is_connected(void)
+{
+	return connection.process && connection.process == getpid();
+}
+
 hsa_status_t kfd_driver_open(struct driver **out)
 {
 	struct kfd *kfd = &connection;
-	hsa_status_t status = kfd->process && kfd->process == getpid() ? HSA_STATUS_SUCCESS : connect_to_kfd(kfd);
+	hsa_status_t status = is_connected() ? HSA_STATUS_SUCCESS : connect_to_kfd(kfd);
 	for_each_gpu (gpu, kfd)
 		if (status == HSA_STATUS_SUCCESS)
 			status = faults_check_gpu(gpu);
@@ -160,17 +177,42 @@ hsa_status_t kfd_driver_open(struct driver **out)
 	return status;
 }
 
+/* What makes KFD a runtime's own is that it names the GPU's address space. Opening it and asking does not. */
+hsa_status_t kfd_driver_preview(struct driver **out)
+{
+	static struct kfd preview;
+	if (is_connected())
+		return kfd_driver_open(out);
+	int fd = open(KFD_PATH, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return diagnose_device_node(KFD_PATH, errno);
+	struct kfd_ioctl_get_version_args version = { 0 };
+	kfd_ioctl_insist(fd, AMDKFD_IOC_GET_VERSION, &version);
+	preview = (struct kfd){ .fd = fd, .minor_version = version.minor_version };
+
+	struct survey survey;
+	hsa_status_t status = survey_take(&survey);
+	bool needs_thunk = status == HSA_STATUS_SUCCESS && !survey.gpus[0].target_version;
+	if (status == HSA_STATUS_SUCCESS && !needs_thunk)
+		status = topology_preview(&preview, &survey);
+	close(fd);
+	*out = &preview.driver;
+	return needs_thunk ? kfd_driver_open(out) : status;
+}
+
 static hsa_status_t start(struct kfd *kfd)
 {
 	for_each_gpu (gpu, kfd) {
 		hsa_status_t status = trap_install(gpu);
-		if (status == HSA_STATUS_SUCCESS)
-			status = gpu_clock_start(&gpu->agent);
 		if (status != HSA_STATUS_SUCCESS)
 			return status;
+		resets_prepare(gpu);
 	}
 	enable_exceptions(kfd);
-	return interrupts_start(kfd);
+	hsa_status_t status = interrupts_start(kfd);
+	if (status == HSA_STATUS_SUCCESS && (status = chores_start(kfd)) != HSA_STATUS_SUCCESS)
+		interrupts_stop(kfd);
+	return status;
 }
 
 hsa_status_t kfd_start(struct kfd *kfd)

@@ -3,9 +3,11 @@
 #include <stdio.h>
 #include <tandem/hsa_ext.h>
 
+#include "runtime/agents/kfd/fences.h"
 #include "runtime/agents/kfd/scratch.h"
 #include "runtime/agents/kfd/trap.h"
 #include "runtime/queues/queue.h"
+#include "util/clock.h"
 
 #define STALL_SCRATCH_WAVE64 0x1
 #define STALL_SCRATCH_WAVE32 0x400
@@ -61,16 +63,12 @@ static void report_cause(struct gpu_queue *queue, uint64_t stall, uint64_t excep
 static void serve(struct gpu_queue *queue, uint32_t stray_exceptions)
 {
 	struct queue_page *page = queue->page;
-	/* Acquire, paired with the packet processor's store: it has stopped reading the scratch fields. */
-	uint64_t stall = (uint64_t)__atomic_load_n(&page->inactive_signal.value, __ATOMIC_ACQUIRE);
+	uint64_t stall = (uint64_t)observe_from_gpu(&page->inactive_signal.value);
 	uint64_t exceptions = page->exceptions | trap_take(queue->gpu, page->doorbell_id) | stray_exceptions;
 	if (!exceptions && (stall & (STALL_SCRATCH_WAVE64 | STALL_SCRATCH_WAVE32))) {
-		hsa_status_t status = scratch_grow(queue, stall & STALL_SCRATCH_WAVE32 ? 32 : 64);
-		/* Release, paired with the packet processor, which goes on with the new fields once it sees 0. */
-		if (status == HSA_STATUS_SUCCESS)
-			__atomic_store_n(&page->inactive_signal.value, 0, __ATOMIC_RELEASE);
-		else
-			report(queue, status, tandem_last_error());
+		if (!queue->lanes_without_scratch)
+			chores_rouse(queue->gpu->kfd);
+		queue->lanes_without_scratch = stall & STALL_SCRATCH_WAVE32 ? 32 : 64;
 	} else if (exceptions || stall) {
 		report_cause(queue, stall, exceptions);
 	}
@@ -89,12 +87,43 @@ void faults_serve_queues(struct gpu *gpu)
 	pthread_mutex_unlock(&gpu->lock);
 }
 
+/* Needs the lock. */
+static struct gpu_queue *first_without_scratch(struct gpu *gpu)
+{
+	list_for_each (queue, &gpu->queues, struct gpu_queue, link)
+		if (queue->lanes_without_scratch && !queue->failed)
+			return queue;
+	return NULL;
+}
+
+uint64_t faults_provide_scratch(struct gpu *gpu)
+{
+	pthread_mutex_lock(&gpu->lock);
+	for (struct gpu_queue *queue; (queue = gpu->growing = first_without_scratch(gpu));) {
+		uint32_t lanes = queue->lanes_without_scratch;
+		pthread_mutex_unlock(&gpu->lock);
+		hsa_status_t status = scratch_grow(queue, lanes);
+		pthread_mutex_lock(&gpu->lock);
+		/* Both under the lock, so that serve() never takes this request for the next. */
+		queue->lanes_without_scratch = 0;
+		if (status == HSA_STATUS_SUCCESS)
+			publish_to_gpu(&queue->page->inactive_signal.value, 0);
+		else
+			report(queue, status, tandem_last_error());
+		pthread_cond_broadcast(&gpu->grown);
+	}
+	pthread_mutex_unlock(&gpu->lock);
+	return NO_DEADLINE;
+}
+
 /* KFD has stopped all of the process's queues on the GPU, and will start none again. */
 static void lose(struct gpu *gpu, hsa_status_t status, const char *cause, uint64_t address, uint32_t reasons)
 {
-	if (gpu->loss != HSA_STATUS_SUCCESS)
-		return;
 	pthread_mutex_lock(&gpu->lock);
+	if (gpu->loss != HSA_STATUS_SUCCESS) {
+		pthread_mutex_unlock(&gpu->lock);
+		return;
+	}
 	snprintf(gpu->loss_cause, sizeof(gpu->loss_cause), "%s", cause);
 	gpu->loss = status;
 	list_for_each (queue, &gpu->queues, struct gpu_queue, link)
@@ -132,24 +161,34 @@ static const char *fault_kind(const struct kfd_hsa_memory_exception_data *fault)
 	return "not mapped for the GPU";
 }
 
-void faults_take_page_fault(struct kfd *kfd, const struct kfd_hsa_memory_exception_data *fault)
+static const char *fault_advice(const struct gpu *gpu, const struct kfd_hsa_memory_exception_data *fault)
 {
-	char cause[CAUSE_BYTES];
-	snprintf(cause, sizeof(cause),
-	         "a memory fault in the page at %#llx (%s) has stopped all of this process's queues on the GPU",
-	         fault->va, fault_kind(fault));
-	for_each_gpu (gpu, kfd)
-		if (gpu->id == fault->gpu_id)
-			lose(gpu, (hsa_status_t)HSA_STATUS_ERROR_MEMORY_FAULT, cause, fault->va, fault_reasons(fault));
+	bool may_be_plain = fault->va && !fault->ErrorType && !fault->failure.NoExecute &&
+	                    (fault->failure.NotPresent || !fault->failure.ReadOnly);
+	return may_be_plain && gpu->agent.properties.sharing_on_request
+	               ? "; a kernel may use a plain pointer, such as malloc's, only in a program started with "
+	                 "HSA_XNACK=1"
+	               : "";
 }
 
-void faults_take_reset(struct kfd *kfd, uint32_t gpu_id)
+void faults_take_page_fault(struct kfd *kfd, const struct kfd_hsa_memory_exception_data *fault)
 {
-	for_each_gpu (gpu, kfd)
-		if (!gpu_id || gpu->id == gpu_id)
-			lose(gpu, HSA_STATUS_ERROR_FATAL,
-			     "the GPU hung and was reset, and this process's queues are gone", 0,
-			     (uint32_t)HSA_AMD_MEMORY_FAULT_HANG | HSA_AMD_MEMORY_FAULT_IMPRECISE);
+	for_each_gpu (gpu, kfd) {
+		if (gpu->id != fault->gpu_id)
+			continue;
+		char cause[CAUSE_BYTES];
+		snprintf(cause, sizeof(cause),
+		         "a memory fault in the page at %#llx (%s) has stopped all of this process's queues on the "
+		         "GPU%s",
+		         fault->va, fault_kind(fault), fault_advice(gpu, fault));
+		lose(gpu, (hsa_status_t)HSA_STATUS_ERROR_MEMORY_FAULT, cause, fault->va, fault_reasons(fault));
+	}
+}
+
+void faults_take_reset(struct gpu *gpu)
+{
+	lose(gpu, HSA_STATUS_ERROR_FATAL, "the GPU hung and was reset, and this process's queues are gone", 0,
+	     (uint32_t)HSA_AMD_MEMORY_FAULT_HANG | HSA_AMD_MEMORY_FAULT_IMPRECISE);
 }
 
 hsa_status_t faults_check_gpu(const struct gpu *gpu)

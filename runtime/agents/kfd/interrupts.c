@@ -5,6 +5,7 @@
 
 #include "runtime/agents/kfd/diagnosis.h"
 #include "runtime/agents/kfd/faults.h"
+#include "runtime/agents/kfd/resets.h"
 #include "runtime/signals/signal.h"
 #include "util/clock.h"
 #include "util/log.h"
@@ -141,9 +142,20 @@ static void fire_lines(struct event_sleeper *sleeper, bool ages_are_known)
 	}
 }
 
-static void rearm(const struct kfd *kfd, const struct event_wait *wait)
+/* KFD resets only signal events, so this one would end every later wait at once. */
+static void replace_event(struct interrupts *interrupts, enum event_role role)
 {
-	kfd_ioctl(kfd->fd, AMDKFD_IOC_RESET_EVENT, &(struct kfd_ioctl_reset_event_args){ .event_id = wait->event_id });
+	HsaEvent *spent = interrupts->events[role];
+	interrupts->events[role] = NULL;
+	create_event(interrupts, role);
+	hsaKmtDestroyEvent(spent);
+}
+
+/* An event that could not be replaced is tried again in each round, and the first stands in for it meanwhile. */
+static struct event_wait wait_for_role(struct interrupts *interrupts, enum event_role role)
+{
+	bool exists = create_event(interrupts, role) == HSA_STATUS_SUCCESS;
+	return (struct event_wait){ .event_id = interrupts->events[exists ? role : EVENT_QUEUES]->EventId };
 }
 
 static void take_faults(struct event_sleeper *sleeper, bool probe_reset)
@@ -151,12 +163,13 @@ static void take_faults(struct event_sleeper *sleeper, bool probe_reset)
 	struct kfd *kfd = sleeper->kfd;
 	struct event_wait *fault = &sleeper->waits[EVENT_FAULT], *reset = &sleeper->waits[EVENT_RESET];
 	if (fault->fault.gpu_id) {
-		rearm(kfd, fault);
+		replace_event(&kfd->interrupts, EVENT_FAULT);
 		faults_take_page_fault(kfd, &fault->fault);
 	}
+	probe_reset &= kfd->interrupts.events[EVENT_RESET] != NULL;
 	if (reset->reset.gpu_id || (probe_reset && wait_for_any(kfd, reset, 1, 0) == KFD_IOC_WAIT_RESULT_COMPLETE)) {
-		rearm(kfd, reset);
-		faults_take_reset(kfd, reset->reset.gpu_id);
+		replace_event(&kfd->interrupts, EVENT_RESET);
+		resets_take(kfd, reset->reset.gpu_id);
 	}
 }
 
@@ -170,7 +183,7 @@ static void *run(void *argument)
 
 	for (uint64_t round = 1; !atomic_load(&kfd->interrupts.stopping); round++) {
 		for (enum event_role role = 0; role < EVENT_FIRST_LINE; role++)
-			sleeper.waits[role] = (struct event_wait){ .event_id = kfd->interrupts.events[role]->EventId };
+			sleeper.waits[role] = wait_for_role(&kfd->interrupts, role);
 		choose_lines(&sleeper);
 		uint32_t count = EVENT_FIRST_LINE + sleeper.line_count;
 		bool failed = wait_for_any(kfd, sleeper.waits, count, WAIT_FOR_EVER) == KFD_IOC_WAIT_RESULT_FAIL;

@@ -11,7 +11,8 @@
 #define KFD_MINOR_RUNTIME_ENABLE 13
 #define KFD_MINOR_EVENT_AGES 14
 #define KFD_MINOR_FIXED_RESERVE 15
-#define KFD_MINOR_APU_MEMORY_IS_SYSTEMS 16
+
+#define KFD_NORMAL_PRIORITY 7
 
 /* The header's own flag shifts a signed 1 into the sign. */
 #define BUFFER_WRITABLE (1u << 31)
@@ -59,7 +60,7 @@ static inline int kfd_ioctl(int fd, unsigned long request, void *arguments)
 static inline int kfd_ioctl_insist(int fd, unsigned long request, void *arguments)
 {
 	int error = kfd_ioctl(fd, request, arguments);
-	for (int attempt = 1; error && attempt < RELEASE_ATTEMPTS; attempt++)
+	for (int attempt = 1; error == -ENOMEM && attempt < RELEASE_ATTEMPTS; attempt++)
 		error = kfd_ioctl(fd, request, arguments);
 	return error;
 }

@@ -2,7 +2,11 @@
 
 #include <string.h>
 
+#include "runtime/agents/kfd/placed.h"
 #include "util/log.h"
+
+/* What is left of the driver's memory for the parts of gfx11's queues that can be no other. */
+#define KEPT_FOR_QUEUES_BYTES (UINT64_C(64) << 20)
 
 static void complain(const void *address)
 {
@@ -44,38 +48,66 @@ static void deregister(void *address)
 	complain(address);
 }
 
-/* Only for our own GPUs: mapping would wake a discrete card next to them. */
+/* Only for our own GPUs: a discrete card beside them has no use for it. */
 static bool map(struct kfd *kfd, void *address, size_t bytes, HSAuint64 *device_address)
 {
 	return hsaKmtMapMemoryToGPUNodes(address, bytes, device_address, (HsaMemMapFlags){ 0 }, kfd->driver.gpu_count,
 	                                 kfd->gpu_nodes) == HSAKMT_STATUS_SUCCESS;
 }
 
+/* NULL, with the cause in errno. */
+static void *allocate_and_map(struct kfd *kfd, uint32_t node, size_t bytes, HsaMemFlags flags)
+{
+	void *address = NULL;
+	HSAuint64 same_address;
+	flags.ui32.NoNUMABind = !kfd->several_cpu_nodes;
+	if (hsaKmtAllocMemory(node, bytes, flags, &address) != HSAKMT_STATUS_SUCCESS)
+		return NULL;
+	if (!kfd->has_gpu_page_tables || map(kfd, address, bytes, &same_address))
+		return address;
+	int error = errno;
+	memory_free(address, bytes);
+	errno = error;
+	return NULL;
+}
+
+static void *allocate_from_drivers_share(struct kfd *kfd, size_t bytes, HsaMemFlags flags)
+{
+	const struct gpu *gpu = &kfd->gpus[0];
+	flags.ui32.NonPaged = 1;
+	if (gpu->apu->family >= GFX11 && !placed_has_room_for(gpu, bytes + KEPT_FOR_QUEUES_BYTES))
+		return NULL;
+	return allocate_and_map(kfd, HOST_NODE, bytes, flags);
+}
+
+/* The host reads it slowly, and sees it coherently only at fences. KFD does not clear it. */
+static void *allocate_from_carve_out(struct kfd *kfd, size_t bytes, HsaMemFlags flags)
+{
+	flags.ui32.NonPaged = 1;
+	if (!flags.ui32.CoarseGrain || bytes > kfd->driver.carve_out_bytes)
+		return NULL;
+	void *address = allocate_and_map(kfd, kfd->gpu_nodes[0], bytes, flags);
+	return address ? memset(address, 0, bytes) : NULL;
+}
+
+/* The process's own pages come last. Whenever Linux moves one, KFD stops all of the process's queues, and on gfx11 or
+ * without wave saving that can end in a reset. */
 hsa_status_t memory_allocate(struct kfd *kfd, uint32_t node, size_t bytes, HsaMemFlags flags, void **out)
 {
 	*out = NULL;
-	if (bytes > kfd->driver.system_memory_bytes)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "%zu bytes are more than the %lu that KFD lets GPUs map",
-		            bytes, kfd->driver.system_memory_bytes);
+	uint64_t limit = MAX(kfd->driver.system_memory_bytes, flags.ui32.CoarseGrain ? kfd->driver.carve_out_bytes : 0);
+	if (bytes > limit)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+		            "%zu bytes are more than the %lu that KFD lets GPUs map in one piece", bytes, limit);
 	bytes = align_up(bytes, GPU_PAGE_BYTES);
-	flags.ui32.NoNUMABind = !kfd->several_cpu_nodes;
-
-	void *address = NULL;
-	if (hsaKmtAllocMemory(node, bytes, flags, &address) != HSAKMT_STATUS_SUCCESS)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot allocate %zu bytes: %s", bytes,
-		            strerror(errno));
-	HSAuint64 same_address;
-	if (kfd->has_gpu_page_tables && !map(kfd, address, bytes, &same_address)) {
-		int error = errno;
-		memory_free(address, bytes);
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot map %zu bytes for the GPU: %s", bytes,
-		            strerror(error));
-	}
-	*out = address;
-	return HSA_STATUS_SUCCESS;
+	if (!flags.ui32.NonPaged && kfd->has_gpu_page_tables &&
+	    !(*out = allocate_from_drivers_share(kfd, bytes, flags)))
+		*out = allocate_from_carve_out(kfd, bytes, flags);
+	if (*out || (*out = allocate_and_map(kfd, node, bytes, flags)))
+		return HSA_STATUS_SUCCESS;
+	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot allocate %zu bytes: %s", bytes, strerror(errno));
 }
 
-/* These are the process's own pages, so neither the firmware's carve-out nor the size of the GTT limits them. */
 hsa_status_t memory_allocate_kind(struct driver *driver, size_t bytes, enum memory_kind kind, void **out)
 {
 	HsaMemFlags flags = { .ui32 = {
@@ -108,14 +140,16 @@ static bool takes_any_pointer(const struct kfd *kfd)
 }
 
 /* With XNACK, pages must not be registered as a buffer. KFD would refuse those that a kernel has touched through a
- * plain pointer, and take a later touch of the others for a page fault. So it is only asked to check the range, and to
- * leave it where it is. It forgets that when the pages are unmapped. */
+ * plain pointer, and take a later touch of the others for a page fault. So it is asked to leave the range where it is
+ * and to keep it mapped, which spares it every retried fault. It forgets that when the pages are unmapped. They stay
+ * fine-grained whatever the lock's kind: the flag belongs to the page, on which a plain pointer may keep an atomic. */
 static hsa_status_t share_in_place(const struct kfd *kfd, void *start, size_t span)
 {
-	HSA_SVM_ATTRIBUTE attributes[DRIVER_MAX_GPUS];
+	HSA_SVM_ATTRIBUTE attributes[1 + DRIVER_MAX_GPUS] = { { HSA_SVM_ATTR_SET_FLAGS,
+		                                                KFD_IOCTL_SVM_FLAG_GPU_ALWAYS_MAPPED } };
 	for (uint32_t i = 0; i < kfd->driver.gpu_count; i++)
-		attributes[i] = (HSA_SVM_ATTRIBUTE){ HSA_SVM_ATTR_ACCESS_IN_PLACE, kfd->gpu_nodes[i] };
-	if (hsaKmtSVMSetAttr(start, span, kfd->driver.gpu_count, attributes) == HSAKMT_STATUS_SUCCESS)
+		attributes[1 + i] = (HSA_SVM_ATTRIBUTE){ HSA_SVM_ATTR_ACCESS_IN_PLACE, kfd->gpu_nodes[i] };
+	if (hsaKmtSVMSetAttr(start, span, 1 + kfd->driver.gpu_count, attributes) == HSAKMT_STATUS_SUCCESS)
 		return HSA_STATUS_SUCCESS;
 	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot share the %zu bytes at %p: %s", span, start,
 	            strerror(errno));
@@ -170,37 +204,4 @@ void memory_unlock(struct driver *driver, void *host, size_t bytes, void *device
 		return;
 	if (unmap(page_of(device)))
 		deregister(page_of(device));
-}
-
-int memory_place_buffer(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, uint64_t *handle)
-{
-	int fd = gpu->kfd->fd;
-	struct kfd_ioctl_alloc_memory_of_gpu_args buffer = {
-		.va_addr = (uintptr_t)address,
-		.size = bytes,
-		.gpu_id = gpu->id,
-		.flags = kfd_flags | BUFFER_WRITABLE,
-	};
-	int error = kfd_ioctl_insist(fd, AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &buffer);
-	if (error)
-		return error;
-	struct kfd_ioctl_map_memory_to_gpu_args mapping = { buffer.handle, (uintptr_t)&gpu->id, .n_devices = 1 };
-	error = kfd_ioctl_insist(fd, AMDKFD_IOC_MAP_MEMORY_TO_GPU, &mapping);
-	if (error)
-		kfd_ioctl_insist(fd, AMDKFD_IOC_FREE_MEMORY_OF_GPU,
-		                 &(struct kfd_ioctl_free_memory_of_gpu_args){ buffer.handle });
-	*handle = buffer.handle;
-	return error;
-}
-
-void memory_remove_buffer(const struct gpu *gpu, uint64_t handle)
-{
-	int fd = gpu->kfd->fd;
-	struct kfd_ioctl_unmap_memory_from_gpu_args mapping = { handle, (uintptr_t)&gpu->id, .n_devices = 1 };
-	int error = kfd_ioctl_insist(fd, AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU, &mapping);
-	if (!error)
-		error = kfd_ioctl_insist(fd, AMDKFD_IOC_FREE_MEMORY_OF_GPU,
-		                         &(struct kfd_ioctl_free_memory_of_gpu_args){ handle });
-	if (error)
-		log_error("KFD does not give up a buffer: %s", strerror(-error));
 }

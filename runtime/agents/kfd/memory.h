@@ -3,16 +3,12 @@
 
 #include "runtime/agents/kfd/kfd.h"
 
-/* `node` is a node of the thunk: HOST_NODE, or a GPU's for its own memory. */
+/* `node` is a node of the thunk: HOST_NODE, or a GPU's for its own memory. Without NonPaged, the memory is still the
+ * driver's while there is any. */
 #define HOST_NODE 0
 hsa_status_t memory_allocate(struct kfd *kfd, uint32_t node, size_t bytes, HsaMemFlags flags, void **out);
 /* Takes NULL too. */
 void memory_free(void *address, size_t bytes);
-
-/* A buffer that the thunk knows nothing of, for one GPU, at addresses that the caller has reserved.
- * Returns 0 or a negative errno. */
-int memory_place_buffer(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, uint64_t *handle);
-void memory_remove_buffer(const struct gpu *gpu, uint64_t handle);
 
 /* As in struct driver_ops. */
 hsa_status_t memory_allocate_kind(struct driver *driver, size_t bytes, enum memory_kind kind, void **out);

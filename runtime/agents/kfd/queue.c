@@ -7,16 +7,17 @@
 
 #include "runtime/agents/kfd/doorbell.h"
 #include "runtime/agents/kfd/faults.h"
+#include "runtime/agents/kfd/fences.h"
+#include "runtime/agents/kfd/lull.h"
 #include "runtime/agents/kfd/queue_memory.h"
 #include "runtime/agents/kfd/scratch.h"
+#include "runtime/agents/kfd/service.h"
 #include "runtime/agents/kfd/trap.h"
+#include "runtime/core/packet.h"
+#include "util/clock.h"
 #include "util/log.h"
 
-static const uint32_t kfd_priorities[] = {
-	[HSA_AMD_QUEUE_PRIORITY_LOW] = 0,
-	[HSA_AMD_QUEUE_PRIORITY_NORMAL] = 7,
-	[HSA_AMD_QUEUE_PRIORITY_HIGH] = KFD_MAX_QUEUE_PRIORITY,
-};
+#define LULL_WATCH_NS (100 * NS_PER_MS)
 
 static void fill_page(struct gpu_queue *queue)
 {
@@ -32,6 +33,8 @@ static void fill_page(struct gpu_queue *queue)
 		.queue_properties = AMD_QUEUE_PROPERTIES_IS_PTR64,
 		.queue_inactive_signal = { (uintptr_t)&page->inactive_signal },
 	};
+	/* Where it could not be turned on later without a lull. */
+	set_profiling(&page->shared, !queue->owner || !gpu_saves_waves(gpu));
 	page->inactive_signal = (amd_signal_t){
 		.kind = AMD_SIGNAL_KIND_USER,
 		.event_mailbox_ptr = gpu->kfd->interrupts.queues_line.mailbox,
@@ -56,30 +59,75 @@ static void fill_buffers(struct gpu_queue *queue)
 		};
 }
 
-/* Needs the doorbell lock, since a failed request may have freed the id all the same. */
+/* After these two errors the queue is gone all the same, and its id may be another's. */
 static hsa_status_t remove_from_kfd(struct gpu_queue *queue)
 {
 	struct kfd_ioctl_destroy_queue_args request = { .queue_id = queue->id };
-	int fd = queue->gpu->kfd->fd;
-	int first_error = kfd_ioctl(fd, AMDKFD_IOC_DESTROY_QUEUE, &request);
-	int error = first_error ? kfd_ioctl_insist(fd, AMDKFD_IOC_DESTROY_QUEUE, &request) : 0;
-	queue->in_kfd = error && error != -EINVAL;
+	int error = kfd_ioctl_insist(queue->gpu->kfd->fd, AMDKFD_IOC_DESTROY_QUEUE, &request);
+	if (error && error != -ETIME && error != -EIO)
+		return fail(HSA_STATUS_ERROR, "KFD cannot destroy a queue: %s", strerror(-error));
+	queue->in_kfd = false;
+	queue->gpu->queue_count--;
 	if (!error)
 		return HSA_STATUS_SUCCESS;
-	if (queue->in_kfd)
-		return fail(HSA_STATUS_ERROR, "KFD cannot destroy a queue: %s", strerror(-error));
-	return fail(HSA_STATUS_ERROR, "the GPU did not give up a queue in time, and KFD is resetting it: %s",
-	            strerror(-first_error));
+	const amd_queue_t *shared = &queue->page->shared;
+	return fail(HSA_STATUS_ERROR,
+	            "the GPU did not give up a queue in time (%s), having taken %lu of its %lu packets, and KFD is "
+	            "resetting it",
+	            strerror(-error), observe_from_gpu(&shared->read_dispatch_id),
+	            observe_from_gpu(&shared->write_dispatch_id));
 }
 
-static hsa_status_t add_to_kfd(struct gpu_queue *queue)
+static void free_queue(struct gpu_queue *queue)
+{
+	if (queue->in_kfd) {
+		log_error("the memory of a queue that KFD still runs is kept");
+		return;
+	}
+	scratch_release(queue);
+	queue_memory_free(queue);
+	free(queue);
+}
+
+static struct gpu_queue *first_abandoned(struct gpu *gpu, bool take)
+{
+	pthread_mutex_lock(&gpu->lock);
+	struct gpu_queue *queue = list_first(&gpu->abandoned, struct gpu_queue, link);
+	if (queue && take)
+		list_remove(&queue->link);
+	pthread_mutex_unlock(&gpu->lock);
+	return queue;
+}
+
+/* In a lull. */
+static void remove_abandoned(struct gpu *gpu)
+{
+	for (struct gpu_queue *queue; (queue = first_abandoned(gpu, true));) {
+		remove_from_kfd(queue);
+		free_queue(queue);
+	}
+}
+
+uint64_t gpu_queues_remove_abandoned(struct gpu *gpu)
+{
+	if (!first_abandoned(gpu, false))
+		return NO_DEADLINE;
+	if (!lull_try_begin(gpu))
+		return deadline_after_ns(LULL_WATCH_NS);
+	remove_abandoned(gpu);
+	lull_end(gpu);
+	return NO_DEADLINE;
+}
+
+/* `refusal` gets KFD's negative errno. */
+static hsa_status_t add_to_kfd(struct gpu_queue *queue, int *refusal)
 {
 	struct gpu *gpu = queue->gpu;
 	struct kfd_ioctl_create_queue_args request = {
 		.gpu_id = gpu->id,
 		.queue_type = KFD_IOC_QUEUE_TYPE_COMPUTE_AQL,
 		.queue_percentage = KFD_MAX_QUEUE_PERCENTAGE,
-		.queue_priority = kfd_priorities[HSA_AMD_QUEUE_PRIORITY_NORMAL],
+		.queue_priority = KFD_NORMAL_PRIORITY,
 		.ring_base_address = (uintptr_t)queue->ring,
 		.ring_size = queue_ring_span(queue),
 		.read_pointer_address = (uintptr_t)&queue->page->shared.read_dispatch_id,
@@ -90,161 +138,153 @@ static hsa_status_t add_to_kfd(struct gpu_queue *queue)
 		.ctx_save_restore_size = queue->save_area_sizes.bytes,
 		.ctl_stack_size = queue->save_area_sizes.control_stack_bytes,
 	};
-	int error = kfd_ioctl(gpu->kfd->fd, AMDKFD_IOC_CREATE_QUEUE, &request);
-	if (error == -EINVAL && queue->save_area_sizes.bytes != gpu->usual_save_area.bytes) {
-		log_info("this KFD takes only a save area that is too small for all of %s's registers", gpu->apu->name);
-		gpu->takes_usual_save_area = true;
-	}
-	if (error)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot create a queue: %s", strerror(-error));
+	hsa_status_t status = lull_begin(gpu, "create a queue");
+	if (status != HSA_STATUS_SUCCESS)
+		return status;
+	remove_abandoned(gpu);
+	*refusal = kfd_ioctl(gpu->kfd->fd, AMDKFD_IOC_CREATE_QUEUE, &request);
+	lull_end(gpu);
+	if (*refusal)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot create a queue: %s", strerror(-*refusal));
 	queue->id = request.queue_id;
 	queue->in_kfd = true;
+	gpu->queue_count++;
 	return doorbell_attach(queue, request.doorbell_offset);
 }
 
 /* Under the lock, so that a loss of the GPU either finds the queue or is found here. */
-static hsa_status_t enlist(struct gpu_queue *queue, uint32_t private_bytes)
+static hsa_status_t enlist(struct gpu_queue *queue)
 {
 	struct gpu *gpu = queue->gpu;
 	pthread_mutex_lock(&gpu->lock);
 	hsa_status_t status = faults_check_gpu(gpu);
 	if (status == HSA_STATUS_SUCCESS) {
 		trap_forget(gpu, queue->page->doorbell_id);
-		scratch_prepare(queue, private_bytes);
 		list_append(&gpu->queues, &queue->link);
 	}
 	pthread_mutex_unlock(&gpu->lock);
 	return status;
 }
 
-static hsa_status_t start(struct gpu_queue *queue, uint32_t private_bytes)
+static void delist(struct gpu_queue *queue)
 {
-	hsa_status_t status = kfd_start(queue->gpu->kfd);
-	if (status == HSA_STATUS_SUCCESS)
-		status = queue_memory_allocate(queue);
-	if (status != HSA_STATUS_SUCCESS)
-		return status;
-	fill_page(queue);
-	fill_buffers(queue);
-	pthread_mutex_lock(&queue->gpu->doorbell_lock);
-	status = add_to_kfd(queue);
-	pthread_mutex_unlock(&queue->gpu->doorbell_lock);
-	return status == HSA_STATUS_SUCCESS ? enlist(queue, private_bytes) : status;
+	struct gpu *gpu = queue->gpu;
+	pthread_mutex_lock(&gpu->lock);
+	if (!list_empty(&queue->link))
+		trap_dismiss(gpu, queue->page->doorbell_id);
+	list_remove(&queue->link);
+	while (gpu->growing == queue)
+		pthread_cond_wait(&gpu->grown, &gpu->lock);
+	pthread_mutex_unlock(&gpu->lock);
 }
 
-static hsa_status_t create(struct gpu *gpu, struct queue *owner, uint32_t packet_count, uint32_t private_bytes,
-                           struct agent_queue **out)
+/* The firmware copies the queue's fields when KFD creates it, so the scratch comes first. */
+static hsa_status_t create(const struct gpu_queue *plan, uint32_t private_bytes, struct gpu_queue **out, int *refusal)
 {
-	hsa_status_t status = faults_check_gpu(gpu);
-	if (status != HSA_STATUS_SUCCESS)
-		return status;
 	struct gpu_queue *queue = malloc(sizeof(*queue));
 	if (!queue)
 		return fail_no_memory("a queue");
-	*queue = (struct gpu_queue){
-		.link = LIST_INITIALIZER(queue->link),
+	*queue = *plan;
+	list_init(&queue->link);
+	list_init(&queue->scratch.link);
+	hsa_status_t status = queue_memory_allocate(queue);
+	if (status == HSA_STATUS_SUCCESS) {
+		fill_page(queue);
+		fill_buffers(queue);
+		scratch_prepare(queue, private_bytes);
+		status = add_to_kfd(queue, refusal);
+	}
+	if (status == HSA_STATUS_SUCCESS)
+		status = enlist(queue);
+	if (status == HSA_STATUS_SUCCESS)
+		*out = queue;
+	else
+		gpu_queue_destroy(&queue->base);
+	return status;
+}
+
+/* A KFD from before the chip refuses the save area that it needs. Only success with the usual one proves that. */
+hsa_status_t gpu_queue_start(struct gpu *gpu, struct queue *owner, uint32_t packet_count, uint32_t private_bytes,
+                             struct gpu_queue **out)
+{
+	hsa_status_t status = faults_check_gpu(gpu);
+	if (status != HSA_STATUS_SUCCESS || (status = kfd_start(gpu->kfd)) != HSA_STATUS_SUCCESS)
+		return status;
+	tandem_save_area_t area = gpu->agent.save_area;
+	struct gpu_queue plan = {
 		.gpu = gpu,
 		.owner = owner,
 		.packet_count = packet_count,
-		.save_area_sizes = gpu->takes_usual_save_area ? gpu->usual_save_area : gpu->save_area,
-		.scratch.link = LIST_INITIALIZER(queue->scratch.link),
+		.save_area_sizes = area == TANDEM_SAVE_AREA_TOO_SMALL ? gpu->usual_save_area : gpu->save_area,
 	};
-	status = start(queue, private_bytes);
-	if (status != HSA_STATUS_SUCCESS) {
-		gpu_queue_destroy(&queue->base);
+	int refusal = 0;
+	status = create(&plan, private_bytes, out, &refusal);
+	if (area != TANDEM_SAVE_AREA_UNTRIED)
 		return status;
+	area = refusal == -EINVAL ? TANDEM_SAVE_AREA_TOO_SMALL : TANDEM_SAVE_AREA_ENOUGH;
+	if (area == TANDEM_SAVE_AREA_TOO_SMALL) {
+		plan.save_area_sizes = gpu->usual_save_area;
+		status = create(&plan, private_bytes, out, &refusal);
 	}
-	*out = &queue->base;
-	return HSA_STATUS_SUCCESS;
+	if (status == HSA_STATUS_SUCCESS)
+		gpu->agent.save_area = area;
+	return status;
+}
+
+/* The service queue is made before any kernel can spin where it could not be made later, and elsewhere makes way. */
+static hsa_status_t arrange_service_queue(struct gpu *gpu)
+{
+	if (gpu_saves_waves(gpu)) {
+		if (gpu->queue_count >= gpu->agent.properties.hardware_queues)
+			service_give_back(gpu);
+		return HSA_STATUS_SUCCESS;
+	}
+	hsa_status_t status = service_begin(gpu);
+	if (status == HSA_STATUS_SUCCESS)
+		service_end(gpu, status);
+	return status;
 }
 
 hsa_status_t gpu_queue_create(struct agent *agent, struct queue *owner, uint32_t packet_count, uint32_t private_bytes,
                               struct agent_queue **out)
 {
-	struct gpu *gpu = gpu_of(agent);
-	bool took_usual = gpu->takes_usual_save_area;
-	hsa_status_t status = create(gpu, owner, packet_count, private_bytes, out);
-	if (status != HSA_STATUS_SUCCESS && gpu->takes_usual_save_area != took_usual)
-		status = create(gpu, owner, packet_count, private_bytes, out);
+	struct gpu_queue *queue = NULL;
+	hsa_status_t status = arrange_service_queue(gpu_of(agent));
+	if (status == HSA_STATUS_SUCCESS)
+		status = gpu_queue_start(gpu_of(agent), owner, packet_count, private_bytes, &queue);
+	if (queue)
+		*out = &queue->base;
 	return status;
 }
 
-/* KFD preempts the queue, which saves its waves, and never restores them. */
+/* KFD preempts the queue, which saves its waves, and never restores them. Without a lull an idle queue can stay where
+ * it is. Any other must be stopped at all costs, since its signals and memory are about to go. */
 hsa_status_t gpu_queue_halt(struct agent_queue *base)
 {
 	struct gpu_queue *queue = gpu_queue_of(base);
-	struct gpu *gpu = queue->gpu;
 	doorbell_silence(queue);
-	pthread_mutex_lock(&gpu->lock);
-	if (!list_empty(&queue->link))
-		trap_dismiss(gpu, queue->page->doorbell_id);
-	list_remove(&queue->link);
-	pthread_mutex_unlock(&gpu->lock);
-
-	pthread_mutex_lock(&gpu->doorbell_lock);
-	hsa_status_t status = queue->in_kfd ? remove_from_kfd(queue) : HSA_STATUS_SUCCESS;
-	pthread_mutex_unlock(&gpu->doorbell_lock);
+	if (!queue->in_kfd || queue->is_parked)
+		return HSA_STATUS_SUCCESS;
+	bool has_lull = lull_begin_for_end_of(queue);
+	queue->is_parked = !has_lull && lull_queue_is_idle(queue);
+	delist(queue);
+	hsa_status_t status = queue->is_parked ? HSA_STATUS_SUCCESS : remove_from_kfd(queue);
+	if (has_lull)
+		lull_end(queue->gpu);
 	return status;
 }
 
 void gpu_queue_destroy(struct agent_queue *base)
 {
 	struct gpu_queue *queue = gpu_queue_of(base);
+	struct gpu *gpu = queue->gpu;
 	gpu_queue_halt(base);
-	if (queue->in_kfd) {
-		log_error("the memory of a queue that KFD still runs is kept");
+	if (!queue->is_parked) {
+		free_queue(queue);
 		return;
 	}
-	pthread_mutex_lock(&queue->gpu->lock);
-	scratch_release(queue);
-	pthread_mutex_unlock(&queue->gpu->lock);
-	queue_memory_free(queue);
-	free(queue);
-}
-
-/* The id of a halted queue may be another's by now. */
-static int change_queue(struct gpu_queue *queue, unsigned long request, void *arguments)
-{
-	pthread_mutex_lock(&queue->gpu->doorbell_lock);
-	int error = queue->in_kfd ? kfd_ioctl(queue->gpu->kfd->fd, request, arguments) : -ESRCH;
-	pthread_mutex_unlock(&queue->gpu->doorbell_lock);
-	return error;
-}
-
-static hsa_status_t change_status(int error, const char *what)
-{
-	if (error == -ESRCH)
-		return fail(HSA_STATUS_ERROR_INVALID_QUEUE, "the queue has stopped");
-	return error ? fail(HSA_STATUS_ERROR, "KFD cannot set the %s: %s", what, strerror(-error)) : HSA_STATUS_SUCCESS;
-}
-
-hsa_status_t gpu_queue_set_cu_mask(struct agent_queue *base, uint32_t bit_count, const uint32_t *mask)
-{
-	struct gpu_queue *queue = gpu_queue_of(base);
-	const struct apu *apu = queue->gpu->apu;
-	const uint8_t *bits = (const uint8_t *)mask;
-	for (uint32_t cu = 1; apu->family >= GFX10_1 && cu < bit_count; cu += 2)
-		if (!isset(bits, cu - 1) != !isset(bits, cu))
-			return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-			            "%s takes CUs in pairs, and the mask parts %u from %u", apu->name, cu - 1, cu);
-	struct kfd_ioctl_set_cu_mask_args request = { queue->id, bit_count, (uintptr_t)mask };
-	return change_status(change_queue(queue, AMDKFD_IOC_SET_CU_MASK, &request), "CU mask");
-}
-
-hsa_status_t gpu_queue_set_priority(struct agent_queue *base, hsa_amd_queue_priority_t priority)
-{
-	struct gpu_queue *queue = gpu_queue_of(base);
-	struct kfd_ioctl_update_queue_args request = {
-		.queue_id = queue->id,
-		.ring_base_address = (uintptr_t)queue->ring,
-		.ring_size = queue_ring_span(queue),
-		.queue_percentage = KFD_MAX_QUEUE_PERCENTAGE,
-		.queue_priority = kfd_priorities[priority],
-	};
-	int error = change_queue(queue, AMDKFD_IOC_UPDATE_QUEUE, &request);
-	if (error == -EFAULT && queue->gpu->apu->family <= GFX8)
-		return fail(HSA_STATUS_ERROR,
-		            "this kernel cannot change a queue's priority on %s: it refuses the doubled ring",
-		            queue->gpu->apu->name);
-	return change_status(error, "priority");
+	pthread_mutex_lock(&gpu->lock);
+	list_append(&gpu->abandoned, &queue->link);
+	pthread_mutex_unlock(&gpu->lock);
+	chores_rouse(gpu->kfd);
 }

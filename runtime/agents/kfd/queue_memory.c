@@ -64,34 +64,54 @@ static hsa_status_t allocate_ring(struct gpu_queue *queue)
 	return memory_allocate(gpu->kfd, HOST_NODE, ring_bytes(queue), flags, &queue->ring);
 }
 
-/* gfx11's scheduler pins the page of the write index, which it cannot do to one of the process's own. Newer
- * kernels also want the page in this GPU's name, and there a page of the APU's own is system memory too. */
+static hsa_status_t place(struct gpu *gpu, size_t bytes, size_t bytes_behind, struct placed_memory *memory)
+{
+	int error = placed_memory_allocate(gpu, align_up(bytes, GPU_PAGE_BYTES), bytes_behind, memory);
+	if (error)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot allocate %zu bytes for a queue: %s", bytes,
+		            strerror(-error));
+	return HSA_STATUS_SUCCESS;
+}
+
+/* gfx11's scheduler pins the page of the write index. That must be system memory of the driver's, in this GPU's name,
+ * and the thunk allocates such memory in the name of the first GPU. */
 static hsa_status_t allocate_page(struct gpu_queue *queue)
 {
 	struct gpu *gpu = queue->gpu;
 	bool pinned = gpu->apu->family >= GFX11;
-	bool own = pinned && !gpu->first_gpu && gpu->kfd->minor_version >= KFD_MINOR_APU_MEMORY_IS_SYSTEMS;
 	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .ExecuteAccess = 1, .Uncached = 1, .NonPaged = pinned } };
-	void *page;
-	hsa_status_t status =
-	        memory_allocate(gpu->kfd, own ? gpu->agent.properties.node : HOST_NODE, GPU_PAGE_BYTES, flags, &page);
-	queue->page = page;
+	void *page = NULL;
+	hsa_status_t status = pinned && !gpu->first_gpu
+	                              ? place(gpu, GPU_PAGE_BYTES, 0, &queue->placed_page)
+	                              : memory_allocate(gpu->kfd, HOST_NODE, GPU_PAGE_BYTES, flags, &page);
+	queue->page = page ? page : queue->placed_page.address;
 	return status;
 }
 
+/* In the GPU's own memory, as the thunk has it, while there is any. */
 static hsa_status_t allocate_end_of_pipe_buffer(struct gpu_queue *queue)
 {
 	struct gpu *gpu = queue->gpu;
-	bool own = !gpu->shared_node;
-	HsaMemFlags flags = { .ui32 = { .HostAccess = !own, .ExecuteAccess = 1, .NonPaged = own, .CoarseGrain = own } };
-	uint32_t node = own ? gpu->agent.properties.node : HOST_NODE;
-	return memory_allocate(gpu->kfd, node, END_OF_PIPE_BYTES, flags, &queue->end_of_pipe_buffer);
+	void **buffer = &queue->end_of_pipe_buffer;
+	HsaMemFlags own = { .ui32 = { .ExecuteAccess = 1, .NonPaged = 1, .CoarseGrain = 1 } };
+	HsaMemFlags hosts = { .ui32 = { .HostAccess = 1, .ExecuteAccess = 1 } };
+	if (!gpu->shared_node &&
+	    memory_allocate(gpu->kfd, gpu->agent.properties.node, END_OF_PIPE_BYTES, own, buffer) == HSA_STATUS_SUCCESS)
+		return HSA_STATUS_SUCCESS;
+	return memory_allocate(gpu->kfd, HOST_NODE, END_OF_PIPE_BYTES, hosts, buffer);
 }
 
+/* Where KFD insists on too small an area, waves that write on past its end find the rest behind it. */
 static hsa_status_t allocate_save_area(struct gpu_queue *queue)
 {
+	struct gpu *gpu = queue->gpu;
+	size_t missing_bytes = gpu->save_area.bytes - queue->save_area_sizes.bytes;
 	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .ExecuteAccess = 1 } };
-	return memory_allocate(queue->gpu->kfd, HOST_NODE, save_area_span(queue), flags, &queue->save_area);
+	if (!missing_bytes)
+		return memory_allocate(gpu->kfd, HOST_NODE, save_area_span(queue), flags, &queue->save_area);
+	hsa_status_t status = place(gpu, save_area_span(queue), missing_bytes, &queue->placed_save_area);
+	queue->save_area = queue->placed_save_area.address;
+	return status;
 }
 
 hsa_status_t queue_memory_allocate(struct gpu_queue *queue)
@@ -105,13 +125,21 @@ hsa_status_t queue_memory_allocate(struct gpu_queue *queue)
 	return status == HSA_STATUS_SUCCESS ? allocate_save_area(queue) : status;
 }
 
+static void free_either(struct gpu *gpu, void *address, size_t bytes, struct placed_memory *placed)
+{
+	if (placed->address)
+		placed_memory_free(gpu, placed);
+	else
+		memory_free(address, bytes);
+}
+
 void queue_memory_free(struct gpu_queue *queue)
 {
-	memory_free(queue->save_area, save_area_span(queue));
+	free_either(queue->gpu, queue->save_area, save_area_span(queue), &queue->placed_save_area);
 	memory_free(queue->end_of_pipe_buffer, END_OF_PIPE_BYTES);
 	if (queue->ring && ring_is_doubled_by_host(queue->gpu))
 		munmap(queue->ring, queue_ring_span(queue));
 	else
 		memory_free(queue->ring, ring_bytes(queue));
-	memory_free(queue->page, GPU_PAGE_BYTES);
+	free_either(queue->gpu, queue->page, GPU_PAGE_BYTES, &queue->placed_page);
 }

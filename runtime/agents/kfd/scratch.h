@@ -1,4 +1,5 @@
-/* Scratch: the memory behind work-items' private segments. Each queue has a block, which only grows. */
+/* Scratch: the memory behind work-items' private segments. Each queue has a block, and all
+ * blocks of a GPU share one budget. */
 #pragma once
 
 #include "runtime/agents/kfd/queue.h"
@@ -7,9 +8,9 @@
 hsa_status_t scratch_reserve_pool(struct gpu *gpu);
 void scratch_release_pool(struct gpu *gpu);
 
-/* The rest need the GPU's lock. */
+/* The rest take the GPU's lock for moments. Only one thread at a time may call them for a queue. */
 
-/* Takes a hint, which may be absurd, for a new queue. */
+/* Takes a hint, which may be absurd, for a queue that KFD does not have yet. */
 void scratch_prepare(struct gpu_queue *queue, uint32_t private_bytes);
 
 /* Serves a packet processor that has stalled for want of scratch. */

@@ -1,14 +1,15 @@
-/* KFD's topology, read from sysfs and the render nodes. */
-#include "runtime/agents/kfd/topology.h"
+#include "runtime/agents/kfd/survey.h"
 
 #include <amdgpu_drm.h>
 #include <fcntl.h>
+#include <hsakmttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <xf86drm.h>
 
+#include "chips/apu.h"
 #include "runtime/agents/kfd/diagnosis.h"
 #include "util/log.h"
 #include "util/sysfs.h"
@@ -16,18 +17,45 @@
 #define CWSR_PARAMETER "/sys/module/amdgpu/parameters/cwsr_enable"
 #define NODE_PATH_BYTES 128
 #define HZ_PER_KHZ UINT64_C(1000)
+#define KIB 1024
 
+#define FACT(key, field) { key, offsetof(struct node_facts, field) }
 static const struct {
 	const char *key;
 	size_t offset;
 } properties[] = {
-	{ "\ndrm_render_minor ", offsetof(struct node_facts, render_minor) },
-	{ "\ngfx_target_version ", offsetof(struct node_facts, target_version) },
-	{ "\narray_count ", offsetof(struct node_facts, arrays) },
-	{ "\nsimd_arrays_per_engine ", offsetof(struct node_facts, arrays_per_engine) },
-	{ "\ncwsr_size ", offsetof(struct node_facts, save_area_bytes) },
-	{ "\nctl_stack_size ", offsetof(struct node_facts, control_stack_bytes) },
+	FACT("drm_render_minor", render_minor),
+	FACT("gfx_target_version", target_version),
+	FACT("cpu_cores_count", cpu_cores),
+	FACT("simd_count", simds),
+	FACT("simd_per_cu", simds_per_cu),
+	FACT("max_waves_per_simd", waves_per_simd),
+	FACT("wave_front_size", wavefront_size),
+	FACT("lds_size_in_kb", lds_kib),
+	FACT("max_slots_scratch_cu", scratch_slots_per_cu),
+	FACT("array_count", arrays),
+	FACT("simd_arrays_per_engine", arrays_per_engine),
+	FACT("num_cp_queues", hardware_queues),
+	FACT("caches_count", cache_count),
+	FACT("device_id", device_id),
+	FACT("location_id", pci_location),
+	FACT("domain", pci_domain),
+	FACT("fw_version", firmware_version),
+	FACT("max_engine_clk_fcompute", clock_mhz),
+	FACT("capability", capabilities),
+	FACT("cwsr_size", save_area_bytes),
+	FACT("ctl_stack_size", control_stack_bytes),
 };
+
+/* Each line has a key, a space and a number. */
+static uint64_t property(const char *text, const char *key)
+{
+	size_t length = strlen(key);
+	for (const char *found = text; (found = strstr(found, key)); found += length)
+		if ((found == text || found[-1] == '\n') && found[length] == ' ')
+			return strtoull(found + length, NULL, 10);
+	return 0;
+}
 
 static int read_node_file(uint32_t node, const char *name, char text[SYSFS_FILE_BYTES])
 {
@@ -41,30 +69,91 @@ static int read_node(uint32_t node, struct node_facts *facts)
 {
 	char text[SYSFS_FILE_BYTES];
 	int error = read_node_file(node, "gpu_id", text);
-	*facts = (struct node_facts){ .gpu_id = strtoul(text, NULL, 10) };
+	*facts = (struct node_facts){ .sysfs_node = node, .gpu_id = strtoul(text, NULL, 10) };
 	if (!facts->gpu_id || (error = read_node_file(node, "properties", text)))
 		return error;
-
-	for (size_t i = 0; i < ARRAY_SIZE(properties); i++) {
-		const char *line = strstr(text, properties[i].key);
-		uint32_t *value = (uint32_t *)((char *)facts + properties[i].offset);
-		if (line)
-			*value = strtoul(line + strlen(properties[i].key), NULL, 10);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(properties); i++)
+		*(uint32_t *)((char *)facts + properties[i].offset) = property(text, properties[i].key);
 	return 0;
 }
 
-bool topology_saves_waves(void)
+void survey_note_cache(struct node_facts *facts, uint32_t type, uint32_t level, uint32_t kib, uint32_t line_bytes)
+{
+	HsaCacheType kind = { .Value = type };
+	if (!kind.ui32.HSACU || !kind.ui32.Data || level - 1 >= ARRAY_SIZE(facts->cache_bytes) ||
+	    facts->cache_bytes[level - 1])
+		return;
+	facts->cache_bytes[level - 1] = kib * KIB;
+	facts->cache_line_bytes = MAX(facts->cache_line_bytes, line_bytes);
+}
+
+void survey_read_caches(struct node_facts *facts)
+{
+	for (uint32_t i = 0; i < facts->cache_count; i++) {
+		char name[NODE_PATH_BYTES / 2], text[SYSFS_FILE_BYTES];
+		snprintf(name, sizeof(name), "caches/%u/properties", i);
+		read_node_file(facts->sysfs_node, name, text);
+		survey_note_cache(facts, property(text, "type"), property(text, "level"), property(text, "size"),
+		                  property(text, "cache_line_size"));
+	}
+}
+
+static const char *render_node_path(uint32_t minor, char path[NODE_PATH_BYTES])
+{
+	snprintf(path, NODE_PATH_BYTES, "/dev/dri/renderD%u", minor);
+	return path;
+}
+
+int survey_open_render_node(uint32_t minor)
+{
+	char path[NODE_PATH_BYTES];
+	int fd = open(render_node_path(minor, path), O_RDWR | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+static void ask_drm(int fd, uint32_t query, void *answer, uint32_t bytes)
+{
+	struct drm_amdgpu_info request = { (uintptr_t)answer, bytes, .query = query };
+	drmCommandWrite(fd, DRM_AMDGPU_INFO, &request, sizeof(request));
+}
+
+/* Some kernels never allocate from the carve-out, and then give the node's bank the size of the driver's share. */
+static uint64_t large_carve_out_bytes(const struct node_facts *facts, struct drm_amdgpu_info_vram_gtt sizes)
+{
+	char text[SYSFS_FILE_BYTES];
+	if (facts->cpu_cores || sizes.vram_size <= sizes.gtt_size ||
+	    read_node_file(facts->sysfs_node, "mem_banks/0/properties", text) ||
+	    property(text, "heap_type") != HSA_HEAPTYPE_FRAME_BUFFER_PUBLIC)
+		return 0;
+	uint64_t bank_bytes = property(text, "size_in_bytes");
+	return bank_bytes > sizes.gtt_size ? MIN(bank_bytes, sizes.vram_size) : 0;
+}
+
+static void ask_render_node(struct node_facts *facts)
+{
+	int fd = survey_open_render_node(facts->render_minor);
+	if (fd < 0)
+		return;
+	struct drm_amdgpu_info_device device = { 0 };
+	struct drm_amdgpu_info_vram_gtt sizes = { 0 };
+	ask_drm(fd, AMDGPU_INFO_DEV_INFO, &device, sizeof(device));
+	ask_drm(fd, AMDGPU_INFO_VRAM_GTT, &sizes, sizeof(sizes));
+	close(fd);
+	facts->ticks_per_second = device.gpu_counter_freq * HZ_PER_KHZ;
+	facts->carve_out_bytes = large_carve_out_bytes(facts, sizes);
+}
+
+bool survey_saves_waves(void)
 {
 	char text[SYSFS_FILE_BYTES];
 	return sysfs_read(CWSR_PARAMETER, text) != 0 || strtol(text, NULL, 10) != 0;
 }
 
-hsa_status_t topology_survey(struct survey *survey)
+hsa_status_t survey_take(struct survey *survey)
 {
 	uint32_t foreign_version = 0;
 	bool hidden = false;
-	survey->gpu_count = 0;
+	*survey = (struct survey){ 0 };
 	for (uint32_t node = 0; survey->gpu_count < DRIVER_MAX_GPUS; node++) {
 		struct node_facts facts;
 		int error = read_node(node, &facts);
@@ -76,11 +165,15 @@ hsa_status_t topology_survey(struct survey *survey)
 			break;
 		if (error)
 			return no_gpu("cannot read " KFD_TOPOLOGY " (%s): mount sysfs", strerror(-error));
+		survey->has_gpu_page_tables |= facts.gpu_id && !facts.cpu_cores;
 		/* Old kernels do not give the version. The thunk then knows the chip by its PCI id. */
 		if (facts.target_version && !apu_by_version(facts.target_version)) {
 			foreign_version = facts.target_version;
 			log_info("KFD node %u is not an APU that Tandem drives", node);
+			if (survey->other_count < DRIVER_MAX_GPUS)
+				survey->other_render_minors[survey->other_count++] = facts.render_minor;
 		} else if (facts.gpu_id) {
+			ask_render_node(&facts);
 			survey->gpus[survey->gpu_count++] = facts;
 		}
 	}
@@ -91,35 +184,18 @@ hsa_status_t topology_survey(struct survey *survey)
 	return foreign_version ? diagnose_foreign_chip(foreign_version) : diagnose_empty_topology();
 }
 
-/* Returns a descriptor or a negative errno. */
-static int open_render_node(const struct node_facts *facts, char path[NODE_PATH_BYTES])
-{
-	snprintf(path, NODE_PATH_BYTES, "/dev/dri/renderD%u", facts->render_minor);
-	int fd = open(path, O_RDWR | O_CLOEXEC);
-	return fd < 0 ? -errno : fd;
-}
-
-hsa_status_t topology_check_render_nodes(const struct survey *survey)
-{
-	for (uint32_t i = 0; i < survey->gpu_count; i++) {
-		char path[NODE_PATH_BYTES];
-		int fd = open_render_node(&survey->gpus[i], path);
-		if (fd < 0)
-			return diagnose_device_node(path, -fd);
-		close(fd);
-	}
-	return HSA_STATUS_SUCCESS;
-}
-
-uint64_t topology_ticks_per_second(const struct node_facts *facts)
+hsa_status_t survey_check_render_nodes(const struct survey *survey)
 {
 	char path[NODE_PATH_BYTES];
-	int fd = open_render_node(facts, path);
-	if (fd < 0)
-		return 0;
-	struct drm_amdgpu_info_device device = { 0 };
-	struct drm_amdgpu_info request = { (uintptr_t)&device, sizeof(device), .query = AMDGPU_INFO_DEV_INFO };
-	drmCommandWrite(fd, DRM_AMDGPU_INFO, &request, sizeof(request));
-	close(fd);
-	return device.gpu_counter_freq * HZ_PER_KHZ;
+	for (uint32_t i = 0; i < survey->gpu_count; i++) {
+		int fd = survey_open_render_node(survey->gpus[i].render_minor);
+		if (fd < 0)
+			return diagnose_device_node(render_node_path(survey->gpus[i].render_minor, path), -fd);
+		close(fd);
+	}
+	/* Opening it would wake a card. */
+	for (uint32_t i = 0; i < survey->other_count; i++)
+		if (access(render_node_path(survey->other_render_minors[i], path), R_OK | W_OK) != 0 && errno != EPERM)
+			return diagnose_other_render_node(path, errno);
+	return HSA_STATUS_SUCCESS;
 }

@@ -1,31 +1,13 @@
-/* Finds the GPUs that Tandem can drive. */
+/* The properties of the GPUs that Tandem can drive. */
 #pragma once
 
 #include "runtime/agents/kfd/kfd.h"
+#include "runtime/agents/kfd/survey.h"
 
-/* What sysfs tells of a GPU and the thunk does not, or not alike in all its versions. A missing value is 0. */
-struct node_facts {
-	uint32_t gpu_id, render_minor, target_version;
-	uint32_t arrays, arrays_per_engine;
-	uint32_t save_area_bytes, control_stack_bytes;
-};
+/* Each fills in kfd->gpus and what they share. */
 
-struct survey {
-	struct node_facts gpus[DRIVER_MAX_GPUS];
-	uint32_t gpu_count;
-};
+/* Once the thunk is open. It also sets the process's XNACK mode. */
+hsa_status_t topology_describe(struct kfd *kfd, struct survey *survey);
 
-/* Reads sysfs alone, so that GPUs which are none of ours stay free for another runtime. */
-hsa_status_t topology_survey(struct survey *survey);
-
-/* Fills in kfd->gpus and what they share, once the thunk is open. */
-hsa_status_t topology_describe(struct kfd *kfd, const struct survey *survey);
-
-/* Fails with the reason if the render node of a surveyed GPU cannot be opened. */
-hsa_status_t topology_check_render_nodes(const struct survey *survey);
-
-/* The nominal rate of the GPU's clock, or 0 if DRM does not tell. */
-uint64_t topology_ticks_per_second(const struct node_facts *facts);
-
-/* False if amdgpu was told not to save the waves of a queue that it preempts. */
-bool topology_saves_waves(void);
+/* Changes nothing in KFD, and gives only the agents' properties. Every GPU of the survey must have its version. */
+hsa_status_t topology_preview(struct kfd *kfd, struct survey *survey);

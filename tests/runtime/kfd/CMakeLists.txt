@@ -2,8 +2,7 @@ set(kernel_chips gfx801 gfx902 gfx90c gfx1035 gfx1103 gfx1151)
 set(old_chips gfx700 gfx801 gfx902)
 
 tandem_cmocka_test(kfd_queues SOURCES queues.c LIBRARIES test_hsa DEVICES gfx700 ${kernel_chips})
-tandem_cmocka_test(kfd_kernels SOURCES kernels.c LIBRARIES test_hsa EMBED kernels.cl DEVICES ${kernel_chips}
-	SIM_OPTIONS --xnack off)
+tandem_cmocka_test(kfd_kernels SOURCES kernels.c LIBRARIES test_hsa EMBED kernels.cl DEVICES ${kernel_chips})
 
 # Runs the two again with other options of the virtual APU.
 function(kfd_variant name)
@@ -21,6 +20,28 @@ kfd_variant(bare DEVICES gfx801 gfx90c SIM_OPTIONS --without svm,cwsr LABELS lon
 kfd_variant(exact_sizes DEVICES gfx1151 SIM_OPTIONS --driver mainline)
 kfd_variant(disturbed DEVICES gfx90c LABELS sanitize
 	SIM_OPTIONS --inject ioctl-interruption,late-interrupts,merged-interrupts,eviction)
+kfd_variant(beside_a_card DEVICES gfx1103 SIM_OPTIONS --with discrete-card)
+kfd_variant(beside_a_card_on_6.1 DEVICES gfx90c gfx1103 SIM_OPTIONS --with discrete-card --driver linux-6.1 LABELS long)
+
+tandem_cmocka_test(kfd_times SOURCES times.c LIBRARIES test_hsa EMBED kernels.cl DEVICES gfx801 gfx90c gfx1151)
+tandem_test(kfd_times_with_suspends COMMAND $<TARGET_FILE:test_kfd_times> DEVICES gfx90c gfx1151
+	SIM_OPTIONS --inject suspend ENVIRONMENT SUSPENDS=1)
+
+tandem_cmocka_test(kfd_resources SOURCES resources.c LIBRARIES test_hsa EMBED kernels.cl DEVICES gfx902 gfx90c gfx1103)
+tandem_test(kfd_small_save_area COMMAND $<TARGET_FILE:test_kfd_resources> DEVICES gfx1151
+	SIM_OPTIONS --driver mainline ENVIRONMENT TEST_FILTER=*full_of_waves*)
+tandem_test(kfd_carve_out COMMAND $<TARGET_FILE:test_kfd_resources> DEVICES gfx1151
+	SIM_OPTIONS --with carve-out ENVIRONMENT CARVE_OUT=1 TEST_FILTER=*drivers_share*)
+
+tandem_cmocka_test(kfd_unsaved_waves SOURCES unsaved_waves.c LIBRARIES test_hsa EMBED kernels.cl DEVICES gfx90c gfx1103
+	SIM_OPTIONS --without cwsr --inject eviction)
+
+# What `tandem info` tells of a machine.
+set(info $<TARGET_FILE:tandem_command> info)
+tandem_test(kfd_info_xnack COMMAND ${info} DEVICES gfx90c OUTPUT "any pointer.*HSA_XNACK=1")
+tandem_test(kfd_info_save_area COMMAND ${info} DEVICES gfx1151 SIM_OPTIONS --driver mainline OUTPUT "WARNING.*too small an area")
+tandem_test(kfd_info_card COMMAND ${info} DEVICES gfx1103 SIM_OPTIONS --with discrete-card --inject card-forbidden
+	OUTPUT "No GPU agent.*renderD129")
 
 # The runtime's own tests have every chip on the default driver. These are the other drivers.
 function(runtime_tests_on driver)
@@ -41,6 +62,10 @@ foreach(loss page-fault reset)
 		tandem_test(kfd_${loss}_${driver} COMMAND $<TARGET_FILE:test_kfd_loss> DEVICES gfx90c LABELS sanitize
 			SIM_OPTIONS --driver ${driver} --inject ${loss}=1 ENVIRONMENT LOSS=${loss})
 	endforeach()
+endforeach()
+foreach(driver linux-6.12 linux-6.1)
+	tandem_test(kfd_card_reset_${driver} COMMAND $<TARGET_FILE:test_kfd_loss> DEVICES gfx1103 ENVIRONMENT LOSS=card
+		SIM_OPTIONS --driver ${driver} --with discrete-card --inject card-reset=1,reset=2)
 endforeach()
 
 tandem_test(kfd_hang_without_wave_saving COMMAND $<TARGET_FILE:test_kfd_loss> DEVICES gfx90c

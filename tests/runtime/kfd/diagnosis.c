@@ -1,4 +1,5 @@
 /* The reasons for a missing GPU, on machines made up by wrapping the calls that look at them. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/agents/kfd/diagnosis.h"
-#include "runtime/agents/kfd/topology.h"
+#include "runtime/agents/kfd/survey.h"
 #include "tests/support/process.h"
 #include "tests/support/test.h"
 
@@ -88,16 +89,16 @@ static void a_topology_without_an_apu_is_explained(void **state)
 	(void)state;
 	struct survey survey;
 	machine = (struct machine){ 0 };
-	expect_reason(topology_survey(&survey), "cannot read", "mount sysfs");
+	expect_reason(survey_take(&survey), "cannot read", "mount sysfs");
 	machine.has_kfd = true;
-	expect_reason(topology_survey(&survey), "no GPU", "amdgpu.cik_support=1");
+	expect_reason(survey_take(&survey), "no GPU", "amdgpu.cik_support=1");
 	machine.gpu_version = "90010";
-	expect_reason(topology_survey(&survey), "gfx90a", "ROCr");
+	expect_reason(survey_take(&survey), "gfx90a", "ROCr");
 	machine.gpu_version = "110501";
-	assert_int_equal(topology_survey(&survey), HSA_STATUS_SUCCESS);
+	assert_int_equal(survey_take(&survey), HSA_STATUS_SUCCESS);
 	assert_int_equal(survey.gpus[0].gpu_id, 4660);
 	machine.gpu_error = EPERM;
-	expect_reason(topology_survey(&survey), "cgroup", "--device /dev/dri");
+	expect_reason(survey_take(&survey), "cgroup", "--device /dev/dri");
 }
 
 int main(void)

@@ -43,7 +43,7 @@ static void nothing_crashes_hangs_or_leaks(void **state)
 {
 	(void)state;
 	static struct process compiler;
-	process_run(&compiler, COMMAND(TANDEM, "cc", "--target", chip, KERNELS, "-o", code_object));
+	process_run(&compiler, COMMAND(TANDEM, "cc", "--target", chip, "-cl-std=CL2.0", KERNELS, "-o", code_object));
 	assert_exit_status(&compiler, EXIT_SUCCESS);
 	struct outcome clean = run_workload(UINT16_MAX), outcome;
 	assert_string_equal(clean.first, "done");

@@ -3,19 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels.cl.h"
-#include "tests/runtime/agent_helpers.h"
+#include "tests/runtime/kfd/fixture.h"
 
 #define ITEMS 192
 #define GROUP_ITEMS 64
 #define SAMPLES 8
-
-static int set_up(void **state)
-{
-	fixture_open(state);
-	fixture_load(fixture.agent, kernels_cl);
-	return 0;
-}
 
 static hsa_signal_t launch_sum(const struct test_queue *queue, int count, int *sums)
 {
@@ -96,12 +88,6 @@ static void new_code_replaces_cached_code(void **state)
 	}
 }
 
-static void store_from_gpu(const struct test_queue *queue, void *place, int value)
-{
-	struct test_launch launch = { .kernel = "store", ARGUMENTS(ADDRESS(place), value) };
-	assert_int_equal(fixture_wait(queue_launch(queue, launch)), 0);
-}
-
 static void locks_of_one_page_end_one_by_one(void **state)
 {
 	(void)state;
@@ -177,8 +163,6 @@ static void a_debug_trap_does_nothing(void **state)
 		assert_int_equal(*out, flag ? 11 : 22);
 	}
 }
-
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, fixture_close)
 
 int main(void)
 {

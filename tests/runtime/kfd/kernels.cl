@@ -42,3 +42,19 @@ kernel void store(global int *place, int value)
 {
 	*place = value;
 }
+
+/* Counts itself in flags[0], and ends once flags[1] is set. */
+kernel void spin(global atomic_int *flags)
+{
+	if (get_local_id(0) == 0)
+		atomic_fetch_add_explicit(&flags[0], 1, memory_order_release, memory_scope_all_svm_devices);
+	while (!atomic_load_explicit(&flags[1], memory_order_acquire, memory_scope_all_svm_devices))
+		__builtin_amdgcn_s_sleep(1);
+}
+
+/* The same with 96 vector registers, of which a full GPU has more than the usual save area takes. */
+kernel void spin_with_registers(global atomic_int *flags)
+{
+	__asm__ volatile("" ::: "v95");
+	spin(flags);
+}

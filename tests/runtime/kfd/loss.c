@@ -39,6 +39,15 @@ static hsa_signal_t provoke(const struct test_queue *queue)
 	return done;
 }
 
+/* The events that tell of a loss stay set, and a thread that went on waiting for them would never sleep. */
+static void assert_idle(void)
+{
+	const uint64_t pause_ns = 300 * NS_PER_MS;
+	uint64_t start_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+	sleep_ns(pause_ns);
+	assert_in_range(clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - start_ns, 0, pause_ns / 15);
+}
+
 static void every_queue_hears_of_it_and_later_calls_fail(void **state)
 {
 	bool reset = !loss_is("page-fault");
@@ -61,6 +70,8 @@ static void every_queue_hears_of_it_and_later_calls_fail(void **state)
 	assert_true(event_reasons &
 	            (reset ? (uint32_t)HSA_AMD_MEMORY_FAULT_HANG : HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT));
 
+	assert_idle();
+
 	hsa_queue_t *late;
 	assert_status(hsa_queue_create(fixture.agent, 64, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0, &late), status);
 	queue_open(&on_cpu, fixture.cpu);
@@ -74,11 +85,30 @@ static void every_queue_hears_of_it_and_later_calls_fail(void **state)
 	assert_non_null(strstr(reason, cause));
 }
 
+/* The card is reset at the first dispatch and the APU at the second. */
+static void the_cards_reset_is_not_the_apus(void **state)
+{
+	(void)state;
+	struct test_queue queue;
+	struct test_launch launch = { .kernel = "empty" };
+	fixture_load(fixture.agent, "kernel void empty(void) {}");
+	queue_open(&queue, fixture.agent);
+	assert_int_equal(fixture_wait(queue_launch(&queue, launch)), 0);
+	assert_idle();
+	assert_int_equal(fixture_wait(submit_barrier(&queue)), 0);
+	assert_int_equal(fixture_wait(queue_launch(&queue, launch)), -HSA_STATUS_ERROR_FATAL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup_teardown(every_queue_hears_of_it_and_later_calls_fail, fixture_open,
 		                                fixture_close),
 	};
+	const struct CMUnitTest beside_a_card[] = {
+		cmocka_unit_test_setup_teardown(the_cards_reset_is_not_the_apus, fixture_open, fixture_close),
+	};
+	if (loss_is("card"))
+		return cmocka_run_group_tests(beside_a_card, NULL, NULL);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -132,11 +132,12 @@ static void stalls_until_it_has_scratch(void)
 
 #define assert_spoilt_scratch_fails(change)                                                                            \
 	do {                                                                                                           \
-		struct queue queue = queue_open();                                                                     \
+		struct queue queue = queue_prepare();                                                                  \
 		amd_queue_t *fields = queue.fields;                                                                    \
 		hsa_kernel_dispatch_packet_t packet = DISPATCH("small_scratch", 1, 0, 1);                              \
 		give_scratch(&queue, packet.private_segment_size, 2);                                                  \
 		(change);                                                                                              \
+		assert_int_equal(queue_create(&queue), 0);                                                             \
 		queue_submit(&queue, &packet);                                                                         \
 		assert_eventually(signal_value(queue.inactive) == 1 << 29);                                            \
 	} while (0)
@@ -152,20 +153,22 @@ static void scratch_is_described_wrongly(void)
 
 static void unwritten_memory_is_poisoned(void)
 {
-	struct queue queue = queue_open();
+	struct queue queue = queue_prepare();
 	uint32_t *out = allocate(PAGE, FINE);
 	hsa_kernel_dispatch_packet_t packet = DISPATCH("read_unwritten", 1, ADDRESS(out), 3);
 	give_scratch(&queue, packet.private_segment_size, 1);
+	assert_int_equal(queue_create(&queue), 0);
 	run_to_end(&queue, packet);
 	assert_memory_equal(out, ((uint32_t[]){ POISON, POISON }), 2 * sizeof(*out));
 }
 
 static void private_array_is_overrun(void)
 {
-	struct queue queue = queue_open();
+	struct queue queue = queue_prepare();
 	hsa_kernel_dispatch_packet_t packet = DISPATCH("read_unwritten", 1, ADDRESS(allocate(PAGE, FINE)), 100);
 	packet.group_segment_size = PAGE;
 	give_scratch(&queue, packet.private_segment_size, 2);
+	assert_int_equal(queue_create(&queue), 0);
 	queue_submit(&queue, &packet);
 	assert_eventually(signal_value(queue.inactive) != 0);
 }
@@ -256,6 +259,9 @@ static void kernel_survives_eviction(void)
 	struct queue queue = queue_open();
 	_Atomic uint32_t *word = allocate(PAGE, FINE);
 	hsa_kernel_dispatch_packet_t packet = start_waiting(&queue, "wait_atomic", word);
+	let_time_pass();
+	assert_false(waves_were_saved(&queue));
+	allocate(PAGE, FINE_USERPTR);
 	assert_eventually(waves_were_saved(&queue));
 	*word = 1;
 	assert_eventually(is_complete(&packet));

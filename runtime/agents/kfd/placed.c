@@ -1,0 +1,129 @@
+#include "runtime/agents/kfd/placed.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "util/log.h"
+
+#define FINE_GRAINED_FLAGS                                                                                             \
+	(KFD_IOC_ALLOC_MEM_FLAGS_GTT | KFD_IOC_ALLOC_MEM_FLAGS_COHERENT | KFD_IOC_ALLOC_MEM_FLAGS_UNCACHED |           \
+	 KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE)
+
+static int allocate(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags,
+                    struct kfd_ioctl_alloc_memory_of_gpu_args *buffer)
+{
+	*buffer = (struct kfd_ioctl_alloc_memory_of_gpu_args){
+		.va_addr = (uintptr_t)address,
+		.size = bytes,
+		.gpu_id = gpu->id,
+		.flags = kfd_flags | BUFFER_WRITABLE,
+	};
+	return kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, buffer);
+}
+
+static int release(const struct gpu *gpu, uint64_t handle)
+{
+	return kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_FREE_MEMORY_OF_GPU,
+	                        &(struct kfd_ioctl_free_memory_of_gpu_args){ handle });
+}
+
+static int create(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, uint64_t *handle,
+                  uint64_t *mmap_offset)
+{
+	struct kfd_ioctl_alloc_memory_of_gpu_args buffer;
+	int error = allocate(gpu, address, bytes, kfd_flags, &buffer);
+	if (error)
+		return error;
+	struct kfd_ioctl_map_memory_to_gpu_args mapping = { buffer.handle, (uintptr_t)&gpu->id, .n_devices = 1 };
+	error = kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_MAP_MEMORY_TO_GPU, &mapping);
+	if (error) {
+		release(gpu, buffer.handle);
+		return error;
+	}
+	*handle = buffer.handle;
+	*mmap_offset = buffer.mmap_offset;
+	return 0;
+}
+
+int placed_buffer_create(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, uint64_t *handle)
+{
+	uint64_t mmap_offset;
+	return create(gpu, address, bytes, kfd_flags, handle, &mmap_offset);
+}
+
+void placed_buffer_destroy(const struct gpu *gpu, uint64_t handle)
+{
+	struct kfd_ioctl_unmap_memory_from_gpu_args mapping = { handle, (uintptr_t)&gpu->id, .n_devices = 1 };
+	int error = kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU, &mapping);
+	if (!error)
+		error = release(gpu, handle);
+	if (error)
+		log_error("KFD does not give up a buffer: %s", strerror(-error));
+}
+
+/* The host can map a buffer only through the descriptor of the render node that the thunk gave to KFD, and the thunk
+ * does not tell which that is. KFD does: it accepts that descriptor again, and no other. */
+static int find_render_node(const struct gpu *gpu)
+{
+	DIR *descriptors = opendir("/proc/self/fd");
+	if (!descriptors)
+		return -errno;
+	int found = -EBADF;
+	for (const struct dirent *entry; found < 0 && (entry = readdir(descriptors));) {
+		struct kfd_ioctl_acquire_vm_args request = { strtoul(entry->d_name, NULL, 10), gpu->id };
+		if (kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_ACQUIRE_VM, &request) == 0)
+			found = (int)request.drm_fd;
+	}
+	closedir(descriptors);
+	return found;
+}
+
+static int map_to_host(struct gpu *gpu, void *address, size_t bytes, uint64_t mmap_offset)
+{
+	int fd = gpu->thunk_render_fd;
+	if (fd < 0)
+		gpu->thunk_render_fd = fd = find_render_node(gpu);
+	if (fd < 0)
+		return fd;
+	if (mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, (off_t)mmap_offset) == MAP_FAILED)
+		return -errno;
+	return madvise(address, bytes, MADV_DONTFORK) == 0 ? 0 : -errno;
+}
+
+int placed_memory_allocate(struct gpu *gpu, size_t bytes, size_t bytes_behind, struct placed_memory *memory)
+{
+	size_t span = bytes + bytes_behind;
+	uint8_t *address = mmap(NULL, span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (address == MAP_FAILED)
+		return -errno;
+	*memory = (struct placed_memory){ .address = address, .span = span };
+	uint64_t mmap_offset;
+	int error = create(gpu, address, bytes, FINE_GRAINED_FLAGS, &memory->handles[0], &mmap_offset);
+	if (!error)
+		error = map_to_host(gpu, address, bytes, mmap_offset);
+	if (!error && bytes_behind)
+		error = placed_buffer_create(gpu, address + bytes, bytes_behind, FINE_GRAINED_FLAGS,
+		                             &memory->handles[1]);
+	if (error)
+		placed_memory_free(gpu, memory);
+	return error;
+}
+
+void placed_memory_free(const struct gpu *gpu, struct placed_memory *memory)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(memory->handles); i++)
+		if (memory->handles[i])
+			placed_buffer_destroy(gpu, memory->handles[i]);
+	munmap(memory->address, memory->span);
+	*memory = (struct placed_memory){ 0 };
+}
+
+/* KFD only counts such a buffer. It finds pages for it when it is first mapped. */
+bool placed_has_room_for(const struct gpu *gpu, size_t bytes)
+{
+	struct kfd_ioctl_alloc_memory_of_gpu_args buffer;
+	return allocate(gpu, NULL, bytes, KFD_IOC_ALLOC_MEM_FLAGS_GTT, &buffer) == 0 &&
+	       release(gpu, buffer.handle) == 0;
+}
