@@ -11,7 +11,10 @@ struct handover {
 	cl_context context;
 	enum gl_direction direction;
 	cl_uint count;
-	cl_mem objects[];
+	struct {
+		cl_mem mem;
+		uint64_t acquire; /* the number of this acquire, or of the one that this release ends */
+	} objects[];
 };
 
 static cl_int copy_object(const struct gl *gl, cl_mem mem, enum gl_direction direction)
@@ -24,12 +27,34 @@ static cl_int copy_object(const struct gl *gl, cl_mem mem, enum gl_direction dir
 	return CL_SUCCESS;
 }
 
+/* An acquire may have failed, or been cancelled by any failure before it. The memory then holds nothing of GL's. */
+static bool has_contents(const struct handover *handover, cl_uint i)
+{
+	return atomic_load(&handover->objects[i].mem->gl->finished_acquire) == handover->objects[i].acquire;
+}
+
+/* One object that fails does not cost the others their results. */
 static cl_int copy_objects(const struct gl *gl, void *argument)
 {
 	const struct handover *handover = argument;
+	cl_int first_error = CL_SUCCESS;
+	for (cl_uint i = 0; i < handover->count; i++) {
+		cl_int error =
+		        handover->direction == TO_GL && !has_contents(handover, i)
+		                ? refuse(CL_INVALID_GL_OBJECT, "the acquire of mem_objects[%u] has not succeeded", i)
+		                : copy_object(gl, handover->objects[i].mem, handover->direction);
+		first_error = first_error ? first_error : error;
+	}
+	return first_error;
+}
+
+static const char *failure_cause(const struct handover *handover)
+{
 	for (cl_uint i = 0; i < handover->count; i++)
-		TRY(copy_object(gl, handover->objects[i], handover->direction));
-	return CL_SUCCESS;
+		if (handover->direction == TO_GL && !has_contents(handover, i))
+			return "a shared GL object was released although its acquire had not succeeded; GL keeps what "
+			       "it had";
+	return "a shared GL object could not be copied: it was deleted, redefined or mapped, or its display is closed";
 }
 
 static cl_int run_handover(void *work)
@@ -38,8 +63,9 @@ static cl_int run_handover(void *work)
 	current_call = handover->direction == FROM_GL ? "clEnqueueAcquireGLObjects" : "clEnqueueReleaseGLObjects";
 	cl_int error = share_group_run(handover->context->share_group, copy_objects, handover);
 	if (error != CL_SUCCESS)
-		context_report_failure(handover->context, "a shared GL object could not be copied: it was deleted, "
-		                                          "redefined or mapped, or its display is closed");
+		context_report_failure(handover->context, failure_cause(handover));
+	for (cl_uint i = 0; error == CL_SUCCESS && handover->direction == FROM_GL && i < handover->count; i++)
+		atomic_store(&handover->objects[i].mem->gl->finished_acquire, handover->objects[i].acquire);
 	return error;
 }
 
@@ -73,14 +99,19 @@ static cl_int check_objects(const struct enqueue *enqueue, cl_uint count, const 
 static cl_int enqueue_handover(const struct enqueue *enqueue, enum gl_direction direction, cl_uint count,
                                const cl_mem *objects)
 {
-	cl_event command =
-	        command_create(enqueue, &handover_ops, sizeof(struct handover) + count * sizeof(cl_mem), count);
+	struct handover *handover;
+	cl_event command = command_create(enqueue, &handover_ops,
+	                                  sizeof(struct handover) + count * sizeof(handover->objects[0]), count);
 	if (!command)
 		return out_of_host_memory();
-	struct handover *handover = command->work;
+	handover = command->work;
 	*handover = (struct handover){ enqueue->queue->context, direction, count };
+	/* All are counted first, since the list may name an object twice. */
+	for (cl_uint i = 0; i < count && direction == FROM_GL; i++)
+		objects[i]->gl->acquire_count++;
 	for (cl_uint i = 0; i < count; i++) {
-		handover->objects[i] = objects[i];
+		handover->objects[i].mem = objects[i];
+		handover->objects[i].acquire = objects[i]->gl->acquire_count;
 		command_keep(command, object_hold(objects[i]));
 	}
 	TRY(command_enqueue(command, enqueue));

@@ -50,18 +50,25 @@ static cl_int find_format(GLint internal, struct gl_shape *shape)
 	return CL_SUCCESS;
 }
 
-static size_t buffer_bytes(const struct gl *gl, GLuint buffer)
+static GLint64 buffer_parameter(const struct gl *gl, GLuint buffer, GLenum parameter)
 {
-	GLint64 bytes = 0;
+	GLint64 value = 0;
 	gl->BindBuffer(GL_COPY_READ_BUFFER, buffer);
-	gl->GetBufferParameteri64v(GL_COPY_READ_BUFFER, GL_BUFFER_SIZE, &bytes);
+	gl->GetBufferParameteri64v(GL_COPY_READ_BUFFER, parameter, &value);
 	gl->BindBuffer(GL_COPY_READ_BUFFER, 0);
-	return (size_t)bytes;
+	return value;
+}
+
+/* A copy would fail, and in a no-error context it would not say so. */
+static bool is_mapped(const struct gl *gl, GLuint buffer)
+{
+	return buffer_parameter(gl, buffer, GL_BUFFER_MAPPED) &&
+	       !(buffer_parameter(gl, buffer, GL_BUFFER_ACCESS_FLAGS) & GL_MAP_PERSISTENT_BIT);
 }
 
 static cl_int measure_buffer(const struct gl *gl, GLuint name, struct gl_shape *shape)
 {
-	size_t bytes = gl->IsBuffer(name) ? buffer_bytes(gl, name) : 0;
+	size_t bytes = gl->IsBuffer(name) ? buffer_parameter(gl, name, GL_BUFFER_SIZE) : 0;
 	if (!bytes)
 		return refuse(CL_INVALID_GL_OBJECT, "%u is not a GL buffer with a data store", name);
 	*shape = (struct gl_shape){ .size = { bytes, 1, 1 }, .buffer = name, .buffer_bytes = bytes };
@@ -225,6 +232,8 @@ cl_int gl_object_copy(const struct gl *gl, const struct gl_object *object, enum 
 	if (!is_same_shape(&now, &object->shape))
 		return refuse(CL_INVALID_GL_OBJECT,
 		              "the GL object %u has got another size or format since it was shared", object->name);
+	if (now.buffer && is_mapped(gl, now.buffer))
+		return refuse(CL_INVALID_GL_OBJECT, "the GL buffer %u is mapped", now.buffer);
 	if (now.buffer && direction == FROM_GL)
 		read_buffer(gl, &now, memory);
 	else if (now.buffer)

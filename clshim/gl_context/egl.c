@@ -15,6 +15,9 @@
 	X(eglQueryContext)                                                                                             \
 	X(eglReleaseThread)
 
+#define LOSES_CONTEXT EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET
+#define HAS_NO_ERRORS EGL_CONTEXT_MAJOR_VERSION, 2, EGL_CONTEXT_OPENGL_NO_ERROR_KHR, EGL_TRUE /* which needs 2.0 */
+
 static struct {
 	EGL_FUNCTIONS(DECLARE_FUNCTION)
 } functions;
@@ -58,10 +61,12 @@ static void (*find_function(const char *name))(void)
 /* Desktop GL even beside an OpenGL ES context, since ES cannot read a texture back. */
 static bool create_ours(struct gl_contexts *contexts)
 {
-	/* Contexts that share must agree on how they learn of a reset, and EGL cannot be asked. */
-	static const EGLint attempts[][3] = {
+	/* Contexts that share must agree on how they learn of a reset and on having errors, and EGL cannot be asked. */
+	static const EGLint attempts[][7] = {
 		{ EGL_NONE },
-		{ EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY, EGL_LOSE_CONTEXT_ON_RESET, EGL_NONE },
+		{ LOSES_CONTEXT, EGL_NONE },
+		{ HAS_NO_ERRORS, EGL_NONE },
+		{ LOSES_CONTEXT, HAS_NO_ERRORS, EGL_NONE },
 	};
 	if (!functions.eglBindAPI(EGL_OPENGL_API))
 		return false;

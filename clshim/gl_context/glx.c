@@ -13,7 +13,12 @@
 	X(glXGetProcAddress)                                                                                           \
 	X(glXMakeContextCurrent)                                                                                       \
 	X(glXQueryContext)                                                                                             \
-	X(XFree)
+	X(XFree)                                                                                                       \
+	X(XSetErrorHandler)                                                                                            \
+	X(XSync)
+
+#define LOSES_CONTEXT GLX_CONTEXT_RESET_NOTIFICATION_STRATEGY_ARB, GLX_LOSE_CONTEXT_ON_RESET_ARB
+#define HAS_NO_ERRORS GLX_CONTEXT_MAJOR_VERSION_ARB, 2, GLX_CONTEXT_OPENGL_NO_ERROR_ARB, True /* which needs 2.0 */
 
 static struct {
 	GLX_FUNCTIONS(DECLARE_FUNCTION)
@@ -61,6 +66,46 @@ static void (*find_function(const char *name))(void)
 	return functions.glXGetProcAddress((const GLubyte *)name);
 }
 
+/* Xlib has one handler of errors for the whole process, and its default one exits. */
+static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic XErrorHandler their_handler;
+static _Thread_local bool is_trying, was_refused;
+
+static int note_error(Display *display, XErrorEvent *error)
+{
+	was_refused = true;
+	XErrorHandler theirs = their_handler;
+	return is_trying || !theirs ? 0 : theirs(display, error);
+}
+
+/* With no `attributes` it needs no extension. */
+static GLXContext try_to_create(const struct gl_contexts *contexts, GLXFBConfig config, const int *attributes)
+{
+	PFNGLXCREATECONTEXTATTRIBSARBPROC create =
+	        (PFNGLXCREATECONTEXTATTRIBSARBPROC)find_function("glXCreateContextAttribsARB");
+	Display *display = contexts->display;
+	functions.XSync(display, False); /* the application's own errors go to its handler */
+	pthread_mutex_lock(&handler_lock);
+	their_handler = functions.XSetErrorHandler(note_error);
+	is_trying = true;
+	was_refused = false;
+	GLXContext context = NULL;
+	if (*attributes == None)
+		context = functions.glXCreateNewContext(display, config, GLX_RGBA_TYPE, contexts->theirs, True);
+	else if (create)
+		context = create(display, config, contexts->theirs, True, attributes);
+	functions.XSync(display, False);
+	if (context && was_refused) {
+		functions.glXDestroyContext(display, context);
+		functions.XSync(display, False);
+		context = NULL;
+	}
+	is_trying = false;
+	functions.XSetErrorHandler(their_handler);
+	pthread_mutex_unlock(&handler_lock);
+	return context;
+}
+
 static bool create_ours(struct gl_contexts *contexts)
 {
 	static const int needs[] = { GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, GLX_RENDER_TYPE, GLX_RGBA_BIT, None };
@@ -70,9 +115,15 @@ static bool create_ours(struct gl_contexts *contexts)
 	GLXFBConfig *configs = functions.glXChooseFBConfig(contexts->display, screen, needs, &count);
 	if (!configs)
 		return false;
-	if (count)
-		contexts->ours = functions.glXCreateNewContext(contexts->display, configs[0], GLX_RGBA_TYPE,
-		                                               contexts->theirs, True);
+	/* Contexts that share must agree on how they learn of a reset and on having errors, and GLX cannot be asked. */
+	static const int attempts[][7] = {
+		{ None },
+		{ LOSES_CONTEXT, None },
+		{ HAS_NO_ERRORS, None },
+		{ LOSES_CONTEXT, HAS_NO_ERRORS, None },
+	};
+	for (size_t i = 0; count && i < ARRAY_SIZE(attempts) && !contexts->ours; i++)
+		contexts->ours = try_to_create(contexts, configs[0], attempts[i]);
 	if (contexts->ours)
 		contexts->drawable = functions.glXCreatePbuffer(contexts->display, configs[0], one_pixel);
 	functions.XFree(configs);

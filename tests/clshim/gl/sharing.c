@@ -1,4 +1,5 @@
-/* cl_khr_gl_sharing, with Mesa: through GLX if DISPLAY is set, else through EGL. */
+/* cl_khr_gl_sharing, with Mesa: through GLX if DISPLAY is set, else through EGL. With the argument "no-error" the
+ * context is one of KHR_no_error. */
 #define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,11 +11,17 @@
 #include "sharing.cl.h"
 #include "tests/support/opencl.h"
 
+/* After the choice of prototypes that gl_context.h makes. */
+#include <EGL/egl.h>
+#include <EGL/eglext.h>
+#include <GL/glx.h>
+
 #define SIDE 4
 #define MAX_BYTES (SIDE * SIDE * SIDE * 16)
 
 static const size_t no_offset[3];
 static cl_context_properties sharing[GL_SHARING_PROPERTY_COUNT];
+static bool has_no_errors;
 static cl_context context;
 static cl_command_queue queue;
 static cl_program program;
@@ -217,13 +224,14 @@ static void the_state_of_gl_neither_matters_nor_changes(void **state)
 	GLuint shared = gl_integer(GL_TEXTURE_BINDING_2D), other = new_texture(GL_TEXTURE_2D);
 	GLuint unpack = new_buffer(GL_PIXEL_UNPACK_BUFFER, sizeof(first), first);
 	glPixelStorei(GL_UNPACK_SKIP_PIXELS, 3);
-	glEnable(GL_NONE); /* leaves an error */
+	if (!has_no_errors)
+		glEnable(GL_NONE); /* leaves an error */
 
 	assert_cl(acquire(image));
 	assert_cl(launch("number_pixels", image, SIDE));
 	assert_cl(release(image));
 
-	assert_int_equal(glGetError(), GL_INVALID_ENUM);
+	assert_int_equal(glGetError(), has_no_errors ? GL_NO_ERROR : GL_INVALID_ENUM);
 	assert_int_equal(gl_integer(GL_TEXTURE_BINDING_2D), other);
 	assert_int_equal(gl_integer(GL_PIXEL_UNPACK_BUFFER_BINDING), unpack);
 	assert_int_equal(gl_integer(GL_UNPACK_SKIP_PIXELS), 3);
@@ -300,6 +308,56 @@ static void finish_reports_an_acquire_that_failed(void **state)
 	assert_cl(clReleaseMemObject(mem));
 }
 
+/* Behind a user event that fails. */
+static void cancel_handover(__typeof__(&clEnqueueAcquireGLObjects) enqueue, cl_mem mem)
+{
+	cl_event gate = clCreateUserEvent(context, NULL), event;
+	assert_cl(enqueue(queue, 1, &mem, 1, &gate, &event));
+	assert_cl(clSetUserEventStatus(gate, -1));
+	assert_cl_error(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+	clFinish(queue);
+	assert_cl(clReleaseEvent(event));
+	assert_cl(clReleaseEvent(gate));
+}
+
+static void a_release_after_a_cancelled_acquire_leaves_gl_alone(void **state)
+{
+	(void)state;
+	uint8_t seen[SIDE * SIDE * 4];
+	cl_mem image = share_new_square(GL_RGBA8);
+	glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, SIDE, SIDE, GL_RGBA, GL_UNSIGNED_BYTE, first);
+	cancel_handover(clEnqueueAcquireGLObjects, image);
+	assert_int_not_equal(release(image), CL_SUCCESS);
+	clFinish(queue);
+	glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, seen);
+	assert_memory_equal(seen, first, sizeof(seen));
+	exchange_pixels(image, SIDE, SIDE, 1, 4);
+
+	/* An earlier acquire that did succeed does not count. */
+	cl_mem buffer = share_buffer(new_buffer(GL_ARRAY_BUFFER, sizeof(seen), first));
+	assert_cl(acquire(buffer));
+	assert_cl(launch("add_one", buffer, 1));
+	cancel_handover(clEnqueueReleaseGLObjects, buffer);
+	glBufferSubData(GL_ARRAY_BUFFER, 0, sizeof(seen), second);
+	cancel_handover(clEnqueueAcquireGLObjects, buffer);
+	assert_int_not_equal(release(buffer), CL_SUCCESS);
+	clFinish(queue);
+	glGetBufferSubData(GL_ARRAY_BUFFER, 0, sizeof(seen), seen);
+	assert_memory_equal(seen, second, sizeof(seen));
+	assert_cl(clReleaseMemObject(buffer));
+}
+
+static void a_mapped_buffer_fails_its_acquire(void **state)
+{
+	(void)state;
+	cl_mem mem = share_buffer(new_buffer(GL_ARRAY_BUFFER, 16, first));
+	assert_non_null(glMapBuffer(GL_ARRAY_BUFFER, GL_READ_ONLY));
+	assert_cl(acquire(mem));
+	assert_int_not_equal(clFinish(queue), CL_SUCCESS);
+	glUnmapBuffer(GL_ARRAY_BUFFER);
+	assert_cl(clReleaseMemObject(mem));
+}
+
 static void the_old_calls_and_the_queries_work(void **state)
 {
 	(void)state;
@@ -370,12 +428,38 @@ static void what_cannot_be_shared_is_refused(void **state)
 	assert_cl_error(error, CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR);
 }
 
+/* In place of the current context. */
+static void open_no_error_context(bool with_glx)
+{
+	void *display = (void *)sharing[3], *made;
+	if (with_glx) {
+		int count;
+		GLXFBConfig *configs =
+		        glXChooseFBConfig(display, 0, (int[]){ GLX_DRAWABLE_TYPE, GLX_PBUFFER_BIT, None }, &count);
+		made = ((PFNGLXCREATECONTEXTATTRIBSARBPROC)glXGetProcAddress(
+		        (const GLubyte *)"glXCreateContextAttribsARB"))(
+		        display, configs[0], NULL, True,
+		        (int[]){ GLX_CONTEXT_MAJOR_VERSION_ARB, 3, GLX_CONTEXT_OPENGL_NO_ERROR_ARB, True, None });
+		XFree(configs);
+		assert_true(glXMakeContextCurrent(display, glXGetCurrentDrawable(), glXGetCurrentDrawable(), made));
+	} else {
+		made = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT,
+		                        (EGLint[]){ EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_OPENGL_NO_ERROR_KHR,
+		                                    EGL_TRUE, EGL_NONE });
+		assert_true(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, made));
+	}
+	assert_true(gl_integer(GL_CONTEXT_FLAGS) & GL_CONTEXT_FLAG_NO_ERROR_BIT);
+	sharing[1] = (cl_context_properties)made;
+}
+
 static int set_up(void **state)
 {
 	int status = cl_test_setup(state);
 	const char *x_display = getenv("DISPLAY"), *window_system = gl_context_open(sharing);
 	assert_non_null(window_system);
 	assert_string_equal(window_system, x_display && *x_display ? "GLX" : "EGL");
+	if (has_no_errors)
+		open_no_error_context(x_display && *x_display);
 	cl_int error;
 	context = clCreateContext(sharing, 1, &cl.device, NULL, NULL, &error);
 	assert_cl(error);
@@ -397,8 +481,9 @@ static int tear_down(void **state)
 	return cl_test_teardown(state);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	has_no_errors = argc > 1 && !strcmp(argv[1], "no-error");
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_kernel_and_gl_take_turns_on_a_buffer),
 		cmocka_unit_test(textures_of_every_target_go_both_ways),
@@ -410,6 +495,8 @@ int main(void)
 		cmocka_unit_test(a_release_behind_a_user_event_does_not_block),
 		cmocka_unit_test(an_object_that_gl_has_resized_fails_its_acquire),
 		cmocka_unit_test(finish_reports_an_acquire_that_failed),
+		cmocka_unit_test(a_release_after_a_cancelled_acquire_leaves_gl_alone),
+		cmocka_unit_test(a_mapped_buffer_fails_its_acquire),
 		cmocka_unit_test(the_old_calls_and_the_queries_work),
 		cmocka_unit_test(every_function_of_the_extension_has_an_address),
 		cmocka_unit_test(what_cannot_be_shared_is_refused),
