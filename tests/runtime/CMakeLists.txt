@@ -42,5 +42,6 @@ tandem_test(hsa_memory_with_xnack COMMAND $<TARGET_FILE:test_hsa_memory> DEVICES
 tandem_test(hsa_million_races COMMAND $<TARGET_FILE:test_hsa_races> 1000000 DEVICES cpu gfx90c LABELS long
 	TIMEOUT 1800)
 
+tandem_test(hsa_conformance_status COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/conformance_status.sh)
 tandem_test(hsa_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:tandem> $<TARGET_FILE:hsa_forward>
 	${DISTRIBUTION_ROCR})
