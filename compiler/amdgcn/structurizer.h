@@ -9,5 +9,5 @@
 #include <stdbool.h>
 
 /* Runs code generation up to that pass, and there leaves it nothing to hoist. The next emission of the module goes on
- * from that point, so this must be the last change to its functions. */
+ * from that point, so no pass may run after this, and its blocks and phis must stay as they are. */
 bool generate_up_to_structurizer(void);

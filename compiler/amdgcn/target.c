@@ -100,7 +100,10 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 	if (apu_by_name(options->target)->family == GFX8)
 		expand_unsigned_saturation(module);
 	keep_local_ids_divergent(module);
-	return generate_up_to_structurizer();
+	if (!generate_up_to_structurizer())
+		return false;
+	clear_register_arrays(module);
+	return true;
 }
 
 const struct target_ops amdgcn_target = {

@@ -132,3 +132,12 @@ void keep_local_ids_divergent(LLVMModuleRef module)
 				hide_origin(instruction);
 	}
 }
+
+void clear_register_arrays(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module)
+		for_each_in_function (instruction, function)
+			if (LLVMIsAFreezeInst(instruction) && is_vector(LLVMTypeOf(instruction)) &&
+			    LLVMIsUndef(LLVMGetOperand(instruction, 0)))
+				replace_instruction(instruction, LLVMConstNull(LLVMTypeOf(instruction)));
+}

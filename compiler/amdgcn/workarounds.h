@@ -16,3 +16,8 @@ void expand_unsigned_saturation(LLVMModuleRef module);
 /* If a kernel requires rows of whole waves, LLVM 22 takes a wave's lanes to share their row. They do not in a smaller
  * last group. To be called after the optimiser, which brings the ids into the kernel. */
 void keep_local_ids_divergent(LLVMModuleRef module);
+
+/* LLVM 22 turns small private arrays into vectors that start undefined. Its register coalescer crashes if one is
+ * indexed while an element still is, as the padding of a float3 stays. This starts them as zeros. To be called after
+ * generate_up_to_structurizer(), which makes them. */
+void clear_register_arrays(LLVMModuleRef module);

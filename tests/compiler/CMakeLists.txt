@@ -16,6 +16,7 @@ tandem_cmocka_test(compiler_c11_operators SOURCES test_c11_operators.c EMBED c11
 	DEVICES cpu gfx801 gfx90c gfx1151)
 
 add_subdirectory(builtins)
+add_subdirectory(generated)
 add_subdirectory(host)
 add_subdirectory(results)
 add_subdirectory(stored)

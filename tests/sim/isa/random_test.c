@@ -15,7 +15,7 @@ static bool seed_matches(struct machine *machine, uint64_t seed)
 {
 	/* Each group has a full wave and a partial one. */
 	struct random_options options = {
-		.kernels = 3, .statements = 50, .groups = 2, .group_size = 80, .halves = true, .barriers = true
+		.kernels = 5, .statements = 50, .groups = 2, .group_size = 80, .halves = true, .barriers = true
 	};
 	struct random_program *program = random_program_create(seed, options);
 	assert_non_null(program);

@@ -1,96 +1,144 @@
-/* The start of every random program, both as OpenCL C and, after reference.h, as C. */
+/* The start of every random program, both as OpenCL C and, after reference.h, as C. A program then names the vectors
+ * that it uses, as in FOR_INTEGER_VECTOR(char, 4, s0123). */
 #pragma OPENCL FP_CONTRACT OFF
 #define HELPER static __attribute__((overloadable))
 
-/* opaque() is a real call. */
+#ifdef __OPENCL_C_VERSION__
+#if HALVES
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+#define LOCAL local
+#define REQUIRED_SIZE(x, y, z) __attribute__((reqd_work_group_size(x, y, z)))
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define INTEGER_VECTOR_BUILTINS(E, N)
+#define REAL_VECTOR_BUILTINS(E, N)
+#endif
+
+/* The parts of the outputs, in words. */
+#define COUNTER(number) ((global uint *)(outputs + (number)))
+#define HASHES COUNTER_WORDS
+#define RECORDS (HASHES + ITEMS)
+#define CELLS(type) (RECORDS + 2 * ITEMS + (type) * 3 * 16 * ITEMS)
+
+/* Ways to give each work-item its own of 2 * ITEMS cells. */
+#define PLACE(way)                                                                                                     \
+	((way) % 6 < 3    ? item                                                                                       \
+	 : (way) % 6 == 3 ? ITEMS - 1 - item                                                                           \
+	 : (way) % 6 == 4 ? item * 2 + 1                                                                               \
+	                  : item * 37 % (2 * ITEMS))
+
+#define WORD(index) ((global const uint *)inputs)[index]
+#define LOAD(T, index, otherwise)                                                                                      \
+	((index) >= 0 && (index) < (int)(INPUT_BYTES / sizeof(T)) ? ((global const T *)inputs)[index] : (otherwise))
+#define AS(T, vector) __builtin_convertvector(vector, T)
+
+#define IN_GRID(dimension) (get_global_id(dimension) - get_global_offset(dimension))
+#define COLUMN_MAJOR_ID ((IN_GRID(2) * get_global_size(0) + IN_GRID(0)) * get_global_size(1) + IN_GRID(1))
+#define GROUP_NUMBER ((get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0))
+#define ENQUEUED_SIZE (get_enqueued_local_size(0) * get_enqueued_local_size(1) * get_enqueued_local_size(2))
+
+/* opaque() is a real call. A NaN's bits are not specified, so number() keeps them out of the results. */
 #define FOR_ANY(T)                                                                                                     \
 	HELPER __attribute__((noinline)) T opaque(T x)                                                                 \
 	{                                                                                                              \
 		volatile T kept = x;                                                                                   \
 		return kept;                                                                                           \
+	}                                                                                                              \
+	HELPER T number(T x)                                                                                           \
+	{                                                                                                              \
+		return x != x ? (T)3 : x;                                                                              \
+	}
+
+#define DIVISIONS(T)                                                                                                   \
+	HELPER T quotient(T a, T b)                                                                                    \
+	{                                                                                                              \
+		return a / ((b == (T)0) | (b == ~(T)0) ? (T)1 : b);                                                    \
+	}                                                                                                              \
+	HELPER T modulo(T a, T b)                                                                                      \
+	{                                                                                                              \
+		return a % ((b == (T)0) | (b == ~(T)0) ? (T)1 : b);                                                    \
 	}
 
 #define FOR_INTEGER(T)                                                                                                 \
 	FOR_ANY(T)                                                                                                     \
+	DIVISIONS(T)                                                                                                   \
 	HELPER T to_##T(ulong bits)                                                                                    \
 	{                                                                                                              \
 		return (T)bits;                                                                                        \
 	}                                                                                                              \
-	HELPER ulong hash_of(T x)                                                                                      \
+	HELPER uint hash_of(T x)                                                                                       \
 	{                                                                                                              \
-		return (ulong)x;                                                                                       \
-	}                                                                                                              \
-	HELPER T quotient(T a, T b)                                                                                    \
-	{                                                                                                              \
-		return a / (b == 0 || b == (T) - 1 ? (T)1 : b);                                                        \
-	}                                                                                                              \
-	HELPER T modulo(T a, T b)                                                                                      \
-	{                                                                                                              \
-		return a % (b == 0 || b == (T) - 1 ? (T)1 : b);                                                        \
+		return sizeof(T) == 8 ? (uint)x + (uint)((ulong)x >> 32) * 3 : (uint)x;                                \
 	}
 
-/* A NaN's bits are not specified, so number() keeps them out of the results. */
 #define FOR_REAL(T, Bits)                                                                                              \
 	FOR_ANY(T)                                                                                                     \
-	HELPER T number(T x)                                                                                           \
-	{                                                                                                              \
-		return x != x ? (T)1.5f : x;                                                                           \
-	}                                                                                                              \
 	HELPER T to_##T(ulong bits)                                                                                    \
 	{                                                                                                              \
 		return bits & 6 ? (T)((char)(bits >> 3)) * (T)0.3f : number(__builtin_bit_cast(T, (Bits)(bits >> 3))); \
 	}                                                                                                              \
-	HELPER ulong hash_of(T x)                                                                                      \
+	HELPER uint hash_of(T x)                                                                                       \
 	{                                                                                                              \
-		return __builtin_bit_cast(Bits, number(x));                                                            \
+		return hash_of(__builtin_bit_cast(Bits, number(x)));                                                   \
 	}
 
-#define FOR_PACKED_INTEGER(T)                                                                                          \
-	FOR_ANY(T)                                                                                                     \
-	HELPER T to_##T(ulong bits)                                                                                    \
+#define STEPS                                                                                                          \
+	((uint16){ 1, 0x9e3779b1, 0x85ebca6b, 3, 0xc2b2ae35, 0x27d4eb2f, 0x10001, 7, 0x165667b1, 0xd3a2646d,           \
+	           0xfd7046c5, 0x101, 0xb55a4f09, 0x7feb352d, 0x846ca68b, 0xffffffff })
+
+#define FOR_VECTOR(E, N, first_elements, scale)                                                                        \
+	FOR_ANY(E##N)                                                                                                  \
+	HELPER E##N to_##E##N(ulong bits)                                                                              \
 	{                                                                                                              \
-		return __builtin_bit_cast(T, (uint)bits);                                                              \
+		return AS(E##N, AS(int##N, STEPS.first_elements *(uint)bits) >> 7) * (E)(scale);                       \
 	}                                                                                                              \
-	HELPER ulong hash_of(T x)                                                                                      \
+	HELPER uint hash_of(E##N x)                                                                                    \
 	{                                                                                                              \
-		return __builtin_bit_cast(uint, x);                                                                    \
+		uint hash = 0;                                                                                         \
+		for (int i = 0; i < N; i++)                                                                            \
+			hash = hash * 5 + hash_of(x[i]);                                                               \
+		return hash;                                                                                           \
 	}
+
+#define FOR_INTEGER_VECTOR(E, N, first_elements)                                                                       \
+	INTEGER_VECTOR_BUILTINS(E, N)                                                                                  \
+	FOR_VECTOR(E, N, first_elements, sizeof(E) == 8 ? 0x123456789 : 1)                                             \
+	DIVISIONS(E##N)
+
+#define FOR_REAL_VECTOR(E, N, first_elements)                                                                          \
+	REAL_VECTOR_BUILTINS(E, N)                                                                                     \
+	FOR_VECTOR(E, N, first_elements, 0.001f)
 
 /* clang-format off */
 FOR_INTEGER(uchar) FOR_INTEGER(ushort) FOR_INTEGER(uint) FOR_INTEGER(ulong)
 FOR_INTEGER(char) FOR_INTEGER(short) FOR_INTEGER(int) FOR_INTEGER(long)
 FOR_REAL(float, uint) FOR_REAL(double, ulong)
-FOR_PACKED_INTEGER(ushort2) FOR_PACKED_INTEGER(uchar4)
-
 #if HALVES
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-FOR_REAL(half, ushort) FOR_ANY(half2)
+FOR_REAL(half, ushort)
+#endif
 
-HELPER half2 to_half2(ulong bits)
-{
-	return (half2){ to_half(bits), to_half(bits >> 20) };
-}
+struct record { ulong wide; uint word; ushort narrow; uchar bytes[2]; };
 /* clang-format on */
 
-HELPER ulong hash_of(half2 x)
+HELPER uint hash_of(struct record record)
 {
-	return hash_of(x.x) | hash_of(x.y) << 16;
+	return hash_of(record.wide) + record.word * 5 + record.narrow * 7u + record.bytes[0] * 11u + record.bytes[1];
 }
-#endif
 
-HELPER uint dot_bytes(uchar4 a, uchar4 b)
+HELPER void stir(struct record *record, uint value)
 {
+	record->word += value;
+	record->bytes[value & 1] ^= record->narrow++;
+}
+
+HELPER __attribute__((noinline)) struct record stirred(struct record record, uint value)
+{
+	stir(&record, value);
+	return record;
+}
+
+HELPER uint dot_bytes(uint left, uint right)
+{
+	uchar4 a = __builtin_bit_cast(uchar4, left), b = __builtin_bit_cast(uchar4, right);
 	return (uint)a.x * b.x + (uint)a.y * b.y + (uint)a.z * b.z + (uint)a.w * b.w;
 }
-
-#ifdef __OPENCL_C_VERSION__
-/* Gives each work-item the value of another. */
-HELPER ulong exchange(local ulong *shared, ulong value, uint from)
-{
-	shared[get_local_id(0)] = value;
-	barrier(CLK_LOCAL_MEM_FENCE);
-	ulong taken = shared[from % GROUP_SIZE];
-	barrier(CLK_LOCAL_MEM_FENCE);
-	return taken;
-}
-#endif
