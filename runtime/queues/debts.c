@@ -148,6 +148,16 @@ struct debt debts_find(struct debts *debts, uint64_t index)
 	return debt.index == index ? debt : (struct debt){ 0 };
 }
 
+void debts_visit(struct debts *debts, void (*visit)(const struct debt *debt, void *argument), void *argument)
+{
+	pthread_mutex_lock(&debts->lock);
+	for (size_t i = 0; i < debts->overdue_count; i++)
+		visit(&debts->overdue[i], argument);
+	for (uint32_t i = 0; i < debts->slot_count; i++)
+		visit(&debts->slots[i].debt, argument);
+	pthread_mutex_unlock(&debts->lock);
+}
+
 void debts_settle(struct debts *debts, void (*settle)(const struct debt *debt, void *argument), void *argument)
 {
 	pthread_mutex_lock(&debts->lock);

@@ -31,6 +31,8 @@ uint64_t debts_ring(struct debts *debts, uint64_t index);
 /* Has no signal if the packet is not noted, or no longer. */
 struct debt debts_find(struct debts *debts, uint64_t index);
 
+void debts_visit(struct debts *debts, void (*visit)(const struct debt *debt, void *argument), void *argument);
+
 /* Hands each debt to `settle`, and forgets it. */
 void debts_settle(struct debts *debts, void (*settle)(const struct debt *debt, void *argument), void *argument);
 

@@ -25,6 +25,8 @@ static void set_cause(struct queue *queue, hsa_status_t status, const char *sent
 			log_error("a queue failed: %s", sentence);
 			if (tracing && queue->shared)
 				trace_queue_failed(queue->agent, queue->shared, sentence);
+			if (!queue->agent->properties.can_stop_kernels)
+				pending_hold(queue);
 			crew_post(&error_worker, &queue->report);
 		}
 	}

@@ -98,14 +98,38 @@ static uint64_t first_gap(const struct queue *queue, uint64_t index, uint64_t en
 	return index;
 }
 
+/* Returns the end of the packets from `first` on, having noted those that were not rung. */
+static uint64_t mark_the_rest(struct queue *queue, uint64_t first)
+{
+	uint64_t size = queue->shared->hsa_queue.size;
+	uint64_t end = MIN(atomic_load(write_index_of(queue->shared)), first + size);
+	if (queue->debts)
+		mark_those_written(queue, MAX(MIN(first, debts_rung(queue->debts)), end - MIN(end, size)), end);
+	return end;
+}
+
+static void hold_if_open(const struct debt *debt, void *argument)
+{
+	(void)argument;
+	if (debt_is_open(debt))
+		signal_hold(debt->signal);
+}
+
+void pending_hold(struct queue *queue)
+{
+	if (!queue->debts)
+		return;
+	uint64_t first = atomic_load(read_index_of(queue->shared));
+	uint64_t gap = first_gap(queue, first, mark_the_rest(queue, first));
+	debts_visit(queue->debts, hold_if_open, NULL);
+	for (uint64_t i = first; i < gap; i++)
+		packet_invalidate(slot(queue, i));
+}
+
 void pending_fail(struct queue *queue)
 {
 	uint64_t first = atomic_load(read_index_of(queue->shared));
-	uint64_t end = MIN(atomic_load(write_index_of(queue->shared)), first + queue->shared->hsa_queue.size);
-	if (queue->debts)
-		mark_those_written(
-		        queue, MAX(MIN(first, debts_rung(queue->debts)), end - MIN(end, queue->shared->hsa_queue.size)),
-		        end);
+	uint64_t end = mark_the_rest(queue, first);
 	uint64_t gap = first_gap(queue, first, end); /* before failing, so that no packet goes that was not failed */
 	if (queue->debts)
 		debts_settle(queue->debts, fail_if_unfinished, queue);

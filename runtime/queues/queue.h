@@ -18,7 +18,7 @@ struct queue {
 	struct agent_queue *backend;
 	struct signal *doorbell;
 
-	struct debts *debts; /* NULL if the read index is exact */
+	struct debts *_Atomic debts; /* NULL if the read index is exact, and until the queue is whole */
 
 	struct table_link handle_link;
 	struct list link;
@@ -77,6 +77,10 @@ void pending_close(struct queue *queue);
 
 /* Notes the packets up to `index` as submitted, on a queue without an exact read index. */
 void pending_mark(struct queue *queue, uint64_t index);
+
+/* For a failed queue whose kernels can only run to their end: none of its unfinished packets will then seem complete,
+ * and those that the agent has not yet read never run. */
+void pending_hold(struct queue *queue);
 
 /* Fails the completion signals of a halted queue's unfinished packets. A failed queue also gives up their slots. */
 void pending_fail(struct queue *queue);

@@ -154,6 +154,10 @@ static inline void signal_complete(struct signal *signal)
 /* Reports that its packet will never finish: the value becomes -`cause`, and every wait returns. */
 void signal_fail(struct signal *signal, hsa_status_t cause);
 
+/* Raises a positive value by this much, so that no queue can count it down to 0 before it is failed. */
+#define SIGNAL_HELD (INT64_C(1) << 32)
+void signal_hold(struct signal *signal);
+
 /* The interrupt line that the signal shares with others, if the driver has any. */
 uint32_t signal_line(const struct signal *signal);
 

@@ -212,6 +212,14 @@ static void arm_or_notify(struct watch *watch)
 		arm(watch);
 }
 
+void signal_hold(struct signal *signal)
+{
+	int64_t value = atomic_load(&signal->value);
+	while (value > 0 && value < SIGNAL_HELD / 2 &&
+	       !atomic_compare_exchange_weak(&signal->value, &value, value + SIGNAL_HELD))
+		;
+}
+
 void watch_add(struct watch *watch)
 {
 	struct signal *signal = watch->test.signal;

@@ -345,10 +345,11 @@ static const struct control_op {
 
 /* Waits and hints, by prefix. Here every instruction is complete before the next begins. */
 static const char *const timing_ops[] = {
-	"s_waitcnt",   "s_nop",          "v_nop",           "s_delay_alu",
-	"s_clause",    "s_setprio",      "s_inst_prefetch", "s_set_inst_prefetch_distance",
-	"s_dcache_wb", "s_wakeup",       "s_wait_idle",     "s_version",
-	"v_pipeflush", "s_incperflevel", "s_decperflevel",  "ds_nop",
+	"s_waitcnt",        "s_nop",          "v_nop",           "s_delay_alu",
+	"s_clause",         "s_setprio",      "s_inst_prefetch", "s_set_inst_prefetch_distance",
+	"s_dcache_wb",      "s_wakeup",       "s_wait_idle",     "s_version",
+	"v_pipeflush",      "s_incperflevel", "s_decperflevel",  "ds_nop",
+	"s_singleuse_vdst",
 };
 
 static void decode_control_op(struct decoder *decoder, const struct control_op *op)

@@ -26,7 +26,9 @@ tandem_embed(test_cl_both_devices commands.cl)
 opencl_test(whole_process DEVICES ${both})
 opencl_test(footprint DEVICES cpu)
 opencl_test(plain_spin DEVICES ${both})
-opencl_test(traps DEVICES gfx801 gfx90c gfx1013 gfx1103 gfx1151)
+opencl_test(traps DEVICES gfx700 gfx801 gfx90c gfx1013 gfx1103 gfx1151)
+tandem_test(cl_traps_without_wave_saving COMMAND $<TARGET_FILE:test_cl_traps> DEVICES gfx801 gfx90c gfx1103 gfx1151
+	SIM_OPTIONS --without cwsr)
 tandem_test(cl_traps_on_linux-6.1 COMMAND $<TARGET_FILE:test_cl_traps> DEVICES gfx1103 SIM_OPTIONS --driver linux-6.1)
 tandem_test(cl_traps_unoptimised COMMAND $<TARGET_FILE:test_cl_traps> DEVICES gfx90c
 	ENVIRONMENT "TEST_OPTIONS=-cl-opt-disable -g")

@@ -75,8 +75,8 @@ static void a_trap_never_passes_for_success(void **state)
 		cl_event trapping = launch(queue, "all_trap", shared, groups * ITEMS);
 		cl_event next = launch(queue, "leave_a_mark", shared, ITEMS);
 		assert_true(outcome(trapping) < 0);
-		/* It may have been enqueued after the failure, and then runs. */
-		assert_int_equal(outcome(next) == CL_COMPLETE, shared->last_words);
+		/* If it was enqueued after the failure, it runs. */
+		assert_true(outcome(next) < 0 || shared->last_words);
 		shared->last_words = 0;
 	}
 	assert_int_equal(outcome(launch(cl_test_queue(0), "leave_a_mark", shared, ITEMS)), CL_COMPLETE);
@@ -85,7 +85,7 @@ static void a_trap_never_passes_for_success(void **state)
 static void a_wave_without_vector_registers_still_reports(void **state)
 {
 	(void)state;
-	if (strncmp(getenv("TEST_TARGET"), "gfx115", strlen("gfx115")) != 0)
+	if (strncmp(getenv("TEST_TARGET"), "gfx11", strlen("gfx11")) != 0)
 		skip();
 	unsigned failures = cl_test_failure_count();
 	cl_event event = launch(cl_test_queue(0), "store_astray_and_release_registers", cl_test_svm(1), ITEMS);

@@ -5,7 +5,7 @@ add_subdirectory(loader)
 function(runtime_test name)
 	tandem_cmocka_test(hsa_${name} SOURCES ${name}.c LIBRARIES test_hsa EMBED kernels.cl
 		DEVICES cpu gfx90c LABELS sanitize ${ARGN})
-	tandem_test(hsa_${name} COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx801 gfx902 gfx1035 gfx1103 gfx1151
+	tandem_test(hsa_${name} COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx700 gfx801 gfx902 gfx1013 gfx1035 gfx1103 gfx1151
 		LABELS long ${ARGN})
 endfunction()
 

@@ -183,8 +183,6 @@ static void cpu_refuses_a_kernel_that_was_unloaded(void **state)
 static void trap_fails_its_queue(void **state)
 {
 	(void)state;
-	if (!can_stop_kernels())
-		skip(); /* there the dispatch may complete first: see kfd/kernels.c */
 	assert_kernel_fails((struct test_launch){ .kernel = "trap" }, HSA_STATUS_ERROR_EXCEPTION, "trap");
 	assert_new_queue_works(fixture.agent);
 }

@@ -104,21 +104,36 @@ static bool is_trap_site(const struct trap_site *site, const char *code)
 	return matches;
 }
 
-hsa_status_t trap_link(struct agent *agent, void *code, size_t bytes)
+static void add_jumps(const struct gpu *gpu, char *code, size_t bytes)
 {
-	struct gpu *gpu = gpu_of(agent);
-	if (!gpu->apu->skips_traps)
-		return HSA_STATUS_SUCCESS;
-	hsa_status_t status = kfd_start(gpu->kfd);
-	if (status != HSA_STATUS_SUCCESS)
-		return status;
-
 	const struct trap_site *site = &trap_sites[gpu->apu->family];
 	uint64_t target = (uintptr_t)gpu->trap_memory + TRAP_JUMP_TARGET_OFFSET;
 	const uint32_t jump[JUMP_DWORDS] = { site->wait,   site->set_s4, (uint32_t)target,
 		                             site->set_s5, target >> 32, site->jump };
 	for (size_t at = 0; at + sizeof(site->trap) + sizeof(jump) <= bytes; at += sizeof(site->trap))
-		if (is_trap_site(site, (char *)code + at))
-			memcpy((char *)code + at + sizeof(site->trap), jump, sizeof(jump));
+		if (is_trap_site(site, code + at))
+			memcpy(code + at + sizeof(site->trap), jump, sizeof(jump));
+}
+
+/* A wave without vector registers can report only through KFD. So where that passes nothing on, it keeps them. */
+static void keep_registers(char *code, size_t bytes)
+{
+	/* s_sendmsg of MSG_DEALLOC_VGPRS, then s_endpgm */
+	static const uint32_t release_and_end[] = { 0xbfb60003, 0xbfb00000 };
+	for (size_t at = 0; at + sizeof(release_and_end) <= bytes; at += sizeof(uint32_t))
+		if (!memcmp(code + at, release_and_end, sizeof(release_and_end)))
+			memcpy(code + at, &release_and_end[1], sizeof(uint32_t));
+}
+
+hsa_status_t trap_link(struct agent *agent, void *code, size_t bytes)
+{
+	struct gpu *gpu = gpu_of(agent);
+	hsa_status_t status = kfd_start(gpu->kfd);
+	if (status != HSA_STATUS_SUCCESS)
+		return status;
+	if (gpu->apu->skips_traps)
+		add_jumps(gpu, code, bytes);
+	if (gpu->apu->family >= GFX11 && !gpu->kfd->passes_exceptions)
+		keep_registers(code, bytes);
 	return HSA_STATUS_SUCCESS;
 }

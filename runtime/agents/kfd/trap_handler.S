@@ -26,9 +26,15 @@
 #define DOORBELL_PENDING_BIT 31
 #define INSTRUCTION_BYTES 4
 
-/* A few seconds in all, and so less than KFD waits for a queue. gfx7 sleeps for at most 7. */
-#define PAUSE 7
-#define MOST_PAUSES (1 << 22)
+/* The longest sleep: a few microseconds, and on gfx7 less than one. */
+.if GENERATION == 7
+	PAUSE = 7
+.else
+	PAUSE = 127
+.endif
+#define MOST_PAUSES (1 << 20) /* less than KFD waits for a queue */
+/* Time for the host to destroy the queue, before the packet processor starts a packet that it has already read. */
+#define PAUSES_AFTER_DISMISSAL (1 << 8)
 
 /* While the wave may yet go on. */
 #define scratch ttmp2
@@ -46,6 +52,7 @@
 #define address_high s5
 #define value s6
 #define in_handler s7
+#define pauses_left s7 /* later */
 
 /* Loads what the host last stored, and waits for it. */
 .macro load_from_host opcode, result, base, offset
@@ -241,14 +248,19 @@
 
 .Lawait_dismissal:
 	find_word TRAP_DISMISSALS_OFFSET
-	s_mov_b32 s0, MOST_PAUSES
+	load_from_host s_load_dword, value, address, 0
+	s_cmp_eq_u32 value, 0
+	s_cbranch_scc0 .Lend
+	s_mov_b32 pauses_left, MOST_PAUSES
 .Lpause:
 	s_sleep PAUSE
 	load_from_host s_load_dword, value, address, 0
-	s_sub_u32 s0, s0, 1
-	s_cselect_b32 value, 1, value
 	s_cmp_eq_u32 value, 0
-	s_cbranch_scc1 .Lpause
+	s_cselect_b32 value, pauses_left, PAUSES_AFTER_DISMISSAL
+	s_min_u32 pauses_left, pauses_left, value
+	s_sub_u32 pauses_left, pauses_left, 1
+	s_cbranch_scc0 .Lpause
+.Lend:
 	s_endpgm
 
 	/* Fails to assemble if the code runs into the data. */

@@ -1,7 +1,7 @@
-set(kernel_chips gfx801 gfx902 gfx90c gfx1035 gfx1103 gfx1151)
+set(kernel_chips gfx700 gfx801 gfx902 gfx90c gfx1035 gfx1103 gfx1151)
 set(old_chips gfx700 gfx801 gfx902)
 
-tandem_cmocka_test(kfd_queues SOURCES queues.c LIBRARIES test_hsa DEVICES gfx700 ${kernel_chips})
+tandem_cmocka_test(kfd_queues SOURCES queues.c LIBRARIES test_hsa DEVICES ${kernel_chips})
 tandem_cmocka_test(kfd_kernels SOURCES kernels.c LIBRARIES test_hsa EMBED kernels.cl DEVICES ${kernel_chips})
 
 # Runs the two again with other options of the virtual APU.
@@ -9,7 +9,6 @@ function(kfd_variant name)
 	cmake_parse_arguments(PARSE_ARGV 1 variant "" "" "DEVICES;SIM_OPTIONS;LABELS")
 	tandem_test(kfd_queues_${name} COMMAND $<TARGET_FILE:test_kfd_queues> DEVICES ${variant_DEVICES}
 		SIM_OPTIONS ${variant_SIM_OPTIONS} LABELS ${variant_LABELS})
-	list(REMOVE_ITEM variant_DEVICES gfx700)
 	tandem_test(kfd_kernels_${name} COMMAND $<TARGET_FILE:test_kfd_kernels> DEVICES ${variant_DEVICES}
 		SIM_OPTIONS ${variant_SIM_OPTIONS} LABELS ${variant_LABELS})
 endfunction()

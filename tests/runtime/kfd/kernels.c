@@ -114,7 +114,7 @@ static void expect_exception(const char *kernel, int status, const char *cause)
 	struct test_queue queue, next;
 	queue_open(&queue, fixture.agent);
 	struct test_launch launch = { .kernel = kernel, .grid = { ITEMS }, .group = { GROUP_ITEMS } };
-	assert_true(fixture_wait(queue_launch(&queue, launch)) < 0 || !can_stop_kernels());
+	assert_true(fixture_wait(queue_launch(&queue, launch)) < 0);
 	assert_eventually(queue.callback_count == 1);
 	assert_int_equal(queue.status, status);
 	assert_non_null(strstr(tandem_queue_error(queue.handle), cause));
@@ -137,15 +137,23 @@ static void a_trap_fails_only_its_own_queue(void **state)
 	assert_int_equal(bystander.callback_count, 0);
 }
 
+static void skip_without_a_handler(void)
+{
+	if (!strcmp(getenv("TEST_TARGET"), "gfx700"))
+		skip();
+}
+
 static void an_illegal_instruction_is_named(void **state)
 {
 	(void)state;
+	skip_without_a_handler();
 	expect_exception("run_illegal_instruction", HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, "illegal instruction");
 }
 
 static void an_address_outside_every_segment_is_named(void **state)
 {
 	(void)state;
+	skip_without_a_handler();
 	expect_exception("store_nowhere", HSA_STATUS_ERROR_MEMORY_APERTURE_VIOLATION, "outside every segment");
 }
 

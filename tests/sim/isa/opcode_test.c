@@ -20,7 +20,7 @@ static const char *const left_out[] = {
 	"*buffer_*_format_*", "s_buffer_*", "v_???_legacy_f32_e*",
 	/* GDS, and forms of memory access that only assembly or an AMD built-in asks for */
 	"* gds*", "ds_gws_*", "ds_ordered_*", "ds_append*", "ds_consume*", "ds_wrap_*", "ds_condxchg32_*", "ds_*_src2_*",
-	"ds_wrxchg2*", "ds_storexchg_2addr_*", "*_addtid*", "* lds*", "* tfe*", "buffer_store_lds_*", "s_scratch_*",
+	"ds_wrxchg2*", "ds_storexchg_2addr_*", "*_addtid*", "* lds*", "* tfe*", "buffer_*_lds_*", "s_scratch_*",
 	"s_atc_*", "s_dcache_discard*",
 	/* Matrices, bfloat16 and motion search */
 	"v_wmma_*", "*_bf16*", "v_*qsad_*",
