@@ -1,4 +1,6 @@
 /* The attributes of agents and of their caches. */
+#include "runtime/agent_info.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <tandem/hsa_ext.h>
@@ -86,6 +88,8 @@ static hsa_status_t get_vendor_info(const struct agent *agent, uint32_t attribut
 		ANSWER(TANDEM_AGENT_INFO_HARDWARE_QUEUES, uint32_t, is->hardware_queues),
 		ANSWER(TANDEM_AGENT_INFO_SHARING_ON_REQUEST, bool, is->sharing_on_request),
 		ANSWER(TANDEM_AGENT_INFO_SAVE_AREA, tandem_save_area_t, agent->save_area),
+		ANSWER(TANDEM_AGENT_INFO_GROUP_SEGMENT_BYTES, uint32_t, is->group_segment_bytes),
+		ANSWER(TANDEM_AGENT_INFO_MEMORY_BYTES, uint64_t, is->memory_bytes),
 	};
 	return answer_query(answers, ARRAY_SIZE(answers), attribute, value);
 }
@@ -103,12 +107,10 @@ static hsa_status_t get_image_info(uint32_t attribute, void *value)
 	return answer_query(&(struct answer){ attribute, zeros, count * sizeof(*zeros) }, 1, attribute, value);
 }
 
-hsa_status_t hsa_agent_get_info(hsa_agent_t handle, hsa_agent_info_t standard_attribute, void *value)
+hsa_status_t agent_get_info(hsa_agent_t handle, hsa_agent_info_t standard_attribute, void *value)
 {
 	uint32_t attribute = standard_attribute;
-	const struct agent *agent = agent_from_handle(handle);
-	if (!agent)
-		return fail_agent(handle);
+	const struct agent *agent = (const struct agent *)handle.handle;
 	if (attribute == HSA_AGENT_INFO_EXTENSIONS)
 		return extensions_write_mask(value);
 	if (attribute >= HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS &&
@@ -117,6 +119,11 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t handle, hsa_agent_info_t standard_at
 	if (attribute < TANDEM_AGENT_INFO_COMPILER_TARGET)
 		return get_standard_info(agent, attribute, value);
 	return get_vendor_info(agent, attribute, value);
+}
+
+hsa_status_t hsa_agent_get_info(hsa_agent_t handle, hsa_agent_info_t attribute, void *value)
+{
+	return agent_from_handle(handle) ? agent_get_info(handle, attribute, value) : fail_agent(handle);
 }
 
 hsa_status_t hsa_agent_get_exception_policies(hsa_agent_t handle, hsa_profile_t profile, uint16_t *mask)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <tandem/hsa_ext.h>
 
+#include "runtime/agent_info.h"
 #include "runtime/agents/cpu/cpu.h"
 #include "runtime/agents/host_driver.h"
 #include "runtime/core/runtime.h"
@@ -30,11 +31,22 @@ static void watch_for_forks(void)
 	pthread_atfork(NULL, NULL, after_fork_in_child);
 }
 
-static struct driver *open_driver(void)
+/* False in a forked child, which must not take the lock. */
+static bool lock_for_opening(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	if (runtime_is_forked())
+		return false;
+	pthread_once(&once, watch_for_forks);
+	pthread_mutex_lock(&open_lock);
+	return true;
+}
+
+static struct driver *find_driver(hsa_status_t (*find_kfd)(struct driver **out))
 {
 	struct driver *kfd;
 	runtime.no_gpu_reason[0] = '\0';
-	if (kfd_driver_open(&kfd) == HSA_STATUS_SUCCESS)
+	if (find_kfd(&kfd) == HSA_STATUS_SUCCESS)
 		return kfd;
 	snprintf(runtime.no_gpu_reason, sizeof(runtime.no_gpu_reason), "%s", tandem_last_error());
 	return host_driver_open();
@@ -49,13 +61,14 @@ static void list_agents(void)
 	runtime.cpu = cpu_agent_open();
 	runtime.agents[runtime.agent_count++] = runtime.cpu;
 	for (uint32_t i = 0; i < runtime.agent_count; i++)
-		log_info("agent %u is %s", i, runtime.agents[i]->properties.name);
+		runtime.agents[i]->properties.memory_bytes =
+		        runtime.driver->system_memory_bytes + runtime.driver->carve_out_bytes;
 }
 
 static hsa_status_t open_runtime(void)
 {
 	runtime.state = RUNTIME_OPENING;
-	runtime.driver = open_driver();
+	runtime.driver = find_driver(kfd_driver_open);
 	hsa_status_t status = watches_open();
 	if (status) {
 		runtime.driver->ops->close(runtime.driver);
@@ -63,6 +76,8 @@ static hsa_status_t open_runtime(void)
 		return status;
 	}
 	list_agents();
+	for (uint32_t i = 0; i < runtime.agent_count; i++)
+		log_info("agent %u is %s", i, runtime.agents[i]->properties.name);
 	pools_open();
 	trace_open();
 	runtime.state = RUNTIME_OPEN;
@@ -91,15 +106,31 @@ static void close_runtime(void)
 	runtime.state = RUNTIME_CLOSED;
 }
 
+hsa_status_t tandem_preview_agents(hsa_status_t (*callback)(hsa_agent_t agent, tandem_agent_query_t query, void *data),
+                                   void *data)
+{
+	if (!callback)
+		return fail_null("callback");
+	if (!lock_for_opening())
+		return fail_closed();
+	if (open_count == 0) {
+		runtime.driver = find_driver(kfd_driver_preview);
+		list_agents();
+	}
+	hsa_status_t status = HSA_STATUS_SUCCESS;
+	for (uint32_t i = 0; !status && i < runtime.agent_count; i++)
+		status = callback(agent_handle(runtime.agents[i]), agent_get_info, data);
+	if (!status && !runtime.driver->gpu_count)
+		keep_sentence(runtime.no_gpu_reason);
+	pthread_mutex_unlock(&open_lock);
+	return status;
+}
+
 hsa_status_t hsa_init(void)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	if (runtime_is_forked())
+	if (!lock_for_opening())
 		return fail_closed();
-	pthread_once(&once, watch_for_forks);
-
 	hsa_status_t status = HSA_STATUS_SUCCESS;
-	pthread_mutex_lock(&open_lock);
 	if (open_count == INT32_MAX)
 		status = fail(HSA_STATUS_ERROR_REFCOUNT_OVERFLOW, "hsa_init() was called %d times", open_count);
 	else if (open_count == 0)

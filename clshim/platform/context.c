@@ -74,6 +74,11 @@ static cl_int add_devices(cl_context context, cl_uint count, const cl_device_id 
 		return refuse(CL_INVALID_VALUE, "devices is empty");
 	for (cl_uint i = 0; i < count; i++) {
 		TRY(check_device(devices[i]));
+		const char *obstacle = device_take(devices[i]);
+		if (obstacle) {
+			context_report_failure(context, obstacle);
+			return CL_DEVICE_NOT_AVAILABLE;
+		}
 		if (!is_among(devices[i], context->devices, context->device_count))
 			context->devices[context->device_count++] = devices[i];
 		context->has_gpu |= devices[i]->type == CL_DEVICE_TYPE_GPU;
@@ -85,7 +90,7 @@ static cl_int add_devices_of_type(cl_context context, cl_device_type type)
 {
 	cl_device_id devices[MAX_DEVICES];
 	cl_uint count;
-	TRY(devices_find(type, devices, &count));
+	TRY(devices_take(type, devices, &count));
 	return add_devices(context, count, devices);
 }
 

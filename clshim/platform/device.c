@@ -13,93 +13,77 @@
 #define GPU_LARGEST_WAVEFRONT 64
 #define CPU_WORK_ITEMS_PER_VECTOR 16
 #define CACHE_LEVELS 4
+#define SENTENCE_BYTES 512
 #define ALL_DEVICE_TYPES                                                                                               \
 	(CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |               \
 	 CL_DEVICE_TYPE_CUSTOM)
 
 static struct _cl_device_id devices[MAX_DEVICES];
 static cl_uint device_count;
-static char start_failure[256];
+static char why_missing[SENTENCE_BYTES], why_unavailable[SENTENCE_BYTES];
 
 /* Leaves `value` as it is where the agent has no answer. */
-static void ask(const struct _cl_device_id *device, int attribute, void *value)
+#define ASK(attribute, value) query(agent, (hsa_agent_info_t)(attribute), value)
+
+static cl_device_type type_of(hsa_agent_t agent, tandem_agent_query_t query)
 {
-	hsa_agent_get_info(device->agent, (hsa_agent_info_t)attribute, value);
+	hsa_device_type_t type = HSA_DEVICE_TYPE_CPU;
+	ASK(HSA_AGENT_INFO_DEVICE, &type);
+	return type == HSA_DEVICE_TYPE_GPU ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
 }
 
-static hsa_status_t note_group_region(hsa_region_t region, void *data)
+static void describe(cl_device_id device, hsa_agent_t agent, tandem_agent_query_t query)
 {
-	cl_device_id device = data;
-	hsa_region_segment_t segment;
-	hsa_status_t status = hsa_region_get_info(region, HSA_REGION_INFO_SEGMENT, &segment);
-	if (status != HSA_STATUS_SUCCESS || segment != HSA_REGION_SEGMENT_GROUP)
-		return status;
-	return hsa_region_get_info(region, HSA_REGION_INFO_SIZE, &device->local_memory_bytes);
-}
+	device->type = type_of(agent, query);
+	ASK(HSA_AMD_AGENT_INFO_DOMAIN, &device->pci_domain);
+	ASK(HSA_AMD_AGENT_INFO_BDFID, &device->pci_location);
+	ASK(HSA_AGENT_INFO_PROFILE, &device->profile);
+	ASK(HSA_AGENT_INFO_NAME, device->name);
+	ASK(HSA_AGENT_INFO_QUEUES_MAX, &device->max_queues);
+	ASK(HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, &device->compute_units);
+	ASK(HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY, &device->clock_mhz);
+	ASK(HSA_AMD_AGENT_INFO_CACHELINE_SIZE, &device->cache_line_bytes);
+	ASK(TANDEM_AGENT_INFO_COMPILER_TARGET, device->target);
+	ASK(TANDEM_AGENT_INFO_SYSTEM_SHARING, &device->system_sharing);
+	ASK(TANDEM_AGENT_INFO_CAN_STOP_KERNELS, &device->can_stop_kernels);
+	ASK(TANDEM_AGENT_INFO_HARDWARE_QUEUES, &device->hardware_queues);
 
-static void describe(cl_device_id device)
-{
-	ask(device, HSA_AGENT_INFO_PROFILE, &device->profile);
-	ask(device, HSA_AGENT_INFO_NAME, device->name);
-	ask(device, HSA_AGENT_INFO_QUEUES_MAX, &device->max_queues);
-	ask(device, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, &device->compute_units);
-	ask(device, HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY, &device->clock_mhz);
-	ask(device, HSA_AMD_AGENT_INFO_CACHELINE_SIZE, &device->cache_line_bytes);
-	ask(device, TANDEM_AGENT_INFO_COMPILER_TARGET, device->target);
-	ask(device, TANDEM_AGENT_INFO_SYSTEM_SHARING, &device->system_sharing);
-
-	uint32_t max_group_size = 0;
-	ask(device, HSA_AGENT_INFO_WORKGROUP_MAX_SIZE, &max_group_size);
+	uint32_t max_group_size = 0, group_segment_bytes = 0;
+	ASK(HSA_AGENT_INFO_WORKGROUP_MAX_SIZE, &max_group_size);
+	ASK(TANDEM_AGENT_INFO_GROUP_SEGMENT_BYTES, &group_segment_bytes);
 	bool gpu = device->type == CL_DEVICE_TYPE_GPU;
 	device->max_group_size = gpu ? GPU_MAX_GROUP_SIZE : max_group_size;
 	device->group_size_multiple = gpu ? GPU_LARGEST_WAVEFRONT : CPU_WORK_ITEMS_PER_VECTOR;
+	device->local_memory_bytes = group_segment_bytes;
 
 	uint32_t cache_bytes[CACHE_LEVELS] = { 0 };
-	ask(device, HSA_AGENT_INFO_CACHE_SIZE, cache_bytes);
+	ASK(HSA_AGENT_INFO_CACHE_SIZE, cache_bytes);
 	for (size_t level = 0; level < CACHE_LEVELS; level++)
 		device->cache_bytes = MAX(device->cache_bytes, cache_bytes[level]);
-	hsa_agent_iterate_regions(device->agent, note_group_region, device);
 }
 
-static hsa_status_t add_agent_of_type(hsa_agent_t agent, void *data)
+/* The runtime shows the GPUs first. */
+static hsa_status_t add_device(hsa_agent_t agent, tandem_agent_query_t query, void *unused)
 {
-	const hsa_device_type_t *wanted = data;
-	hsa_device_type_t type;
-	hsa_status_t status = hsa_agent_get_info(agent, HSA_AGENT_INFO_DEVICE, &type);
-	if (status != HSA_STATUS_SUCCESS || type != *wanted || device_count == MAX_DEVICES)
-		return status;
-
+	(void)unused;
+	if (device_count == MAX_DEVICES)
+		return HSA_STATUS_SUCCESS;
 	cl_device_id device = &devices[device_count];
 	device->dispatch = &dispatch_table;
 	device->index = device_count++;
-	device->agent = agent;
-	device->type = type == HSA_DEVICE_TYPE_GPU ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
-	describe(device);
-	return shared_memory_add_agent(agent, type);
+	describe(device, agent, query);
+	uint64_t memory_bytes = 0;
+	ASK(TANDEM_AGENT_INFO_MEMORY_BYTES, &memory_bytes);
+	shared_memory_set_total_bytes(memory_bytes);
+	return HSA_STATUS_SUCCESS;
 }
 
-/* The runtime is never shut down: an application may use OpenCL from its exit handlers. */
-static void start_runtime(void)
+static void list_devices(void)
 {
-	hsa_device_type_t order[] = { HSA_DEVICE_TYPE_GPU, HSA_DEVICE_TYPE_CPU };
-	hsa_status_t status = hsa_init();
-	for (size_t i = 0; i < ARRAY_SIZE(order) && status == HSA_STATUS_SUCCESS; i++)
-		status = hsa_iterate_agents(add_agent_of_type, &order[i]);
-	if (status != HSA_STATUS_SUCCESS) {
+	if (tandem_preview_agents(add_device, NULL) != HSA_STATUS_SUCCESS)
 		device_count = 0;
-		snprintf(start_failure, sizeof(start_failure), "%s", tandem_last_error());
-	}
-	pthread_atfork(NULL, NULL, objects_disown_in_child);
-}
-
-static const char *why_no_device(cl_device_type type)
-{
-	if (!device_count)
-		return start_failure;
-	const char *reason = NULL;
-	if (type & CL_DEVICE_TYPE_GPU)
-		hsa_system_get_info((hsa_system_info_t)TANDEM_SYSTEM_INFO_NO_GPU_REASON, (void *)&reason);
-	return reason ? reason : "Tandem has only CPU and GPU devices";
+	if (devices[0].type != CL_DEVICE_TYPE_GPU || !device_count)
+		snprintf(why_missing, sizeof(why_missing), "%s", tandem_last_error());
 }
 
 cl_int devices_find(cl_device_type type, cl_device_id found[MAX_DEVICES], cl_uint *count)
@@ -109,13 +93,73 @@ cl_int devices_find(cl_device_type type, cl_device_id found[MAX_DEVICES], cl_uin
 	if (type != CL_DEVICE_TYPE_ALL && (!type || type & ~(cl_device_type)ALL_DEVICE_TYPES))
 		return refuse(CL_INVALID_DEVICE_TYPE, "device_type 0x%lx is not known", type);
 	TRY(check_not_forked());
-	pthread_once(&once, start_runtime);
+	pthread_once(&once, list_devices);
 
+	cl_device_id usual = devices;
+	while (usual->is_unavailable && usual + 1 < devices + device_count)
+		usual++;
 	for (cl_uint i = 0; i < device_count; i++)
-		if (type & devices[i].type || (type & CL_DEVICE_TYPE_DEFAULT && i == 0))
+		if (type & devices[i].type || (type & CL_DEVICE_TYPE_DEFAULT && &devices[i] == usual))
 			found[(*count)++] = &devices[i];
-	if (!*count)
-		return refuse(CL_DEVICE_NOT_FOUND, "no device has the type 0x%lx: %s", type, why_no_device(type));
+	if (*count)
+		return CL_SUCCESS;
+	bool is_explained = !device_count || (type & CL_DEVICE_TYPE_GPU);
+	return refuse(CL_DEVICE_NOT_FOUND, "no device has the type 0x%lx: %s", type,
+	              is_explained ? why_missing : "Tandem has only CPU and GPU devices");
+}
+
+static hsa_status_t bind_agent(hsa_agent_t agent, void *unused)
+{
+	(void)unused;
+	struct _cl_device_id actual = { 0 };
+	describe(&actual, agent, hsa_agent_get_info);
+	for (cl_device_id device = devices; device < devices + device_count; device++)
+		if (device->type == actual.type && device->pci_domain == actual.pci_domain &&
+		    device->pci_location == actual.pci_location)
+			device->agent = agent;
+	return shared_memory_add_agent(agent,
+	                               actual.type == CL_DEVICE_TYPE_GPU ? HSA_DEVICE_TYPE_GPU : HSA_DEVICE_TYPE_CPU);
+}
+
+/* The runtime is never shut down: an application may use OpenCL from its exit handlers. */
+static void start_runtime(void)
+{
+	hsa_status_t status = hsa_init();
+	if (status == HSA_STATUS_SUCCESS)
+		status = hsa_iterate_agents(bind_agent, NULL);
+	const char *reason = tandem_last_error();
+	if (status == HSA_STATUS_SUCCESS)
+		hsa_system_get_info((hsa_system_info_t)TANDEM_SYSTEM_INFO_NO_GPU_REASON, (void *)&reason);
+	snprintf(why_unavailable, sizeof(why_unavailable), "the device is not available: %s",
+	         reason ? reason : "it has gone since it was listed");
+	for (cl_device_id device = devices; device < devices + device_count; device++)
+		device->is_unavailable = status != HSA_STATUS_SUCCESS || !device->agent.handle;
+	pthread_atfork(NULL, NULL, objects_disown_in_child);
+}
+
+static void start_runtime_once(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, start_runtime);
+}
+
+const char *device_take(cl_device_id device)
+{
+	start_runtime_once();
+	return device->is_unavailable ? why_unavailable : NULL;
+}
+
+/* Which device is the default is known only after the start. */
+cl_int devices_take(cl_device_type type, cl_device_id found[MAX_DEVICES], cl_uint *count)
+{
+	TRY(devices_find(type, found, count));
+	start_runtime_once();
+	TRY(devices_find(type, found, count));
+	cl_uint kept = 0;
+	for (cl_uint i = 0; i < *count; i++)
+		if (!found[i]->is_unavailable)
+			found[kept++] = found[i];
+	*count = MAX(kept, 1);
 	return CL_SUCCESS;
 }
 

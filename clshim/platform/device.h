@@ -30,15 +30,17 @@ struct _cl_platform_id {
 
 struct _cl_device_id {
 	const cl_icd_dispatch *dispatch;
-	uint32_t index; /* below MAX_DEVICES */
-	hsa_agent_t agent;
+	uint32_t index;             /* below MAX_DEVICES */
+	hsa_agent_t agent;          /* from the first context on */
+	atomic_bool is_unavailable; /* the runtime has started without it */
+	uint32_t pci_domain, pci_location;
 	hsa_profile_t profile;
 	cl_device_type type;
 	char name[AGENT_NAME_BYTES];
 	char target[AGENT_NAME_BYTES]; /* for the compiler */
-	uint32_t compute_units, clock_mhz, cache_line_bytes, cache_bytes, max_queues;
+	uint32_t compute_units, clock_mhz, cache_line_bytes, cache_bytes, max_queues, hardware_queues;
 	size_t max_group_size, group_size_multiple, local_memory_bytes;
-	bool system_sharing;
+	bool system_sharing, can_stop_kernels;
 };
 
 extern struct _cl_platform_id the_platform;
@@ -47,8 +49,15 @@ extern struct _cl_platform_id the_platform;
 cl_int check_platform(cl_platform_id platform);
 cl_int check_device(cl_device_id device);
 
-/* Starts the runtime on first use. GPUs come first. Finding none is an error. */
+/* GPUs come first. Finding none is an error. This leaves the GPUs free for another runtime. */
 cl_int devices_find(cl_device_type type, cl_device_id found[MAX_DEVICES], cl_uint *count);
+
+/* For a new context. The first call starts the runtime, which takes the GPUs unless another runtime has them by now.
+ * Returns NULL, or why the device cannot be had. */
+const char *device_take(cl_device_id device);
+
+/* The same as devices_find(), but without those that cannot be had, unless that leaves none. */
+cl_int devices_take(cl_device_type type, cl_device_id found[MAX_DEVICES], cl_uint *count);
 
 /* The clock of profiling: the runtime's system time, in nanoseconds. */
 uint64_t profiling_now_ns(void);

@@ -53,7 +53,6 @@ static const struct {
 	ARRAY(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, "v0000-01-01-00"), /* none was submitted to Khronos */
 	VALUE(CL_DEVICE_NUMERIC_VERSION, cl_version, OPENCL_VERSION),
 	VALUE(CL_DEVICE_PLATFORM, cl_platform_id, &the_platform),
-	VALUE(CL_DEVICE_AVAILABLE, cl_bool, CL_TRUE),
 	VALUE(CL_DEVICE_REFERENCE_COUNT, cl_uint, 1),
 
 	VALUE(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, cl_uint, DIMENSIONS),
@@ -185,6 +184,8 @@ static cl_int own_answer(cl_device_id device, cl_device_info param_name, struct 
 		return info_value(out, cl_uint, vendor_id(device));
 	case CL_DEVICE_EXTENSIONS:
 		return info_text(out, WITHOUT_LEADING_SPACE(EXTENSIONS(NAME_IN_TEXT)));
+	case CL_DEVICE_AVAILABLE:
+		return info_value(out, cl_bool, !device->is_unavailable);
 	case CL_DEVICE_COMPILER_AVAILABLE:
 	case CL_DEVICE_LINKER_AVAILABLE:
 		return info_value(out, cl_bool, compiler_available());

@@ -4,7 +4,7 @@
 
 #include "clshim/platform/device.h"
 
-/* Written once, while the devices are found. */
+/* Written once, while the devices are listed or the runtime starts. */
 static hsa_amd_memory_pool_t pools[GRAIN_COUNT];
 static size_t total_bytes;
 static hsa_agent_t gpus[MAX_DEVICES];
@@ -26,7 +26,7 @@ static hsa_status_t note_pool(hsa_amd_memory_pool_t pool, void *unused)
 		pools[GRAIN_FINE] = pool;
 	else
 		pools[GRAIN_COARSE] = pool;
-	return hsa_amd_memory_pool_get_info(pool, HSA_AMD_MEMORY_POOL_INFO_SIZE, &total_bytes);
+	return HSA_STATUS_SUCCESS;
 }
 
 hsa_status_t shared_memory_add_agent(hsa_agent_t agent, hsa_device_type_t type)
@@ -35,6 +35,11 @@ hsa_status_t shared_memory_add_agent(hsa_agent_t agent, hsa_device_type_t type)
 		return hsa_amd_agent_iterate_memory_pools(agent, note_pool, NULL);
 	gpus[gpu_count++] = agent;
 	return HSA_STATUS_SUCCESS;
+}
+
+void shared_memory_set_total_bytes(cl_ulong bytes)
+{
+	total_bytes = bytes;
 }
 
 cl_ulong shared_memory_total_bytes(void)

@@ -12,6 +12,7 @@ enum grain {
 
 hsa_status_t shared_memory_add_agent(hsa_agent_t agent, hsa_device_type_t type);
 
+void shared_memory_set_total_bytes(cl_ulong bytes);
 cl_ulong shared_memory_total_bytes(void);
 cl_ulong shared_memory_max_allocation_bytes(void);
 

@@ -42,6 +42,10 @@ typedef enum {
 	TANDEM_AGENT_INFO_SHARING_ON_REQUEST = 0x7a06,
 	/* tandem_save_area_t */
 	TANDEM_AGENT_INFO_SAVE_AREA = 0x7a07,
+	/* uint32_t: the size of the agent's group segment. */
+	TANDEM_AGENT_INFO_GROUP_SEGMENT_BYTES = 0x7a08,
+	/* uint64_t: the size of the largest pool of memory that the agent can use. */
+	TANDEM_AGENT_INFO_MEMORY_BYTES = 0x7a09,
 } tandem_agent_info_t;
 
 /* On the CPU agent, `reserved2` of a kernel dispatch packet may hold a number for the kernel's tenant, such as an
@@ -98,6 +102,15 @@ const char *tandem_queue_error(const hsa_queue_t *queue);
 
 /* The metadata of a kernel. It lasts as long as the executable. */
 hsa_status_t tandem_kernel_get_info(hsa_executable_symbol_t kernel, const tandem_kernel_info_t **info);
+
+/* Answers as hsa_agent_get_info() does, for an agent of a preview and only during its callback. */
+typedef hsa_status_t (*tandem_agent_query_t)(hsa_agent_t agent, hsa_agent_info_t attribute, void *value);
+
+/* Shows the agents that hsa_init() would find, and needs no hsa_init() itself. It leaves the GPUs free for another
+ * runtime, of which a process can have only one. The callback may call nothing of the runtime's but `query`, and its
+ * first failure is the result. If there is no GPU, tandem_last_error() says why afterwards. */
+hsa_status_t tandem_preview_agents(hsa_status_t (*callback)(hsa_agent_t agent, tandem_agent_query_t query, void *data),
+                                   void *data);
 
 typedef struct {
 	const char *(*tandem_last_error)(void);

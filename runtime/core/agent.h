@@ -25,8 +25,8 @@ struct agent_properties {
 	uint32_t cache_bytes[4], cache_line_bytes;
 	uint32_t max_group_size, group_segment_bytes, concurrent_groups;
 	uint32_t hardware_queues, max_queues, min_queue_packets, max_queue_packets;
-	uint64_t local_memory_bytes; /* of the agent's own coarse-grained pool; 0 if it has none */
-	uint64_t ticks_per_second;   /* the nominal rate of start_ts and end_ts */
+	uint64_t memory_bytes;     /* of the coarse-grained pool, of which a GPU has a view of its own */
+	uint64_t ticks_per_second; /* the nominal rate of start_ts and end_ts */
 	bool system_sharing, sharing_on_request, can_stop_kernels;
 };
 

@@ -9,6 +9,11 @@
 
 static _Thread_local char last_error[SENTENCE_BYTES];
 
+void keep_sentence(const char *sentence)
+{
+	snprintf(last_error, sizeof(last_error), "%s", sentence);
+}
+
 hsa_status_t fail(hsa_status_t status, const char *format, ...)
 {
 	char sentence[SENTENCE_BYTES]; /* an argument may be the previous sentence */
@@ -16,7 +21,7 @@ hsa_status_t fail(hsa_status_t status, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(sentence, sizeof(sentence), format, arguments);
 	va_end(arguments);
-	memcpy(last_error, sentence, sizeof(last_error));
+	keep_sentence(sentence);
 	log_error("%s", sentence);
 	return status;
 }

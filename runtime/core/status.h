@@ -10,6 +10,9 @@
 /* Keeps the sentence for tandem_last_error(), logs it, and returns `status`. */
 hsa_status_t fail(hsa_status_t status, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Only keeps it. */
+void keep_sentence(const char *sentence);
+
 /* The commonest. */
 hsa_status_t fail_null(const char *name);
 hsa_status_t fail_attribute(uint32_t attribute);

@@ -158,6 +158,23 @@ void debts_visit(struct debts *debts, void (*visit)(const struct debt *debt, voi
 	pthread_mutex_unlock(&debts->lock);
 }
 
+bool debts_include_kernel(struct debts *debts)
+{
+	bool found = false, is_followed = false;
+	pthread_mutex_lock(&debts->lock);
+	for (size_t i = 0; i < debts->overdue_count && !found; i++)
+		found = debts->overdue[i].kernel_object && debt_is_open(&debts->overdue[i]);
+	uint64_t count = MIN(debts->noted_end - debts->first_unsettled, debts->slot_count);
+	for (uint64_t i = 1; i <= count && !found; i++) {
+		const struct debt *debt = &slot_of(debts, debts->noted_end - i)->debt;
+		bool is_open = debt->signal ? debt_is_open(debt) : !is_followed;
+		found = is_open && debt->kernel_object;
+		is_followed |= !is_open;
+	}
+	pthread_mutex_unlock(&debts->lock);
+	return found;
+}
+
 void debts_settle(struct debts *debts, void (*settle)(const struct debt *debt, void *argument), void *argument)
 {
 	pthread_mutex_lock(&debts->lock);

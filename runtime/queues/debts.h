@@ -33,6 +33,9 @@ struct debt debts_find(struct debts *debts, uint64_t index);
 
 void debts_visit(struct debts *debts, void (*visit)(const struct debt *debt, void *argument), void *argument);
 
+/* Whether a kernel may still run: one with an open debt, or one without a signal that no finished packet follows. */
+bool debts_include_kernel(struct debts *debts);
+
 /* Hands each debt to `settle`, and forgets it. */
 void debts_settle(struct debts *debts, void (*settle)(const struct debt *debt, void *argument), void *argument);
 

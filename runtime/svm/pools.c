@@ -18,12 +18,12 @@ void pools_open(void)
 	pool_count = 0;
 	for (enum memory_kind kind = 0; kind < SYSTEM_POOL_COUNT; kind++)
 		pools[pool_count++] = (struct pool){ runtime.cpu, false, kind, runtime.driver->system_memory_bytes };
-	pools[MEMORY_COARSE].bytes += runtime.driver->carve_out_bytes;
+	pools[MEMORY_COARSE].bytes = runtime.cpu->properties.memory_bytes;
 	for (uint32_t i = 0; i < runtime.agent_count; i++) {
 		struct agent *agent = runtime.agents[i];
 		const struct agent_properties *has = &agent->properties;
-		if (has->local_memory_bytes)
-			pools[pool_count++] = (struct pool){ agent, false, MEMORY_COARSE, has->local_memory_bytes };
+		if (has->type == HSA_DEVICE_TYPE_GPU)
+			pools[pool_count++] = (struct pool){ agent, false, MEMORY_COARSE, has->memory_bytes };
 		pools[pool_count++] = (struct pool){ agent, true, MEMORY_COARSE, has->group_segment_bytes };
 	}
 }

@@ -8,7 +8,8 @@ exports() {
 }
 
 rocr=$(exports "$3" | grep '^hsa_')
-own=(__jit_debug_descriptor __jit_debug_register_code tandem_kernel_get_info tandem_last_error tandem_queue_error)
+own=(__jit_debug_descriptor __jit_debug_register_code tandem_kernel_get_info tandem_last_error tandem_queue_error
+	tandem_preview_agents)
 
 diff <(echo "$rocr") <(exports "$2")
 diff <(printf '%s\n' "${rocr//ROCR_1/TANDEM_1}" "${own[@]/%/@@TANDEM_1}" | sort) <(exports "$1")

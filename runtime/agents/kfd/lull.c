@@ -1,6 +1,7 @@
 #include "runtime/agents/kfd/lull.h"
 
 #include "runtime/agents/kfd/fences.h"
+#include "runtime/queues/debts.h"
 #include "runtime/queues/queue.h"
 #include "util/clock.h"
 
@@ -21,13 +22,7 @@ static uint64_t write_index(const struct gpu_queue *queue)
 
 static bool may_run_kernel(const struct gpu_queue *queue)
 {
-	uint64_t end = write_index(queue), index;
-	if (!queue->owner || !end)
-		return false;
-	for (index = observe_from_gpu(&queue->page->shared.read_dispatch_id); index < end; index++)
-		if (packet_type(packet_at(&queue->page->shared.hsa_queue, index)) == HSA_PACKET_TYPE_KERNEL_DISPATCH)
-			return true;
-	return pending_kernel(queue->owner, &index);
+	return queue->owner && write_index(queue) && debts_include_kernel(queue->owner->debts);
 }
 
 bool lull_queue_is_idle(const struct gpu_queue *queue)

@@ -186,8 +186,6 @@ static void size_memory(struct kfd *kfd, const struct survey *survey)
 	uint64_t mappable = mappable_bytes(kfd), allowed = cgroup_memory_limit_bytes();
 	driver->system_memory_bytes = MIN(mappable, allowed) & ~(uint64_t)(GPU_PAGE_BYTES - 1);
 	driver->carve_out_bytes = kfd->gpus[0].carve_out_bytes;
-	for_each_gpu (gpu, kfd)
-		gpu->agent.properties.local_memory_bytes = driver->system_memory_bytes + driver->carve_out_bytes;
 }
 
 hsa_status_t topology_preview(struct kfd *kfd, struct survey *survey)

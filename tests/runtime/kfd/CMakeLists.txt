@@ -109,3 +109,13 @@ foreach(mode "0;-" "1;+")
 	tandem_test(kfd_hsa_xnack_${wish} COMMAND rocminfo DEVICES gfx90c SIM_OPTIONS --xnack on
 		ENVIRONMENT HSA_XNACK=${wish} OUTPUT "gfx90c:xnack[${sign}]")
 endforeach()
+
+# Linked against ROCr and not under `tandem run`, as a program is that finds Tandem only through its ICD.
+add_executable(test_kfd_beside_rocr beside_rocr.c)
+target_link_libraries(test_kfd_beside_rocr PRIVATE test_opencl ${DISTRIBUTION_ROCR})
+tandem_test(kfd_beside_rocr COMMAND $<TARGET_FILE:tandem_command> sim -- $<TARGET_FILE:test_kfd_beside_rocr>
+	ENVIRONMENT OCL_ICD_VENDORS=$<TARGET_FILE:tandem_opencl>)
+if(TANDEM_NEWER_ROCR)
+	tandem_test(kfd_beside_newer_rocr COMMAND $<TARGET_FILE:tandem_command> sim -- $<TARGET_FILE:test_kfd_beside_rocr>
+		ENVIRONMENT OCL_ICD_VENDORS=$<TARGET_FILE:tandem_opencl> LD_LIBRARY_PATH=${TANDEM_NEWER_ROCR})
+endif()

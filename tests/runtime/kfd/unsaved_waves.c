@@ -50,6 +50,32 @@ static void code_profiling_and_idle_queues_leave_the_kernel_alone(void **state)
 	assert_eventually(sim_counts().queues == 2);
 }
 
+/* Without the barrier bit a later packet may finish first, and without a signal nothing tells of the kernel's end. */
+static void a_kernel_is_seen_where_the_read_index_has_passed_it(void **state)
+{
+	(void)state;
+	struct test_queue queue, idle[2 * ROUNDS];
+	queue_open(&queue, fixture.agent);
+	for (size_t round = 0; round < ARRAY_SIZE(idle); round++) {
+		queue_open(&idle[round], fixture.agent);
+		_Atomic int *flags = fixture_allocate(fixture.fine, 2 * sizeof(int));
+		struct test_launch launch = { .kernel = "spin", ARGUMENTS(ADDRESS(flags)) };
+		hsa_barrier_and_packet_t overtaking = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(1));
+		overtaking.header &= ~(1 << HSA_PACKET_HEADER_BARRIER);
+		if (round % 2)
+			launch.completion = fixture_signal(1);
+		hsa_kernel_dispatch_packet_t packet = packet_dispatch(&launch);
+		queue_submit(queue.handle, &packet);
+		if (round % 2)
+			queue_submit(queue.handle, &overtaking);
+		assert_eventually(flags[0] &&
+		                  (round % 2 == 0 || !hsa_signal_load_scacquire(overtaking.completion_signal)));
+		assert_ok(hsa_queue_destroy(idle[round].handle));
+		flags[1] = 1;
+		assert_int_equal(fixture_wait(submit_barrier(&queue)), 0);
+	}
+}
+
 static atomic_bool streaming;
 
 static void *stream_kernels(void *queue)
@@ -102,6 +128,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(a_new_queue_is_refused_until_the_kernel_ends),
 		TEST(code_profiling_and_idle_queues_leave_the_kernel_alone),
+		TEST(a_kernel_is_seen_where_the_read_index_has_passed_it),
 		TEST(short_kernels_without_a_pause_do_not_keep_a_queue_out),
 		TEST(there_are_no_more_queues_than_the_hardware_runs),
 	};
