@@ -33,6 +33,7 @@ const char *const injection_names[] = {
 	[INJECT_LATE_INTERRUPTS] = "late-interrupts",
 	[INJECT_MERGED_INTERRUPTS] = "merged-interrupts",
 	[INJECT_EVICTION] = "eviction",
+	[INJECT_MEMORY_PRESSURE] = "memory-pressure",
 	[INJECT_SUSPEND] = "suspend",
 	[INJECT_PREEMPTION_FAILURE] = "preemption-failure",
 	[INJECT_AMDGPU_MISSING] = "amdgpu-missing",

@@ -98,11 +98,10 @@ bool preempt_for_change(struct gpu *gpu, struct queue *queue)
 	return preempt_all(gpu, queue ? "changing or destroying a queue" : "creating a queue");
 }
 
-/* Linux moves a page that the process has lent to the GPU. */
-static void evict(struct gpu *gpu)
+static void evict(struct gpu *gpu, enum injection cause)
 {
 	if (!gpu->counts.evictions++)
-		report_injection(INJECT_EVICTION, "the queues are evicted from time to time");
+		report_injection(cause, "the queues are evicted from time to time");
 	preempt_all(gpu, "an eviction");
 	gpu->paused_until_ns = clock_now_ns() + random_below(&gpu->random, LONGEST_EVICTION_NS);
 	gpu->next_eviction_ns = gpu->paused_until_ns + random_below(&gpu->random, LONGEST_TIME_BETWEEN_EVICTIONS_NS);
@@ -124,9 +123,11 @@ bool preempt_by_injection(struct gpu *gpu, uint64_t now_ns)
 {
 	if (gpu->stopped)
 		return false;
-	if (session_injects(INJECT_EVICTION) && gpu->group_count && now_ns >= gpu->next_eviction_ns &&
-	    (gpu->counts.pageable_bytes || gpu->has_svm_ranges))
-		evict(gpu);
+	/* Linux moves the pages that a process has lent to the GPU at any time, and the driver's only in need. */
+	bool moves_pages = session_injects(INJECT_EVICTION) && (gpu->counts.pageable_bytes || gpu->has_svm_ranges);
+	if ((moves_pages || session_injects(INJECT_MEMORY_PRESSURE)) && gpu->group_count &&
+	    now_ns >= gpu->next_eviction_ns)
+		evict(gpu, moves_pages ? INJECT_EVICTION : INJECT_MEMORY_PRESSURE);
 	if (session_injects(INJECT_SUSPEND) && !gpu->next_suspend_ns)
 		gpu->next_suspend_ns = now_ns + SHORTEST_TIME_BETWEEN_SUSPENDS_NS +
 		                       random_below(&gpu->random, SHORTEST_TIME_BETWEEN_SUSPENDS_NS);

@@ -18,7 +18,7 @@ kfd_variant(without_ages DEVICES gfx90c gfx1103 SIM_OPTIONS --driver linux-6.1)
 kfd_variant(bare DEVICES gfx801 gfx90c SIM_OPTIONS --without svm,cwsr LABELS long)
 kfd_variant(exact_sizes DEVICES gfx1151 SIM_OPTIONS --driver mainline)
 kfd_variant(disturbed DEVICES gfx90c LABELS sanitize
-	SIM_OPTIONS --inject ioctl-interruption,late-interrupts,merged-interrupts,eviction)
+	SIM_OPTIONS --inject ioctl-interruption,late-interrupts,merged-interrupts,memory-pressure,suspend)
 kfd_variant(beside_a_card DEVICES gfx1103 SIM_OPTIONS --with discrete-card)
 kfd_variant(beside_a_card_on_6.1 DEVICES gfx90c gfx1103 SIM_OPTIONS --with discrete-card --driver linux-6.1 LABELS long)
 
