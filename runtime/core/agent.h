@@ -69,7 +69,8 @@ struct agent_ops {
 	hsa_status_t (*queue_set_profiling)(struct agent_queue *queue, bool enable);
 	/* Makes newly written code safe to run. */
 	hsa_status_t (*invalidate_code_caches)(struct agent *agent);
-	/* Turns a start_ts and its end_ts of this agent into system time: nanoseconds of CLOCK_BOOTTIME. */
+	/* Turns a start_ts and its end_ts of this agent into system time: nanoseconds of CLOCK_BOOTTIME. The first
+	 * call, and the first after a suspend, may wait for the GPU. */
 	struct interval (*ticks_to_ns)(struct agent *agent, struct interval ticks);
 };
 

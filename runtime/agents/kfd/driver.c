@@ -111,7 +111,7 @@ static hsa_status_t set_up_gpu(struct kfd *kfd, struct gpu *gpu)
 	pthread_mutex_init(&gpu->doorbell_lock, NULL);
 	pthread_mutex_init(&gpu->service.lock, NULL);
 	pthread_mutex_init(&gpu->clock.lock, NULL);
-	pthread_cond_init(&gpu->grown, NULL);
+	pthread_cond_init(&gpu->unpinned, NULL);
 	lull_init(gpu);
 	list_init(&gpu->queues);
 	list_init(&gpu->abandoned);

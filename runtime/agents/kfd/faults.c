@@ -40,10 +40,28 @@ static const struct cause {
 	  "a vendor-specific packet has an unknown format" },
 };
 
+/* A walk of the GPU's queues may go on from this one after relock(). */
+static void pin_and_unlock(struct gpu_queue *queue)
+{
+	queue->pins++;
+	pthread_mutex_unlock(&queue->gpu->lock);
+}
+
+static void relock(struct gpu_queue *queue)
+{
+	pthread_mutex_lock(&queue->gpu->lock);
+	queue->pins--;
+	pthread_cond_broadcast(&queue->gpu->unpinned);
+}
+
+/* Drops the lock meanwhile: the core may come back to us, as when it converts the times of a trace. */
 static void report(struct gpu_queue *queue, hsa_status_t status, const char *text)
 {
-	if (!atomic_exchange(&queue->failed, true) && queue->owner)
+	if (!atomic_exchange(&queue->failed, true) && queue->owner) {
+		pin_and_unlock(queue);
 		queue_fail(queue->owner, status, "%s", text);
+		relock(queue);
+	}
 	trap_dismiss(queue->gpu, queue->page->doorbell_id);
 }
 
@@ -60,11 +78,11 @@ static void report_cause(struct gpu_queue *queue, uint64_t stall, uint64_t excep
 	report(queue, HSA_STATUS_ERROR, text);
 }
 
-static void serve(struct gpu_queue *queue, uint32_t stray_exceptions)
+static void serve(struct gpu_queue *queue)
 {
 	struct queue_page *page = queue->page;
 	uint64_t stall = (uint64_t)observe_from_gpu(&page->inactive_signal.value);
-	uint64_t exceptions = page->exceptions | trap_take(queue->gpu, page->doorbell_id) | stray_exceptions;
+	uint64_t exceptions = page->exceptions | trap_take(queue->gpu, page->doorbell_id);
 	if (!exceptions && (stall & (STALL_SCRATCH_WAVE64 | STALL_SCRATCH_WAVE32))) {
 		if (!queue->lanes_without_scratch)
 			chores_rouse(queue->gpu->kfd);
@@ -80,37 +98,33 @@ void faults_serve_queues(struct gpu *gpu)
 	/* A wave that cannot tell its queue fails them all: one of them would hang otherwise. */
 	uint32_t stray_exceptions = trap_take(gpu, UNKNOWN_DOORBELL);
 	list_for_each (queue, &gpu->queues, struct gpu_queue, link)
+		if (stray_exceptions && queue->owner)
+			queue->page->exceptions |= stray_exceptions;
+	/* A queue may be added during this second walk. */
+	list_for_each (queue, &gpu->queues, struct gpu_queue, link)
 		if (!queue->failed)
-			serve(queue, queue->owner ? stray_exceptions : 0);
+			serve(queue);
 	if (stray_exceptions)
 		trap_dismiss(gpu, UNKNOWN_DOORBELL);
 	pthread_mutex_unlock(&gpu->lock);
 }
 
-/* Needs the lock. */
-static struct gpu_queue *first_without_scratch(struct gpu *gpu)
-{
-	list_for_each (queue, &gpu->queues, struct gpu_queue, link)
-		if (queue->lanes_without_scratch && !queue->failed)
-			return queue;
-	return NULL;
-}
-
 uint64_t faults_provide_scratch(struct gpu *gpu)
 {
 	pthread_mutex_lock(&gpu->lock);
-	for (struct gpu_queue *queue; (queue = gpu->growing = first_without_scratch(gpu));) {
+	list_for_each (queue, &gpu->queues, struct gpu_queue, link) {
 		uint32_t lanes = queue->lanes_without_scratch;
-		pthread_mutex_unlock(&gpu->lock);
+		if (!lanes || queue->failed)
+			continue;
+		pin_and_unlock(queue);
 		hsa_status_t status = scratch_grow(queue, lanes);
-		pthread_mutex_lock(&gpu->lock);
+		relock(queue);
 		/* Both under the lock, so that serve() never takes this request for the next. */
 		queue->lanes_without_scratch = 0;
 		if (status == HSA_STATUS_SUCCESS)
 			publish_to_gpu(&queue->page->inactive_signal.value, 0);
 		else
 			report(queue, status, tandem_last_error());
-		pthread_cond_broadcast(&gpu->grown);
 	}
 	pthread_mutex_unlock(&gpu->lock);
 	return NO_DEADLINE;

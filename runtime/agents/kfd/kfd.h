@@ -77,13 +77,12 @@ struct gpu {
 	pthread_mutex_t doorbell_lock; /* for mapping them, which the first queue does */
 	uint8_t *doorbells;
 
-	pthread_mutex_t lock;      /* for the next six; never held while KFD is asked */
+	pthread_mutex_t lock;      /* for the next four; never held while KFD is asked */
 	struct list queues;        /* those that KFD runs */
 	struct list abandoned;     /* destroyed, but left in KFD until there is a lull */
 	struct list scratch_order; /* the scratch blocks of the pool, by address */
 	uint64_t scratch_bytes;    /* of all queues */
-	struct gpu_queue *growing; /* the one whose scratch is being replaced */
-	pthread_cond_t grown;
+	pthread_cond_t unpinned;
 	_Atomic uint32_t queue_count; /* of all that are in KFD */
 
 	struct service service;

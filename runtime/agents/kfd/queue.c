@@ -172,9 +172,9 @@ static void delist(struct gpu_queue *queue)
 	pthread_mutex_lock(&gpu->lock);
 	if (!list_empty(&queue->link))
 		trap_dismiss(gpu, queue->page->doorbell_id);
+	while (queue->pins)
+		pthread_cond_wait(&gpu->unpinned, &gpu->lock);
 	list_remove(&queue->link);
-	while (gpu->growing == queue)
-		pthread_cond_wait(&gpu->grown, &gpu->lock);
 	pthread_mutex_unlock(&gpu->lock);
 }
 

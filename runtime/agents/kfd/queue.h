@@ -42,6 +42,7 @@ struct gpu_queue {
 	struct save_area_sizes save_area_sizes;
 	struct scratch scratch;
 	uint32_t lanes_without_scratch; /* of the waves that it has stalled for, or 0; under the GPU's lock */
+	uint32_t pins;                  /* threads that keep it in the GPU's list while they have dropped that lock */
 
 	uint32_t id;
 	bool in_kfd;
