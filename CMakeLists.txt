@@ -24,6 +24,7 @@ endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Layout.cmake)
+include(cmake/CodeObjects.cmake)
 configure_file(util/config.h.in generated/util/config.h)
 
 add_subdirectory(util)

@@ -25,6 +25,7 @@ add_library(tandem_opencl MODULE
 	launch/launch.c
 	launch/native_kernel.c
 	launch/printf.c
+	launch/printf_format.c
 	launch/printf_pool.c
 	memory/buffer.c
 	memory/buffer_commands.c
@@ -32,6 +33,7 @@ add_library(tandem_opencl MODULE
 	memory/mem.c
 	memory/pipe.c
 	memory/rectangle.c
+	memory/ring_transfer.c
 	memory/signal.c
 	memory/svm.c
 	memory/svm_commands.c
@@ -52,6 +54,8 @@ add_library(tandem_opencl MODULE
 	scheduler/completion.c
 	scheduler/crews.c
 	scheduler/engine.c
+	scheduler/failures.c
+	scheduler/keeper.c
 	scheduler/placement.c
 	scheduler/recycler.c
 	scheduler/ring.c

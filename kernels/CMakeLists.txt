@@ -94,6 +94,7 @@ add_subdirectory(builtins)
 add_subdirectory(host)
 add_subdirectory(images)
 add_subdirectory(stress)
+add_subdirectory(transfer)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tandem)
 add_custom_target(builtins ALL)

@@ -22,24 +22,7 @@ target_link_libraries(hsa_dispatch PRIVATE take_turns sample tandem)
 tandem_place(hsa_dispatch ${samples_folder})
 
 # HSA has no compiler, so hsa_dispatch comes with its kernel built for every agent that it may meet.
-set(targets x86-64 gfx700 gfx801 gfx902 gfx90c gfx1013 gfx1033 gfx1035 gfx1036 gfx1103 gfx1150 gfx1151 gfx1152)
-if(TANDEM_LLVM_VERSION GREATER 19)
-	list(APPEND targets gfx1153)
-endif()
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tandem/samples)
-foreach(target ${targets})
-	set(code_object ${PROJECT_BINARY_DIR}/share/tandem/samples/spin_flag.${target}.co)
-	add_custom_command(OUTPUT ${code_object}
-		COMMAND ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
-			$<TARGET_FILE:tandem_command> cc --target ${target} -cl-std=CL3.0 spin_flag.cl -o ${code_object}
-		DEPENDS spin_flag.cl tandem_compile builtins
-		WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-		COMMENT "Compiling spin_flag.cl for ${target}"
-		VERBATIM)
-	list(APPEND code_objects ${code_object})
-endforeach()
-add_custom_target(sample_code_objects ALL DEPENDS ${code_objects})
-install(FILES ${code_objects} DESTINATION share/tandem/samples)
+tandem_code_objects(sample_code_objects spin_flag.cl share/tandem/samples x86-64 ${tandem_chips})
 
 add_library(sample_channel STATIC sample_channel.c)
 target_link_libraries(sample_channel PUBLIC sample_opencl)

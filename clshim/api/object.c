@@ -104,20 +104,43 @@ cl_int object_retain(const struct object_class *class, void *handle)
 	return CL_SUCCESS;
 }
 
+/* Takes away one of the application's references, and adds `kept`. *before is the count as it was. */
+static inline cl_int release(const struct object_class *class, struct object *object, uint64_t kept, uint64_t *before)
+{
+	TRY(object_check(class, object));
+	*before = atomic_load_explicit(&object->references, memory_order_relaxed);
+	do {
+		if (*before < APP_REFERENCE)
+			return refuse(class->invalid_error, "the %s %p was released already", class->noun,
+			              (void *)object);
+		/* Every decrement pairs with the last one, so that the finalizer sees all use of the object. */
+	} while (!atomic_compare_exchange_weak_explicit(&object->references, before, *before - APP_REFERENCE + kept,
+	                                                memory_order_acq_rel, memory_order_relaxed));
+	return CL_SUCCESS;
+}
+
 cl_int object_release(const struct object_class *class, void *handle)
 {
-	TRY(object_check(class, handle));
-	struct object *object = handle;
-	uint64_t references = atomic_load_explicit(&object->references, memory_order_relaxed);
-	do {
-		if (references < APP_REFERENCE)
-			return refuse(class->invalid_error, "the %s %p was released already", class->noun, handle);
-		/* Every decrement pairs with the last one, so that the finalizer sees all use of the object. */
-	} while (!atomic_compare_exchange_weak_explicit(&object->references, &references, references - APP_REFERENCE,
-	                                                memory_order_acq_rel, memory_order_relaxed));
-	if (references == APP_REFERENCE)
-		destroy(object);
+	uint64_t before;
+	TRY(release(class, handle, 0, &before));
+	if (before == APP_REFERENCE)
+		destroy(handle);
 	return CL_SUCCESS;
+}
+
+cl_int object_release_with(const struct object_class *class, void *handle, void (*forsake)(struct object *object))
+{
+	uint64_t before;
+	TRY(release(class, handle, OUR_REFERENCE, &before));
+	if (before / APP_REFERENCE == 1)
+		forsake(handle);
+	object_drop(handle);
+	return CL_SUCCESS;
+}
+
+bool object_is_in_use(const struct object *object)
+{
+	return atomic_load_explicit(&object->references, memory_order_relaxed) % APP_REFERENCE > OUR_REFERENCE;
 }
 
 cl_uint object_reference_count(const void *object)

@@ -19,10 +19,10 @@ struct object {
 	struct object_class *class;
 	/* The upper half counts the application's references, the lower half ours. Zero while the slot is free. */
 	_Atomic uint64_t references;
-	_Atomic uint32_t generation; /* how often the slot has been used */
-	bool end_is_awaited;         /* by a destructor callback; under the scheduler's lock */
-	struct object *whole;        /* that this object is a part of, and keeps alive */
-	struct object *next;         /* among the free or the dead */
+	_Atomic uint32_t generation;         /* how often the slot has been used */
+	bool has_destructor, end_is_awaited; /* under the scheduler's lock */
+	struct object *whole;                /* that this object is a part of, and keeps alive */
+	struct object *next;                 /* among the free or the dead */
 };
 
 struct object_class {
@@ -57,7 +57,12 @@ cl_int object_check(const struct object_class *class, const void *handle);
 /* The application's references. */
 cl_int object_retain(const struct object_class *class, void *handle);
 cl_int object_release(const struct object_class *class, void *handle);
+/* Calls `forsake` after the application's last release, while the object is still alive. */
+cl_int object_release_with(const struct object_class *class, void *handle, void (*forsake)(struct object *object));
 cl_uint object_reference_count(const void *object);
+
+/* Whether we have a reference besides the caller's. */
+bool object_is_in_use(const struct object *object);
 
 /* Our references. NULL is ignored. */
 void *object_hold(void *object);

@@ -28,6 +28,9 @@ cl_event command_create(const struct enqueue *enqueue, const struct command_ops 
 	if (!command)
 		return NULL;
 	command->ops = ops;
+	command->has_event = enqueue->event_ret;
+	command->has_wait_list = enqueue->wait_count;
+	command->awaited = enqueue->blocking;
 	size_t holds_offset = align_up(work_bytes, sizeof(void *));
 	command->block_bytes = holds_offset + max_holds * sizeof(void *);
 	if (!command->block_bytes)

@@ -4,11 +4,10 @@
 
 typedef void(CL_CALLBACK *event_notify_fn)(cl_event event, cl_int status, void *user_data);
 
-const struct command_ops marker_ops = { 0 };
-
 static void finalize_event(struct object *object)
 {
 	cl_event event = (cl_event)object;
+	object_drop(event->failure.first);
 	if (event->queue)
 		object_drop(event->queue);
 	else
@@ -41,6 +40,7 @@ cl_event event_create(cl_context context, cl_command_queue queue, cl_command_typ
 	list_init(&event->callbacks);
 	list_init(&event->link);
 	list_init(&event->queue_link);
+	list_init(&event->failure.link);
 	event->profiled = queue && queue->flags & CL_QUEUE_PROFILING_ENABLE;
 	if (event->profiled)
 		event->times.queued_ns = profiling_now_ns();
@@ -87,8 +87,8 @@ cl_int clReleaseEvent(cl_event event)
 {
 	ENTER();
 	TRY(check_event(event));
-	if (!event->queue && object_reference_count(event) == 1)
-		scheduler_forsake_user_event(event);
+	if (!event->queue)
+		return object_release_with(&event_class, event, scheduler_forsake_user_event);
 	return object_release(&event_class, event);
 }
 
@@ -131,7 +131,8 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
 	case CL_EVENT_COMMAND_TYPE:
 		return info_value(out, cl_command_type, event->type);
 	case CL_EVENT_COMMAND_EXECUTION_STATUS:
-		return info_value(out, cl_int, scheduler_query(event));
+		return info_value(out, cl_int,
+		                  scheduler_query(event, param_value && param_value_size >= sizeof(cl_int)));
 	case CL_EVENT_REFERENCE_COUNT:
 		return info_value(out, cl_uint, object_reference_count(event));
 	default:
@@ -167,7 +168,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name, siz
 	if (!event->profiled)
 		return refuse(CL_PROFILING_INFO_NOT_AVAILABLE,
 		              "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE");
-	if (scheduler_query(event) != CL_COMPLETE)
+	if (scheduler_query(event, false) != CL_COMPLETE)
 		return refuse(CL_PROFILING_INFO_NOT_AVAILABLE, "the command has not completed");
 	struct info_out out = { param_value_size, param_value, param_value_size_ret };
 	return info_value(out, cl_ulong, *time_ns);

@@ -2,9 +2,6 @@
 
 #include "clshim/scheduler/command.h"
 
-/* Those of a command that does nothing but wait. */
-extern const struct command_ops marker_ops;
-
 /* `queue` is NULL for a user event. NULL if out of memory. */
 cl_event event_create(cl_context context, cl_command_queue queue, cl_command_type type);
 

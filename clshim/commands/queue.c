@@ -85,10 +85,7 @@ cl_int clRetainCommandQueue(cl_command_queue command_queue)
 cl_int clReleaseCommandQueue(cl_command_queue command_queue)
 {
 	ENTER();
-	TRY(check_queue(command_queue));
-	if (object_reference_count(command_queue) == 1)
-		scheduler_watch_queue(command_queue);
-	return object_release(&queue_class, command_queue);
+	return object_release_with(&queue_class, command_queue, scheduler_forsake_queue);
 }
 
 cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_info param_name, size_t param_value_size,
@@ -148,5 +145,7 @@ cl_int clFinish(cl_command_queue command_queue)
 	object_hold(command_queue);
 	bool succeeded = scheduler_finish(command_queue);
 	object_drop(command_queue);
-	return succeeded ? CL_SUCCESS : refuse(CL_OUT_OF_RESOURCES, "a command of this queue failed or was stopped");
+	return succeeded ? CL_SUCCESS
+	                 : refuse(CL_OUT_OF_RESOURCES,
+	                          "a command of this queue failed, or never ran because another had");
 }

@@ -1,6 +1,8 @@
 /* A kernel launch: a snapshot of the arguments when it is enqueued, and a dispatch packet when its turn comes. */
 #include <hsa/amd_hsa_queue.h>
+#include <stdio.h>
 
+#include "clshim/api/limits.h"
 #include "clshim/commands/enqueue.h"
 #include "clshim/launch/grid.h"
 #include "clshim/launch/printf_pool.h"
@@ -12,7 +14,7 @@ struct launch {
 	struct grid grid;
 	uint32_t group_segment_bytes;
 	uint64_t tenant; /* for the CPU agent, as tandem/hsa_ext.h says; 0 for a GPU */
-	void *printf_buffer;
+	struct printf_claim printf;
 	char arguments[]; /* the explicit ones, as the kernel wants them */
 };
 
@@ -33,7 +35,7 @@ static uint64_t hidden_value(const struct hidden_argument *argument, const struc
 	case HIDDEN_GRID_DIMENSIONS:
 		return grid->dimensions;
 	case HIDDEN_PRINTF_BUFFER:
-		return (uintptr_t)launch->printf_buffer;
+		return (uintptr_t)launch->printf.buffer;
 	case HIDDEN_DYNAMIC_GROUP_BYTES:
 		return launch->group_segment_bytes - launch->code->group_segment_bytes;
 	case HIDDEN_PRIVATE_BASE:
@@ -58,7 +60,7 @@ static cl_int write_dispatch(void *work, const hsa_queue_t *queue, hsa_kernel_di
 {
 	struct launch *launch = work;
 	const struct kernel_code *code = launch->code;
-	if (code->prints && !(launch->printf_buffer = printf_pool_take()))
+	if (code->prints && !launch->printf.buffer)
 		return CL_OUT_OF_RESOURCES;
 
 	update(kernarg, launch->arguments, code->explicit_bytes);
@@ -86,15 +88,28 @@ static cl_int write_dispatch(void *work, const hsa_queue_t *queue, hsa_kernel_di
 	return CL_SUCCESS;
 }
 
-static cl_int print_output(void *work)
+static bool claim_printf_buffer(cl_event command)
 {
-	const struct launch *launch = work;
-	printf_pool_print_and_give(launch->printf_buffer);
-	return CL_COMPLETE;
+	return printf_pool_claim(&((struct launch *)command->work)->printf, command);
+}
+
+static cl_int print_the_rest(void *work)
+{
+	struct launch *launch = work;
+	cl_event command = launch->printf.command;
+	if (printf_pool_finish(&launch->printf) || command->error)
+		return CL_COMPLETE;
+	char cause[256];
+	snprintf(cause, sizeof(cause),
+	         "the launch of %.100s lost output: one call of printf had more than %u bytes, or a binary of format "
+	         "version 1 printed more than that",
+	         command->kernel_name, PRINTF_BUFFER_BYTES);
+	context_report_failure(command->context, cause);
+	return CL_OUT_OF_RESOURCES;
 }
 
 static const struct command_ops launch_ops = { .write_dispatch = write_dispatch };
-static const struct command_ops printing_launch_ops = { .write_dispatch = write_dispatch, .run_on_host = print_output };
+static const struct command_ops printing_launch_ops = { claim_printf_buffer, write_dispatch, print_the_rest };
 
 static void store_integer(char *place, uint64_t value, uint32_t bytes)
 {

@@ -1,213 +1,55 @@
-/* Formats the records of kernels/abi/printf.h. A kernel wrote them, so nothing in them is trusted. */
+/* Follows the protocol of kernels/abi/printf.h. A kernel writes the buffer, so nothing in it is trusted. */
 #include "clshim/launch/printf.h"
 
-#include <limits.h>
 #include <locale.h>
-#include <stdlib.h>
+#include <stdatomic.h>
 #include <string.h>
 
-#include "kernels/abi/printf.h"
+#include "clshim/launch/printf_format.h"
 #include "util/float_environment.h"
-#include "util/log.h"
 
-#define FLAGS "-+ #0"
-#define DIGITS "0123456789"
-
-struct words {
-	const uint64_t *next, *end;
-};
-
-struct value {
-	struct printf_item item;
-	const char *bytes;
-};
-
-struct conversion {
-	char flags[sizeof(FLAGS)];
-	int width, precision; /* a negative precision is none */
-	unsigned integer_bytes;
-	char letter;
-};
-
-static bool take_value(struct words *words, struct value *value)
+static _Atomic uint64_t *used_words(const struct printf_reader *reader)
 {
-	if (words->next == words->end)
-		return false;
-	*value = (struct value){ printf_item_decode(*words->next), (const char *)(words->next + 1) };
-	const struct printf_item *item = &value->item;
-	if (printf_item_words(item->bytes) > (size_t)(words->end - words->next))
-		return false;
-	words->next += printf_item_words(item->bytes);
-	if (!item->bytes || !item->element_bytes || item->element_bytes > sizeof(uint64_t) ||
-	    item->bytes % item->element_bytes)
-		return false;
-	return item->kind != PRINTF_STRING || value->bytes[item->bytes - 1] == '\0';
+	return (_Atomic uint64_t *)&reader->buffer->used_words;
 }
 
-static uint64_t element_bits(const struct value *value, uint32_t offset)
+/* Acquire, paired with the release that completes a record. */
+static uint64_t next_header(const struct printf_reader *reader)
 {
-	uint64_t bits = 0;
-	memcpy(&bits, value->bytes + offset, value->item.element_bytes);
-	return bits;
+	return atomic_load_explicit((_Atomic uint64_t *)&reader->buffer->words[reader->printed_words],
+	                            memory_order_acquire);
 }
 
-/* A width or a precision. */
-static int parse_number(const char **format, struct words *arguments)
+/* Leaves zeros behind. After the kernel's end it also steps over the records that were cut short. */
+static void print_records(struct printf_reader *reader, uint64_t end, bool has_ended, FILE *stream)
 {
-	struct value value;
-	if (**format == '*') {
-		++*format;
-		return take_value(arguments, &value) ? (int)element_bits(&value, 0) : 0;
-	}
-	size_t length = strspn(*format, DIGITS);
-	unsigned long number = length ? strtoul(*format, NULL, 10) : 0;
-	*format += length;
-	return (int)MIN(number, INT_MAX);
-}
-
-static unsigned parse_length(const char **format)
-{
-	static const struct {
-		const char *modifier;
-		unsigned bytes;
-	} lengths[] = { { "hh", 1 }, { "hl", 4 }, { "h", 2 }, { "ll", 8 }, { "l", 8 }, { "z", 8 } };
-	for (size_t i = 0; i < ARRAY_SIZE(lengths); i++) {
-		size_t length = strlen(lengths[i].modifier);
-		if (!strncmp(*format, lengths[i].modifier, length)) {
-			*format += length;
-			return lengths[i].bytes;
-		}
-	}
-	return sizeof(int32_t);
-}
-
-/* `*format` is just past the '%'. */
-static struct conversion parse_conversion(const char **format, struct words *arguments)
-{
-	struct conversion conversion = { .precision = -1 };
-	for (; **format && strchr(FLAGS, **format); ++*format)
-		if (!strchr(conversion.flags, **format))
-			conversion.flags[strlen(conversion.flags)] = **format;
-	conversion.width = parse_number(format, arguments);
-	if (**format == '.') {
-		++*format;
-		conversion.precision = parse_number(format, arguments);
-	}
-	if (**format == 'v') /* the argument knows its own length */
-		*format += 1 + strspn(*format + 1, DIGITS);
-	conversion.integer_bytes = parse_length(format);
-	conversion.letter = **format;
-	if (conversion.letter)
-		++*format;
-	return conversion;
-}
-
-static bool fits(char letter, enum printf_kind kind)
-{
-	static const char *const letters[] = {
-		[PRINTF_INTEGER] = "diouxXcp",
-		[PRINTF_FLOAT] = "fFeEgGaA",
-		[PRINTF_POINTER] = "diouxXp",
-		[PRINTF_STRING] = "s",
-	};
-	return kind < ARRAY_SIZE(letters) && strchr(letters[kind], letter);
-}
-
-static double real_from_bits(uint64_t bits, unsigned bytes)
-{
-	union {
-		uint64_t bits;
-		float narrow;
-		double wide;
-	} real = { bits };
-	return bytes == sizeof(float) ? real.narrow : real.wide;
-}
-
-static long long integer_from_bits(uint64_t bits, unsigned bytes, bool is_signed)
-{
-	unsigned unused = (sizeof(bits) - bytes) * CHAR_BIT;
-	return is_signed ? (int64_t)(bits << unused) >> unused : (int64_t)(bits << unused >> unused);
-}
-
-static void print_element(FILE *stream, const struct conversion *conversion, const struct value *value, uint32_t offset)
-{
-	char letter = conversion->letter;
-	bool is_integer = strchr("diouxX", letter);
-	char format[sizeof("%" FLAGS "*.*llx")];
-	snprintf(format, sizeof(format), "%%%s*.*%s%c", conversion->flags, is_integer ? "ll" : "", letter);
-
-	int width = conversion->width, precision = conversion->precision;
-	uint64_t bits = element_bits(value, offset);
-	unsigned bytes = value->item.element_bytes;
-	if (is_integer) {
-		bytes = MIN(bytes, conversion->integer_bytes);
-		fprintf(stream, format, width, precision, integer_from_bits(bits, bytes, strchr("di", letter)));
-	} else if (letter == 'c') {
-		fprintf(stream, format, width, precision, (int)(unsigned char)bits);
-	} else if (letter == 'p') {
-		fprintf(stream, format, width, precision, (void *)(uintptr_t)bits);
-	} else if (letter == 's') {
-		fprintf(stream, format, width, precision, value->bytes);
-	} else {
-		fprintf(stream, format, width, precision, real_from_bits(bits, bytes));
-	}
-}
-
-static bool print_conversion(FILE *stream, const struct conversion *conversion, struct words *arguments)
-{
-	if (conversion->letter == '%')
-		return fputc('%', stream) != EOF;
-	struct value value;
-	if (!conversion->letter || !take_value(arguments, &value) || !fits(conversion->letter, value.item.kind))
-		return false;
-	uint32_t step = value.item.kind == PRINTF_STRING ? value.item.bytes : value.item.element_bytes;
-	for (uint32_t offset = 0; offset < value.item.bytes; offset += step) {
-		if (offset)
-			fputc(',', stream);
-		print_element(stream, conversion, &value, offset);
-	}
-	return true;
-}
-
-/* A conversion without a fitting argument is printed as it stands. */
-static void print_record(FILE *stream, struct words items)
-{
-	struct value first;
-	if (!take_value(&items, &first) || first.item.kind != PRINTF_STRING)
-		return;
-	for (const char *format = first.bytes; *format;) {
-		const char *start = format++;
-		if (*start == '%') {
-			struct conversion conversion = parse_conversion(&format, &items);
-			if (print_conversion(stream, &conversion, &items))
-				continue;
-		}
-		fwrite(start, 1, format - start, stream);
-	}
-}
-
-static void print_records(FILE *stream, struct words words)
-{
-	while (words.next < words.end) {
-		/* A record whose kernel was stopped before it wrote the length is all zeros. */
-		uint64_t length = MAX(*words.next & ~PRINTF_COMPLETE, 1);
-		if (length > (size_t)(words.end - words.next))
+	while (reader->printed_words < end) {
+		uint64_t header = next_header(reader), *record = &reader->buffer->words[reader->printed_words];
+		uint64_t length = MAX(header & ~PRINTF_COMPLETE, 1); /* a record that was only reserved is all zeros */
+		bool is_whole =
+		        header & PRINTF_COMPLETE && header != PRINTF_FULL && length <= end - reader->printed_words;
+		if (!is_whole && !has_ended)
 			return;
-		if (*words.next & PRINTF_COMPLETE)
-			print_record(stream, (struct words){ words.next + 1, words.next + length });
-		words.next += length;
+		length = MIN(length, end - reader->printed_words);
+		if (is_whole)
+			printf_format(stream, record + 1, length - 1);
+		reader->has_lost |= header == PRINTF_TOO_LONG;
+		memset(record, 0, length * PRINTF_WORD_BYTES);
+		reader->printed_words += length;
 	}
 }
 
 /* The application's locale must not turn decimal points into commas, which separate a vector's elements,
  * and its rounding mode must not change a digit. */
-static void print_in_c_locale(FILE *stream, struct words words)
+static void print_in_c_locale(struct printf_reader *reader, uint64_t end, bool has_ended, FILE *stream)
 {
+	if (reader->printed_words >= end)
+		return;
 	locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 	locale_t previous = uselocale(plain);
 	fenv_t environment = use_default_float_environment();
 	flockfile(stream);
-	print_records(stream, words);
+	print_records(reader, end, has_ended, stream);
 	fflush(stream);
 	funlockfile(stream);
 	fesetenv(&environment);
@@ -216,30 +58,38 @@ static void print_in_c_locale(FILE *stream, struct words words)
 		freelocale(plain);
 }
 
-static uint64_t capacity_words(size_t bytes)
+void printf_reader_open(struct printf_reader *reader, void *buffer, size_t bytes)
 {
-	return (bytes - sizeof(struct printf_buffer)) / PRINTF_WORD_BYTES;
+	uint64_t capacity_words = (bytes - sizeof(struct printf_buffer)) / PRINTF_WORD_BYTES - 1;
+	*reader = (struct printf_reader){ .buffer = buffer, .capacity_words = capacity_words };
+	reader->buffer->capacity_words = capacity_words;
 }
 
-static void reset(struct printf_buffer *buffer, size_t bytes, uint64_t dirty_words)
+/* Both changes of `used_words` release, paired with the acquire of the next call: it finds the zeros. */
+bool printf_reader_drain(struct printf_reader *reader, FILE *stream)
 {
-	memset(buffer->words, 0, dirty_words * PRINTF_WORD_BYTES);
-	buffer->capacity_words = capacity_words(bytes);
-	buffer->used_words = 0;
+	uint64_t used = atomic_load_explicit(used_words(reader), memory_order_relaxed), before = reader->printed_words;
+	print_in_c_locale(reader, MIN(used, reader->capacity_words), false, stream);
+	bool has_printed = reader->printed_words != before;
+	if (used > reader->capacity_words && next_header(reader) == PRINTF_FULL) {
+		reader->buffer->words[reader->printed_words] = 0;
+		reader->printed_words = 0;
+		atomic_store_explicit(used_words(reader), 0, memory_order_release);
+		return true;
+	}
+	if (used && used == reader->printed_words &&
+	    atomic_compare_exchange_strong_explicit(used_words(reader), &used, 0, memory_order_release,
+	                                            memory_order_relaxed))
+		reader->printed_words = 0;
+	return has_printed;
 }
 
-void printf_buffer_prepare(void *buffer, size_t bytes)
+bool printf_reader_finish(struct printf_reader *reader, FILE *stream)
 {
-	reset(buffer, bytes, capacity_words(bytes));
-}
-
-void printf_buffer_print(void *buffer, size_t bytes, FILE *stream)
-{
-	struct printf_buffer *records = buffer;
-	uint64_t used_words = MIN(records->used_words, capacity_words(bytes));
-	if (used_words)
-		print_in_c_locale(stream, (struct words){ records->words, records->words + used_words });
-	if (used_words < records->used_words)
-		log_error("a kernel printed more than its buffer of %zu bytes holds; the rest is lost", bytes);
-	reset(records, bytes, used_words);
+	uint64_t used = atomic_exchange(used_words(reader), 0);
+	print_in_c_locale(reader, MIN(used, reader->capacity_words + 1), true, stream);
+	bool is_complete = !reader->has_lost && used <= reader->capacity_words;
+	*reader = (struct printf_reader){ .buffer = reader->buffer, .capacity_words = reader->capacity_words };
+	reader->buffer->capacity_words = reader->capacity_words;
+	return is_complete;
 }

@@ -2,12 +2,23 @@
  * buffer there, in fine-grained memory; with a null address its printf calls fail and print nothing. */
 #pragma once
 
-#include <stddef.h>
 #include <stdio.h>
 
-/* Makes `buffer`, which is 8-byte aligned, an empty one. */
-void printf_buffer_prepare(void *buffer, size_t bytes);
+#include "kernels/abi/printf.h"
+#include "util/macros.h"
 
-/* Prints each call that was completed, flushes `stream` and leaves the buffer empty, ready for another launch.
- * No kernel may still be using the buffer; one that was stopped halfway is fine. */
-void printf_buffer_print(void *buffer, size_t bytes, FILE *stream);
+struct printf_reader {
+	struct printf_buffer *buffer;
+	uint64_t capacity_words, printed_words;
+	bool has_lost;
+};
+
+/* `buffer` is zeroed and 8-byte aligned. */
+void printf_reader_open(struct printf_reader *reader, void *buffer, size_t bytes);
+
+/* While the kernel runs: prints the calls that are complete, in order, and makes room. False if there were none. */
+bool printf_reader_drain(struct printf_reader *reader, FILE *stream);
+
+/* Once it has ended, even halfway: prints the rest, and leaves the buffer ready for another launch. False if the
+ * kernel gave up a call. */
+MUST_CHECK bool printf_reader_finish(struct printf_reader *reader, FILE *stream);

@@ -1,8 +1,17 @@
-/* Each running launch of a kernel that prints has a buffer to itself. */
+/* Each running launch of a kernel that prints has a buffer to itself, which one thread prints to standard output. */
 #pragma once
 
-/* NULL if there is no memory for one. */
-void *printf_pool_take(void);
+#include "clshim/scheduler/command.h"
 
-/* Writes what the buffer holds to standard output, and keeps it for the next launch. */
-void printf_pool_print_and_give(void *buffer);
+struct printf_claim {
+	cl_event command;
+	struct list link;         /* among those that wait for a buffer */
+	struct printf_slot *slot; /* NULL if there was no memory for one */
+	void *buffer;
+};
+
+/* Under the scheduler's lock. If no buffer is at hand it returns false, and resumes the command later. */
+bool printf_pool_claim(struct printf_claim *claim, cl_event command);
+
+/* Prints the rest, and gives the buffer back. False if the kernel gave up a call. */
+MUST_CHECK bool printf_pool_finish(struct printf_claim *claim);

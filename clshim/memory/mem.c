@@ -1,5 +1,8 @@
 #include "clshim/memory/mem.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "clshim/platform/shared_memory.h"
 #include "clshim/scheduler/scheduler.h"
 
@@ -123,13 +126,35 @@ cl_int check_host_bytes(cl_mem mem, const void *host_ptr, size_t size)
 
 cl_int mem_allocate(cl_mem mem, size_t size)
 {
-	scheduler_poll(); /* finished commands may still hold memory that the application has released */
+	scheduler_note_new_memory();
 	size_t skew = size >= SKEWED_FROM_BYTES ? SKEW_BYTES : 0;
 	TRY(shared_memory_allocate(GRAIN_COARSE, skew + size, CL_MEM_OBJECT_ALLOCATION_FAILURE, &mem->block));
 	mem->host = (char *)mem->block + skew;
 	mem->storage = STORAGE_OWNED;
 	mem->gpu_side = mem->host;
 	mem->size = size;
+	return CL_SUCCESS;
+}
+
+static bool page_allows(const char *address, int advice)
+{
+	size_t page_bytes = getpagesize();
+	return !madvise((char *)address - (uintptr_t)address % page_bytes, page_bytes, advice);
+}
+
+static bool is_constant(const char *start, size_t size)
+{
+	const char *last = start + size - 1;
+	return !page_allows(start, MADV_POPULATE_WRITE) && !page_allows(last, MADV_POPULATE_WRITE) &&
+	       page_allows(start, MADV_POPULATE_READ) && page_allows(last, MADV_POPULATE_READ);
+}
+
+/* KFD locks only what can be written. Neither the host nor a kernel writes these bytes, so a copy stays right. */
+static cl_int copy_for_gpus(cl_mem mem)
+{
+	TRY(shared_memory_allocate(GRAIN_COARSE, mem->size, CL_MEM_OBJECT_ALLOCATION_FAILURE, &mem->block));
+	mem->gpu_side = memcpy(mem->block, mem->host, mem->size);
+	mem->storage = STORAGE_OWNED;
 	return CL_SUCCESS;
 }
 
@@ -140,6 +165,9 @@ cl_int mem_use_host_memory(cl_mem mem, void *host_ptr, size_t size)
 	mem->uses_svm = svm_table_bytes_from(&mem->context->svm, host_ptr);
 	if (mem->uses_svm || !mem->context->has_gpu)
 		return CL_SUCCESS;
+	scheduler_note_new_memory();
+	if (mem->flags & CL_MEM_READ_ONLY && is_constant(host_ptr, size))
+		return copy_for_gpus(mem);
 	TRY(shared_memory_lock(host_ptr, size, (void **)&mem->gpu_side));
 	mem->storage = STORAGE_LOCKED;
 	return CL_SUCCESS;
@@ -198,14 +226,17 @@ cl_int clRetainMemObject(cl_mem memobj)
 	return object_retain(&mem_class, memobj);
 }
 
+/* The application may now wait for a destructor callback, and make no further call. */
+static void forsake_mem(struct object *object)
+{
+	if (destructors_any(&((cl_mem)object)->destructors))
+		scheduler_watch_users(object);
+}
+
 cl_int clReleaseMemObject(cl_mem memobj)
 {
 	ENTER();
-	TRY(check_mem(memobj));
-	/* The application may now wait for a destructor callback, and make no further call. */
-	if (destructors_any(&memobj->destructors) && object_reference_count(memobj) == 1)
-		scheduler_watch_users(&memobj->object);
-	return object_release(&mem_class, memobj);
+	return object_release_with(&mem_class, memobj, forsake_mem);
 }
 
 cl_int clSetMemObjectDestructorCallback(cl_mem memobj, void(CL_CALLBACK *pfn_notify)(cl_mem, void *), void *user_data)
@@ -214,6 +245,7 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memobj, void(CL_CALLBACK *pfn_not
 	TRY(check_mem(memobj));
 	if (!pfn_notify)
 		return refuse(CL_INVALID_VALUE, "pfn_notify is NULL");
+	scheduler_note_destructor(&memobj->object);
 	return destructors_push(&memobj->destructors,
 	                        (struct destructor){ .of_mem = pfn_notify, .user_data = user_data });
 }

@@ -2,6 +2,7 @@
 
 #include "clshim/memory/mem.h"
 #include "clshim/platform/shared_memory.h"
+#include "clshim/scheduler/scheduler.h"
 
 #define SVM_FLAGS (MEM_DEVICE_ACCESS_FLAGS | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)
 #define MAX_ALIGNMENT (2u << 20)
@@ -34,6 +35,7 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
 	ENTER();
 	if (check_context(context) != CL_SUCCESS || check_request(flags, size, alignment) != CL_SUCCESS)
 		return NULL;
+	scheduler_note_new_memory();
 	enum grain grain = flags & CL_MEM_SVM_FINE_GRAIN_BUFFER ? GRAIN_FINE : GRAIN_COARSE;
 	return svm_table_allocate(&context->svm, grain, size, MAX(alignment, MEMORY_ALIGNMENT));
 }

@@ -1,5 +1,7 @@
 #include "clshim/memory/transfer.h"
 
+#include "clshim/memory/ring_transfer.h"
+
 struct copy {
 	struct strided to, from;
 	struct extent extent;
@@ -53,6 +55,9 @@ cl_int enqueue_copy(const struct enqueue *enqueue, struct place to, struct place
 {
 	if (!extent_bytes(extent))
 		return enqueue_marker(enqueue);
+	cl_int error;
+	if (ring_transfer_copy(enqueue, to, from, extent, &error))
+		return error;
 	struct copy copy = { to.box, from.box, extent };
 	struct host_work work = { &copy_ops, &copy, sizeof(copy), extent_bytes(extent), { to.mem, from.mem } };
 	return enqueue_on_host(enqueue, &work);
@@ -63,6 +68,9 @@ cl_int enqueue_fill(const struct enqueue *enqueue, struct place to, struct exten
 {
 	if (!extent_bytes(extent))
 		return enqueue_marker(enqueue);
+	cl_int error;
+	if (ring_transfer_fill(enqueue, to, extent, pattern, pattern_bytes, &error))
+		return error;
 	struct fill fill = { .to = to.box, .extent = extent, .pattern_bytes = pattern_bytes };
 	memcpy(fill.pattern, pattern, pattern_bytes);
 	struct host_work work = { &fill_ops, &fill, sizeof(fill), extent_bytes(extent), { to.mem } };

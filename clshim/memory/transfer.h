@@ -1,4 +1,5 @@
-/* Copies and fills as commands. The host reaches all memory, so it does them, with no kernel and no staging. */
+/* Copies and fills as commands. The host reaches all memory, so it does them with no staging, but for the small ones of
+ * ring_transfer.h. */
 #pragma once
 
 #include "clshim/commands/enqueue.h"

@@ -7,12 +7,18 @@
 
 /* What a command does: a kernel dispatch, a function on the host, the one after the other, or (a marker) neither. */
 struct command_ops {
+	/* Takes what a dispatch needs besides a ring. Runs under the lock. If it returns false, the command rests until
+	 * scheduler_resume(). */
+	bool (*claim)(cl_event command);
 	/* Fills all of the packet but its header and signal, and the kernel's arguments. Runs under the lock. */
 	cl_int (*write_dispatch)(void *work, const hsa_queue_t *queue, hsa_kernel_dispatch_packet_t *packet,
 	                         void *kernarg);
-	/* Returns CL_COMPLETE or an error. It follows each dispatch that was written, even one that failed. */
+	/* Returns CL_COMPLETE or an error. With a dispatch it follows each claim, even if the kernel failed. */
 	cl_int (*run_on_host)(void *work);
 };
+
+/* Those of a command that does nothing but wait. */
+extern const struct command_ops marker_ops;
 
 enum stage {
 	STAGE_BACKLOG,
@@ -43,6 +49,19 @@ struct event_callback {
 
 struct command_times {
 	uint64_t queued_ns, submit_ns, start_ns, end_ns;
+	uint64_t ready_ns; /* when the last of those that it waited for ended */
+};
+
+/* What failures.c keeps about a command. */
+struct failure {
+	bool is_fault;           /* it goes back to a command that failed, and not to a user event */
+	cl_event first;          /* held: the command of the same queue that it began with, unless that is this one */
+	uint64_t follows_serial; /* the queue's order puts it behind all commands before this one */
+
+	/* Of a failure that begins here. */
+	struct list link;         /* among the queue's unreported ones */
+	uint64_t reported_serial; /* the report covered the commands before this one */
+	bool has_cancelled_barrier;
 };
 
 struct _cl_event {
@@ -51,8 +70,9 @@ struct _cl_event {
 	cl_command_queue queue;
 	cl_command_type type;
 	_Atomic cl_int status;
-	_Atomic uint32_t stage; /* waiters sleep on it */
-	cl_int error;           /* it has failed, or is bound to */
+	enum stage stage;
+	_Atomic uint32_t stage_count; /* waiters sleep on it, since a stage can come back */
+	cl_int error;                 /* it has failed, or is bound to */
 	const char *kernel_name;
 	char *cause; /* of a failure on the device, until it is reported */
 
@@ -73,17 +93,24 @@ struct _cl_event {
 
 	struct ring *ring;
 	uint64_t ring_position;
-	struct completion *completion;
+	struct completion *completion, *seal; /* see ring.h */
 	struct task task;
 
-	bool profiled;
-	bool quick;          /* its host function is cheaper than a handover to another thread */
-	bool covers_earlier; /* it waits for all that its queue got before */
-	bool held;           /* it stays in the backlog until all that it waits for is done */
-	bool watched;        /* its completion must be noticed even if nobody waits */
-	bool opens_ring;     /* it counts towards queue->opened_rings */
-	bool dispatched, has_sleeper;
+	bool profiled, has_event, has_wait_list;
+	bool quick;                 /* its host function is cheaper than a handover to another thread */
+	bool covers_earlier;        /* it waits for all that its queue got before */
+	bool held;                  /* it stays in the backlog until all that it waits for is done */
+	bool watched;               /* its completion must be noticed even if nobody waits */
+	bool awaited;               /* a thread waits for it */
+	bool opens_ring;            /* it counts towards queue->opened_rings */
+	bool publishes, interrupts; /* its own packet does */
+	bool awaits_fence;          /* it has run, on a ring that ended before its results were published */
+	bool claimed, is_timed, has_sleeper, watches_awaited, was_refused_ring;
 	struct command_times times;
+
+	struct failure failure;
+	cl_event gate;   /* held: a user event that was found in its way */
+	uint64_t walked; /* see user_wait.c */
 };
 
 /* The scheduler's part of a command queue. */
@@ -95,9 +122,14 @@ struct queue_state {
 	uint64_t full_barrier_serial; /* of the latest barrier that covers all earlier commands */
 	uint32_t opened_rings;
 
-	/* A command has failed of itself, and no call has told the application yet. */
-	bool has_unreported_failure;
-	uint64_t failed_serial; /* of the first such command */
+	/* What foretells whether the host will want to hear of a command's end. */
+	bool is_streaming;       /* nobody has waited since the last submission */
+	bool was_awaited_midway; /* someone has waited for a command that had others behind it */
+
+	struct list unreported; /* held: commands with which a failure began, oldest first */
+	uint32_t cancelled_barriers;
+	uint64_t report_count;
+	bool is_forsaken; /* by the application */
 };
 
 struct _cl_command_queue {
@@ -118,12 +150,6 @@ static inline bool queue_is_in_order(cl_command_queue queue)
 static inline cl_int event_status(cl_event event)
 {
 	return atomic_load_explicit(&event->status, memory_order_acquire);
-}
-
-/* Relaxed, as the lock guards it. It is atomic only to serve as a futex. */
-static inline enum stage command_stage(cl_event command)
-{
-	return (enum stage)atomic_load_explicit(&command->stage, memory_order_relaxed);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `edge_` is declared here

@@ -4,11 +4,16 @@
 #include <stdio.h>
 #include <tandem/hsa_ext.h>
 
-#include "clshim/scheduler/completion.h"
+#include "clshim/scheduler/failures.h"
+#include "clshim/scheduler/keeper.h"
 #include "clshim/scheduler/placement.h"
 #include "clshim/scheduler/recycler.h"
 #include "clshim/scheduler/watcher.h"
 #include "util/thread.h"
+
+#define TIMES_PER_READING 32
+
+const struct command_ops marker_ops = { 0 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static struct list due = LIST_INITIALIZER(due);
@@ -18,10 +23,12 @@ static struct object *dead;
 
 static void set_stage(cl_event command, enum stage stage)
 {
-	atomic_store_explicit(&command->stage, stage, memory_order_relaxed);
-	if (command->has_sleeper)
-		futex_wake(&command->stage, INT_MAX);
+	command->stage = stage;
+	if (!command->has_sleeper)
+		return;
 	command->has_sleeper = false;
+	atomic_fetch_add_explicit(&command->stage_count, 1, memory_order_relaxed); /* the sleeper takes the lock */
+	futex_wake(&command->stage_count, INT_MAX);
 }
 
 static void set_status(cl_event command, cl_int status)
@@ -32,7 +39,7 @@ static void set_status(cl_event command, cl_int status)
 			continue;
 		callback->status = status < 0 ? status : callback->trigger;
 		list_remove(&callback->task.link);
-		crew_post(&callback_crew, &callback->task);
+		crews_post(&callback_crew, &callback->task);
 	}
 }
 
@@ -54,6 +61,9 @@ void engine_reconsider(cl_event command)
 
 void engine_watch_awaited(cl_event command)
 {
+	if (command->watches_awaited)
+		return;
+	command->watches_awaited = true;
 	command_for_each_edge (edge, command)
 		if (edge->from)
 			watcher_watch(edge->from);
@@ -61,50 +71,67 @@ void engine_watch_awaited(cl_event command)
 
 void engine_hold(cl_event command)
 {
-	if (!command->held)
-		engine_watch_awaited(command);
+	engine_watch_awaited(command);
 	command->held = true;
 }
 
-/* A packet cannot be cancelled. Its ring is abandoned once the commands before it are done. */
-static void doom(cl_event command)
+struct completion *engine_expose(cl_event command)
 {
-	command->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-	struct ring *ring = command->ring;
-	if (ring && command->ring_position > ring->head)
-		watcher_watch(ring_command_at(ring, command->ring_position - 1));
-	if (ring)
-		watcher_wake();
+	struct completion *completion = ring_expose(command);
+	command->queue->state.is_streaming = false;
+	command->queue->state.was_awaited_midway |= completion->kind == COMPLETION_QUIET && command->has_event;
+	return completion;
+}
+
+/* A packet cannot be cancelled. Its ring is closed once the commands before it are done. */
+static void pass_failure(cl_event from, cl_event to)
+{
+	struct ring *ring = to->error ? NULL : to->ring;
+	failure_pass(from, to);
+	if (ring && to->ring_position > ring->head)
+		watcher_watch(ring_command_at(ring, to->ring_position - 1));
+	else if (ring)
+		keeper_close(ring->lane);
 }
 
 static void resolve(struct edge *edge, cl_int status)
 {
-	cl_event to = edge->to;
-	to->times.start_ns = MAX(to->times.start_ns, edge->from->times.end_ns);
+	cl_event from = edge->from, to = edge->to;
+	to->times.ready_ns = MAX(to->times.ready_ns, from->times.end_ns);
 	list_remove(&edge->link);
 	edge->from = NULL;
 	to->unfinished--;
 	to->unfinished_by_queue_order -= edge->by_queue_order;
 	to->unsubmitted -= !edge->submitted;
-	if (status < 0 && edge->passes_failure && !to->error)
-		doom(to);
+	if (status < 0 && (edge->passes_failure || failure_binds(from, to)))
+		pass_failure(from, to);
 
-	if (command_stage(to) == STAGE_BACKLOG)
+	if (to->stage == STAGE_BACKLOG)
 		engine_reconsider(to);
 	else if (!to->unfinished && !to->error)
 		set_status(to, CL_RUNNING);
 }
 
-static void release_resources(cl_event command)
+static void release_signals(cl_event command)
 {
 	command_for_each_edge (edge, command) {
-		list_remove(&edge->link);
 		completion_unpin(edge->pinned);
+		edge->pinned = NULL;
 	}
+	completion_unpin(command->completion);
+	completion_unpin(command->seal);
+	command->completion = command->seal = NULL;
+}
+
+static void release_resources(cl_event command)
+{
+	release_signals(command);
+	command_for_each_edge (edge, command)
+		list_remove(&edge->link);
 	if (command->edges != &command->only_edge)
 		recycler_give(command->edges, command->edge_capacity * sizeof(struct edge));
 	command->edge_count = 0;
-	completion_unpin(command->completion);
+	engine_drop(command->gate);
 	for (uint32_t i = 0; i < command->hold_count; i++)
 		engine_drop(command->holds[i]);
 	recycler_give(command->work, command->block_bytes);
@@ -118,17 +145,26 @@ static void leave_queue(cl_event command)
 	placement_note_done(command);
 }
 
-/* Two clocks and several threads took these times, and the specification promises their order. */
+/* Two clocks and several threads took these times, and the specification promises their order. A GPU's stamps may all
+ * be a little early, so the interval moves as a whole, but not into the future. */
 static void put_times_in_order(struct command_times *times)
 {
 	times->submit_ns = MAX(times->submit_ns, times->queued_ns);
-	times->start_ns = MAX(times->start_ns, times->submit_ns);
-	times->end_ns = MAX(times->end_ns, times->start_ns);
+	uint64_t duration_ns = times->end_ns - MIN(times->start_ns, times->end_ns);
+	uint64_t earliest_ns = MAX(times->submit_ns, times->ready_ns);
+	if (times->start_ns >= earliest_ns)
+		return;
+	times->start_ns = earliest_ns;
+	times->end_ns = MAX(earliest_ns, MIN(earliest_ns + duration_ns, profiling_now_ns()));
 }
 
 void engine_finish(cl_event command, cl_int status)
 {
-	put_times_in_order(&command->times);
+	if (command->profiled)
+		put_times_in_order(&command->times);
+	else
+		command->times.end_ns = command->times.ready_ns;
+	rings_note_host_access();
 	list_remove(&command->link);
 	release_resources(command);
 	if (command->queue)
@@ -156,21 +192,14 @@ static char *describe_failure(cl_event command, const char *cause)
 	return length < 0 ? NULL : text;
 }
 
-static void note_failure(cl_event command, cl_int error)
+/* The application hears of the cause, on the host, before it can see that the command has failed. A command that only
+ * lacks its fence is no culprit. */
+void engine_fail(cl_event command, const char *cause)
 {
-	struct queue_state *state = &command->queue->state;
-	if (!state->has_unreported_failure || command->serial < state->failed_serial)
-		state->failed_serial = command->serial;
-	state->has_unreported_failure = true;
-	command->error = error;
-}
-
-/* The application hears of the cause, on the host, before it can see that the command has failed. */
-static void fail_on_device(cl_event command, const char *cause)
-{
-	note_failure(command, CL_OUT_OF_RESOURCES);
-	command->cause = describe_failure(command, cause && *cause ? cause : "the device cannot take it");
-	make_host_ready(command);
+	failure_begin(command, CL_OUT_OF_RESOURCES);
+	if (!command->awaits_fence)
+		command->cause = describe_failure(command, cause && *cause ? cause : "the device cannot take it");
+	engine_reconsider(command);
 }
 
 /* Touches only what no other thread does while the command runs. */
@@ -180,11 +209,18 @@ static cl_int run_host_function(cl_event command)
 	if (!ops->run_on_host)
 		return CL_COMPLETE;
 	if (ops->write_dispatch)
-		return command->dispatched ? ops->run_on_host(command->work) : CL_COMPLETE;
+		return command->claimed ? ops->run_on_host(command->work) : CL_COMPLETE;
 	command->times.start_ns = now_if_profiled(command);
 	cl_int status = ops->run_on_host(command->work);
 	command->times.end_ns = now_if_profiled(command);
 	return status;
+}
+
+static void finish_on_host(cl_event command, cl_int status)
+{
+	if (status < 0 && !command->error)
+		failure_begin(command, status);
+	engine_finish(command, command->error);
 }
 
 void engine_run_on_host(cl_event command)
@@ -198,34 +234,37 @@ void engine_run_on_host(cl_event command)
 		context_report_failure(command->context, command->cause);
 	free(command->cause);
 	engine_lock();
-	if (status < 0 && !command->error)
-		note_failure(command, status);
-	engine_finish(command, command->error);
+	finish_on_host(command, status);
 }
 
 static void start_on_host(cl_event command)
 {
 	command->times.submit_ns = now_if_profiled(command);
 	if (command->quick) {
-		engine_finish(command, run_host_function(command));
+		finish_on_host(command, run_host_function(command));
 		return;
 	}
 	set_status(command, CL_SUBMITTED);
 	make_host_ready(command);
 }
 
+static bool holds_what_is_awaited(cl_event command)
+{
+	for (uint32_t i = 0; i < command->hold_count; i++)
+		for (const struct object *object = command->holds[i]; object; object = object->whole)
+			if (object->end_is_awaited)
+				return true;
+	return false;
+}
+
 static void submit(cl_event command, struct ring *ring)
 {
 	command->times.submit_ns = now_if_profiled(command);
+	command->watched |= holds_what_is_awaited(command);
 	if (ring_submit(ring, command) != CL_SUCCESS) {
 		if (ring_is_empty(ring))
 			placement_release_ring(ring);
-		if (command->unfinished)
-			engine_hold(command); /* what finishes meanwhile may free enough */
-		else
-			fail_on_device(command, tandem_last_error());
-		completion_unpin(command->completion);
-		command->completion = NULL;
+		engine_fail(command, "there is no memory for what it needs");
 		return;
 	}
 	set_stage(command, STAGE_ON_RING);
@@ -234,21 +273,23 @@ static void submit(cl_event command, struct ring *ring)
 	if (!command_is_awaitable(command))
 		return;
 	list_for_each (edge, &command->dependents, struct edge, link) {
-		edge->submitted = true;
-		if (!--edge->to->unsubmitted)
+		if (!edge->submitted && !--edge->to->unsubmitted)
 			engine_reconsider(edge->to);
+		edge->submitted = true;
 	}
 }
 
-static void start(cl_event command)
+static void start_on_device(cl_event command)
 {
-	struct ring *ring;
-	if (!command->ops->write_dispatch)
-		start_on_host(command);
-	else if (placement_on_empty_ring(command, &ring) != CL_SUCCESS)
-		fail_on_device(command, tandem_last_error());
-	else if (ring)
+	struct ring *ring = placement_on_empty_ring(command);
+	if (!ring)
+		return;
+	bool has_all = !command->ops->claim || command->claimed || command->ops->claim(command);
+	command->claimed = command->ops->claim;
+	if (has_all)
 		submit(command, ring);
+	else
+		placement_release_ring(ring);
 }
 
 static void submit_early(cl_event command)
@@ -264,10 +305,14 @@ static void consider(cl_event command)
 {
 	if (command->error && command->unfinished_by_queue_order)
 		engine_hold(command); /* so that a queue's last command is done only when all are */
+	else if (command->error && (command->cause || command->claimed))
+		make_host_ready(command);
 	else if (command->error)
 		engine_finish(command, command->error);
+	else if (!command->unfinished && (command->ops->write_dispatch || command->awaits_fence))
+		start_on_device(command);
 	else if (!command->unfinished)
-		start(command);
+		start_on_host(command);
 	else if (!command->held && !command->unsubmitted && !command->ops->run_on_host)
 		submit_early(command);
 }
@@ -281,55 +326,98 @@ static void advance(void)
 	}
 }
 
-static void retire_head(struct ring *ring)
+/* All return to the backlog. The failure reaches the later ones there, and the earlier ones only wait for a fence. */
+void engine_take_back(struct ring *ring, const char *cause)
 {
-	cl_event command = ring_remove_head(ring);
-	hsa_amd_profiling_dispatch_time_t time;
-	if (command->profiled && hsa_amd_profiling_get_dispatch_time(ring->device->agent, command->completion->signal,
-	                                                             &time) == HSA_STATUS_SUCCESS) {
-		uint64_t now_ns = profiling_now_ns();
-		command->times.start_ns = MAX(command->times.start_ns, MIN(time.start, now_ns));
-		command->times.end_ns = MIN(time.end, now_ns);
-	}
-	if (command->ops->run_on_host)
-		make_host_ready(command);
-	else
-		engine_finish(command, CL_COMPLETE);
-}
-
-/* The head has failed or is doomed. The others return to the backlog, where its failure reaches them. */
-static void abandon(struct ring *ring)
-{
-	cl_event head = ring_command_at(ring, ring->head);
-	if (!head->error)
-		fail_on_device(head, tandem_queue_error(ring->queue));
-	ring_stop(ring);
-	while (!ring_is_empty(ring)) {
+	for (bool is_first = true, has_culprit = false; !ring_is_empty(ring); is_first = false) {
 		cl_event command = ring_remove_head(ring);
-		if (command_stage(command) != STAGE_ON_RING)
-			continue;
+		if (completion_is_done(command->completion) && !has_culprit) {
+			command->ops = &marker_ops;
+			command->quick = command->watched = true;
+			command->awaits_fence = is_first;
+		} else if (!has_culprit) {
+			has_culprit = true;
+			if (!command->error)
+				engine_fail(command, cause);
+		}
+		release_signals(command);
 		set_stage(command, STAGE_BACKLOG);
 		engine_hold(command);
 		engine_reconsider(command);
 	}
 }
 
-/* Returns whether anything changed. */
-static bool poll_ring(struct ring *ring)
+static void note_times(cl_event command, hsa_amd_profiling_dispatch_time_t time)
+{
+	command->times.start_ns = time.start;
+	command->times.end_ns = MAX(time.start, time.end);
+	command->is_timed = true;
+}
+
+static hsa_amd_profiling_dispatch_time_t read_times(cl_device_id device, const struct completion *completion)
+{
+	hsa_amd_profiling_dispatch_time_t time;
+	if (hsa_amd_profiling_get_dispatch_time(device->agent, completion->signal, &time) != HSA_STATUS_SUCCESS)
+		return (hsa_amd_profiling_dispatch_time_t){ 0 };
+	return time;
+}
+
+static bool lacks_times(cl_event command)
+{
+	return command->profiled && command->has_event && !command->is_timed;
+}
+
+/* Reading a GPU's clock goes through the driver, so the lock is dropped. The ring may be gone afterwards. */
+static void read_times_on_gpu(const struct ring *ring)
+{
+	struct {
+		cl_event command;
+		struct completion *completion;
+		hsa_amd_profiling_dispatch_time_t time;
+	} readings[TIMES_PER_READING];
+	cl_device_id device = ring->device;
+	uint64_t count = MIN(ring_count_finished(ring), TIMES_PER_READING);
+	for (uint64_t i = 0; i < count; i++) {
+		readings[i].command = object_hold(ring_command_at(ring, ring->head + i));
+		readings[i].completion = completion_pin(readings[i].command->completion);
+	}
+	pthread_mutex_unlock(&lock);
+	for (uint64_t i = 0; i < count; i++)
+		readings[i].time = read_times(device, readings[i].completion);
+	pthread_mutex_lock(&lock);
+	for (uint64_t i = 0; i < count; i++) {
+		if (readings[i].command->ring && lacks_times(readings[i].command))
+			note_times(readings[i].command, readings[i].time);
+		completion_unpin(readings[i].completion);
+		engine_drop(readings[i].command);
+	}
+}
+
+/* Returns whether anything changed. Sets *untimed to the ring if that holds it up. */
+static bool poll_ring(struct ring *ring, struct ring **untimed)
 {
 	uint64_t old_head = ring->head;
-	bool failed = ring_has_failed(ring); /* read first: nothing finishes after a failure */
-	uint64_t finished = ring_count_finished(ring);
-	/* A command is not complete before those that it waited for on other rings are. */
-	for (; finished && !ring_command_at(ring, ring->head)->unfinished; finished--)
-		retire_head(ring);
-	if (!finished && !ring_is_empty(ring) && (failed || ring_command_at(ring, ring->head)->error))
-		abandon(ring);
-
-	bool changed = ring->head != old_head;
+	for (uint64_t finished = ring_count_finished(ring); finished; finished--) {
+		cl_event command = ring_command_at(ring, ring->head);
+		if (command->unfinished) /* it is not complete before those on other rings are */
+			break;
+		if (lacks_times(command) && ring->device->type == CL_DEVICE_TYPE_GPU) {
+			*untimed = ring;
+			break;
+		}
+		if (lacks_times(command))
+			note_times(command, read_times(ring->device, command->completion));
+		ring_remove_head(ring);
+		if (command->ops->run_on_host)
+			make_host_ready(command);
+		else
+			engine_finish(command, CL_COMPLETE);
+	}
 	if (ring_is_empty(ring))
 		placement_release_ring(ring);
-	return changed;
+	else if (ring_command_at(ring, ring->head)->error)
+		keeper_close(ring->lane);
+	return ring->head != old_head;
 }
 
 void engine_poll(void)
@@ -337,10 +425,14 @@ void engine_poll(void)
 	bool again;
 	do {
 		bool several = busy_rings.next != busy_rings.prev;
+		struct ring *untimed = NULL;
 		again = false;
 		list_for_each_safe (ring, &busy_rings, struct ring, link)
-			again |= poll_ring(ring) && several;
+			again |= poll_ring(ring, &untimed) && several;
 		advance();
+		if (untimed)
+			read_times_on_gpu(untimed);
+		again |= untimed != NULL;
 	} while (again);
 }
 
@@ -354,7 +446,7 @@ static void run_posted(struct task *task)
 {
 	cl_event posted = container_of(task, struct _cl_event, task);
 	engine_lock();
-	for (cl_event command = posted; command && command_stage(command) == STAGE_HOST_READY;) {
+	for (cl_event command = posted; command && command->stage == STAGE_HOST_READY;) {
 		engine_run_on_host(command);
 		advance();
 		command = list_first(&host_ready, struct _cl_event, link);
@@ -370,7 +462,7 @@ void engine_unlock(void)
 		list_remove(&command->link);
 		task_init(&command->task, run_posted);
 		object_hold(command);
-		crew_post(&host_crew, &command->task);
+		crews_post(&host_crew, &command->task);
 	}
 	struct object *died = dead;
 	dead = NULL;

@@ -5,7 +5,8 @@
  * when a device finishes. Whoever waits, asks or enqueues polls the rings, and the watcher does so for the commands
  * that something else depends on.
  *
- * One lock guards it all. It is never held during a wait, a callback or a long transfer. */
+ * One lock guards it all. It is never held during a wait, a callback, a long transfer or a call that can block in
+ * the driver. */
 #pragma once
 
 #include "clshim/scheduler/command.h"
@@ -15,7 +16,7 @@ void engine_lock(void);
 /* First does all that has become due. Afterwards it destroys the objects that died meanwhile. */
 void engine_unlock(void);
 
-/* Retires what the devices have finished, and does all that has become due. */
+/* Retires what the devices have finished, and does all that has become due. It may drop the lock meanwhile. */
 void engine_poll(void);
 
 /* Makes a command of the backlog due for another look. */
@@ -25,6 +26,15 @@ void engine_reconsider(cl_event command);
 void engine_hold(cl_event command);
 
 void engine_watch_awaited(cl_event command);
+
+/* For a command on a ring that someone waits for. Returns the signal that tells when it can be retired. */
+struct completion *engine_expose(cl_event command);
+
+/* For a command that the device could not run, or not to its end. */
+void engine_fail(cl_event command, const char *cause);
+
+/* Empties a ring whose HSA queue is gone. Its first unfinished command has failed for `cause`, unless it was doomed. */
+void engine_take_back(struct ring *ring, const char *cause);
 
 /* Runs a command that is in STAGE_HOST_READY, without the lock meanwhile. */
 void engine_run_on_host(cl_event command);

@@ -1,7 +1,8 @@
 #include "clshim/scheduler/scheduler.h"
 
-#include "clshim/scheduler/completion.h"
 #include "clshim/scheduler/engine.h"
+#include "clshim/scheduler/failures.h"
+#include "clshim/scheduler/keeper.h"
 #include "clshim/scheduler/placement.h"
 #include "clshim/scheduler/recycler.h"
 #include "clshim/scheduler/watcher.h"
@@ -17,10 +18,10 @@ cl_int scheduler_add_queue(cl_command_queue queue)
 {
 	list_init(&queue->state.pending);
 	list_init(&queue->state.starved);
-	engine_lock();
-	cl_int error = watcher_start();
-	engine_unlock();
-	return error;
+	list_init(&queue->state.unreported);
+	TRY(watcher_start());
+	keeper_prepare(queue->device);
+	return CL_SUCCESS;
 }
 
 static cl_event pending_before(cl_command_queue queue, const struct list *link)
@@ -51,9 +52,9 @@ static void add_edge(cl_event from, cl_event to, bool by_queue_order)
 	/* A queue stays usable: a failure that the application knew of passes only through a wait list. */
 	bool passes_failure = !by_queue_order || !from->error;
 	if (from->error && passes_failure)
-		to->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-	if (command_stage(from) == STAGE_DONE) {
-		to->times.start_ns = MAX(to->times.start_ns, from->times.end_ns);
+		failure_pass(from, to);
+	if (from->stage == STAGE_DONE) {
+		to->times.ready_ns = MAX(to->times.ready_ns, from->times.end_ns);
 		return;
 	}
 	struct edge *edge = &to->edges[to->edge_count++];
@@ -78,6 +79,8 @@ static cl_int add_edges(cl_event command, cl_uint wait_count, const cl_event *wa
 	if (!command->edges)
 		return out_of_host_memory();
 
+	command->serial = command->queue->state.next_serial++;
+	failure_check_queue(command); /* however soon the command before it failed, the outcome is the same */
 	for (cl_event from = NULL; (from = next_by_queue_order(command, from));)
 		add_edge(from, command, true);
 	for (cl_uint i = 0; i < wait_count; i++)
@@ -85,28 +88,14 @@ static cl_int add_edges(cl_event command, cl_uint wait_count, const cl_event *wa
 	return CL_SUCCESS;
 }
 
-/* Whether the queue's order puts a new command behind a failure that has not been reported. */
-static bool follows_failure(cl_event command)
-{
-	const struct queue_state *state = &command->queue->state;
-	if (!state->has_unreported_failure)
-		return false;
-	return queue_is_in_order(command->queue) || command->covers_earlier ||
-	       state->full_barrier_serial > state->failed_serial;
-}
-
 static void join_queue(cl_event command)
 {
 	struct queue_state *state = &command->queue->state;
-	command->serial = state->next_serial++;
 	list_append(&state->pending, &command->queue_link);
 	if (command->type == CL_COMMAND_BARRIER)
 		state->barrier = command;
 	if (command->type == CL_COMMAND_BARRIER && command->covers_earlier)
 		state->full_barrier_serial = command->serial;
-	/* However soon the command before it failed, the outcome is the same. */
-	if (follows_failure(command))
-		command->error = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 	engine_reconsider(command);
 }
 
@@ -131,20 +120,47 @@ cl_int scheduler_enqueue(cl_event command, cl_uint wait_count, const cl_event *w
 		return error;
 	}
 	join_queue(command);
+	cl_event on_host = command->ops->run_on_host ? object_hold(command) : NULL;
 	if (is_worth_polling_for(command))
 		engine_poll();
 	/* The caller of a blocking command drives it, and needs no other thread. */
-	if (command->ops->run_on_host && command_stage(command) == STAGE_BACKLOG && !blocking)
-		engine_hold(command);
-	if (blocking && command_stage(command) == STAGE_HOST_READY)
-		engine_run_on_host(command);
+	if (on_host && on_host->stage == STAGE_BACKLOG && !blocking)
+		engine_hold(on_host);
+	if (on_host && on_host->stage == STAGE_HOST_READY && blocking)
+		engine_run_on_host(on_host);
+	engine_drop(on_host);
 	engine_unlock();
 	return CL_SUCCESS;
 }
 
+void scheduler_resume(cl_event command)
+{
+	engine_lock();
+	engine_reconsider(command);
+	engine_unlock();
+}
+
+static bool is_on_ring_of(cl_event command, cl_device_id device)
+{
+	return command && command_is_awaitable(command) && command->ring->device == device;
+}
+
+bool scheduler_would_chain(cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list)
+{
+	if (queue->device->type != CL_DEVICE_TYPE_GPU)
+		return false;
+	engine_lock();
+	bool chains =
+	        is_on_ring_of(queue_is_in_order(queue) ? last_pending(queue) : queue->state.barrier, queue->device);
+	for (cl_uint i = 0; i < wait_count; i++)
+		chains |= is_on_ring_of(wait_list[i], queue->device);
+	engine_unlock();
+	return chains;
+}
+
 static cl_event only_awaited(cl_event command)
 {
-	if (command_stage(command) != STAGE_BACKLOG || command->unfinished != 1)
+	if (command->stage != STAGE_BACKLOG || command->unfinished != 1)
 		return NULL;
 	command_for_each_edge (edge, command)
 		if (edge->from)
@@ -163,7 +179,7 @@ static cl_event find_obstacle(cl_event event)
 
 static void sleep_on_signal(cl_event command)
 {
-	struct completion *completion = completion_pin(command->completion);
+	struct completion *completion = completion_pin(engine_expose(command));
 	engine_unlock();
 	hsa_signal_wait_scacquire(completion->signal, HSA_SIGNAL_CONDITION_NE, COMPLETION_PENDING, UINT64_MAX,
 	                          HSA_WAIT_STATE_BLOCKED);
@@ -173,13 +189,13 @@ static void sleep_on_signal(cl_event command)
 
 static void sleep_on_stage(cl_event command)
 {
-	enum stage stage = command_stage(command);
-	if (stage == STAGE_BACKLOG && command->ops->run_on_host)
+	if (command->stage == STAGE_BACKLOG && command->ops->run_on_host)
 		engine_hold(command);
-	command->has_sleeper = true;
+	command->has_sleeper = command->awaited = true;
+	uint32_t seen = atomic_load_explicit(&command->stage_count, memory_order_relaxed); /* under the lock */
 	object_hold(command);
 	engine_unlock();
-	futex_wait(&command->stage, stage, NO_DEADLINE);
+	futex_wait(&command->stage_count, seen, NO_DEADLINE);
 	engine_lock();
 	engine_drop(command);
 }
@@ -187,11 +203,12 @@ static void sleep_on_stage(cl_event command)
 static void wait_until_done(cl_event event)
 {
 	object_hold(event);
-	while (command_stage(event) != STAGE_DONE) {
+	event->awaited = true;
+	while (event->stage != STAGE_DONE) {
 		cl_event obstacle = find_obstacle(event);
-		if (command_stage(obstacle) == STAGE_ON_RING)
+		if (obstacle->stage == STAGE_ON_RING && !obstacle->ring->lane->is_closing)
 			sleep_on_signal(obstacle);
-		else if (command_stage(obstacle) == STAGE_HOST_READY)
+		else if (obstacle->stage == STAGE_HOST_READY)
 			engine_run_on_host(obstacle);
 		else
 			sleep_on_stage(obstacle);
@@ -200,82 +217,100 @@ static void wait_until_done(cl_event event)
 	engine_drop(event);
 }
 
-static cl_int report_status(cl_event event)
-{
-	cl_int status = event_status(event);
-	if (status < 0 && event->queue && event->serial >= event->queue->state.failed_serial)
-		event->queue->state.has_unreported_failure = false;
-	return status;
-}
-
 cl_int scheduler_wait(cl_event event)
 {
 	if (event_status(event) == CL_COMPLETE)
 		return CL_COMPLETE;
 	engine_lock();
 	wait_until_done(event);
-	cl_int status = report_status(event);
+	failure_report(event);
 	engine_unlock();
-	return status;
+	return event_status(event);
 }
 
-cl_int scheduler_query(cl_event event)
+cl_int scheduler_query(cl_event event, bool reports)
 {
 	if (event_status(event) == CL_COMPLETE)
 		return CL_COMPLETE;
 	engine_lock();
 	engine_poll();
-	cl_int status = report_status(event);
+	cl_int status = event_status(event);
+	if (status < 0 && reports)
+		failure_report(event);
 	engine_unlock();
 	return status;
+}
+
+/* The last one if we may: when it is done, most often all are. */
+static cl_event pending_before_serial(cl_command_queue queue, uint64_t end)
+{
+	cl_event command = last_pending(queue);
+	if (command && command->serial >= end)
+		command = list_first(&queue->state.pending, struct _cl_event, queue_link);
+	return command && command->serial < end ? command : NULL;
 }
 
 bool scheduler_finish(cl_command_queue queue)
 {
 	struct queue_state *state = &queue->state;
 	engine_lock();
-	uint64_t end = state->next_serial;
-	/* The last one first: when it is done, most often all are. */
-	for (cl_event command = last_pending(queue); command && command->serial < end;
-	     command = list_first(&state->pending, struct _cl_event, queue_link))
+	uint64_t end = state->next_serial, report_count = state->report_count;
+	for (cl_event command; (command = pending_before_serial(queue, end));)
 		wait_until_done(command);
-	bool succeeded = !state->has_unreported_failure;
-	state->has_unreported_failure = false;
+	failure_report_before(queue, end);
+	bool succeeded = state->report_count == report_count; /* another thread's report meanwhile counts too */
 	engine_unlock();
 	return succeeded;
 }
 
-void scheduler_poll(void)
+void scheduler_note_new_memory(void)
 {
 	engine_lock();
 	engine_poll();
+	rings_note_host_access();
+	list_for_each (ring, &busy_rings, struct ring, link) {
+		ring->must_publish = true;
+		ring_seal_if_drained(ring);
+	}
 	engine_unlock();
 }
 
-void scheduler_watch_queue(cl_command_queue queue)
+void scheduler_forsake_queue(struct object *object)
 {
+	cl_command_queue queue = (cl_command_queue)object;
 	engine_lock();
 	engine_poll();
 	list_for_each (command, &queue->state.pending, struct _cl_event, queue_link)
 		watcher_watch(command);
+	queue->state.is_forsaken = true;
+	failure_report_before(queue, UINT64_MAX);
 	engine_unlock();
 }
 
+/* Finding its users would take a walk of every ring. */
 void scheduler_watch_users(struct object *object)
 {
 	engine_lock();
 	object->end_is_awaited = true;
 	engine_poll();
+	if (object_is_in_use(object))
+		watcher_watch_all();
+	engine_unlock();
+}
+
+void scheduler_note_destructor(struct object *object)
+{
+	engine_lock();
+	object->has_destructor = true;
 	list_for_each (ring, &busy_rings, struct ring, link)
-		for (uint64_t position = ring->head; position < ring->tail; position++)
-			watcher_note_on_ring(ring_command_at(ring, position));
+		ring_expose(ring_command_at(ring, ring->tail - 1)); /* it may be a user */
 	engine_unlock();
 }
 
 bool scheduler_set_user_status(cl_event event, cl_int status)
 {
 	engine_lock();
-	bool first = command_stage(event) != STAGE_DONE;
+	bool first = event->stage != STAGE_DONE;
 	if (first) {
 		engine_finish(event, status);
 		engine_poll();
@@ -284,10 +319,11 @@ bool scheduler_set_user_status(cl_event event, cl_int status)
 	return first;
 }
 
-void scheduler_forsake_user_event(cl_event event)
+void scheduler_forsake_user_event(struct object *object)
 {
+	cl_event event = (cl_event)object;
 	engine_lock();
-	if (command_stage(event) != STAGE_DONE && list_empty(&event->dependents))
+	if (event->stage != STAGE_DONE && list_empty(&event->dependents))
 		engine_finish(event, CL_INVALID_EVENT);
 	engine_unlock();
 }

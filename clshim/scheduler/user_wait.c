@@ -1,67 +1,72 @@
 /* Finds out whether a user event stands in a command's way. */
-#include <search.h>
-
 #include "clshim/scheduler/engine.h"
 #include "clshim/scheduler/scheduler.h"
 
-/* A depth-first walk of the backlog. Its own stack, since a chain of commands may be a million long. */
+/* A command's `walked` is the number of the last walk that reached it, or this for good: edges only ever go away. */
+#define NOT_GATED UINT64_MAX
+
+/* A breadth-first walk of the backlog, since a chain of commands may be a million long. */
 struct walk {
-	void *seen; /* a tsearch() tree */
-	cl_event *stack;
-	size_t depth, capacity;
+	uint64_t number;
+	cl_event *reached;
+	size_t count, capacity;
 };
 
-static int compare_addresses(const void *a, const void *b)
-{
-	return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
-}
-
-static void keep_node(void *node)
-{
-	(void)node;
-}
-
 /* False if out of memory. */
-static bool visit_later(struct walk *walk, cl_event event)
+static bool reach(struct walk *walk, cl_event event)
 {
-	if (!event || tfind(event, &walk->seen, compare_addresses))
+	if (!event || event->walked == walk->number || event->walked == NOT_GATED)
 		return true;
-	if (walk->depth == walk->capacity) {
+	if (walk->count == walk->capacity) {
 		walk->capacity = 2 * walk->capacity + 16;
-		cl_event *stack = (cl_event *)reallocarray((void *)walk->stack, walk->capacity, sizeof(cl_event));
-		if (!stack)
+		cl_event *reached = (cl_event *)reallocarray((void *)walk->reached, walk->capacity, sizeof(cl_event));
+		if (!reached)
 			return false;
-		walk->stack = stack;
+		walk->reached = reached;
 	}
-	walk->stack[walk->depth++] = event;
-	return tsearch(event, &walk->seen, compare_addresses);
+	event->walked = walk->number;
+	walk->reached[walk->count++] = event;
+	return true;
 }
 
-/* With no memory to find out, it says yes: the caller then does not risk a wait without end. */
+static cl_event closed_gate_of(cl_event event)
+{
+	cl_event gate = event->queue ? event->gate : event;
+	return gate && gate->stage != STAGE_DONE ? gate : NULL;
+}
+
+/* With no memory to find out, it says yes: the caller then does not risk a wait without end. Either answer is kept, so
+ * that the next walk ends where this one began. */
 static bool reaches_user_event(struct walk *walk, cl_event command)
 {
-	if (!visit_later(walk, command))
+	if (!reach(walk, command))
 		return true;
-	while (walk->depth) {
-		cl_event event = walk->stack[--walk->depth];
-		if (!event->queue)
-			return true;
-		if (command_stage(event) != STAGE_BACKLOG)
+	for (size_t i = 0; i < walk->count; i++) {
+		cl_event event = walk->reached[i];
+		if (event->stage != STAGE_BACKLOG)
 			continue;
+		cl_event gate = closed_gate_of(event);
+		if (gate) {
+			engine_drop(command->gate);
+			command->gate = object_hold(gate);
+			return true;
+		}
 		command_for_each_edge (edge, event)
-			if (!visit_later(walk, edge->from))
+			if (!reach(walk, edge->from))
 				return true;
 	}
+	for (size_t i = 0; i < walk->count; i++)
+		walk->reached[i]->walked = NOT_GATED;
 	return false;
 }
 
 bool scheduler_awaits_user_event(cl_event command)
 {
-	struct walk walk = { 0 };
+	static uint64_t walk_count;
 	engine_lock();
+	struct walk walk = { .number = ++walk_count };
 	bool awaits = reaches_user_event(&walk, command);
 	engine_unlock();
-	tdestroy(walk.seen, keep_node);
-	free((void *)walk.stack);
+	free((void *)walk.reached);
 	return awaits;
 }

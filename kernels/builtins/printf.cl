@@ -2,6 +2,10 @@
 #include "kernels/abi/printf.h"
 #include "kernels/builtins/builtins.h"
 
+#define FULL_BUFFER_SLEEP_NS 200000
+
+void tandem_sleep(uint ns);
+
 /* Counts words while `words` is null, and writes them otherwise. */
 struct writer {
 	global ulong *words;
@@ -70,6 +74,21 @@ static void put_items(private struct writer *writer, const char *format, const p
 	}
 }
 
+/* `length` is 1 for a record that is too long. */
+static void fill_record(global ulong *record, ulong length, const char *format, const private ulong *arguments,
+                        uint words)
+{
+	/* The length goes first, so that the host can step over the record if the kernel is stopped here. */
+	global atomic_ulong *header = (global atomic_ulong *)record;
+	atomic_store_explicit(header, length, memory_order_relaxed, memory_scope_all_svm_devices);
+	atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_all_svm_devices);
+	struct writer writer = { .words = record, .count = 1 };
+	if (length > 1)
+		put_items(&writer, format, arguments, words);
+	/* Release, paired with the host's acquire: a record that it finds complete is whole. */
+	atomic_store_explicit(header, length | PRINTF_COMPLETE, memory_order_release, memory_scope_all_svm_devices);
+}
+
 __attribute__((noinline)) static int write_record(global struct printf_buffer *buffer, const char *format,
                                                   const private ulong *arguments, uint words)
 {
@@ -77,21 +96,30 @@ __attribute__((noinline)) static int write_record(global struct printf_buffer *b
 		return -1;
 	struct writer measure = { .count = 1 };
 	put_items(&measure, format, arguments, words);
-	ulong length = measure.count;
-	ulong start = atomic_fetch_add_explicit((global atomic_ulong *)&buffer->used_words, length,
-	                                        memory_order_relaxed, memory_scope_all_svm_devices);
-	if (start + length > buffer->capacity_words)
-		return -1;
+	ulong capacity = buffer->capacity_words, length = measure.count <= capacity ? measure.count : 1;
+	global atomic_ulong *used = (global atomic_ulong *)&buffer->used_words;
 
-	/* The length goes first, so that the host can step over the record if the kernel is stopped here. */
-	global atomic_ulong *header = (global atomic_ulong *)&buffer->words[start];
-	atomic_store_explicit(header, length, memory_order_relaxed, memory_scope_all_svm_devices);
-	atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_release, memory_scope_all_svm_devices);
-	struct writer writer = { .words = &buffer->words[start], .count = 1 };
-	put_items(&writer, format, arguments, words);
-	/* Release, so that a record is whole if the host finds it complete after a stop. */
-	atomic_store_explicit(header, length | PRINTF_COMPLETE, memory_order_release, memory_scope_all_svm_devices);
-	return 0;
+	/* Volatile, so that the writing stays inside the loop. After it, a work-item that has room would wait for those
+	 * of its wave that have none, and the host for its record. */
+	for (volatile bool is_written = false, is_waiting = false; !is_written;) {
+		if (is_waiting) {
+			tandem_sleep(FULL_BUFFER_SLEEP_NS);
+			is_waiting = atomic_load_explicit(used, memory_order_relaxed, memory_scope_all_svm_devices) >
+			             capacity;
+			continue;
+		}
+		/* Acquire, paired with the host's release when it has cleared the buffer. */
+		ulong start =
+		        atomic_fetch_add_explicit(used, length, memory_order_acquire, memory_scope_all_svm_devices);
+		is_written = start + length <= capacity;
+		is_waiting = true;
+		if (start + length <= capacity)
+			fill_record(&buffer->words[start], length, format, arguments, words);
+		else if (start <= capacity)
+			atomic_store_explicit((global atomic_ulong *)&buffer->words[start], PRINTF_FULL,
+			                      memory_order_release, memory_scope_all_svm_devices);
+	}
+	return length > 1 ? 0 : -1;
 }
 
 /* `arguments` holds an item for each argument. */

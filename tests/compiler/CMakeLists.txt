@@ -6,6 +6,7 @@ tandem_cmocka_test(compiler_amdgcn SOURCES test_amdgcn.c ${PROJECT_SOURCE_DIR}/c
 	LIBRARIES compiler_test_support EMBED every_feature.cl)
 tandem_test(compiler_cc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cc.sh)
 tandem_cmocka_test(compiler_printf_buffer SOURCES test_printf_buffer.c ${PROJECT_SOURCE_DIR}/clshim/launch/printf.c
+	${PROJECT_SOURCE_DIR}/clshim/launch/printf_format.c
 	LABELS sanitize)
 tandem_cmocka_test(compiler_source SOURCES test_source.c LIBRARIES compiler_test_support)
 tandem_cmocka_test(compiler_cache SOURCES test_cache.c LIBRARIES compiler_test_support LABELS sanitize)

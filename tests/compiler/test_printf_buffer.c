@@ -10,11 +10,14 @@
 #define BUFFER_BYTES 512
 #define DAMAGE_ROUNDS 5000
 
+static struct printf_reader reader;
+static bool was_complete;
+
 static struct printf_buffer *new_buffer(void)
 {
-	struct printf_buffer *buffer = malloc(BUFFER_BYTES);
+	struct printf_buffer *buffer = calloc(1, BUFFER_BYTES);
 	assert_non_null(buffer);
-	printf_buffer_prepare(buffer, BUFFER_BYTES);
+	printf_reader_open(&reader, buffer, BUFFER_BYTES);
 	return buffer;
 }
 
@@ -33,19 +36,22 @@ static void add_record(struct printf_buffer *buffer, uint64_t complete, const ch
 	buffer->words[start] = (buffer->used_words - start) | complete;
 }
 
-static char *print_to_text(struct printf_buffer *buffer)
+static char *print_to_text(bool has_ended)
 {
 	char *text;
 	size_t size;
 	FILE *stream = open_memstream(&text, &size);
-	printf_buffer_print(buffer, BUFFER_BYTES, stream);
+	if (has_ended)
+		was_complete = printf_reader_finish(&reader, stream);
+	else
+		printf_reader_drain(&reader, stream);
 	fclose(stream);
 	return text;
 }
 
-static void expect_printed(struct printf_buffer *buffer, const char *expected)
+static void expect_printed(bool has_ended, const char *expected)
 {
-	char *text = print_to_text(buffer);
+	char *text = print_to_text(has_ended);
 	assert_string_equal(text, expected);
 	free(text);
 }
@@ -59,8 +65,30 @@ static void steps_over_calls_that_were_cut_short(void **state)
 	buffer->used_words += 5; /* only reserved */
 	add_record(buffer, PRINTF_COMPLETE, "last %d\n", 4);
 	buffer->used_words += BUFFER_BYTES; /* found no room */
-	expect_printed(buffer, "first 1\nlast 4\n");
-	expect_printed(buffer, "");
+	expect_printed(true, "first 1\nlast 4\n");
+	assert_false(was_complete);
+	expect_printed(true, "");
+	assert_true(was_complete);
+	free(buffer);
+}
+
+static void makes_room_only_when_all_is_printed(void **state)
+{
+	(void)state;
+	struct printf_buffer *buffer = new_buffer();
+	add_record(buffer, PRINTF_COMPLETE, "%d ", 1);
+	uint64_t slow = buffer->used_words;
+	add_record(buffer, 0, "%d ", 2);
+	add_record(buffer, PRINTF_COMPLETE, "%d ", 3);
+	buffer->words[buffer->used_words] = PRINTF_FULL;
+	buffer->used_words += BUFFER_BYTES;
+	expect_printed(false, "1 ");
+	assert_true(buffer->used_words > buffer->capacity_words);
+	buffer->words[slow] |= PRINTF_COMPLETE;
+	expect_printed(false, "2 3 ");
+	assert_int_equal(buffer->used_words, 0);
+	expect_printed(true, "");
+	assert_true(was_complete);
 	free(buffer);
 }
 
@@ -72,7 +100,7 @@ static void prints_unfit_conversions_as_they_stand(void **state)
 	add_record(buffer, PRINTF_COMPLETE, "%n|", 2);
 	add_record(buffer, PRINTF_COMPLETE, "%d %5.2f|", 3);
 	add_record(buffer, PRINTF_COMPLETE, "100%", 4);
-	expect_printed(buffer, "%s|%n|3 %5.2f|100%");
+	expect_printed(true, "%s|%n|3 %5.2f|100%");
 	free(buffer);
 }
 
@@ -86,10 +114,10 @@ static void recovers_from_any_damage(void **state)
 		add_record(buffer, PRINTF_COMPLETE, "%#.3lx%%", round);
 		uint8_t *bytes = (uint8_t *)buffer->words;
 		bytes[random_below(&random, buffer->used_words * PRINTF_WORD_BYTES)] = (uint8_t)random_next(&random);
-		free(print_to_text(buffer));
+		free(print_to_text(true));
 
 		add_record(buffer, PRINTF_COMPLETE, "%04x", 0xabc);
-		expect_printed(buffer, "0abc");
+		expect_printed(true, "0abc");
 	}
 	free(buffer);
 }
@@ -98,6 +126,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(steps_over_calls_that_were_cut_short),
+		cmocka_unit_test(makes_room_only_when_all_is_printed),
 		cmocka_unit_test(prints_unfit_conversions_as_they_stand),
 		cmocka_unit_test(recovers_from_any_damage),
 	};

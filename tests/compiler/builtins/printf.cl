@@ -17,9 +17,3 @@ kernel void from_every_work_item(global int *statuses)
 {
 	statuses[get_global_id(0)] = 1 + printf("<%03d>", (int)get_global_id(0));
 }
-
-kernel void overflow(global int *count)
-{
-	while (!printf("%v16ld\n", (long16)0))
-		++*count;
-}

@@ -36,17 +36,6 @@ static void keeps_each_call_whole(void **state)
 	free(output);
 }
 
-static void fails_once_the_buffer_is_full(void **state)
-{
-	if (cl.is_gpu)
-		skip(); /* the same code, but a virtual APU takes long to fill the buffer */
-	int *count = cl_test_svm(sizeof(*count));
-	char *output = output_of(kernel_on(state, "overflow", count), 1);
-	assert_true(*count > 0);
-	assert_int_equal(strlen(output), *count * strlen("0,") * 16);
-	free(output);
-}
-
 static int set_up(void **state)
 {
 	return set_up_program(state, printf_cl, "-w");
@@ -57,7 +46,6 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(formats_every_kind_of_value),
 		cmocka_unit_test(keeps_each_call_whole),
-		cmocka_unit_test(fails_once_the_buffer_is_full),
 	};
 	return cmocka_run_group_tests(tests, set_up, cl_test_teardown);
 }
