@@ -10,6 +10,9 @@
 
 #include "compiler/ir/edit.h"
 #include "compiler/ir/target.h"
+#include "util/config.h"
+
+#define HIDDEN_QUEUE_OFFSET 200 /* of hidden_queue_ptr, among the hidden arguments */
 
 /* The runtime's loader knows the starts of these two, and puts a jump to its handler behind the s_trap. */
 #define TRAP_WITH_ROOM "s_trap 2\n s_nop 0\n s_nop 0\n s_nop 0\n s_nop 0\n s_nop 0\n s_nop 0\n s_endpgm"
@@ -34,11 +37,20 @@ static LLVMValueRef build_assembly(LLVMTypeRef result, const char *text, const c
 	return LLVMBuildCall2(unit.builder, type, code, arguments, count, "");
 }
 
+/* In a code object of version 5, LLVM 19 does not ask for the registers in which the packet processor passes it. */
+static LLVMValueRef build_queue_address(void)
+{
+	if (TANDEM_LLVM_VERSION > 19)
+		return LLVMBuildPtrToInt(unit.builder, build_intrinsic("llvm.amdgcn.queue.ptr", NULL, NULL), unit.i64,
+		                         "");
+	LLVMValueRef hidden = build_intrinsic("llvm.amdgcn.implicitarg.ptr", NULL, NULL);
+	return LLVMBuildLoad2(unit.builder, unit.i64, build_offset(hidden, const_i64(HIDDEN_QUEUE_OFFSET)), "");
+}
+
 /* Up to gfx8 a handler learns the queue only from s[0:1]. LLVM may have moved it to vector registers by then. */
 static void build_trap_with_queue(const char *text)
 {
-	LLVMValueRef queue = build_intrinsic("llvm.amdgcn.queue.ptr", NULL, NULL);
-	LLVMValueRef bits = LLVMBuildPtrToInt(unit.builder, queue, unit.i64, "");
+	LLVMValueRef bits = build_queue_address();
 	LLVMValueRef halves[] = {
 		LLVMBuildTrunc(unit.builder, bits, unit.i32, ""),
 		LLVMBuildTrunc(unit.builder, LLVMBuildLShr(unit.builder, bits, const_i64(32), ""), unit.i32, ""),
