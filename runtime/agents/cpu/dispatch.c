@@ -173,6 +173,7 @@ bool dispatch_run(struct dispatcher *dispatcher, const hsa_kernel_dispatch_packe
 	struct known_kernel *kernel = read_packet(job, packet) ? find_kernel(dispatcher, packet->kernel_object) : NULL;
 	if (!kernel)
 		return false;
+	lookout_before_kernel(&dispatcher->lookout, &dispatcher->runner, job);
 	if (atomic_load_explicit(&job->group_count, memory_order_relaxed) <= 1)
 		runner_run_all(&dispatcher->runner, job);
 	else

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/agents/cpu/estimate.h"
-#include "runtime/agents/cpu/job.h"
+#include "runtime/agents/cpu/lookout.h"
 
 #define KNOWN_KERNEL_BITS 7
 
@@ -17,6 +17,7 @@ struct known_kernel {
 struct dispatcher {
 	struct job job;
 	struct runner runner;
+	struct lookout lookout;
 	const struct agent *agent;
 	uint64_t start_ns;
 	float surprise_ns; /* with this much work left, a dispatch that began alone is shared after all */

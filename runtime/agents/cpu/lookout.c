@@ -1,56 +1,103 @@
 #include "runtime/agents/cpu/lookout.h"
 
-#include "runtime/agents/cpu/guard.h"
-#include "util/clock.h"
+#include <string.h>
 
-/* No launch gets from the application's call to the processor in less. */
-#define SHORTEST_LAUNCH_NS 200
+#include "runtime/queues/queue.h"
 
-/* All signals get a look this often, and after a pause as long as this many looks. */
-#define ALL_INTERVAL_NS NS_PER_MS
+/* All signals get a look about once a millisecond, and after a pause as long as this many looks. */
+#define ALL_INTERVAL_TICKS 3000000
 #define LONG_PAUSE_IN_LOOKS 100
 
-static void look(struct lookout *lookout, uint64_t start_ns)
+/* A slower loop has room for a system call in the spread of its own times. */
+#define SLOWEST_PACE_IN_LOOKS 3
+#define PACE_GROWTH_DIVISOR 16
+
+struct comparison {
+	struct lookout *lookout;
+	const struct job *job;
+	bool is_repeat;
+};
+
+/* Unlike the clock, it is read without waiting for earlier loads. */
+static uint64_t ticks_now(void)
 {
-	if (!guard_holds_memory_faults())
-		guard_claim_signals();
-	uint64_t end_ns = clock_now_ns();
-	if (!lookout->look_ns || end_ns - start_ns < lookout->look_ns)
-		lookout->look_ns = end_ns - start_ns;
-	/* A look that took much longer was interrupted, and what it saw may be old. */
-	lookout->covered_until_ns = MIN(end_ns, start_ns + lookout->look_ns * 3 / 2) + SHORTEST_LAUNCH_NS;
+	return __builtin_ia32_rdtsc();
 }
 
-void lookout_before_kernel(struct lookout *lookout, const amd_queue_t *queue, uint64_t index)
+/* Returns whether it was the same already. */
+static bool remember(void *memory, const void *value, size_t bytes)
 {
-	uint64_t now_ns = clock_now_ns();
-	bool all_are_due = now_ns >= lookout->all_due_ns;
-	if (lookout->idle_since_ns) {
-		lookout->pause_ns = now_ns - lookout->idle_since_ns;
-		lookout->idle_since_ns = 0;
-		all_are_due |= lookout->pause_ns > LONG_PAUSE_IN_LOOKS * lookout->look_ns;
-	}
-	if (!all_are_due && (index < lookout->covered_index || now_ns < lookout->covered_until_ns))
-		return;
-	/* Acquire, paired with the producer's reservation, so that the look comes after that. A producer may reserve
-	 * many slots long before it fills them, which is why the last of them must be filled too. */
+	if (!bytes || !memcmp(memory, value, bytes))
+		return true;
+	memcpy(memory, value, bytes);
+	return false;
+}
+
+static void compare_with_last(void *argument)
+{
+	struct comparison *comparison = argument;
+	struct lookout *lookout = comparison->lookout;
+	const struct job *job = comparison->job;
+	const struct host_kernel_descriptor *descriptor = (const void *)job->kernel_object;
+	size_t bytes = job->launch.kernarg ? descriptor->kernarg_bytes : 0;
+	bool is_repeat = bytes <= sizeof(lookout->kernarg) && remember(lookout->kernarg, job->launch.kernarg, bytes);
+	is_repeat &= remember(lookout->grid_size, job->launch.grid_size, sizeof(lookout->grid_size));
+	is_repeat &= remember(&lookout->kernel_object, &job->kernel_object, sizeof(job->kernel_object));
+	comparison->is_repeat = is_repeat;
+}
+
+/* Under the guard, since the packet's address of its arguments may be wild. */
+static bool repeats_last(struct lookout *lookout, struct runner *runner, const struct job *job)
+{
+	struct comparison comparison = { lookout, job, false };
+	guard_call(&runner->guard, &job->stop, compare_with_last, &comparison);
+	return comparison.is_repeat;
+}
+
+static bool keeps_pace(struct lookout *lookout, uint64_t period)
+{
+	uint64_t pace = lookout->pace_ticks;
+	lookout->pace_ticks =
+	        MIN(MIN(period, SLOWEST_PACE_IN_LOOKS * lookout->look_ticks), pace + pace / PACE_GROWTH_DIVISOR + 1);
+	return period < pace + lookout->look_ticks / 2;
+}
+
+/* A producer may reserve many slots long before it fills them, so the last of them must be filled too. */
+static void cover_submitted(struct lookout *lookout, const amd_queue_t *queue, uint64_t index)
+{
+	/* Acquire, paired with the producer's change of the index, so that the look comes after that. */
 	uint64_t end = atomic_load_explicit(write_index_of(queue), memory_order_acquire);
-	if (end > index + 1 && packet_type(packet_at(&queue->hsa_queue, end - 1)) == HSA_PACKET_TYPE_INVALID)
-		end--; /* it is being filled just now */
 	if (end > index && packet_type(packet_at(&queue->hsa_queue, end - 1)) != HSA_PACKET_TYPE_INVALID)
 		lookout->covered_index = end;
-	if (all_are_due) {
-		guard_claim_signals();
-		lookout->all_due_ns = now_ns + ALL_INTERVAL_NS;
-	} else {
-		look(lookout, now_ns);
-	}
 }
 
-void lookout_while_idle(struct lookout *lookout)
+static void look_at_memory_faults(struct lookout *lookout)
 {
-	lookout->idle_since_ns = clock_now_ns();
-	/* After a longer pause than this it would be out of date, and the application may be waiting for this core. */
-	if (lookout->pause_ns < 2 * lookout->look_ns + SHORTEST_LAUNCH_NS || !lookout->look_ns)
-		look(lookout, lookout->idle_since_ns);
+	uint64_t start = ticks_now();
+	if (!guard_holds_memory_faults())
+		guard_claim_signals();
+	uint64_t elapsed = ticks_now() - start;
+	if (!lookout->look_ticks || elapsed < lookout->look_ticks)
+		lookout->look_ticks = elapsed;
+}
+
+void lookout_before_kernel(struct lookout *lookout, struct runner *runner, struct job *job)
+{
+	const amd_queue_t *queue = job->owner->shared;
+	uint64_t index = atomic_load_explicit(read_index_of(queue), memory_order_relaxed); /* this thread writes it */
+	uint64_t now = ticks_now(), period = now - lookout->last_dispatch;
+	lookout->last_dispatch = now;
+	bool all_are_due = now - lookout->last_look_at_all > ALL_INTERVAL_TICKS ||
+	                   (lookout->look_ticks && period > LONG_PAUSE_IN_LOOKS * lookout->look_ticks);
+	bool is_in_pace = keeps_pace(lookout, period);
+	if (index < lookout->covered_index || (is_in_pace && repeats_last(lookout, runner, job) && !all_are_due))
+		return;
+	cover_submitted(lookout, queue, index);
+	if (all_are_due) {
+		guard_claim_signals();
+		lookout->last_look_at_all = now;
+	} else {
+		look_at_memory_faults(lookout);
+	}
+	lookout->last_dispatch = ticks_now();
 }

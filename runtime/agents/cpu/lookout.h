@@ -1,25 +1,28 @@
 /* When a processor looks whether the application has put a handler of its own in place of the guard's.
  *
- * Nothing tells us of that, and a look takes a system call for each signal, which can cost as much as a whole launch.
- * So before a kernel it looks at SIGSEGV alone, which every crash handler takes, and that only if no look has covered
- * the packet. A look covers the packets that were submitted before it, and those that come so soon after it that no one
- * can have returned from sigaction() and launched since. One is taken as soon as the ring is empty, while the
- * application is still learning of the last kernel's end. The other signals get a look when that costs little beside
- * the rest. */
+ * Nothing tells us of that, and a look takes a system call for each signal, which can cost more than a whole launch. So
+ * before a kernel it looks at SIGSEGV alone, which every crash handler takes, and one look serves all the packets that
+ * were submitted before it. It does not look at all for a dispatch that repeats the last in every argument, in a loop
+ * so tight and steady that a system call would have shown in its pace. The other signals get a look when that costs
+ * little beside the rest. */
 #pragma once
 
-#include "runtime/core/packet.h"
+#include "runtime/agents/cpu/job.h"
 
-/* Zeroed to begin with. */
+#define LOOKOUT_KERNARG_BYTES 512
+
+/* Zeroed to begin with. The times are in ticks of the time-stamp counter. */
 struct lookout {
-	uint64_t covered_index, covered_until_ns; /* the packets below the one, and those that start before the other */
-	uint64_t look_ns;                         /* the least that a look has taken */
-	uint64_t idle_since_ns;                   /* 0 while there are packets */
-	uint64_t pause_ns;                        /* how long the ring was last empty */
-	uint64_t all_due_ns;
+	uint64_t covered_index; /* the packets below it were submitted before a look */
+	uint64_t look_ticks;    /* the least that a look has taken */
+	uint64_t pace_ticks;    /* about the shortest time between dispatches of late */
+	uint64_t last_dispatch, last_look_at_all;
+
+	/* The last dispatch that was compared. */
+	uint64_t kernel_object;
+	uint32_t grid_size[3];
+	char kernarg[LOOKOUT_KERNARG_BYTES];
 };
 
-void lookout_before_kernel(struct lookout *lookout, const amd_queue_t *queue, uint64_t index);
-
-/* After a kernel, if no packet follows it yet. */
-void lookout_while_idle(struct lookout *lookout);
+/* On the processor's own runner, once the job is filled in. */
+void lookout_before_kernel(struct lookout *lookout, struct runner *runner, struct job *job);

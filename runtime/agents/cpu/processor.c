@@ -9,7 +9,6 @@
 #include "runtime/agents/cpu/cores.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/agents/cpu/dispatch.h"
-#include "runtime/agents/cpu/lookout.h"
 #include "runtime/core/runtime.h"
 #include "runtime/queues/queue.h"
 #include "runtime/signals/spin.h"
@@ -27,7 +26,6 @@ struct processor {
 	alignas(CACHE_LINE_BYTES) struct sleeper sleeper;
 	_Atomic uint32_t has_ended; /* a futex */
 	struct signal halt;         /* becomes 1, to end a wait at a barrier */
-	struct lookout lookout;
 	struct dispatcher dispatcher;
 };
 
@@ -139,9 +137,6 @@ static bool run_packet(struct processor *processor, uint64_t index)
 	__builtin_prefetch(packet, 1);
 	__builtin_prefetch(completion, 1);
 
-	bool is_kernel = packet_type(packet) == HSA_PACKET_TYPE_KERNEL_DISPATCH;
-	if (is_kernel)
-		lookout_before_kernel(&processor->lookout, shared, index);
 	uint64_t start_ns = completion && is_profiled(shared) ? system_time_ns() : 0;
 	processor->dispatcher.job.next_packet = slot(processor, index + 1);
 	const struct queue *owner = processor->dispatcher.job.owner;
@@ -161,8 +156,6 @@ static bool run_packet(struct processor *processor, uint64_t index)
 	atomic_store_explicit(read_index_of(shared), index + 1, memory_order_release);
 	if (completion)
 		signal_complete(completion);
-	if (is_kernel && !has_news(processor, slot(processor, index + 1)))
-		lookout_while_idle(&processor->lookout);
 	return true;
 }
 
