@@ -96,6 +96,17 @@ KERNEL(swizzle_after_continue)
 	vstore2(pair + (int)(at - in) * 10000, i, out);
 }
 
+KERNEL(padded_array)
+{
+	int i = get_global_id(0);
+	float3 own = (float3)(in[i], in[i + 1], in[i + 2]), chosen = own + 1;
+	float3 array[8] = { own, (float3)(in[0], in[1], in[2]), chosen };
+	if (in[i + 3] & 1)
+		chosen = array[in[i + 4] & 7];
+	chosen += array[i & 7];
+	out[i] = chosen.x + chosen.y + chosen.z;
+}
+
 #define PLACES(name, attribute)                                                                                        \
 	attribute KERNEL(name)                                                                                         \
 	{                                                                                                              \

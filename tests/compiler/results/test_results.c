@@ -97,6 +97,16 @@ static void continue_skips_a_swizzle(void **state)
 	}
 }
 
+static void an_array_of_float3_can_be_indexed(void **state)
+{
+	(void)state;
+	run_group("padded_array", ITEMS);
+	for (int i = 0; i < ITEMS; i++) {
+		int own = in[i] + in[i + 1] + in[i + 2], sums[8] = { own, in[0] + in[1] + in[2], own + 3 };
+		assert_int_equal(out[i], sums[in[i + 3] & 1 ? in[i + 4] & 7 : 2] + sums[i & 7]);
+	}
+}
+
 static void smaller_last_groups_count_their_own_work_items(void **state)
 {
 	(void)state;
@@ -125,6 +135,7 @@ int main(void)
 		cmocka_unit_test(so_it_does_in_a_loop_of_one_work_item),
 		cmocka_unit_test(one_work_items_load_survives_a_barrier),
 		cmocka_unit_test(continue_skips_a_swizzle),
+		cmocka_unit_test(an_array_of_float3_can_be_indexed),
 		cmocka_unit_test(smaller_last_groups_count_their_own_work_items),
 	};
 	return cmocka_run_group_tests(tests, set_up, cl_test_teardown);

@@ -22,7 +22,7 @@ struct variable {
 static const struct variable common_variables[] = {
 	{ "x", "int x = get_global_id(ALONG);", NULL },
 	{ "row", "int row = get_global_id(!ALONG);", NULL },
-	{ "item", "int item = ALONG ? COLUMN_MAJOR_ID : get_global_linear_id();", NULL },
+	{ "item", "int item = IS_PLAIN ? x : ALONG || $k % 2 ? ITEM_NUMBER : get_global_linear_id();", NULL },
 	{ "group", "int group = GROUP_NUMBER;", NULL },
 	{ "size", "int size = get_local_size(0) * get_local_size(1) * get_local_size(2);", NULL },
 	{ "own", "int own = get_local_linear_id();", NULL },
@@ -202,7 +202,10 @@ void write_kernel(struct generator *generator, unsigned index)
 	     promise, promise);
 	/* A kernel that needs no group's number lets neighbouring groups run as one. */
 	emit(generator, "#undef FIRST_UNIFORM\n#define FIRST_UNIFORM %s\n", facts & BARRIERS ? "GROUP_NUMBER" : "0");
-	emit(generator, "    enum { ALONG = %d };", shape.dimensions > 1 && !pick(generator, 3));
+	/* In a plain launch the id itself is the index, so the vectoriser is sure that neighbours' cells are adjacent.
+	 */
+	emit(generator, "    enum { ALONG = %d, IS_PLAIN = %d };", shape.dimensions > 1 && !pick(generator, 3),
+	     shape.dimensions == 1 && !shape.offset[0]);
 	FILE *out = generator->out;
 	char *body = write_body(generator, facts);
 	generator->out = out;

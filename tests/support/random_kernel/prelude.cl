@@ -22,9 +22,9 @@
 
 /* Ways to give each work-item its own of 2 * ITEMS cells. */
 #define PLACE(way)                                                                                                     \
-	((way) % 6 < 3    ? item                                                                                       \
-	 : (way) % 6 == 3 ? ITEMS - 1 - item                                                                           \
-	 : (way) % 6 == 4 ? item * 2 + 1                                                                               \
+	((way) % 9 < 6    ? item                                                                                       \
+	 : (way) % 9 == 6 ? ITEMS - 1 - item                                                                           \
+	 : (way) % 9 == 7 ? item * 2 + 1                                                                               \
 	                  : item * 37 % (2 * ITEMS))
 
 #define WORD(index) ((global const uint *)inputs)[index]
@@ -32,8 +32,9 @@
 	((index) >= 0 && (index) < (int)(INPUT_BYTES / sizeof(T)) ? ((global const T *)inputs)[index] : (otherwise))
 #define AS(T, vector) __builtin_convertvector(vector, T)
 
-#define IN_GRID(dimension) (get_global_id(dimension) - get_global_offset(dimension))
-#define COLUMN_MAJOR_ID ((IN_GRID(2) * get_global_size(0) + IN_GRID(0)) * get_global_size(1) + IN_GRID(1))
+#define IN_GRID(dimension) ((int)get_global_id(dimension) - (int)get_global_offset(dimension))
+#define ITEM_NUMBER                                                                                                    \
+	((IN_GRID(2) * (int)get_global_size(!ALONG) + IN_GRID(!ALONG)) * (int)get_global_size(ALONG) + IN_GRID(ALONG))
 #define GROUP_NUMBER ((get_group_id(2) * get_num_groups(1) + get_group_id(1)) * get_num_groups(0) + get_group_id(0))
 #define ENQUEUED_SIZE (get_enqueued_local_size(0) * get_enqueued_local_size(1) * get_enqueued_local_size(2))
 

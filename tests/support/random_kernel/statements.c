@@ -33,7 +33,7 @@ static const struct rule statements[] = {
 	{ WRITES, "b` = $m; $m = number($=);" },
 	{ WRITES, "if ($?) { a` = $m; $m = number($=); }" },
 	{ WRITES, "if ($?) { @ old = $m; $m = number(b`); b` = old; }" },
-	{ WRITES | UNPADDED, "if ($?) { b` = g`[place`]; g`[place`] = number($=); }" },
+	{ WRITES | UNPADDED, "if (WORD(item + $k) & 1) { b` = g`[place`]; g`[place`] = number($=); }" },
 	{ WRITES | UNSIGNED, "$m += $=;" },
 	{ WRITES | BARRIERS, "b` = own == $K ? l`[$K] : b`; l`[own] = number($=);" },
 	{ WRITES | BARRIERS | TOGETHER, "b` = own == $K ? l`[$K] : u`; l`[own] = number($=); BARRIER();" },
