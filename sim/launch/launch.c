@@ -2,10 +2,12 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +17,8 @@
 #define DEVICE_LIBRARY "libtandem-sim-device.so"
 #define PRELOAD_SEPARATORS " :"
 #define OPEN_FOLDERS 8
+#define FOLDER_PREFIX "tandem-sim-"
+#define WAS_LOCKED "locked" /* without it, a folder whose lock is free may be one that is only just being made */
 
 static char *path_of(const struct launch *launch, const char *name, char path[PATH_MAX])
 {
@@ -22,13 +26,49 @@ static char *path_of(const struct launch *launch, const char *name, char path[PA
 	return path;
 }
 
+/* Returns a descriptor that holds the folder's lock, or -1. */
+static int lock_folder(const char *folder)
+{
+	int fd = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0 || !flock(fd, LOCK_EX | LOCK_NB))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+/* SIGKILL leaves a launch no time to remove its folder. It does free the lock. */
+static void remove_abandoned_folders(const char *parent)
+{
+	DIR *listing = opendir(parent);
+	for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+		if (strncmp(entry->d_name, FOLDER_PREFIX, strlen(FOLDER_PREFIX)) != 0)
+			continue;
+		struct launch other;
+		char mark[PATH_MAX];
+		struct stat status;
+		snprintf(other.folder, sizeof(other.folder), "%s/%s", parent, entry->d_name);
+		if (!lstat(path_of(&other, WAS_LOCKED, mark), &status) && !lstat(other.folder, &status) &&
+		    status.st_uid == geteuid() && (other.lock = lock_folder(other.folder)) >= 0)
+			launch_clean_up(&other);
+	}
+	if (listing)
+		closedir(listing);
+}
+
 static int make_folder(struct launch *launch)
 {
 	const char *parent = getenv("TMPDIR");
 	if (!parent || *parent != '/' || strpbrk(parent, PRELOAD_SEPARATORS))
 		parent = P_tmpdir;
-	snprintf(launch->folder, sizeof(launch->folder), "%s/tandem-sim-XXXXXX", parent);
-	return mkdtemp(launch->folder) ? 0 : -errno;
+	remove_abandoned_folders(parent);
+	snprintf(launch->folder, sizeof(launch->folder), "%s/" FOLDER_PREFIX "XXXXXX", parent);
+	if (!mkdtemp(launch->folder))
+		return -errno;
+	char mark[PATH_MAX];
+	launch->lock = lock_folder(launch->folder);
+	if (launch->lock >= 0)
+		mkdir(path_of(launch, WAS_LOCKED, mark), S_IRWXU);
+	return 0;
 }
 
 static int link_libraries(const struct launch *launch, const char *preload_library)
@@ -85,6 +125,7 @@ int launch_prepare(struct launch *launch, const struct settings *settings, const
 bool launch_find(struct launch *launch)
 {
 	const char *folder = getenv(SESSION_VARIABLE);
+	launch->lock = -1;
 	snprintf(launch->folder, sizeof(launch->folder), "%s", folder ? folder : "");
 	return *launch->folder;
 }
@@ -120,4 +161,6 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 void launch_clean_up(const struct launch *launch)
 {
 	nftw(launch->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+	if (launch->lock >= 0)
+		close(launch->lock);
 }

@@ -8,6 +8,7 @@
 
 struct launch {
 	char folder[PATH_MAX / 2];
+	int lock; /* a descriptor that shows the folder to be in use, or -1 */
 };
 
 /* Makes the session's folder, and sets the variables through which children find it. Returns 0 or a negative errno.

@@ -169,7 +169,7 @@ static void a_gpu_that_cannot_start_fails_the_run(void **state)
 		"trap '' XFSZ; ulimit -f 1000",
 		"ulimit -f 1000",
 		"ulimit -n 7",
-		
+
 		"ulimit -n 6",
 		"rm \"$TANDEM_SIM_FOLDER/device.so\"",
 		"TANDEM_SIM_FOLDER=$TANDEM_SIM_FOLDER/gone",
@@ -216,6 +216,18 @@ static void no_signal_leaves_the_folder_behind(void **state)
 		assert_contains(process.output, "tandem-sim-");
 		assert_int_equal(access(process.output, F_OK), -1);
 	}
+}
+
+static void the_next_run_removes_what_sigkill_left_and_no_more(void **state)
+{
+	(void)state;
+	static const char script[] =
+	        "PATH=$TEST_PREFIX/bin:$PATH; export TMPDIR=$(mktemp -d); mkdir \"$TMPDIR/tandem-sim-other\"; "
+	        "tandem sim sh -c 'kill -KILL $PPID'; ls \"$TMPDIR\" | wc -l; "
+	        "tandem sim sh -c 'tandem sim true; test -d \"$TANDEM_SIM_FOLDER\" && echo kept'; ls \"$TMPDIR\"; rm "
+	        "-r \"$TMPDIR\"";
+	process_run(&process, COMMAND("sh", "-c", script));
+	assert_string_equal(process.output, "2\nkept\ntandem-sim-other\n");
 }
 
 static void terminate_once_the_folder_appears(void)
@@ -339,6 +351,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(callers_preload_stays_first),
 		cmocka_unit_test(nothing_is_left_behind),
 		cmocka_unit_test(no_signal_leaves_the_folder_behind),
+		cmocka_unit_test(the_next_run_removes_what_sigkill_left_and_no_more),
 		cmocka_unit_test(nor_does_one_that_comes_while_it_is_filled),
 		cmocka_unit_test(prefix_may_have_a_space),
 		cmocka_unit_test(a_broken_rule_fails_the_run_whatever_hides_it),
