@@ -102,7 +102,8 @@ static int move_brackets(uint64_t *offset)
 	char rest[PAGE_BYTES];
 	size_t size = page_end - *offset;
 	memset(rest, ' ', size);
-	memcpy(rest + size - BRACKET_BYTES, BRACKETS, BRACKET_BYTES);
+	rest[size - 2] = BRACKETS[0];
+	rest[size - 1] = BRACKETS[1];
 	int error;
 	if ((error = write_at(*offset, rest, size)) || (error = write_at(page_end, room, strlen(room))) ||
 	    (error = step_over(page_end)))

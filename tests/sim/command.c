@@ -140,8 +140,7 @@ static int start_info_without_variables(const char *way)
 	else if (!strcmp(way, "posix_spawn") && !posix_spawn(&child, tandem, NULL, NULL, arguments, none))
 		waitpid(child, &status, 0);
 	else if (!setenv("TANDEM", tandem, true))
-		status = system(
-		        "\"$TANDEM\" info"); // NOLINT(cert-env33-c,bugprone-command-processor): it is what is tested
+		status = system("\"$TANDEM\" info"); // NOLINT(bugprone-command-processor)
 	return status != 0;
 }
 
