@@ -1,5 +1,6 @@
 /* Opening and closing the runtime, and what becomes of it in a forked child. */
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <tandem/hsa_ext.h>
 
@@ -17,6 +18,7 @@
 
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static int32_t open_count;
+static atomic_bool is_closing;
 
 static void after_fork_in_child(void)
 {
@@ -32,13 +34,20 @@ static void watch_for_forks(void)
 }
 
 /* False in a forked child, which must not take the lock. */
-static bool lock_for_opening(void)
+static bool take_open_lock(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	if (runtime_is_forked())
 		return false;
 	pthread_once(&once, watch_for_forks);
-	pthread_mutex_lock(&open_lock);
+	if (!on_crew_thread())
+		return !pthread_mutex_lock(&open_lock);
+	/* Whoever closes the runtime holds the lock, and waits for this callback to return. */
+	while (pthread_mutex_trylock(&open_lock)) {
+		if (is_closing)
+			return false;
+		sched_yield();
+	}
 	return true;
 }
 
@@ -87,7 +96,9 @@ static hsa_status_t open_runtime(void)
 /* First whatever runs the application's code, then what runs by itself, and the memory last. */
 static void close_runtime(void)
 {
+	is_closing = true;
 	workers_stop();
+	is_closing = false;
 	queues_close();
 	if (tracing)
 		trace_close();
@@ -111,7 +122,7 @@ hsa_status_t tandem_preview_agents(hsa_status_t (*callback)(hsa_agent_t agent, t
 {
 	if (!callback)
 		return fail_null("callback");
-	if (!lock_for_opening())
+	if (!take_open_lock())
 		return fail_closed();
 	if (open_count == 0) {
 		runtime.driver = find_driver(kfd_driver_preview);
@@ -128,7 +139,7 @@ hsa_status_t tandem_preview_agents(hsa_status_t (*callback)(hsa_agent_t agent, t
 
 hsa_status_t hsa_init(void)
 {
-	if (!lock_for_opening())
+	if (!take_open_lock())
 		return fail_closed();
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 	if (open_count == INT32_MAX)
@@ -143,11 +154,9 @@ hsa_status_t hsa_init(void)
 
 hsa_status_t hsa_shut_down(void)
 {
-	if (runtime_is_forked())
+	if (!take_open_lock())
 		return fail_closed();
-
 	hsa_status_t status = HSA_STATUS_SUCCESS;
-	pthread_mutex_lock(&open_lock);
 	if (open_count == 0)
 		status = fail_closed();
 	else if (open_count == 1 && on_crew_thread())

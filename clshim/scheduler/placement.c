@@ -8,18 +8,20 @@
 /* So many independent commands of one out-of-order queue run at once, and leave rings for other queues. */
 #define MAX_RINGS_OPENED_PER_QUEUE 16
 /* With the overlapping lane and the runtime's own queue, these make a GPU's eight. */
-#define MAX_GPU_RINGS_FOR_ONE_QUEUE 6
+#define GPU_RINGS_IN_HARDWARE 6
+/* Beyond those the firmware takes turns. Each also has a save area of up to 18 MiB. */
+#define MAX_GPU_RINGS 16
 /* A ring that begins with a barrier packet only waits. With this many in use, the rest are kept for real work. */
 #define MAX_BUSY_RINGS_FOR_BARRIER 8
 
 /* A device stalls while commands wait for a ring and none comes free. Its kernels may be waiting for those commands. So
- * a GPU then gets more rings, step by step, and after a long stall it overlaps kernels. */
-#define STALL_STEP_NS (20 * NS_PER_MS)
+ * a GPU then gets the rings that its hardware has. After a long stall other queues get yet more, and the rest overlap.
+ */
+#define SHORT_STALL_NS (20 * NS_PER_MS)
 #define LONG_STALL_NS (500 * NS_PER_MS)
 
 static struct shortage {
 	struct list starved;
-	uint32_t allowed_rings;
 	uint64_t stalled_ns;
 	uint64_t next_look_ns; /* 0 until the watcher has seen it */
 } shortages[MAX_DEVICES];
@@ -95,6 +97,17 @@ static void feed(cl_event command)
 	engine_reconsider(command);
 }
 
+static uint32_t own_ring_limit(cl_event command)
+{
+	cl_command_queue queue = command->queue;
+	uint64_t stalled_ns = shortages[queue->device->index].stalled_ns;
+	if (queue->device->type == CL_DEVICE_TYPE_CPU)
+		return MAX_RINGS_PER_DEVICE;
+	if (stalled_ns >= LONG_STALL_NS && queue->state.opened_rings == 1)
+		return MAX_GPU_RINGS;
+	return stalled_ns ? GPU_RINGS_IN_HARDWARE : USUAL_GPU_RINGS;
+}
+
 static bool may_open(cl_event command, enum ring_kind kind)
 {
 	cl_device_id device = command->queue->device;
@@ -105,10 +118,7 @@ static bool may_open(cl_event command, enum ring_kind kind)
 	bool may_add_lane = !(rings->changes_need_idleness && rings->busy_count);
 	if (kind == RING_OVERLAPPING)
 		return rings->overlapping ? lane_has_room(rings->overlapping, 1) : may_add_lane;
-	if (!may_add_lane || own_count >= device->max_queues)
-		return false;
-	return device->type == CL_DEVICE_TYPE_CPU || own_count < MAX_GPU_RINGS_FOR_ONE_QUEUE ||
-	       command->queue->state.opened_rings == 1;
+	return may_add_lane && own_count < MIN(device->max_queues, own_ring_limit(command));
 }
 
 struct ring *placement_on_empty_ring(cl_event command)
@@ -128,11 +138,8 @@ struct ring *placement_on_empty_ring(cl_event command)
 
 	/* A kernel that fails takes all that overlap it along, so that is the last resort. */
 	struct shortage *shortage = &shortages[queue->device->index];
-	bool is_gpu = queue->device->type == CL_DEVICE_TYPE_GPU, may_own = may_open(command, RING_OWN);
-	bool may_overlap = is_gpu && shortage->stalled_ns >= LONG_STALL_NS && (!may_own || command->was_refused_ring);
-	uint32_t own_count = keeper_rings_of(queue->device)->counts[RING_OWN];
-	bool is_allowed = !is_gpu || own_count < MAX(shortage->allowed_rings, USUAL_GPU_RINGS);
-	if (may_own && is_allowed && !may_overlap)
+	bool may_overlap = queue->device->type == CL_DEVICE_TYPE_GPU && shortage->stalled_ns >= LONG_STALL_NS;
+	if (may_open(command, RING_OWN) && !(may_overlap && command->was_refused_ring))
 		keeper_open_for(command, RING_OWN);
 	else if (may_overlap && (ring = take_ring(command, RING_OVERLAPPING)))
 		return ring;
@@ -163,18 +170,16 @@ bool placement_any_starved(void)
 
 static uint64_t step_ns(const struct shortage *shortage)
 {
-	return shortage->stalled_ns < LONG_STALL_NS ? STALL_STEP_NS : LONG_STALL_NS;
+	return shortage->stalled_ns ? LONG_STALL_NS : SHORT_STALL_NS;
 }
 
 /* Rings that are still opening or closing are no stall. */
 static void take_step(struct shortage *shortage, cl_device_id device)
 {
 	const struct device_rings *rings = keeper_rings_of(device);
-	uint32_t own_count = rings->counts[RING_OWN];
-	if (rings->busy_count && rings->busy_count < own_count)
+	if (rings->busy_count && rings->busy_count < rings->counts[RING_OWN])
 		return;
 	shortage->stalled_ns += step_ns(shortage);
-	shortage->allowed_rings = own_count + divide_up(own_count, 2);
 	list_for_each_safe (command, &shortage->starved, struct _cl_event, link)
 		feed(command);
 }
@@ -209,7 +214,7 @@ void placement_release_ring(struct ring *ring)
 {
 	struct shortage *shortage = &shortages[ring->device->index];
 	if (!ring->lane->overlaps)
-		shortage->allowed_rings = shortage->stalled_ns = shortage->next_look_ns = 0;
+		shortage->stalled_ns = shortage->next_look_ns = 0;
 	keeper_give(ring);
 	placement_note_room(ring->device);
 }

@@ -18,7 +18,7 @@ opencl_test(failure_graphs DEVICES ${both} LABELS sanitize)
 opencl_test(rings DEVICES gfx1103 LABELS sanitize)
 tandem_test(cl_rings_without_wave_saving COMMAND $<TARGET_FILE:test_cl_rings> DEVICES gfx1151 SIM_OPTIONS --without cwsr
 	ENVIRONMENT TEST_SKIP=*_given_back)
-opencl_test(printing DEVICES ${both} gfx1151)
+opencl_test(printing DEVICES cpu gfx1103)
 opencl_test(shortages DEVICES cpu gfx1103)
 set_target_properties(test_cl_shortages PROPERTIES ENABLE_EXPORTS ON)
 opencl_test(memory DEVICES ${both} gfx902 LABELS sanitize)

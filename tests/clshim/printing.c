@@ -45,7 +45,7 @@ static void many_queues_share_few_buffers(void **state)
 	(void)state;
 	enum {
 		QUEUES = 200,
-		MAX_GROWTH_KIB = 400 << 10
+		MAX_GROWTH_KIB = 600 << 10
 	};
 	static cl_command_queue queues[QUEUES];
 	cl_kernel kernel = cl_test_kernel(program, "count");

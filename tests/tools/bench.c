@@ -15,7 +15,7 @@ static void every_row_gives_right_results_and_a_figure(void **state)
 	json_t *report = json_loads(tandem.output, 0, NULL);
 	const json_t *rows = json_object_get(report, "rows");
 	assert_int_equal(json_integer_value(json_object_get(report, "format_version")), 1);
-	assert_int_equal(json_array_size(rows), 20);
+	assert_int_equal(json_array_size(rows), 29);
 	for (size_t i = 0; i < json_array_size(rows); i++) {
 		const char *name;
 		double median, p99;

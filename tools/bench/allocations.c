@@ -24,6 +24,6 @@ void measure_many_allocations(struct trial *trial)
 				trial_fail(trial, "allocation %zu overlaps another", i);
 			clSVMFree(session.context, blocks[i]);
 		}
-		trial_record(trial, (double)(clock_now_ns() - start) / (double)count);
+		trial_record_each(trial, start, count);
 	}
 }

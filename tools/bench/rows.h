@@ -41,6 +41,10 @@ trial_fn measure_rectangle_read;
 trial_fn measure_rectangle_trip; /* the parameter points to a struct buffer_kind */
 /* allocations.c */
 trial_fn measure_many_allocations; /* the parameter points to a size_t count */
+/* growth.c and growth_hsa.c; the parameter points to a size_t count */
+trial_fn measure_open_maps, measure_long_wait_list, measure_released_in_flight, measure_kernels_by_name;
+trial_fn measure_copies_behind_a_counter, measure_handlers_of_a_signal, measure_locked_ranges, measure_symbols_by_name,
+        measure_queue_end_among_signals;
 /* start_up.c */
 trial_fn measure_start_with_new_source, measure_start_with_known_source, measure_idle_memory;
 /* kernels.c */

@@ -1,7 +1,10 @@
 #include "tools/bench/session.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define NAME_BYTES 40
 
 void session_check(const struct session *session, cl_int error, const char *call)
 {
@@ -53,4 +56,22 @@ cl_mem session_new_buffer(const struct session *session, size_t bytes, const voi
 	free(zeros);
 	session_check(session, error, "clCreateBuffer");
 	return buffer;
+}
+
+const char *numbered_kernel(size_t number)
+{
+	static char name[NAME_BYTES];
+	snprintf(name, sizeof(name), "kernel_number_%zu", number);
+	return name;
+}
+
+cl_program session_build_numbered_kernels(const struct session *session, size_t count)
+{
+	char *source = session_allocate(session, count * 2 * NAME_BYTES), *end = source;
+	for (size_t i = 0; i < count; i++)
+		end += sprintf(end, "kernel void %s(void) {}\n", numbered_kernel(i));
+	cl_program program = opencl_build(session->context, session->device, source, "-cl-opt-disable");
+	if (!program)
+		trial_fail(session->trial, "the kernels did not build");
+	return program;
 }

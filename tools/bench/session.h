@@ -19,6 +19,10 @@ cl_command_queue session_new_queue(const struct session *session);
 /* A buffer with a copy of `content`, or with zeros if that is NULL. */
 cl_mem session_new_buffer(const struct session *session, size_t bytes, const void *content);
 
+/* A program of `count` empty kernels. A name lasts until the next call. */
+cl_program session_build_numbered_kernels(const struct session *session, size_t count);
+const char *numbered_kernel(size_t number);
+
 /* Zeroed host memory. */
 void *session_allocate(const struct session *session, size_t bytes);
 

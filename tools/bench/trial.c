@@ -32,6 +32,18 @@ void trial_record(struct trial *trial, double sample)
 		trial->round.samples[trial->round.sample_count++] = sample;
 }
 
+void trial_record_each(struct trial *trial, uint64_t start_ns, size_t count)
+{
+	trial_record(trial, (double)(clock_now_ns() - start_ns) / (double)count);
+}
+
+void trial_await_count(struct trial *trial, const atomic_size_t *count, size_t wanted, const char *noun)
+{
+	for (uint64_t deadline_ns = deadline_after_ns(TRIAL_WAIT_NS); *count != wanted; sleep_ns(20 * NS_PER_US))
+		if (clock_now_ns() > deadline_ns)
+			trial_fail(trial, "%zu %s were wanted, and %zu came", wanted, noun, *count);
+}
+
 void trial_fail(struct trial *trial, const char *format, ...)
 {
 	va_list arguments;

@@ -2,13 +2,16 @@
  * each other and a crash is only a result. The trials of a row take turns, one round each. */
 #pragma once
 
+#include <stdatomic.h>
 #include <sys/types.h>
 
 #include "tools/bench/drivers.h"
+#include "util/clock.h"
 #include "util/macros.h"
 
 #define TRIAL_MAX_SAMPLES 4096 /* in one round */
 #define TRIAL_MESSAGE_BYTES 256
+#define TRIAL_WAIT_NS (60 * NS_PER_S)
 
 /* What a trial sends after each round. */
 struct round {
@@ -31,6 +34,9 @@ typedef void trial_fn(struct trial *trial);
 
 bool trial_next_round(struct trial *trial);
 void trial_record(struct trial *trial, double sample);
+void trial_record_each(struct trial *trial, uint64_t start_ns,
+                       size_t count); /* the time since then, for one of so many */
+void trial_await_count(struct trial *trial, const atomic_size_t *count, size_t wanted, const char *noun);
 _Noreturn void trial_fail(struct trial *trial, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The command's side. */

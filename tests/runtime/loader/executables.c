@@ -87,6 +87,16 @@ static void kernels_are_described_in_every_version(void **state)
 	}
 }
 
+static void version_4_has_uniform_groups_by_its_language(void **state)
+{
+	(void)state;
+	const tandem_kernel_info_t *info;
+	assert_ok(tandem_kernel_get_info(find_symbol(load_frozen(gpu, "gfx90c-v4-cl12"), gpu, "empty.kd"), &info));
+	assert_true(info->needs_uniform_groups);
+	assert_ok(tandem_kernel_get_info(find_symbol(load_frozen(gpu, "gfx90c-v4"), gpu, "empty.kd"), &info));
+	assert_false(info->needs_uniform_groups);
+}
+
 static void variables_are_filled_aligned_and_relocated(void **state)
 {
 	(void)state;
@@ -325,6 +335,7 @@ static void the_code_objects_of_hsa_1_0_work(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		TEST(kernels_are_described_in_every_version),      TEST(version_4_has_uniform_groups_by_its_language),
 		TEST(kernels_are_described_in_every_version),      TEST(variables_are_filled_aligned_and_relocated),
 		TEST(each_apu_takes_its_own_code_and_no_other),    TEST(families_and_xnack_modes_must_fit),
 		TEST(freezing_invalidates_and_ends_changes),       TEST(imports_find_what_the_application_defines),
