@@ -211,6 +211,7 @@ int main(int argc, char **argv)
 	end_step("each-signal", REPEATS);
 
 	uint64_t kernel_object = load_kernel(gpu, argv[1]);
+	sleep_ns(NS_PER_S); /* Tandem gives back the queue that loading took, which is no part of a dispatch */
 	end_step("-", 1);
 	dispatch(queue, kernel_object, signal);
 	end_step("first-dispatch", 1);

@@ -16,6 +16,12 @@ static uint64_t ram_bytes(void)
 	return system.totalram * system.mem_unit;
 }
 
+static bool chip_starts_with(const char *prefix)
+{
+	const char *chip = getenv("TEST_TARGET");
+	return chip && strncmp(chip, prefix, strlen(prefix)) == 0;
+}
+
 static uint32_t agent_number(int attribute)
 {
 	uint32_t number = 0;
@@ -28,7 +34,7 @@ static void the_runtime_leaves_the_hardware_queues_to_the_program(void **state)
 {
 	(void)state;
 	struct test_queue queues[8];
-	uint32_t slots = strlen(getenv("TEST_TARGET")) == strlen("gfx1103") ? 8 : 24;
+	uint32_t slots = chip_starts_with("gfx11") ? 8 : 24;
 	assert_int_equal(agent_number(TANDEM_AGENT_INFO_HARDWARE_QUEUES), slots);
 	for (size_t i = 0; i < ARRAY_SIZE(queues); i++)
 		queue_open(&queues[i], fixture.agent);
@@ -146,7 +152,7 @@ static void locked_memory_takes_no_fault(void **state)
 static void a_gpu_that_is_full_of_waves_is_saved(void **state)
 {
 	(void)state;
-	if (strcmp(getenv("TEST_TARGET"), "gfx1151") != 0)
+	if (!chip_starts_with("gfx1151"))
 		skip();
 	struct test_queue queue;
 	queue_open(&queue, fixture.agent);
@@ -172,7 +178,7 @@ static void the_fault_of_a_plain_pointer_names_its_cure(void **state)
 	sim_expect_error(RULE_PAGE_FAULT);
 	struct test_launch launch = { .kernel = "store", ARGUMENTS(ADDRESS(&plain), 1) };
 	assert_true(fixture_wait(queue_launch(&queue, launch)) < 0);
-	bool has_xnack = strncmp(getenv("TEST_TARGET"), "gfx9", strlen("gfx9")) == 0;
+	bool has_xnack = chip_starts_with("gfx9");
 	assert_int_equal(strstr(tandem_queue_error(queue.handle), "HSA_XNACK=1") != NULL, has_xnack);
 }
 
