@@ -41,7 +41,7 @@
 	{                                                                                                              \
 		WIDE(half) nearest = CAST(WIDE(half), x);                                                              \
 		TN back = CAST(TN, nearest);                                                                           \
-		SIGNED step = STEP##suffix(x<0, back> x, back < x);                                                    \
+		SIGNED step = STEP##suffix(x < 0, x < back, back < x);                                                 \
 		return AS(WIDE(half), (WIDE(short))(AS(WIDE(short), nearest) + CAST(WIDE(short), step)));              \
 	}                                                                                                              \
 	FOR_EACH_SPACE(DEFINE_STORE, suffix)
