@@ -10,10 +10,13 @@
 #include "runtime/trace/run.h"
 #include "runtime/trace/span.h"
 #include "runtime/trace/trace.h"
+#include "util/clock.h"
+#include "util/thread.h"
 
 #define VARIABLE "TANDEM_TRACE"
 #define MAX_SPANS ((size_t)1 << 20)
 #define DROPS_PER_WRITE 1024
+#define LOCK_SPIN_NS (30 * NS_PER_US)
 
 bool tracing;
 
@@ -25,6 +28,15 @@ static bool is_full;
 static uint64_t dropped_count, unwritten_drops;
 static struct list running, on_gpus; /* the unsettled spans: those that we will hear the end of, and the rest */
 static struct table completers;
+
+/* It is held for a write or two, and a sleep would take far longer than those and distort the timeline. */
+static void take_lock(void)
+{
+	for (uint64_t deadline_ns = deadline_after_ns(LOCK_SPIN_NS); clock_now_ns() < deadline_ns; cpu_relax())
+		if (!pthread_mutex_trylock(&lock))
+			return;
+	pthread_mutex_lock(&lock);
+}
 
 /* The file is opened at once, so that a wrong name is heard of before a long run. */
 void trace_open(void)
@@ -184,7 +196,7 @@ static void settle_signal(const amd_signal_t *signal)
 /* What may never end is written at once. The time that this takes is not the span's. */
 static struct span *begin(const struct span *wanted)
 {
-	pthread_mutex_lock(&lock);
+	take_lock();
 	struct span *span = add_span(wanted, &running);
 	if (span && span->kind != SPAN_DOORBELL) {
 		note_completer(span);
@@ -253,7 +265,7 @@ struct span *trace_wait(const amd_signal_t *first)
 static void end(struct span *span, const amd_signal_t *awaited, bool has_failed)
 {
 	uint64_t now_ns = system_time_ns();
-	pthread_mutex_lock(&lock);
+	take_lock();
 	if (!list_empty(&span->unsettled_link)) { /* or else the process is exiting */
 		span->end_ns = now_ns;
 		span->has_failed |= has_failed;
@@ -283,7 +295,7 @@ void trace_gpu_packet(struct agent *agent, const amd_queue_t *queue, uint64_t in
 	struct span wanted = describe_packet(agent, queue, index);
 	wanted.is_untimed = true;
 	wanted.completion = (uintptr_t)completion;
-	pthread_mutex_lock(&lock);
+	take_lock();
 	settle_signal(completion);
 	struct span *span = add_span(&wanted, &on_gpus);
 	if (span)
@@ -300,7 +312,7 @@ void trace_gpu_packet(struct agent *agent, const amd_queue_t *queue, uint64_t in
 
 void trace_signal_ends(const amd_signal_t *signal)
 {
-	pthread_mutex_lock(&lock);
+	take_lock();
 	settle_signal(signal);
 	pthread_mutex_unlock(&lock);
 }
@@ -309,7 +321,7 @@ void trace_queue_failed(struct agent *agent, const amd_queue_t *queue, const cha
 {
 	struct span track = describe_queue(agent, queue);
 	track.start_ns = system_time_ns();
-	pthread_mutex_lock(&lock);
+	take_lock();
 	check_written(write_failure(&track, sentence));
 	list_for_each (span, &running, struct span, unsettled_link) {
 		if (span->kind == SPAN_PACKET && span->queue == track.queue) {
@@ -330,7 +342,7 @@ void trace_queue_failed(struct agent *agent, const amd_queue_t *queue, const cha
 
 void trace_close(void)
 {
-	pthread_mutex_lock(&lock);
+	take_lock();
 	list_for_each_safe (span, &on_gpus, struct span, unsettled_link)
 		settle_from_gpu(span);
 	pthread_mutex_unlock(&lock);
@@ -341,7 +353,7 @@ __attribute__((destructor)) static void finish_timeline(void)
 	if (!tracing || owner != getpid())
 		return;
 	trace_close();
-	pthread_mutex_lock(&lock);
+	take_lock();
 	uint64_t now_ns = system_time_ns();
 	list_for_each_safe (span, &running, struct span, unsettled_link) {
 		span->end_ns = now_ns;
