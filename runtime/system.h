@@ -2,5 +2,7 @@
 
 #include <hsa/hsa.h>
 
+#include "util/macros.h"
+
 /* Fills the 128 bytes of HSA_SYSTEM_INFO_EXTENSIONS. */
-hsa_status_t extensions_write_mask(void *mask);
+MUST_CHECK hsa_status_t extensions_write_mask(void *mask);

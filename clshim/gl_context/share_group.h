@@ -10,10 +10,10 @@ struct share_group;
 bool is_gl_property(cl_properties name);
 
 /* Checks the GL properties of the list. `named` says whether they name a GL context at all. */
-cl_int share_group_check(const struct properties *properties, bool *named);
+MUST_CHECK cl_int share_group_check(const struct properties *properties, bool *named);
 
 /* Gives NULL if the properties name no GL context. */
-cl_int share_group_open(const struct properties *properties, struct share_group **out);
+MUST_CHECK cl_int share_group_open(const struct properties *properties, struct share_group **out);
 void share_group_close(struct share_group *group); /* NULL is ignored */
 
 bool share_group_is_current(const struct share_group *group);
@@ -23,4 +23,4 @@ void share_group_finish_theirs(const struct share_group *group);
 
 /* Calls `work` with our context bound, and returns when GL has finished what it asked for. */
 typedef cl_int gl_work_fn(const struct gl *gl, void *argument);
-cl_int share_group_run(struct share_group *group, gl_work_fn *work, void *argument);
+MUST_CHECK cl_int share_group_run(struct share_group *group, gl_work_fn *work, void *argument);

@@ -11,8 +11,8 @@ struct grid {
 };
 
 /* Checks the sizes that the application gave, and chooses the work-group if it gave none. */
-cl_int grid_make(struct grid *grid, const struct kernel_code *code, cl_device_id device, cl_uint work_dim,
-                 const size_t *offset, const size_t *size, const size_t *group_size);
+MUST_CHECK cl_int grid_make(struct grid *grid, const struct kernel_code *code, cl_device_id device, cl_uint work_dim,
+                            const size_t *offset, const size_t *size, const size_t *group_size);
 
 static inline bool grid_is_empty(const struct grid *grid)
 {

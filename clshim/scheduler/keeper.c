@@ -222,18 +222,16 @@ static void open_up_to(cl_device_id device, enum ring_kind kind, uint32_t count)
 
 void keeper_prepare(cl_device_id device)
 {
-	bool can_stop_kernels = false;
-	hsa_agent_get_info(device->agent, (hsa_agent_info_t)TANDEM_AGENT_INFO_CAN_STOP_KERNELS, &can_stop_kernels);
+	bool on_demand = rings_may_change_while_busy(device);
 	struct device_rings *rings = &device_rings[device->index];
 	engine_lock();
 	if (!rings->idle[RING_OWN].next) {
 		list_init(&rings->idle[RING_OWN]);
 		list_init(&rings->idle[RING_OVERLAPPING]);
-		rings->changes_need_idleness = !can_stop_kernels;
-		rings->is_trimmed = device->type == CL_DEVICE_TYPE_GPU && can_stop_kernels;
+		rings->is_trimmed = device->type == CL_DEVICE_TYPE_GPU && on_demand;
 	}
-	open_up_to(device, RING_OWN, can_stop_kernels ? 1 : USUAL_GPU_RINGS);
-	open_up_to(device, RING_OVERLAPPING, !can_stop_kernels);
+	open_up_to(device, RING_OWN, on_demand ? 1 : USUAL_GPU_RINGS);
+	open_up_to(device, RING_OVERLAPPING, !on_demand);
 	engine_unlock();
 }
 

@@ -23,10 +23,14 @@ struct device_rings {
 	uint32_t counts[RING_KINDS];  /* with those that are opening or closing */
 	uint32_t busy_count;
 	struct lane *overlapping;
-	/* Without wave saving, KFD resets a GPU on which a kernel spins while any queue comes or goes. */
-	bool changes_need_idleness;
 	bool is_trimmed;
 };
+
+/* Without wave saving, KFD resets a GPU on which a kernel spins while any queue comes or goes. */
+static inline bool rings_may_change_while_busy(cl_device_id device)
+{
+	return device->can_stop_kernels;
+}
 
 const struct device_rings *keeper_rings_of(cl_device_id device);
 

@@ -7,9 +7,8 @@
 
 /* So many independent commands of one out-of-order queue run at once, and leave rings for other queues. */
 #define MAX_RINGS_OPENED_PER_QUEUE 16
-/* With the overlapping lane and the runtime's own queue, these make a GPU's eight. */
-#define GPU_RINGS_IN_HARDWARE 6
-/* Beyond those the firmware takes turns. Each also has a save area of up to 18 MiB. */
+#define OTHER_HARDWARE_QUEUES 2 /* the overlapping lane, and the runtime's own */
+/* Beyond the hardware's queues the firmware takes turns. Each also has a save area of up to 18 MiB. */
 #define MAX_GPU_RINGS 16
 /* A ring that begins with a barrier packet only waits. With this many in use, the rest are kept for real work. */
 #define MAX_BUSY_RINGS_FOR_BARRIER 8
@@ -60,7 +59,7 @@ static struct ring *take_ring(cl_event command, enum ring_kind kind)
 /* A ring whose barrier cannot pass must be closed, which not every GPU survives. */
 static bool barriers_can_serve(cl_event command, const struct ring *chain)
 {
-	bool may_close = !keeper_rings_of(command->queue->device)->changes_need_idleness;
+	bool may_close = rings_may_change_while_busy(command->queue->device);
 	command_for_each_edge (edge, command) {
 		cl_event from = edge->from;
 		if (from && (!from->ring || (from->ring != chain && !(may_close && from->publishes))))
@@ -105,7 +104,9 @@ static uint32_t own_ring_limit(cl_event command)
 		return MAX_RINGS_PER_DEVICE;
 	if (stalled_ns >= LONG_STALL_NS && queue->state.opened_rings == 1)
 		return MAX_GPU_RINGS;
-	return stalled_ns ? GPU_RINGS_IN_HARDWARE : USUAL_GPU_RINGS;
+	uint32_t in_hardware =
+	        MAX(queue->device->hardware_queues, USUAL_GPU_RINGS + OTHER_HARDWARE_QUEUES) - OTHER_HARDWARE_QUEUES;
+	return stalled_ns ? MIN(in_hardware, MAX_GPU_RINGS) : USUAL_GPU_RINGS;
 }
 
 static bool may_open(cl_event command, enum ring_kind kind)
@@ -115,7 +116,7 @@ static bool may_open(cl_event command, enum ring_kind kind)
 	uint32_t own_count = rings->counts[RING_OWN];
 	if (own_count + rings->counts[RING_OVERLAPPING] >= MAX_RINGS_PER_DEVICE)
 		return false;
-	bool may_add_lane = !(rings->changes_need_idleness && rings->busy_count);
+	bool may_add_lane = rings_may_change_while_busy(device) || !rings->busy_count;
 	if (kind == RING_OVERLAPPING)
 		return rings->overlapping ? lane_has_room(rings->overlapping, 1) : may_add_lane;
 	return may_add_lane && own_count < MIN(device->max_queues, own_ring_limit(command));

@@ -6,6 +6,8 @@
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
 
+#include "util/macros.h"
+
 /* Newer clangs move a kernel's body into an ordinary function of this name, which has the kernel's metadata too. */
 #define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
 
@@ -39,9 +41,9 @@ void ir_debug_bodies_as_kernels(LLVMModuleRef module);
 void ir_set_function_attribute(LLVMValueRef function, const char *key, const char *value);
 
 /* `passes` is a pipeline as opt takes it. */
-bool ir_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes);
+MUST_CHECK bool ir_run_passes(LLVMModuleRef module, LLVMTargetMachineRef machine, const char *passes);
 /* Reports what LLVM says of a run of `passes`, unless that is success. */
-bool ir_check_passes(LLVMErrorRef error, const char *passes);
+MUST_CHECK bool ir_check_passes(LLVMErrorRef error, const char *passes);
 
 void ir_use_layout_of(LLVMModuleRef module, LLVMTargetMachineRef machine);
 

@@ -49,10 +49,10 @@ struct driver {
 };
 
 /* On failure, which includes finding no GPU, tandem_last_error() says why and what the user can do. */
-hsa_status_t kfd_driver_open(struct driver **out);
+MUST_CHECK hsa_status_t kfd_driver_open(struct driver **out);
 /* The same, but it leaves KFD free for another runtime. The result has only its GPUs, and they only their properties.
  */
-hsa_status_t kfd_driver_preview(struct driver **out);
+MUST_CHECK hsa_status_t kfd_driver_preview(struct driver **out);
 const char *kfd_thunk_version(void);
 
 /* NULL unless the runtime is open in this process. */

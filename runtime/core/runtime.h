@@ -64,6 +64,6 @@ static inline const struct agent *agent_to_iterate(hsa_agent_t handle, const voi
 }
 
 /* Checks a list of agents that the application passed. */
-hsa_status_t agents_check(const hsa_agent_t *agents, uint32_t count);
+MUST_CHECK hsa_status_t agents_check(const hsa_agent_t *agents, uint32_t count);
 
 void system_events_close(void);

@@ -29,7 +29,7 @@ uint32_t pool_flags(const struct pool *pool);
 #define HEAP_GRANULE_BYTES 256
 
 /* Zeroed. It is aligned to its size rounded up to a power of two, from HEAP_GRANULE_BYTES up to a page. */
-hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out);
+MUST_CHECK hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out);
 hsa_status_t heap_free(void *address);
 
 void heap_close(void);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "sim/settings.h"
+#include "util/macros.h"
 
 struct launch {
 	char folder[PATH_MAX / 2];
@@ -13,7 +14,7 @@ struct launch {
 
 /* Makes the session's folder, and sets the variables through which children find it. Returns 0 or a negative errno.
  * `preload_library` is the path of libtandem-sim.so. */
-int launch_prepare(struct launch *launch, const struct settings *settings, const char *preload_library);
+MUST_CHECK int launch_prepare(struct launch *launch, const struct settings *settings, const char *preload_library);
 void launch_clean_up(const struct launch *launch);
 
 /* The one that this process runs under. False if there is none. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/settings.h"
+#include "util/macros.h"
 
 /* Returns 0 or a negative errno. */
-int topology_write(const char *folder, const struct settings *settings);
+MUST_CHECK int topology_write(const char *folder, const struct settings *settings);
