@@ -85,7 +85,8 @@ static void a_trap_never_passes_for_success(void **state)
 static void a_wave_without_vector_registers_still_reports(void **state)
 {
 	(void)state;
-	if (strncmp(getenv("TEST_TARGET"), "gfx11", strlen("gfx11")) != 0)
+	const char *target = getenv("TEST_TARGET");
+	if (!target || strncmp(target, "gfx11", strlen("gfx11")) != 0)
 		skip();
 	unsigned failures = cl_test_failure_count();
 	cl_event event = launch(cl_test_queue(0), "store_astray_and_release_registers", cl_test_svm(1), ITEMS);

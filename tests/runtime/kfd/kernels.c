@@ -139,7 +139,8 @@ static void a_trap_fails_only_its_own_queue(void **state)
 
 static void skip_without_a_handler(void)
 {
-	if (!strcmp(getenv("TEST_TARGET"), "gfx700"))
+	const char *target = getenv("TEST_TARGET");
+	if (target && !strcmp(target, "gfx700"))
 		skip();
 }
 

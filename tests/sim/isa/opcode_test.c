@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "sim/isa/decode.h"
 #include "sim/isa/disassembler.h"
@@ -63,6 +65,7 @@ static const struct encoding {
 #define FIRST_LONG_PREFIX 0xc0000000
 #define SOURCE_V0 0x100
 #define SOURCE_ZERO 0x80
+#define SOURCE_LITERAL 0xff
 
 /* The first that LLVM takes is used: VOP3's sources from three down to none, and then FLAT with no scalar address. */
 static const uint32_t second_dwords[] = {
@@ -193,17 +196,15 @@ static bool is_printed_as_listed(struct disassembler *disassembler, const struct
 /* The listing that llvm-mc makes of the samples for gfx700. It leaves out those that it does not take. */
 static FILE *assemble_for_gfx700(struct samples samples)
 {
-	FILE *source = tmpfile();
-	assert_non_null(source);
+	int source = memfd_create("source", 0);
 	for (size_t i = 0; i < samples.count; i++)
-		fprintf(source, "%s\n", samples.items[i].text);
-	assert_int_equal(fflush(source), 0);
+		assert_true(dprintf(source, "%s\n", samples.items[i].text) > 0);
 	char command[512];
 	snprintf(command, sizeof(command), LLVM_MC " -triple amdgcn -mcpu=gfx700 -show-encoding /dev/fd/%d 2>/dev/null",
-	         fileno(source));
+	         source);
 	FILE *listing = popen(command, "r"); // NOLINT(bugprone-command-processor): the command is our own
 	assert_non_null(listing);
-	fclose(source);
+	close(source);
 	return listing;
 }
 
@@ -250,7 +251,11 @@ static void assert_gfx700_assembles_to(struct samples samples)
 	FILE *listing = assemble_for_gfx700(samples);
 	for (const struct sample *sample = samples.items; sample < samples.items + samples.count; sample++) {
 		struct sample listed;
-		if (!read_listed(listing, &listed) || memcmp(listed.code, sample->code, sizeof(listed.code)) != 0)
+		/* The top half of a relocated distance is a literal, however small. llvm-mc would not make it one. */
+		bool has_small_literal =
+		        after_prefix(sample->text, "s_addc_u32") && (uint8_t)(sample->code[0] >> 8) == SOURCE_LITERAL;
+		if (!read_listed(listing, &listed) ||
+		    (!has_small_literal && memcmp(listed.code, sample->code, sizeof(listed.code)) != 0))
 			fail_msg("%08x %08x is not `%s`", sample->code[0], sample->code[1], sample->text);
 	}
 	assert_int_equal(pclose(listing), 0);
