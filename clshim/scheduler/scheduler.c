@@ -181,7 +181,7 @@ static void sleep_on_signal(cl_event command)
 {
 	struct completion *completion = completion_pin(engine_expose(command));
 	engine_unlock();
-	hsa_signal_wait_scacquire(completion->signal, HSA_SIGNAL_CONDITION_NE, COMPLETION_PENDING, UINT64_MAX,
+	hsa_signal_wait_scacquire(completion->signal, HSA_SIGNAL_CONDITION_LT, COMPLETION_PENDING, UINT64_MAX,
 	                          HSA_WAIT_STATE_BLOCKED);
 	engine_lock();
 	completion_unpin(completion);

@@ -73,7 +73,7 @@ static void add(struct watch_set *set, struct completion *completion)
 {
 	set->pinned[set->count] = completion_pin(completion);
 	set->signals[set->count] = completion->signal;
-	set->conditions[set->count] = HSA_SIGNAL_CONDITION_NE;
+	set->conditions[set->count] = HSA_SIGNAL_CONDITION_LT;
 	set->values[set->count++] = COMPLETION_PENDING;
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/queues/debts.h"
 
-#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 
 #include "util/log.h"
@@ -13,8 +13,7 @@ struct slot {
 };
 
 struct debts {
-	pthread_mutex_t lock;
-	_Atomic uint64_t rung_end;
+	atomic_flag is_locked;
 	uint64_t first_unsettled, noted_end; /* no slot outside them has a debt */
 	/* Open debts whose slots were filled again: a kernel may run for any number of laps. */
 	struct debt *overdue;
@@ -23,13 +22,24 @@ struct debts {
 	struct slot slots[];
 };
 
+/* Every dispatch takes it, for a few instructions: a mutex would cost more than they do. Acquire, paired with unlock().
+ */
+static void lock(struct debts *debts)
+{
+	while (unlikely(atomic_flag_test_and_set_explicit(&debts->is_locked, memory_order_acquire)))
+		sched_yield();
+}
+
+static void unlock(struct debts *debts)
+{
+	atomic_flag_clear_explicit(&debts->is_locked, memory_order_release);
+}
+
 struct debts *debts_create(uint32_t packet_count)
 {
 	struct debts *debts = calloc(1, sizeof(*debts) + packet_count * sizeof(*debts->slots));
-	if (debts) {
-		pthread_mutex_init(&debts->lock, NULL);
+	if (debts)
 		debts->slot_count = packet_count;
-	}
 	return debts;
 }
 
@@ -37,13 +47,12 @@ void debts_destroy(struct debts *debts)
 {
 	if (!debts)
 		return;
-	pthread_mutex_destroy(&debts->lock);
 	free(debts->overdue);
 	free(debts);
 }
 
 /* A signal is negative when it is rung if it counts several packets, and an earlier one has failed. */
-bool debt_is_open(const struct debt *debt)
+inline bool debt_is_open(const struct debt *debt)
 {
 	if (!debt->signal || atomic_load(&debt->signal->epoch) / SIGNAL_NEXT_USE != debt->epoch / SIGNAL_NEXT_USE)
 		return false;
@@ -89,7 +98,7 @@ static void prune_overdue(struct debts *debts)
 	}
 }
 
-static void keep_overdue(struct debts *debts, const struct debt *debt)
+__attribute__((noinline)) static void keep_overdue(struct debts *debts, const struct debt *debt)
 {
 	if (debts->overdue_count == debts->overdue_capacity)
 		prune_overdue(debts);
@@ -99,69 +108,64 @@ static void keep_overdue(struct debts *debts, const struct debt *debt)
 		log_error("out of memory: the signal of packet %lu will not hear of its queue's end", debt->index);
 }
 
+static struct debt open_debt(uint64_t index, struct signal *signal, uint64_t kernel_object)
+{
+	uint32_t flags = signal ? atomic_load(&signal->flags) : SIGNAL_DOORBELL;
+	if (flags & SIGNAL_DOORBELL) /* it has no epoch */
+		return (struct debt){ .index = index, .kernel_object = kernel_object };
+	if (!(flags & SIGNAL_SUBMITTED))
+		atomic_fetch_or(&signal->flags, SIGNAL_SUBMITTED);
+	uint64_t epoch = atomic_fetch_add(&signal->epoch, 1) + 1;
+	return (struct debt){ signal, index, kernel_object, epoch, atomic_load(&signal->value) };
+}
+
 bool debts_add(struct debts *debts, uint64_t index, struct signal *signal, uint64_t kernel_object)
 {
-	pthread_mutex_lock(&debts->lock);
+	lock(debts);
 	struct slot *slot = slot_of(debts, index);
 	bool is_new = slot->noted_end <= index;
 	if (is_new) {
-		if (debt_is_open(&slot->debt))
+		if (unlikely(debt_is_open(&slot->debt)))
 			keep_overdue(debts, &slot->debt);
-		*slot = (struct slot){ { .signal = signal, .index = index, .kernel_object = kernel_object },
-			               index + 1 };
+		slot->debt = open_debt(index, signal, kernel_object);
+		slot->noted_end = index + 1;
 		debts->first_unsettled = MIN(debts->first_unsettled, index);
 		debts->noted_end = MAX(debts->noted_end, index + 1);
 	}
-	if (is_new && signal && !(atomic_load(&signal->flags) & SIGNAL_DOORBELL)) {
-		if (!(atomic_load(&signal->flags) & SIGNAL_SUBMITTED))
-			atomic_fetch_or(&signal->flags, SIGNAL_SUBMITTED);
-		slot->debt.epoch = atomic_fetch_add(&signal->epoch, 1) + 1;
-		slot->debt.value = atomic_load(&signal->value);
-	}
-	pthread_mutex_unlock(&debts->lock);
+	unlock(debts);
 	return is_new;
 }
 
 bool debts_were_noted(struct debts *debts, uint64_t index)
 {
-	pthread_mutex_lock(&debts->lock);
+	lock(debts);
 	bool noted = slot_of(debts, index)->noted_end > index;
-	pthread_mutex_unlock(&debts->lock);
+	unlock(debts);
 	return noted;
-}
-
-uint64_t debts_rung(struct debts *debts)
-{
-	return atomic_load(&debts->rung_end);
-}
-
-uint64_t debts_ring(struct debts *debts, uint64_t index)
-{
-	return atomic_exchange(&debts->rung_end, index + 1);
 }
 
 struct debt debts_find(struct debts *debts, uint64_t index)
 {
-	pthread_mutex_lock(&debts->lock);
+	lock(debts);
 	struct debt debt = slot_of(debts, index)->debt;
-	pthread_mutex_unlock(&debts->lock);
+	unlock(debts);
 	return debt.index == index ? debt : (struct debt){ 0 };
 }
 
 void debts_visit(struct debts *debts, void (*visit)(const struct debt *debt, void *argument), void *argument)
 {
-	pthread_mutex_lock(&debts->lock);
+	lock(debts);
 	for (size_t i = 0; i < debts->overdue_count; i++)
 		visit(&debts->overdue[i], argument);
 	for (uint32_t i = 0; i < debts->slot_count; i++)
 		visit(&debts->slots[i].debt, argument);
-	pthread_mutex_unlock(&debts->lock);
+	unlock(debts);
 }
 
 bool debts_include_kernel(struct debts *debts)
 {
 	bool found = false, is_followed = false;
-	pthread_mutex_lock(&debts->lock);
+	lock(debts);
 	for (size_t i = 0; i < debts->overdue_count && !found; i++)
 		found = debts->overdue[i].kernel_object && debt_is_open(&debts->overdue[i]);
 	uint64_t count = MIN(debts->noted_end - debts->first_unsettled, debts->slot_count);
@@ -171,13 +175,13 @@ bool debts_include_kernel(struct debts *debts)
 		found = is_open && debt->kernel_object;
 		is_followed |= !is_open;
 	}
-	pthread_mutex_unlock(&debts->lock);
+	unlock(debts);
 	return found;
 }
 
 void debts_settle(struct debts *debts, void (*settle)(const struct debt *debt, void *argument), void *argument)
 {
-	pthread_mutex_lock(&debts->lock);
+	lock(debts);
 	while (debts->overdue_count)
 		settle(&debts->overdue[--debts->overdue_count], argument);
 	uint64_t count = MIN(debts->noted_end - debts->first_unsettled, debts->slot_count);
@@ -187,5 +191,5 @@ void debts_settle(struct debts *debts, void (*settle)(const struct debt *debt, v
 		debt->signal = NULL;
 	}
 	debts->first_unsettled = debts->noted_end;
-	pthread_mutex_unlock(&debts->lock);
+	unlock(debts);
 }

@@ -24,10 +24,6 @@ void debts_destroy(struct debts *debts);
 bool debts_add(struct debts *debts, uint64_t index, struct signal *signal, uint64_t kernel_object);
 bool debts_were_noted(struct debts *debts, uint64_t index);
 
-/* Returns the index after the one that was last rung, and with `index` replaces it. */
-uint64_t debts_rung(struct debts *debts);
-uint64_t debts_ring(struct debts *debts, uint64_t index);
-
 /* Has no signal if the packet is not noted, or no longer. */
 struct debt debts_find(struct debts *debts, uint64_t index);
 

@@ -26,25 +26,26 @@ static bool is_in_the_ring(const struct queue *queue, uint64_t index)
 }
 
 /* A producer may be rewriting the slot. Whatever handle is read, it is checked. */
-__attribute__((no_sanitize("thread"))) static struct signal *completion_at(const struct queue *queue, uint64_t index)
+__attribute__((no_sanitize("thread"))) static inline struct signal *completion_in(const union packet *packet)
 {
-	return signal_slot(slot(queue, index)->dispatch.completion_signal);
+	return signal_slot(packet->dispatch.completion_signal);
 }
 
-__attribute__((no_sanitize("thread"))) static uint64_t kernel_at(const struct queue *queue, uint64_t index)
+__attribute__((no_sanitize("thread"))) static inline uint64_t kernel_in(const union packet *packet)
 {
-	return slot(queue, index)->dispatch.kernel_object;
+	return packet->dispatch.kernel_object;
 }
 
-static void mark_packet(struct queue *queue, uint64_t index)
+static inline void mark_packet(struct queue *queue, uint64_t index)
 {
-	struct signal *signal = completion_at(queue, index);
-	if (debts_add(queue->debts, index, signal, kernel_at(queue, index)) && unlikely(tracing))
+	const union packet *packet = slot(queue, index);
+	struct signal *signal = completion_in(packet);
+	if (debts_add(queue->debts, index, signal, kernel_in(packet)) && unlikely(tracing))
 		trace_gpu_packet(queue->agent, queue->shared, index, signal_layout(signal));
 }
 
 /* Other producers may not have filled their slots yet. A GPU that is awake may have taken a packet before its ring. */
-static void mark_those_written(struct queue *queue, uint64_t first, uint64_t end)
+__attribute__((noinline)) static void mark_those_written(struct queue *queue, uint64_t first, uint64_t end)
 {
 	uint64_t size = queue->shared->hsa_queue.size;
 	uint64_t read_index = atomic_load(read_index_of(queue->shared));
@@ -56,7 +57,7 @@ static void mark_those_written(struct queue *queue, uint64_t first, uint64_t end
 
 void pending_mark(struct queue *queue, uint64_t index)
 {
-	uint64_t first = debts_ring(queue->debts, index);
+	uint64_t first = atomic_exchange(&queue->rung_end, index + 1);
 	uint64_t write_index = atomic_load(write_index_of(queue->shared));
 	if (first < index && index - first < queue->shared->hsa_queue.size)
 		mark_those_written(queue, first, MIN(index, write_index));
@@ -80,7 +81,7 @@ static void fail_if_unfinished(const struct debt *debt, void *argument)
 static void fail_those_in_the_ring(struct queue *queue, uint64_t first, uint64_t end)
 {
 	for (uint64_t i = first; i < end; i++) {
-		struct signal *signal = is_in_the_ring(queue, i) ? completion_at(queue, i) : NULL;
+		struct signal *signal = is_in_the_ring(queue, i) ? completion_in(slot(queue, i)) : NULL;
 		if (!signal)
 			continue;
 		/* The packet may stay, and must fail only once. */
@@ -104,7 +105,7 @@ static uint64_t mark_the_rest(struct queue *queue, uint64_t first)
 	uint64_t size = queue->shared->hsa_queue.size;
 	uint64_t end = MIN(atomic_load(write_index_of(queue->shared)), first + size);
 	if (queue->debts)
-		mark_those_written(queue, MAX(MIN(first, debts_rung(queue->debts)), end - MIN(end, size)), end);
+		mark_those_written(queue, MAX(MIN(first, atomic_load(&queue->rung_end)), end - MIN(end, size)), end);
 	return end;
 }
 
@@ -157,5 +158,5 @@ uint64_t pending_kernel(const struct queue *queue, uint64_t *index)
 		if (debt_is_open(&next))
 			return next.kernel_object;
 	}
-	return packet_type(slot(queue, *index)) == HSA_PACKET_TYPE_KERNEL_DISPATCH ? kernel_at(queue, *index) : 0;
+	return packet_type(slot(queue, *index)) == HSA_PACKET_TYPE_KERNEL_DISPATCH ? kernel_in(slot(queue, *index)) : 0;
 }

@@ -19,6 +19,7 @@ struct queue {
 	struct signal *doorbell;
 
 	struct debts *_Atomic debts; /* NULL if the read index is exact, and until the queue is whole */
+	_Atomic uint64_t rung_end;   /* with debts: the index after the one that was last rung */
 
 	struct table_link handle_link;
 	struct list link;

@@ -10,18 +10,6 @@ struct signal *signal_stand_in(void)
 	return &stand_in;
 }
 
-/* A new use begins when the value is replaced, or is adjusted after all packets have finished. If another thread
- * submits the signal meanwhile, that has begun already and the exchange fails. */
-void signal_note_change(struct signal *signal, enum signal_change change)
-{
-	if (signal_has_failed(signal))
-		atomic_fetch_and(&signal->flags, ~SIGNAL_FAILED);
-	uint64_t epoch = atomic_load(&signal->epoch);
-	bool is_new_use = change == SIGNAL_REPLACE || atomic_load(&signal->value) <= 0;
-	atomic_compare_exchange_strong(&signal->epoch, &epoch,
-	                               is_new_use ? epoch - epoch % SIGNAL_NEXT_USE + SIGNAL_NEXT_USE : epoch + 1);
-}
-
 hsa_signal_value_t hsa_signal_load_scacquire(hsa_signal_t handle)
 {
 	return atomic_load(&signal_of(handle)->value);

@@ -99,16 +99,23 @@ static uint32_t traced_wait(const struct wait *wait, int64_t *value)
 	return ready;
 }
 
+__attribute__((noinline)) static int64_t wait_for_one(struct signal_test test, uint64_t timeout_ns,
+                                                      hsa_wait_state_t hint)
+{
+	struct wait wait = application_wait(&test, 1, timeout_ns, hint);
+	int64_t value;
+	traced_wait(&wait, &value);
+	return value;
+}
+
 hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_condition_t condition,
                                              hsa_signal_value_t operand, uint64_t timeout_ns, hsa_wait_state_t hint)
 {
 	if (!handle.handle || runtime_is_forked())
 		return hsa_signal_load_scacquire(handle);
 	struct signal_test test = { (struct signal *)handle.handle, condition, operand };
-	struct wait wait = application_wait(&test, 1, timeout_ns, hint);
-	int64_t value;
-	traced_wait(&wait, &value);
-	return value;
+	int64_t value = atomic_load(&test.signal->value);
+	return signal_test_holds(&test, value) && likely(!tracing) ? value : wait_for_one(test, timeout_ns, hint);
 }
 ALIAS(hsa_signal_wait_relaxed, hsa_signal_wait_scacquire);
 ALIAS(hsa_signal_wait_acquire, hsa_signal_wait_scacquire);

@@ -264,6 +264,7 @@ void watch_remove(struct watch *watch)
 	disarm(watch);
 	struct watch *heir = list_empty(&watch->peers) ? NULL : next_peer(watch);
 	bool was_last_use = !heir && (atomic_load(&signal->flags) & SIGNAL_DESTROYED);
+	list_remove(&watch->peers);
 	if (atomic_load(&signal->watches) == watch) {
 		list_remove(&watch->line_link);
 		if (heir) {
@@ -273,7 +274,6 @@ void watch_remove(struct watch *watch)
 		/* Release, paired with signal_destroy(), which recycles a signal that it finds unwatched. */
 		atomic_store_explicit(&signal->watches, heir, memory_order_release);
 	}
-	list_remove(&watch->peers);
 	pthread_mutex_unlock(&line->lock);
 	if (was_last_use)
 		signal_recycle(signal);

@@ -2,6 +2,7 @@ add_library(runtime_kfd OBJECT chores.c clock.c code_cache.c diagnosis.c doorbel
 	lull.c memory.c placed.c queue.c queue_controls.c queue_memory.c resets.c scratch.c service.c survey.c
 	topology.c trap.c)
 target_compile_definitions(runtime_kfd PRIVATE THUNK_VERSION="${hsakmt_VERSION}")
+target_compile_options(runtime_kfd PRIVATE -fno-semantic-interposition)
 target_link_libraries(runtime_kfd PUBLIC util kfd_ioctl_header PkgConfig::drm PkgConfig::hsakmt)
 
 # One chip stands for each family.

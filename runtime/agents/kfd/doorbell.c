@@ -63,7 +63,7 @@ hsa_status_t doorbell_attach(struct gpu_queue *queue, uint64_t offset)
 }
 
 /* These doorbells must never move backwards. The lock is the one that kernels take for the same reason. */
-static void ring_legacy(struct gpu_queue *queue, uint64_t next_index)
+__attribute__((noinline)) static void ring_legacy(struct gpu_queue *queue, uint64_t next_index)
 {
 	amd_queue_t *shared = &queue->page->shared;
 	while (__atomic_exchange_n(&shared->legacy_doorbell_lock, 1, __ATOMIC_ACQUIRE)) {
@@ -95,17 +95,20 @@ void doorbell_ring_at_once(struct gpu_queue *queue, uint64_t index)
 	atomic_fetch_sub(&queue->ringers, 1);
 }
 
+__attribute__((noinline)) static void ring_outside_lulls(struct gpu_queue *queue, uint64_t index)
+{
+	lull_before_ring(queue->gpu);
+	doorbell_ring_at_once(queue, index);
+	lull_after_ring(queue->gpu);
+}
+
 void doorbell_ring(struct agent_queue *base, uint64_t index)
 {
 	struct gpu_queue *queue = gpu_queue_of(base);
-	struct gpu *gpu = queue->gpu;
-	if (likely(gpu_saves_waves(gpu))) {
+	if (likely(gpu_saves_waves(queue->gpu)))
 		doorbell_ring_at_once(queue, index);
-		return;
-	}
-	lull_before_ring(gpu);
-	doorbell_ring_at_once(queue, index);
-	lull_after_ring(gpu);
+	else
+		ring_outside_lulls(queue, index);
 }
 
 void doorbell_silence(struct gpu_queue *queue)
