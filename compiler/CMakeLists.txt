@@ -9,6 +9,7 @@ add_dependencies(compiler_client tandem_compile)
 add_subdirectory(host)
 
 add_executable(tandem_compile
+	amdgcn/barrier_loops.c
 	amdgcn/memory_checks.c
 	amdgcn/structurizer.c
 	amdgcn/target.c

@@ -2,6 +2,7 @@
 #include "compiler/ir/target.h"
 
 #include "chips/apu.h"
+#include "compiler/amdgcn/barrier_loops.h"
 #include "compiler/amdgcn/memory_checks.h"
 #include "compiler/amdgcn/structurizer.h"
 #include "compiler/amdgcn/traps.h"
@@ -87,7 +88,7 @@ static void unify_attributes(LLVMModuleRef module, const struct codegen_options 
 static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options)
 {
 	unit_begin(module, machine);
-	if (!check_variable_sizes() || !lower_traps(apu_by_name(options->target)))
+	if (!check_variable_sizes() || !lower_traps(apu_by_name(options->target)) || !keep_barrier_loops_apart())
 		return false;
 	define_library_controls(module, options);
 	unify_attributes(module, options);

@@ -131,3 +131,19 @@ KERNEL(padded_array)
 
 PLACES(places, )
 PLACES(places_in_rows_of_a_wave, __attribute__((reqd_work_group_size(64, 2, 1))))
+
+/* Nothing lies between the heads of the two loops. No work-item may pass the barrier while another still counts. */
+kernel void count_then_meet(global int *out, global int *cells, global const int *in)
+{
+	size_t item = get_local_id(0);
+	volatile global int *counts = cells, *rounds = cells + ITEMS;
+	out[item] = rounds[item] = 0;
+	do {
+		for (int i = 0; i <= (int)item % 8; i++)
+			if (++counts[item] * i < -6)
+				return;
+		barrier(CLK_GLOBAL_MEM_FENCE);
+		out[item] += counts[(item + 1) % ITEMS];
+		barrier(CLK_GLOBAL_MEM_FENCE);
+	} while (++rounds[item] < 3);
+}

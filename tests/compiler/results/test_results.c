@@ -128,9 +128,20 @@ static void smaller_last_groups_count_their_own_work_items(void **state)
 	}
 }
 
+static void an_inner_loop_ends_before_the_barrier(void **state)
+{
+	(void)state;
+	run_group("count_then_meet", ITEMS);
+	for (int i = 0; i < ITEMS; i++) {
+		int next = (i + 1) % ITEMS;
+		assert_int_equal(out[i], 3 * (1000 + next) + (1 + 2 + 3) * (next % 8 + 1));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(an_inner_loop_ends_before_the_barrier),
 		cmocka_unit_test(a_load_under_a_branch_stays_above_the_store),
 		cmocka_unit_test(so_it_does_in_a_loop_of_one_work_item),
 		cmocka_unit_test(one_work_items_load_survives_a_barrier),

@@ -1,0 +1,70 @@
+#include "compiler/amdgcn/barrier_loops.h"
+
+#include "compiler/ir/cfg.h"
+
+/* It is no instruction, but may be neither moved nor copied into the paths that lead to it. */
+static void mark_head(LLVMBasicBlockRef block)
+{
+	LLVMValueRef first = LLVMGetFirstInstruction(block);
+	while (LLVMIsAPHINode(first))
+		first = LLVMGetNextInstruction(first);
+	build_before(first);
+	build_intrinsic("llvm.amdgcn.wave.barrier", NULL, NULL);
+}
+
+static bool calls_one_of(LLVMBasicBlockRef block, const struct map *functions)
+{
+	for_each_instruction (instruction, block)
+		if (LLVMIsACallInst(instruction) && map_get(functions, LLVMGetCalledValue(instruction)))
+			return true;
+	return false;
+}
+
+static bool mark_loops(LLVMValueRef function, const struct map *meeting)
+{
+	if (!run_function_passes(function, CFG_PASSES))
+		return false;
+	struct cfg cfg;
+	if (!cfg_build(&cfg, function)) { /* any block may head a loop with several entries */
+		for_each_block (block, function)
+			mark_head(block);
+		return true;
+	}
+	struct map marked = { 0 };
+	for (unsigned i = 0; i < cfg.count; i++) {
+		if (!calls_one_of(cfg.blocks[i]->llvm, meeting))
+			continue;
+		for (struct cfg_block *head = cfg.blocks[i]->loop; head && !map_get(&marked, head);
+		     head = head->outer) {
+			map_set(&marked, head, head);
+			mark_head(head->llvm);
+		}
+	}
+	return true;
+}
+
+bool keep_barrier_loops_apart(void)
+{
+	LLVMValueRef barrier = LLVMGetNamedFunction(unit.module, "llvm.amdgcn.s.barrier");
+	if (!barrier)
+		return true;
+	struct map meeting = { 0 }; /* the functions that can reach a barrier */
+	struct array found = { 0 };
+	map_set(&meeting, barrier, barrier);
+	array_push(&found, barrier);
+	array_for_each (LLVMValueRef, function, &found) {
+		for_each_use (use, function) {
+			LLVMValueRef caller = LLVMIsAInstruction(LLVMGetUser(use))
+			                              ? function_of(LLVMGetUser(use))
+			                              : LLVMIsAGlobalAlias(LLVMGetUser(use));
+			if (caller && !map_get(&meeting, caller)) {
+				map_set(&meeting, caller, caller);
+				array_push(&found, caller);
+			}
+		}
+	}
+	array_for_each (LLVMValueRef, function, &found)
+		if (LLVMIsAFunction(function) && !LLVMIsDeclaration(function) && !mark_loops(function, &meeting))
+			return false;
+	return true;
+}
