@@ -22,7 +22,7 @@ has_heading() {
 	sed -n 's/^#\+ //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-' | grep -xF -- "$2" >/dev/null
 }
 
-for page in "$tests"/../../README.md "$tests"/../../docs/*.md; do
+for page in "$tests"/../../{README,CHANGELOG}.md "$tests"/../../docs/*.md; do
 	while IFS='#' read -r file anchor; do
 		target=$(dirname "$page")/${file:-${page##*/}}
 		if [[ ! -e $target ]] || { [[ $anchor ]] && ! has_heading "$target" "$anchor"; }; then
