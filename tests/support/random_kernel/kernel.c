@@ -202,8 +202,7 @@ void write_kernel(struct generator *generator, unsigned index)
 	     promise, promise);
 	/* A kernel that needs no group's number lets neighbouring groups run as one. */
 	emit(generator, "#undef FIRST_UNIFORM\n#define FIRST_UNIFORM %s\n", facts & BARRIERS ? "GROUP_NUMBER" : "0");
-	/* In a plain launch the id itself is the index, so the vectoriser is sure that neighbours' cells are adjacent.
-	 */
+	/* In a plain launch the id itself is the index, so the vectoriser is sure that cells are adjacent. */
 	emit(generator, "    enum { ALONG = %d, IS_PLAIN = %d };", shape.dimensions > 1 && !pick(generator, 3),
 	     shape.dimensions == 1 && !shape.offset[0]);
 	FILE *out = generator->out;

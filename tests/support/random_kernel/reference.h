@@ -77,7 +77,10 @@ REAL_BUILTINS(double, __builtin_fma(a, b, c))
 #define ATOMIC(T, name, new) BUILTIN T name(T *cell, T value) { T old = *cell; *cell = new; return old; }
 ATOMIC(uint, atomic_add, old + value) ATOMIC(uint, atomic_sub, old - value) ATOMIC(uint, atomic_xor, old ^ value)
 ATOMIC(uint, atomic_max, max(old, value)) ATOMIC(uint, atomic_xchg, value) ATOMIC(ulong, atom_add, old + value)
-BUILTIN uint atomic_cmpxchg(uint *cell, uint expected, uint value) { return atomic_xchg(cell, *cell == expected ? value : *cell); }
+BUILTIN uint atomic_cmpxchg(uint *cell, uint expected, uint value)
+{
+	return atomic_xchg(cell, *cell == expected ? value : *cell);
+}
 /* clang-format on */
 
 /* The groups run one after another. Their work-items are coroutines, which take turns from barrier to barrier. */
