@@ -195,7 +195,7 @@ static hsa_status_t read_args(struct code_object *object, const msgpack_object *
 static bool language_has_only_uniform_groups(const msgpack_object *map)
 {
 	const msgpack_object *version = find_value(map, ".language_version");
-	uint32_t major;
+	uint32_t major = 0;
 	return version && version->type == MSGPACK_OBJECT_ARRAY && version->via.array.size &&
 	       read_number(version->via.array.ptr, &major) && major < 2;
 }
