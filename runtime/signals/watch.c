@@ -262,8 +262,9 @@ void watch_remove(struct watch *watch)
 
 	pthread_mutex_lock(&line->lock);
 	disarm(watch);
-	struct watch *heir = list_empty(&watch->peers) ? NULL : next_peer(watch);
-	bool was_last_use = !heir && (atomic_load(&signal->flags) & SIGNAL_DESTROYED);
+	bool is_alone = list_empty(&watch->peers);
+	struct watch *heir = is_alone ? NULL : next_peer(watch);
+	bool was_last_use = is_alone && (atomic_load(&signal->flags) & SIGNAL_DESTROYED);
 	list_remove(&watch->peers);
 	if (atomic_load(&signal->watches) == watch) {
 		list_remove(&watch->line_link);

@@ -1,5 +1,7 @@
 /* printf loses nothing, shows a running kernel's lines, and keeps to its share of memory. */
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,10 +16,10 @@ static int real_output;
 static void start_capture(void)
 {
 	fflush(stdout);
-	captured = tmpfile();
-	real_output = dup(STDOUT_FILENO);
-	assert_true(captured && real_output >= 0);
-	dup2(fileno(captured), STDOUT_FILENO);
+	int file = memfd_create("output", 0);
+	real_output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	assert_int_equal(dup2(file, STDOUT_FILENO), STDOUT_FILENO);
+	captured = fdopen(file, "r");
 }
 
 static off_t captured_bytes(void)

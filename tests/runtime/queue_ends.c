@@ -1,5 +1,6 @@
 /* Who hears of a queue's end: signals that several share, handlers, and a program without a callback. */
-#include <stdio.h>
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "tests/runtime/agent_helpers.h"
@@ -118,17 +119,15 @@ static void a_queue_without_a_callback_names_its_failure(void **state)
 	hsa_queue_t *queue;
 	assert_ok(hsa_queue_create(fixture.agent, 64, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0, &queue));
 	hsa_signal_t done = fixture_signal(1), gate = submit_failure(queue, done);
-	FILE *said = tmpfile();
-	int real_errors = dup(STDERR_FILENO);
-	assert_true(said && real_errors >= 0);
-	dup2(fileno(said), STDERR_FILENO);
+	int said = memfd_create("errors", 0), real_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+	assert_int_equal(dup2(said, STDERR_FILENO), STDERR_FILENO);
 	hsa_signal_store_screlease(gate, 0);
 	hsa_signal_wait_scacquire(done, HSA_SIGNAL_CONDITION_LT, 1, TEST_TIMEOUT_NS, HSA_WAIT_STATE_BLOCKED);
 	dup2(real_errors, STDERR_FILENO);
 	close(real_errors);
 	char text[2048] = "";
-	assert_true(pread(fileno(said), text, sizeof(text) - 1, 0) > 0);
-	fclose(said);
+	assert_true(pread(said, text, sizeof(text) - 1, 0) > 0);
+	close(said);
 	const char *ours = strstr(text, "tandem: HSA queue");
 	assert_true(ours && strstr(ours, tandem_queue_error(queue)));
 	assert_ok(hsa_queue_destroy(queue));

@@ -111,8 +111,8 @@ void measure_locked_ranges(struct trial *trial)
 		CHECK_HSA(trial, hsa_amd_memory_lock(memory + i * LOCKED_BYTES, LOCKED_BYTES, NULL, 0, &on_device));
 	while (trial_next_round(trial)) {
 		uint64_t start = clock_now_ns();
-		for (size_t i = 0; i < LOOKUPS; i++) {
-			char *range = memory + i % session.count * LOCKED_BYTES;
+		for (size_t i = 0, index = 0; i < LOOKUPS; i++, index = index + 1 < session.count ? index + 1 : 0) {
+			char *range = memory + index * LOCKED_BYTES;
 			hsa_amd_pointer_info_t info = { .size = sizeof(info) };
 			CHECK_HSA(trial, hsa_amd_pointer_info(range + 1, &info, NULL, NULL, NULL));
 			if (info.hostBaseAddress != range)
