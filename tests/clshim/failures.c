@@ -228,11 +228,12 @@ static void *finish(void *argument)
 
 static atomic_bool is_away, may_return;
 
+/* Gives up soon: ThreadSanitizer may deliver the signal late, while the thread holds a lock that the callback needs. */
 static void stay_away(int number)
 {
 	(void)number;
 	is_away = true;
-	for (uint64_t deadline = deadline_after_ns(TEST_TIMEOUT_NS); !may_return && clock_now_ns() < deadline;)
+	for (uint64_t deadline = deadline_after_ns(2 * NS_PER_S); !may_return && clock_now_ns() < deadline;)
 		sleep_ns(NS_PER_MS);
 }
 
