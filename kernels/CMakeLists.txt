@@ -93,6 +93,7 @@ tandem_place_files(share/tandem prelude/c11_atomics.h prelude/cacheable.h prelud
 add_subdirectory(builtins)
 add_subdirectory(host)
 add_subdirectory(images)
+add_subdirectory(selftest)
 add_subdirectory(stress)
 add_subdirectory(transfer)
 

@@ -1,5 +1,8 @@
 add_subdirectory(bench)
+add_subdirectory(rig)
+add_subdirectory(selftest)
 add_subdirectory(stress)
+add_subdirectory(supervisor)
 
 add_executable(tandem_command
 	cc.c
@@ -16,6 +19,7 @@ set_target_properties(tandem_command PROPERTIES OUTPUT_NAME tandem)
 target_link_libraries(tandem_command PRIVATE
 	bench
 	compiler_client
+	selftest
 	sim_launch
 	stress
 	tandem

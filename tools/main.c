@@ -14,6 +14,7 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "info", command_info, "Show what Tandem finds on this machine, or why there is no GPU" },
+	{ "selftest", command_selftest, "Check in small steps that this machine works, and write a report to send us" },
 	{ "run", command_run, "Run a program with Tandem as its HSA runtime and OpenCL platform" },
 	{ "sim", command_sim, "Run a program above a virtual APU" },
 	{ "cc", command_cc, "Compile OpenCL C ahead of time" },
@@ -28,7 +29,7 @@ static void print_usage(FILE *out)
 	      "Commands:\n",
 	      out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(out, "  %-8s%s\n", commands[i].name, commands[i].summary);
+		fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
 	fputs("\n'tandem COMMAND --help' describes a command, and 'tandem --version' prints the version.\n", out);
 }
 

@@ -1,8 +1,8 @@
 #include "kernels/stress/atomics.h"
 
-/* Returns the old value. A swap tries until it succeeds. */
+/* Returns the old value. A swap tries until it succeeds, or has used up the polls. */
 #define DEFINE_OPERATE(type)                                                                                           \
-	static type operate_##type(enum operation operation, global atomic_##type *word, type operand)                 \
+	static type operate_##type(enum operation operation, global atomic_##type *word, type operand, ulong *polls)   \
 	{                                                                                                              \
 		type old = 0;                                                                                          \
 		switch (operation) {                                                                                   \
@@ -21,11 +21,11 @@
 		case OPERATION_MAX:                                                                                    \
 			return FETCH(max, word, operand, relaxed);                                                     \
 		case OPERATION_SWAP_STRONG:                                                                            \
-			while (!SWAP_IF(strong, word, &old, operand, relaxed))                                         \
+			while (!SWAP_IF(strong, word, &old, operand, relaxed) && poll_again(polls))                    \
 				continue;                                                                              \
 			return old;                                                                                    \
 		case OPERATION_SWAP_WEAK:                                                                              \
-			while (!SWAP_IF(weak, word, &old, operand, acquire))                                           \
+			while (!SWAP_IF(weak, word, &old, operand, acquire) && poll_again(polls))                      \
 				continue;                                                                              \
 			return old;                                                                                    \
 		default:                                                                                               \
@@ -33,26 +33,27 @@
 		}                                                                                                      \
 	}
 
-/* `counters` are of the work-items that have started and that have finished. */
+/* `counters` are of the work-items that have started and that have finished without giving up. */
 #define DEFINE_KERNEL(type, is_signed)                                                                                 \
 	DEFINE_OPERATE(type)                                                                                           \
 	kernel void contend_##type(global atomic_uint *go, global atomic_uint *counters, global atomic_##type *word,   \
-	                           global uint *balances, uint tested, uint steps, ulong seed)                         \
+	                           global uint *balances, uint tested, uint steps, ulong seed, ulong polls)            \
 	{                                                                                                              \
 		FETCH(add, &counters[0], 1u, relaxed);                                                                 \
-		while (!LOAD(go, relaxed))                                                                             \
+		while (!LOAD(go, relaxed) && poll_again(&polls))                                                       \
 			continue;                                                                                      \
 		ulong operand = seed + get_global_id(0);                                                               \
 		uint balance = 0;                                                                                      \
 		for (uint step = 0; step < steps; step++) {                                                            \
 			enum operation operation = operation_at(tested, step);                                         \
 			operand = next_operand(operand);                                                               \
-			type old = operate_##type(operation, word, (type)operand);                                     \
+			type old = operate_##type(operation, word, (type)operand, &polls);                             \
 			balance += fingerprint((type)outcome(operation, is_signed, old, (type)operand));               \
 			balance -= fingerprint(old);                                                                   \
 		}                                                                                                      \
 		balances[get_global_id(0)] = balance;                                                                  \
-		FETCH(add, &counters[1], 1u, relaxed);                                                                 \
+		if (polls)                                                                                             \
+			FETCH(add, &counters[1], 1u, relaxed);                                                         \
 	}
 
 DEFINE_KERNEL(int, true)

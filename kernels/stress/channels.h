@@ -10,6 +10,7 @@
 
 struct traffic {
 	tandem_uint message_bytes, batch, messages_per_sender, message_count;
+	tandem_ulong kernel_timeout;
 };
 
 /* A message's id is its sender's number * messages_per_sender + its own number. */

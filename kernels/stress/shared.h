@@ -15,6 +15,15 @@
 	atomic_compare_exchange_##strength##_explicit(word, expected, value, memory_order_##order,                     \
 	                                              memory_order_##order, TANDEM_SCOPE)
 #define FENCE(order) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_##order, TANDEM_SCOPE)
+
+/* Bounds a loop that waits: false once `polls_left` is used up. */
+static inline bool poll_again(ulong *polls_left)
+{
+	if (!*polls_left)
+		return false;
+	--*polls_left;
+	return true;
+}
 #else
 #include <stdatomic.h>
 #define GLOBAL

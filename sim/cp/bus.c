@@ -2,6 +2,7 @@
 
 #include "sim/cp/group.h"
 #include "sim/cp/interrupts.h"
+#include "sim/isa/atomic.h"
 
 /* A load that keeps giving the same value is compared with memory this often, and reported after so many misses. */
 #define REPEATS_PER_COMPARISON 64
@@ -104,7 +105,8 @@ static bool load(void *owner, const struct isa_access *access)
 
 	bool is_scalar = access->path == ISA_PATH_SCALAR || access->path == ISA_PATH_SCALAR_COHERENT;
 	struct l1 *cache = is_scalar ? &group->dispatch->scalar_cache : &group->cu->vector_cache;
-	bool is_cached = access->path == ISA_PATH_SCALAR || access->path == ISA_PATH_VECTOR;
+	bool is_cached = access->path == ISA_PATH_SCALAR || access->path == ISA_PATH_VECTOR ||
+	                 (!is_scalar && session_injects(INJECT_STALE_FLAGS));
 	for (uint64_t lanes = is_cached ? 0 : access->lanes; lanes; lanes &= lanes - 1)
 		l1_drop_line(cache, access->addresses[__builtin_ctzll(lanes)]);
 	memory->missed_acquire = 0;
@@ -123,9 +125,14 @@ static bool store(void *owner, const struct isa_access *access)
 {
 	struct group *group = owner;
 	if (access->is_scratch)
-		return transfer_scratch(group, access, true);
+		return session_injects(INJECT_LOST_SCRATCH) || transfer_scratch(group, access, true);
 	group->did_work = true;
 	return memory_store(&group->gpu->memory, &group->cu->vector_cache, access);
+}
+
+static uint64_t apply_to_low_half(uint64_t old, const void *operands)
+{
+	return (old & ~(uint64_t)UINT32_MAX) | (uint32_t)atomic_apply(old, operands);
 }
 
 static bool atomic(void *owner, uint64_t pc, uint64_t address, uint32_t bytes, isa_atomic_fn *apply,
@@ -134,6 +141,8 @@ static bool atomic(void *owner, uint64_t pc, uint64_t address, uint32_t bytes, i
 	struct group *group = owner;
 	struct memory *memory = &group->gpu->memory;
 	struct atomic_update update = { .address = address, .bytes = bytes, .apply = apply, .operands = operands };
+	if (session_injects(INJECT_TORN_ATOMICS))
+		update.apply = apply_to_low_half;
 	l1_drop_line(&group->cu->vector_cache, address);
 	if (!memory_atomic(memory, &update))
 		return false;
@@ -163,7 +172,7 @@ static size_t fetch(void *owner, uint64_t address, void *out, size_t bytes)
 static void invalidate(void *owner, unsigned caches)
 {
 	struct group *group = owner;
-	if (caches & ISA_CACHE_VECTOR)
+	if (caches & ISA_CACHE_VECTOR && !session_injects(INJECT_STALE_FLAGS))
 		l1_invalidate(&group->cu->vector_cache);
 	if (caches & ISA_CACHE_SCALAR)
 		l1_invalidate(&group->dispatch->scalar_cache);

@@ -79,7 +79,7 @@ static void accept_legacy(struct queue *queue, uint32_t value, uint64_t write_in
 bool doorbell_poll(struct queue *queue)
 {
 	uint64_t value, write_index;
-	if (!take_value(queue->doorbell, &value))
+	if (!take_value(queue->doorbell, &value) || session_injects(INJECT_LOST_DOORBELLS))
 		return false;
 	queue->ring_overdue_ns = 0;
 	if (!queue->structure && !queue_find_structure(queue))

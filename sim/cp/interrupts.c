@@ -19,6 +19,8 @@ struct late_interrupt {
 void interrupts_raise(struct gpu *gpu, uint32_t event_id)
 {
 	gpu->counts.interrupts++;
+	if (session_injects(INJECT_LOST_INTERRUPTS))
+		return;
 	struct late_interrupt *pending = list_first(&gpu->late_interrupts, struct late_interrupt, link);
 	if (pending && session_injects(INJECT_MERGED_INTERRUPTS)) {
 		pending->event_id = NO_EVENT_ID;

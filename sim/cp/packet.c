@@ -109,6 +109,8 @@ static void write_timestamps(const struct packet *packet, uint64_t signal)
 	if (!(queue->copy.queue_properties & AMD_QUEUE_PROPERTIES_ENABLE_PROFILING))
 		return;
 	uint64_t ticks[] = { packet->start_ticks, gpu_clock_stamp(&queue->gpu->clock) };
+	if (session_injects(INJECT_ZERO_TIMESTAMPS))
+		ticks[0] = ticks[1] = 0;
 	queue_write(queue, signal + offsetof(amd_signal_t, start_ts), ticks, sizeof(ticks));
 }
 

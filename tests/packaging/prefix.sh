@@ -27,6 +27,7 @@ tandem=$prefix/bin/tandem samples=$prefix/libexec/tandem/samples
 printf 123456789 >"$work/digits"
 expect cbf43926 "$tandem" run -- "$samples/stream_crc" --device cpu "$work/digits"
 expect cbf43926 "$tandem" sim -- "$tandem" run -- "$samples/stream_crc" --device gpu "$work/digits"
+expect "steps passed" "$tandem" selftest --device cpu
 expect "round trips" "$samples/hsa_dispatch"
 expect TANDEM_LOG cat "$prefix/share/man/man1/tandem.1"
 

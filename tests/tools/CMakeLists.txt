@@ -21,3 +21,14 @@ if(POCL_ICD)
 	tandem_test(stress.pocl COMMAND ${stress} --duration 1s --platform pocl --only atomics,event-wakes
 		ENVIRONMENT OCL_ICD_VENDORS=${POCL_ICD})
 endif()
+
+tandem_cmocka_test(selftest_command SOURCES selftest.c LIBRARIES test_process PkgConfig::jansson)
+set(selftest $<TARGET_FILE:tandem_command> selftest)
+tandem_test(selftest COMMAND ${selftest} --device gpu DEVICES gfx700 gfx1033)
+tandem_test(selftest COMMAND ${selftest} --device gpu LABELS long
+	DEVICES gfx801 gfx902 gfx90c gfx1013 gfx1035 gfx1036 gfx1103 gfx1150 gfx1151 gfx1152)
+if(TANDEM_LLVM_VERSION GREATER_EQUAL 22)
+	tandem_test(selftest COMMAND ${selftest} --device gpu DEVICES gfx1153 LABELS long)
+endif()
+tandem_test(selftest_with_delays COMMAND ${selftest} --device gpu DEVICES gfx1103 LABELS long
+	SIM_OPTIONS --without cwsr --inject ioctl-interruption,late-interrupts,merged-interrupts)

@@ -13,7 +13,7 @@ static struct process tandem;
 static void every_command_has_help(void **state)
 {
 	(void)state;
-	static const char *const commands[] = { "info", "run", "sim", "cc", "stress", "bench" };
+	static const char *const commands[] = { "info", "selftest", "run", "sim", "cc", "stress", "bench" };
 	static struct process overview;
 	process_run(&overview, COMMAND(TANDEM, "--help"));
 	assert_exit_status(&overview, 0);

@@ -5,5 +5,6 @@ int command_run(int argc, char **argv);
 int command_sim(int argc, char **argv);
 int command_cc(int argc, char **argv);
 int command_info(int argc, char **argv);
+int command_selftest(int argc, char **argv);
 int command_stress(int argc, char **argv);
 int command_bench(int argc, char **argv);

@@ -93,8 +93,3 @@ char *junit_text(const struct run *run)
 	fclose(out);
 	return text;
 }
-
-bool junit_is_unfinished(const char *text)
-{
-	return strstr(text, "<property name=\"result\" value=\"running\"/>");
-}

@@ -5,6 +5,3 @@
 
 /* The caller frees it. NULL if memory ran out. */
 char *junit_text(const struct run *run);
-
-/* Whether this is such a text, of a run that was still going on. */
-bool junit_is_unfinished(const char *text);

@@ -8,17 +8,12 @@
 #include "tools/cli/cli.h"
 #include "tools/stress/display.h"
 #include "tools/stress/report.h"
+#include "tools/supervisor/terminal.h"
 #include "util/text.h"
 
-#define EXIT_SIGNAL_BASE 128
 #define QUOTED_BYTES (4 * OPENCL_NAME_BYTES + 4)
 #define UNREPORTED "the results could not be written"
 #define WARNING_PAUSE_NS (3 * NS_PER_S)
-
-const char *const verdict_names[VERDICT_COUNT] = {
-	[VERDICT_NOT_RUN] = "not run", [VERDICT_RUNNING] = "running", [VERDICT_PASSED] = "passed",
-	[VERDICT_FAILED] = "failed",   [VERDICT_SKIPPED] = "skipped", [VERDICT_INTERRUPTED] = "interrupted",
-};
 
 size_t run_count(const struct run *run, enum verdict verdict)
 {
@@ -62,6 +57,11 @@ const char *run_repeat_command(const struct run *run, const struct result *resul
 	return text;
 }
 
+static struct rig rig_for(const struct run *run)
+{
+	return (struct rig){ .subject = run->subject, .seed = run->seed, .patience_ns = LONGEST_PATIENCE_NS };
+}
+
 static void examine(struct rig *rig)
 {
 	subject_examine(rig->subject);
@@ -72,8 +72,8 @@ static int find_subject(struct run *run)
 {
 	static const struct scenario examination = { .name = "finding the device", .run = examine };
 	struct result result = { .scenario = &examination };
-	supervise(&result, run->subject, run->seed);
-	display_clear();
+	supervise(&result, rig_for(run), NULL);
+	terminal_clear();
 	if (result.verdict == VERDICT_INTERRUPTED)
 		return EXIT_SIGNAL_BASE + interruption();
 	if (result.verdict == VERDICT_FAILED) {
@@ -119,7 +119,7 @@ static bool run_one(struct run *run, struct result *result, uint64_t end_ns)
 		result->verdict = VERDICT_NOT_RUN;
 		return false;
 	}
-	supervise(result, run->subject, run->seed);
+	supervise(result, rig_for(run), display_progress);
 	return report_save(run);
 }
 
@@ -176,7 +176,7 @@ static int fail_unreported(struct run *run)
 int run_scenarios(struct run *run)
 {
 	catch_interruptions();
-	display_open(run->json ? stderr : stdout);
+	terminal_open(run->json ? stderr : stdout);
 	run->verdict = VERDICT_RUNNING;
 	if (!report_open(run))
 		return fail_unreported(run);

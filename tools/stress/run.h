@@ -1,7 +1,7 @@
 /* One run of `tandem stress`: what was asked for, and what has come of it so far. */
 #pragma once
 
-#include "tools/stress/supervise.h"
+#include "tools/supervisor/supervise.h"
 
 #define REPORT_FORMAT_VERSION 1
 #define REPEAT_COMMAND_BYTES 2048
@@ -16,8 +16,6 @@ struct run {
 	enum verdict verdict; /* running, then passed, failed or interrupted */
 	const char *reason;   /* why it has not passed; NULL until that is known */
 };
-
-extern const char *const verdict_names[VERDICT_COUNT];
 
 size_t run_count(const struct run *run, enum verdict verdict);
 

@@ -1,6 +1,6 @@
 /* A kernel and the host apply one atomic operation to one word. atomics.h says how the outcome is checked. */
 #include "kernels/stress/atomics.h"
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
 #include "util/thread.h"
@@ -35,6 +35,10 @@ struct arena {
 	_Alignas(CACHE_LINE_BYTES) uint32_t balances[MAX_GROUPS * MAX_GROUP_SIZE];
 };
 
+struct round {
+	uint32_t tested, groups, group_size, operations;
+};
+
 static uint64_t as_type(const struct type *type, uint64_t value)
 {
 	if (type->is_wide)
@@ -63,7 +67,7 @@ static uint32_t contend(struct rig *rig, const struct type *type, struct arena *
 {
 	uint64_t operand = random_next(&rig->random);
 	uint32_t balance = 0, pauses = rig_pick(rig, 0, MAX_HOST_PAUSES);
-	uint64_t deadline_ns = deadline_after_ns(PATIENCE_NS);
+	uint64_t deadline_ns = deadline_after_ns(rig->patience_ns);
 	while (arena->finished < items && clock_now_ns() < deadline_ns) {
 		for (uint32_t step = 0; step < HOST_STEPS_PER_BURST; step++) {
 			operand = next_operand(operand);
@@ -77,24 +81,23 @@ static uint32_t contend(struct rig *rig, const struct type *type, struct arena *
 	return balance;
 }
 
-static void run_round(struct rig *rig, struct arena *arena, const struct type *type)
+static void run_round(struct rig *rig, struct arena *arena, const struct type *type, struct round round)
 {
-	uint32_t tested = rig_pick(rig, 0, OPERATION_COUNT - 1), groups = rig_pick(rig, 1, MAX_GROUPS);
-	uint32_t group_size = PICK_FROM(rig, ((uint32_t[]){ 1, 8, MAX_GROUP_SIZE })), items = groups * group_size;
+	uint32_t tested = round.tested, items = round.groups * round.group_size;
 	/* Of the lanes that swap at once, only one succeeds. */
-	uint32_t attempts = tested >= OPERATION_SWAP_STRONG ? group_size : 1;
-	uint32_t steps = MAX(DEVICE_OPERATIONS / items / attempts, 2);
-	uint64_t seed = random_next(&rig->random);
+	uint32_t attempts = tested >= OPERATION_SWAP_STRONG ? round.group_size : 1;
+	uint32_t steps = MAX(round.operations / items / attempts, 2);
+	uint64_t seed = random_next(&rig->random), polls = rig_kernel_polls(rig);
 	rig_describe(rig, "%s on %s, by the host and %u work-items", operation_names[tested], type->name, items);
 
-	arena->started = arena->finished = 0;
+	*rig->go = arena->started = arena->finished = 0;
 	uint32_t balance = fingerprint(read_word(type, arena));
 	cl_kernel kernel = rig_new_kernel(rig, rig->program, type->kernel);
 	rig_launch(rig, kernel,
-	           (struct launch){ NULL, groups, group_size,
+	           (struct launch){ NULL, round.groups, round.group_size,
 	                            .arguments = { SHARED(rig->go), SHARED(&arena->started), SHARED(&arena->word),
 	                                           SHARED(arena->balances), BY_VALUE(tested), BY_VALUE(steps),
-	                                           BY_VALUE(seed) } });
+	                                           BY_VALUE(seed), BY_VALUE(polls) } });
 	rig_await(rig, &arena->started, 1, "the number of work-items that have started");
 	*rig->go = 1;
 	balance += contend(rig, type, arena, tested, items);
@@ -123,9 +126,26 @@ static bool has_wide_atomics(struct rig *rig)
 
 void stress_atomics(struct rig *rig)
 {
-	rig_open(rig, "atomics.cl");
+	rig_open(rig, "stress/atomics.cl");
 	struct arena *arena = rig_new_shared(rig, sizeof(*arena));
 	uint32_t type_count = has_wide_atomics(rig) ? ARRAY_SIZE(types) : ARRAY_SIZE(types) / 2;
-	while (rig_next_round(rig))
-		run_round(rig, arena, &types[rig_pick(rig, 0, type_count - 1)]);
+	while (rig_next_round(rig)) {
+		const struct type *type = &types[rig_pick(rig, 0, type_count - 1)];
+		struct round round = { .tested = rig_pick(rig, 0, OPERATION_COUNT - 1),
+			               .operations = DEVICE_OPERATIONS };
+		round.groups = rig_pick(rig, 1, MAX_GROUPS);
+		round.group_size = PICK_FROM(rig, ((uint32_t[]){ 1, 8, MAX_GROUP_SIZE }));
+		run_round(rig, arena, type, round);
+	}
+}
+
+void try_every_atomic(struct rig *rig)
+{
+	rig_open(rig, "stress/atomics.cl");
+	struct arena *arena = rig_new_shared(rig, sizeof(*arena));
+	struct round round = { .groups = 2, .group_size = 8, .operations = DEVICE_OPERATIONS / 4 };
+	for (const struct type *type = types; type < types + ARRAY_SIZE(types); type++) {
+		for (round.tested = 0; round.tested < OPERATION_COUNT; round.tested++)
+			run_round(rig, arena, type, round);
+	}
 }

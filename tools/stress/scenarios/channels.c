@@ -1,6 +1,6 @@
 /* Traffic through a channel of a random shape, between any two of host threads, work-items and work-groups. */
 #include "kernels/stress/channels.h"
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
 #define MAX_THREADS 3
@@ -22,6 +22,7 @@ struct trip {
 	struct rig *rig;
 	struct traffic traffic;
 	struct delivery *deliveries;
+	cl_command_queue senders_queue;
 };
 
 struct side {
@@ -62,9 +63,9 @@ static void *be_member(void *argument)
 	struct trip *trip = side->trip;
 	tandem_channel *channel = trip->rig->channel;
 	uint32_t member = side->next_member++;
-	tandem_status status =
-	        side->sends ? send_messages(trip->traffic, channel, member, PATIENCE_NS)
-	                    : receive_messages(trip->traffic, channel, trip->deliveries, member, PATIENCE_NS);
+	tandem_status status = side->sends ? send_messages(trip->traffic, channel, member, trip->rig->patience_ns)
+	                                   : receive_messages(trip->traffic, channel, trip->deliveries, member,
+	                                                      trip->rig->patience_ns);
 	if (status != (side->sends ? TANDEM_OK : TANDEM_CLOSED))
 		rig_fail(trip->rig, "the messages keep moving", "a %s thread %s", side->sends ? "sending" : "receiving",
 		         status == TANDEM_TIMED_OUT ? "timed out" : "found the channel ended");
@@ -115,14 +116,12 @@ static void check_sender(const struct trip *trip, uint32_t sender)
 	}
 }
 
-static void make_trip(struct rig *rig, struct trip *trip, cl_command_queue second_queue)
+static void make_trip(struct rig *rig, struct trip *trip, struct side senders, struct side receivers, uint32_t capacity)
 {
-	struct side senders = { .trip = trip, .sends = true }, receivers = { .trip = trip };
-	pick_sides(rig, &senders, &receivers);
-	uint32_t capacity = 1u << rig_pick(rig, 0, 9);
 	struct traffic *traffic = &trip->traffic;
-	traffic->message_bytes = rig_pick(rig, SMALLEST_MESSAGE, LARGEST_MESSAGE);
-	traffic->batch = rig_pick(rig, 1, LARGEST_BATCH);
+	senders.trip = receivers.trip = trip;
+	senders.sends = true;
+	traffic->kernel_timeout = rig_kernel_timeout(rig);
 	traffic->messages_per_sender = MAX(MIN(MAX_MESSAGES, MESSAGES_PER_SLOT * capacity) / senders.members, 2);
 	traffic->message_count = senders.members * traffic->messages_per_sender;
 	rig_describe(rig, "%u %s send to %u %s through %u slots of %u bytes", senders.members, kind_names[senders.kind],
@@ -134,10 +133,10 @@ static void make_trip(struct rig *rig, struct trip *trip, cl_command_queue secon
 		rig_fail(rig, "there is memory for a channel", "there is none");
 	memset(trip->deliveries, 0, MAX_MESSAGES * sizeof(*trip->deliveries));
 	start_side(rig, &receivers, rig->queue);
-	start_side(rig, &senders, second_queue);
+	start_side(rig, &senders, trip->senders_queue);
 	join_threads(&senders);
 	join_threads(&receivers);
-	CHECK(rig, clFinish(second_queue));
+	CHECK(rig, clFinish(trip->senders_queue));
 	CHECK(rig, clFinish(rig->queue));
 
 	for (uint32_t sender = 0; sender < senders.members; sender++)
@@ -146,11 +145,35 @@ static void make_trip(struct rig *rig, struct trip *trip, cl_command_queue secon
 	rig->channel = NULL;
 }
 
+static struct trip open_trip(struct rig *rig)
+{
+	rig_open(rig, "stress/channels.cl");
+	return (struct trip){ .rig = rig,
+		              .deliveries = rig_new_shared(rig, MAX_MESSAGES * sizeof(struct delivery)),
+		              .senders_queue = rig->queue };
+}
+
 void stress_channels(struct rig *rig)
 {
-	rig_open(rig, "channels.cl");
-	struct trip trip = { .rig = rig, .deliveries = rig_new_shared(rig, MAX_MESSAGES * sizeof(struct delivery)) };
-	cl_command_queue second_queue = rig_new_queue(rig, 0);
-	while (rig_next_round(rig))
-		make_trip(rig, &trip, second_queue);
+	struct trip trip = open_trip(rig);
+	trip.senders_queue = rig_new_queue(rig, 0);
+	while (rig_next_round(rig)) {
+		struct side senders = { 0 }, receivers = { 0 };
+		pick_sides(rig, &senders, &receivers);
+		uint32_t capacity = 1u << rig_pick(rig, 0, 9);
+		trip.traffic.message_bytes = rig_pick(rig, SMALLEST_MESSAGE, LARGEST_MESSAGE);
+		trip.traffic.batch = rig_pick(rig, 1, LARGEST_BATCH);
+		make_trip(rig, &trip, senders, receivers, capacity);
+	}
+}
+
+void try_channel_each_way(struct rig *rig)
+{
+	const uint32_t capacity = 16;
+	const struct side thread = { .kind = KIND_THREADS, .members = 1 };
+	const struct side items = { .kind = KIND_ITEMS, .members = 7, .groups = 1, .group_size = 7 };
+	struct trip trip = open_trip(rig);
+	trip.traffic = (struct traffic){ .message_bytes = LARGEST_MESSAGE / 2, .batch = LARGEST_BATCH / 2 };
+	make_trip(rig, &trip, thread, items, capacity);
+	make_trip(rig, &trip, items, thread, capacity);
 }

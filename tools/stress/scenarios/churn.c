@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "kernels/stress/scramble.h"
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
 #define THREADS 3
@@ -44,7 +44,7 @@ static void renew_program(struct rig *rig, struct churner *churner)
 	char options[32];
 	churner->salt = rig_pick(rig, 1, SALTS);
 	snprintf(options, sizeof(options), "-D SALT=%u", churner->salt);
-	churner->program = rig_build(rig, "commands.cl", options);
+	churner->program = rig_build(rig, "stress/commands.cl", options);
 	if (rig_pick(rig, 0, 1))
 		churner->program = through_binary(rig, churner->program);
 }

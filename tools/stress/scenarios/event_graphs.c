@@ -1,7 +1,7 @@
 /* Random graphs of commands over several queues. Each node that writes has a buffer of its own, and reads only those
  * of its ancestors, so that every value is known in advance. Sets of nodes are bit masks. */
 #include "kernels/stress/scramble.h"
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
 #define MAX_NODES 64
@@ -238,7 +238,7 @@ static void run_round(struct rig *rig, struct graph *graph)
 
 void stress_event_graphs(struct rig *rig)
 {
-	rig_open(rig, "commands.cl");
+	rig_open(rig, "stress/commands.cl");
 	struct graph graph = { .rig = rig, .kernel = rig_new_kernel(rig, rig->program, "combine") };
 	uint32_t zero = 0;
 	graph.zero = rig_new_buffer(rig, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof(zero), &zero);

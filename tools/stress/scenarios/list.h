@@ -1,7 +1,7 @@
 /* Every scenario, in the order of a run. */
 #pragma once
 
-#include "tools/stress/rig/scenario.h"
+#include "tools/rig/scenario.h"
 
 extern const struct scenario scenarios[];
 extern const size_t scenario_count;
@@ -13,3 +13,6 @@ scenario_fn stress_event_wakes, stress_signal_wakes, stress_idle;
 scenario_fn stress_hsa_producers, stress_hsa_churn;
 scenario_fn stress_fork, stress_kill, stress_exit, stress_kill_spinning, stress_exit_spinning;
 scenario_fn stress_hung_kernel, stress_faulting_kernel;
+
+/* Short, fixed forms of two of them, for `tandem selftest`. */
+scenario_fn try_every_atomic, try_channel_each_way;

@@ -1,6 +1,6 @@
 /* Runs the tests of litmus.h with the host in one role and a kernel in the other, and looks for forbidden outcomes. */
 #include "kernels/stress/litmus.h"
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
 #define MAX_STRIDE 33
@@ -96,7 +96,7 @@ static void run_round(struct rig *rig, struct bench *bench)
 
 static void run_litmus(struct rig *rig, enum litmus test)
 {
-	rig_open(rig, "litmus.cl");
+	rig_open(rig, "stress/litmus.cl");
 	struct bench bench = {
 		.test = test,
 		.kernel = rig_new_kernel(rig, rig->program, "litmus"),

@@ -8,7 +8,7 @@
 
 #include "kernels/stress/scramble.h"
 #include "tools/cli/child.h"
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
 #define MAX_COMMANDS_IN_FLIGHT 40
@@ -45,7 +45,7 @@ static void check_chain(struct rig *rig, const struct chain *chain)
 
 static struct chain open_chain(struct rig *rig)
 {
-	rig_open(rig, "commands.cl");
+	rig_open(rig, "stress/commands.cl");
 	struct chain chain = { .kernel = rig_new_kernel(rig, rig->program, "combine") };
 	chain.result = rig_new_buffer(rig, CL_MEM_COPY_HOST_PTR, sizeof(chain.expected), &chain.expected);
 	extend_chain(rig, &chain);
@@ -126,7 +126,7 @@ static void leave_commands_in_flight(struct rig *rig)
 
 static cl_event launch_spinner(struct rig *rig, atomic_uint **started)
 {
-	rig_open(rig, "rogue.cl");
+	rig_open(rig, "stress/rogue.cl");
 	uint32_t groups = rig_pick(rig, 1, MAX_SPINNING_GROUPS);
 	rig_describe(rig, "%u work-groups spin for ever", groups);
 	*started = rig_new_shared(rig, sizeof(**started));
@@ -194,7 +194,7 @@ static void outlive_faulting_kernel(struct rig *rig)
 {
 	static const char *const kernels[] = { "write_wildly", "read_wildly", "trap" };
 	const uint64_t unmapped_address = 4096;
-	rig_open(rig, "rogue.cl");
+	rig_open(rig, "stress/rogue.cl");
 	const char *name = PICK_FROM(rig, kernels);
 	rig_describe(rig, "the kernel %s", name);
 	expect_survival(rig);

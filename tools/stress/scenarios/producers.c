@@ -1,5 +1,5 @@
 /* Threads enqueue kernels that append to a log, all on one in-order queue. */
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
 #define MAX_PRODUCERS 8
@@ -50,7 +50,7 @@ static void check_log(struct rig *rig, const uint32_t *log, uint32_t producers, 
 
 void stress_producers(struct rig *rig)
 {
-	rig_open(rig, "commands.cl");
+	rig_open(rig, "stress/commands.cl");
 	uint32_t log[LOG_WORDS];
 	cl_mem buffer = rig_new_buffer(rig, CL_MEM_READ_WRITE, sizeof(log), NULL);
 	struct producer producers[MAX_PRODUCERS];

@@ -2,7 +2,7 @@
  * that a stray write shows too. */
 #include <stdio.h>
 
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
 #define SPACE_BYTES 65536

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "kernels/stress/scramble.h"
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
 #define MAX_SLEEPERS 4
@@ -39,7 +39,7 @@ static void *sleep_on_kernel(void *argument)
 
 static void open_vigil(struct rig *rig, struct vigil *vigil)
 {
-	rig_open(rig, "commands.cl");
+	rig_open(rig, "stress/commands.cl");
 	*vigil = (struct vigil){
 		.rig = rig,
 		.kernel = rig_new_kernel(rig, rig->program, "combine"),
@@ -123,8 +123,8 @@ void stress_idle(struct rig *rig)
 static void wait_for_wake(struct rig *rig, clWaitSignalTANDEM_fn wait, cl_signal_tandem signal, cl_long before)
 {
 	cl_long value;
-	uint64_t deadline_ns = deadline_after_ns(PATIENCE_NS);
-	rig_check(rig, wait(signal, before, PATIENCE_NS, &value), "clWaitSignalTANDEM");
+	uint64_t deadline_ns = deadline_after_ns(rig->patience_ns);
+	rig_check(rig, wait(signal, before, rig->patience_ns, &value), "clWaitSignalTANDEM");
 	rig_expect(rig, value, before + 1, "the signal");
 	if (clock_now_ns() >= deadline_ns)
 		rig_fail(rig, "tandem_signal_add wakes the thread that sleeps on the signal",
@@ -133,7 +133,7 @@ static void wait_for_wake(struct rig *rig, clWaitSignalTANDEM_fn wait, cl_signal
 
 void stress_signal_wakes(struct rig *rig)
 {
-	rig_open(rig, "signals.cl");
+	rig_open(rig, "stress/signals.cl");
 	cl_kernel kernel = rig_new_kernel(rig, rig->program, "wake_host");
 	struct {
 		uint32_t steps, result;

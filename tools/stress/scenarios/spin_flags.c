@@ -1,6 +1,6 @@
 /* Host and kernel take turns. The loops are those of spinning.cl. */
 #include "kernels/stress/scramble.h"
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
 #define MAX_ITEMS 64
@@ -31,7 +31,7 @@ static void take_turn(struct rig *rig, struct exchange *exchange, atomic_uint *a
 
 void stress_spin_flags(struct rig *rig)
 {
-	rig_open(rig, "spinning.cl");
+	rig_open(rig, "stress/spinning.cl");
 	struct exchange *exchange = rig_new_shared(rig, sizeof(*exchange));
 	atomic_uint *answered = rig_new_shared(rig, sizeof(*answered));
 	while (rig_next_round(rig)) {

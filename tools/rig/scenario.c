@@ -1,4 +1,4 @@
-#include "tools/stress/rig/scenario.h"
+#include "tools/rig/scenario.h"
 
 #include "util/macros.h"
 

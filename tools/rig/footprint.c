@@ -1,4 +1,4 @@
-#include "tools/stress/rig/footprint.h"
+#include "tools/rig/footprint.h"
 
 #include <dirent.h>
 #include <inttypes.h>

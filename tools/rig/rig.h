@@ -6,31 +6,39 @@
 #include <stdatomic.h>
 #include <tandem/channel.h>
 
-#include "tools/stress/rig/scenario.h"
-#include "tools/stress/rig/subject.h"
+#include "tools/rig/scenario.h"
+#include "tools/rig/subject.h"
 #include "util/clock.h"
 #include "util/macros.h"
 #include "util/random.h"
 
-/* How long a scenario waits for what must happen. */
-#define PATIENCE_NS (30 * NS_PER_S)
+#define LONGEST_PATIENCE_NS (30 * NS_PER_S)
 #define MESSAGE_BYTES 320
 
 struct failure {
 	char during[MESSAGE_BYTES], expected[MESSAGE_BYTES], seen[MESSAGE_BYTES];
 };
 
-/* Shared with the supervising process, which reads `failure` once the scenario's processes have ended. */
+struct latency {
+	uint32_t samples; /* 0 if nothing was measured */
+	double median_ns, p99_ns;
+};
+
+/* Shared with the supervising process, which reads the last two once the scenario's processes have ended. */
 struct progress {
 	_Atomic uint64_t rounds; /* completed */
 	atomic_bool stop, failed, finished;
 	struct failure failure;
+	struct latency latency;
 };
 
 struct rig {
 	struct subject *subject;
-	struct progress *progress;
 	uint64_t seed;
+	uint64_t patience_ns; /* how long the host waits for what must happen */
+	bool bounds_kernels;  /* a kernel that waits gives up by itself */
+
+	struct progress *progress;
 	bool started;
 	struct random random; /* depends only on the seed and the number of the round */
 
@@ -64,6 +72,10 @@ void rig_expect(struct rig *rig, int64_t seen, int64_t expected, const char *for
 
 /* Waits until a counter has reached `value`, and acquires it. */
 void rig_await(struct rig *rig, atomic_uint *counter, uint32_t value, const char *what);
+
+/* How often a kernel may poll with poll_again(), and its timeout for a call of tandem/channel.h. */
+uint64_t rig_kernel_polls(const struct rig *rig);
+uint64_t rig_kernel_timeout(const struct rig *rig);
 
 /* Zeroed host memory. */
 void *rig_allocate(struct rig *rig, size_t bytes);

@@ -1,14 +1,13 @@
-#include "tools/stress/rig/subject.h"
+#include "tools/rig/subject.h"
 
 #include <gnu/libc-version.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
 
 #include "tools/cli/cli.h"
 #include "tools/cli/facts.h"
-#include "tools/stress/rig/scenario.h"
+#include "tools/rig/scenario.h"
 #include "util/macros.h"
 
 #define VERSION_PREFIX "OpenCL "
@@ -84,6 +83,8 @@ static void add_runtime_facts(struct subject *subject, json_t *machine)
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		json_object_set(machine, keys[i], json_object_get(facts, keys[i]));
 	json_object_set(machine, "llvm_version", json_object_get(json_object_get(facts, "compiler"), "llvm_version"));
+	const char *reason = json_string_value(json_object_get(facts, "no_gpu_reason"));
+	snprintf(subject->no_gpu_reason, sizeof(subject->no_gpu_reason), "%s", reason ? reason : "");
 
 	subject->met_needs |= NEED_TANDEM | NEED_STOPPABLE_KERNELS;
 	const json_t *agents = json_object_get(facts, "agents");
@@ -125,4 +126,9 @@ void subject_examine(struct subject *subject)
 	json_dumpb(machine, subject->text, sizeof(subject->text) - 1, JSON_COMPACT);
 	json_decref(machine);
 	subject->found = true;
+}
+
+json_t *subject_machine(const struct subject *subject)
+{
+	return subject->found ? json_loads(subject->text, 0, NULL) : json_object();
 }

@@ -1,4 +1,4 @@
-#include "tools/stress/supervise.h"
+#include "tools/supervisor/supervise.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,15 +13,20 @@
 
 #include "sim/launch/launch.h"
 #include "tools/cli/child.h"
-#include "tools/stress/display.h"
+#include "tools/supervisor/terminal.h"
 
 #define TICK_NS (100 * NS_PER_MS)
 #define STOPPED_NS (10 * TICK_NS) /* between two looks: we were stopped, and perhaps the scenario too */
 #define REAP_INTERVAL_NS NS_PER_MS
 /* Longer than a scenario's own waits, which can say more about what they missed. */
-#define ROUND_DEADLINE_NS (PATIENCE_NS + 10 * NS_PER_S)
+#define ROUND_DEADLINE_NS (LONGEST_PATIENCE_NS + 10 * NS_PER_S)
 #define INTERRUPTION_GRACE_NS (3 * NS_PER_S)
 #define KILL_GRACE_NS (5 * NS_PER_S)
+
+const char *const verdict_names[VERDICT_COUNT] = {
+	[VERDICT_NOT_RUN] = "not run", [VERDICT_RUNNING] = "running", [VERDICT_PASSED] = "passed",
+	[VERDICT_FAILED] = "failed",   [VERDICT_SKIPPED] = "skipped", [VERDICT_INTERRUPTED] = "interrupted",
+};
 
 static const int interrupting_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static volatile sig_atomic_t caught_signal;
@@ -71,7 +76,7 @@ static _Noreturn void become_scenario(const struct scenario *scenario, struct ri
 	_exit(EXIT_SUCCESS);
 }
 
-static bool start_child(struct child *child, const struct scenario *scenario, struct subject *subject, uint64_t seed)
+static bool start_child(struct child *child, const struct scenario *scenario, struct rig rig)
 {
 	int ends[2];
 	if (!child->progress || pipe2(ends, O_CLOEXEC))
@@ -80,8 +85,8 @@ static bool start_child(struct child *child, const struct scenario *scenario, st
 	child->pid = fork_dependent_child();
 	if (child->pid == 0) {
 		/* By name, so that a scenario makes the same choices when it runs alone. */
-		uint64_t own_seed = XXH64(scenario->name, strlen(scenario->name), seed);
-		struct rig rig = { .subject = subject, .progress = child->progress, .seed = own_seed };
+		rig.seed = XXH64(scenario->name, strlen(scenario->name), rig.seed);
+		rig.progress = child->progress;
 		become_scenario(scenario, &rig, ends[1]);
 	}
 	if (child->pid > 0)
@@ -101,7 +106,7 @@ static bool relay_output(struct child *child, uint64_t timeout_ns)
 	char text[PIPE_BUF];
 	ssize_t count = read(child->output, text, sizeof(text));
 	if (count > 0) {
-		display_child_output(text, count);
+		terminal_child_output(text, count);
 	} else {
 		close(child->output);
 		child->output = -1;
@@ -124,7 +129,7 @@ static void kill_child(struct child *child)
 }
 
 /* Returns false if the child had to be killed. */
-static bool watch(struct child *child, struct result *result)
+static bool watch(struct child *child, struct result *result, progress_fn *show_progress)
 {
 	uint64_t start_ns = clock_now_ns(), deadline_ns = start_ns + ROUND_DEADLINE_NS, next_tick_ns = start_ns;
 	for (bool interrupted = false; !has_ended(child);) {
@@ -150,7 +155,8 @@ static bool watch(struct child *child, struct result *result)
 			if (rounds)
 				footprint_sample(&result->footprint, child->pid,
 				                 (double)result->elapsed_ns / (double)result->allotted_ns);
-			display_progress(result);
+			if (show_progress)
+				show_progress(result);
 		}
 		bool time_is_up = interrupted || result->elapsed_ns >= result->allotted_ns;
 		child->progress->stop = time_is_up;
@@ -168,13 +174,13 @@ static enum verdict judge(const struct child *child, bool ended, struct result *
 	if (!ended && interruption())
 		return VERDICT_INTERRUPTED;
 	if (!ended) {
-		snprintf(failure->expected, MESSAGE_BYTES, "a round takes less than %" PRIu64 " s",
+		snprintf(failure->expected, MESSAGE_BYTES, "it ends, or ends a round, within %" PRIu64 " s",
 		         ROUND_DEADLINE_NS / NS_PER_S);
 		snprintf(failure->seen, MESSAGE_BYTES, "a hang; the process was killed");
 		return VERDICT_FAILED;
 	}
 	if (!child->progress->finished || child->status) {
-		snprintf(failure->expected, MESSAGE_BYTES, "the scenario's process runs to its end");
+		snprintf(failure->expected, MESSAGE_BYTES, "its process runs to its end");
 		describe_wait_status(child->status, failure->seen);
 		return VERDICT_FAILED;
 	}
@@ -193,20 +199,21 @@ static void blame_for_virtual_apu(struct result *result)
 {
 	result->verdict = VERDICT_FAILED;
 	result->only_on_virtual_apu = true;
-	result->failure = (struct failure){ .during = "any of its rounds",
+	result->failure = (struct failure){ .during = "any part of it",
 		                            .expected = "the virtual APU starts, and no rule of the hardware is broken",
 		                            .seen = "tandem sim reported an error, on standard error" };
 }
 
-void supervise(struct result *result, struct subject *subject, uint64_t seed)
+void supervise(struct result *result, struct rig rig, progress_fn *show_progress)
 {
 	size_t earlier_errors = count_errors_of_virtual_apu();
 	struct child child = { .output = -1, .progress = map_shared(sizeof(struct progress)) };
-	if (start_child(&child, result->scenario, subject, seed)) {
-		bool ended = watch(&child, result);
+	if (start_child(&child, result->scenario, rig)) {
+		bool ended = watch(&child, result, show_progress);
 		while (relay_output(&child, 0))
 			continue;
 		result->rounds = child.progress->rounds;
+		result->latency = child.progress->latency;
 		result->verdict = judge(&child, ended, result);
 		if (result->verdict != VERDICT_FAILED && count_errors_of_virtual_apu() > earlier_errors)
 			blame_for_virtual_apu(result);

@@ -1,9 +1,9 @@
 /* A scenario's OpenCL calls, checked. */
 #pragma once
 
-#include "tools/stress/rig/rig.h"
+#include "tools/rig/rig.h"
 
-/* Makes the context and an in-order queue. Unless `file` is NULL, it also builds that file of kernels/stress/. */
+/* Makes the context and an in-order queue. Unless `file` is NULL, it also builds that file of kernels/. */
 void rig_open(struct rig *rig, const char *file);
 cl_program rig_build(struct rig *rig, const char *file, const char *options);
 

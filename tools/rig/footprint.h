@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "tools/stress/rig/rig.h"
+#include "tools/rig/rig.h"
 
 enum resource {
 	RESOURCE_MEMORY,

@@ -1,4 +1,4 @@
-#include "tools/stress/rig/rig_opencl.h"
+#include "tools/rig/rig_opencl.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -31,7 +31,7 @@ cl_program rig_build(struct rig *rig, const char *file, const char *options)
 	int origin = open(".", O_PATH | O_CLOEXEC);
 	if (!prefix_path(".", path) || chdir(path))
 		rig_fail(rig, "Tandem's prefix can be entered", "%s", strerror(errno));
-	snprintf(path, sizeof(path), PREFIX_DATA "/kernels/stress/%s", file);
+	snprintf(path, sizeof(path), PREFIX_DATA "/kernels/%s", file);
 	struct blob source;
 	int error = blob_read_file(path, &source);
 	if (error)

@@ -1,7 +1,9 @@
 /* Runs a scenario in a child process, so that a crash or a hang is only a result. */
 #pragma once
 
-#include "tools/stress/rig/footprint.h"
+#include "tools/rig/footprint.h"
+
+#define EXIT_SIGNAL_BASE 128
 
 enum verdict {
 	VERDICT_NOT_RUN,
@@ -13,6 +15,8 @@ enum verdict {
 	VERDICT_COUNT,
 };
 
+extern const char *const verdict_names[VERDICT_COUNT];
+
 struct result {
 	const struct scenario *scenario;
 	enum verdict verdict;
@@ -20,6 +24,7 @@ struct result {
 	uint64_t allotted_ns, elapsed_ns, rounds;
 	struct footprint footprint;
 	struct failure failure;
+	struct latency latency;
 	bool only_on_virtual_apu; /* its own checks held, and it failed for what `tandem sim` saw */
 };
 
@@ -29,6 +34,8 @@ void catch_interruptions(void);
 /* The signal that has come, or 0. */
 int interruption(void);
 
-/* Fills in the rest of `result` from its scenario and allotted time. What the child changes in `subject`, which must
- * be in shared memory, stays changed. */
-void supervise(struct result *result, struct subject *subject, uint64_t seed);
+typedef void progress_fn(const struct result *result);
+
+/* Fills in the rest of `result` from its scenario and allotted time. What the child changes in the rig's subject, which
+ * must be in shared memory, stays changed. `show_progress` may be NULL. */
+void supervise(struct result *result, struct rig rig, progress_fn *show_progress);

@@ -1,4 +1,4 @@
-#include "tools/stress/rig/rig.h"
+#include "tools/rig/rig.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -12,6 +12,12 @@
 #define SPINS_BEFORE_SLEEP 4096
 #define SHORTEST_SLEEP_NS (50 * NS_PER_US)
 #define KERNEL_GRACE_NS (200 * NS_PER_MS)
+
+/* Each is meant to be a second or two on a GPU, where a poll is a trip to memory. Linux waits 9 s for a kernel that it
+ * cannot preempt. The CPU polls faster, holds up nobody, and may have to share its core with the host's thread. */
+#define GPU_POLLS (UINT64_C(1) << 20)
+#define GPU_CHANNEL_TIMEOUT (UINT64_C(1) << 25)
+#define CPU_POLLS (UINT64_C(1) << 29)
 
 bool rig_next_round(struct rig *rig)
 {
@@ -81,7 +87,7 @@ void rig_expect(struct rig *rig, int64_t seen, int64_t expected, const char *for
 
 void rig_await(struct rig *rig, atomic_uint *counter, uint32_t value, const char *what)
 {
-	uint64_t deadline_ns = deadline_after_ns(PATIENCE_NS);
+	uint64_t deadline_ns = deadline_after_ns(rig->patience_ns);
 	/* Acquire, paired with the release that advances the counter. */
 	for (uint32_t spins = 0, seen; (seen = atomic_load_explicit(counter, memory_order_acquire)) < value; spins++) {
 		if (spins < SPINS_BEFORE_SLEEP)
@@ -89,8 +95,18 @@ void rig_await(struct rig *rig, atomic_uint *counter, uint32_t value, const char
 		else if (clock_now_ns() < deadline_ns)
 			sleep_ns(SHORTEST_SLEEP_NS);
 		else
-			rig_expect(rig, seen, value, "within %" PRIu64 " s, %s", PATIENCE_NS / NS_PER_S, what);
+			rig_expect(rig, seen, value, "within %" PRIu64 " s, %s", rig->patience_ns / NS_PER_S, what);
 	}
+}
+
+uint64_t rig_kernel_polls(const struct rig *rig)
+{
+	return !rig->bounds_kernels ? UINT64_MAX : rig->subject->is_gpu ? GPU_POLLS : CPU_POLLS;
+}
+
+uint64_t rig_kernel_timeout(const struct rig *rig)
+{
+	return !rig->bounds_kernels ? TANDEM_FOREVER : rig->subject->is_gpu ? GPU_CHANNEL_TIMEOUT : CPU_POLLS;
 }
 
 void *rig_allocate(struct rig *rig, size_t bytes)
