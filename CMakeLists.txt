@@ -4,7 +4,7 @@ project(Tandem VERSION 0.1.0 DESCRIPTION "An HSA runtime and OpenCL driver for A
 option(TANDEM_WERROR "Treat warnings as errors" OFF)
 option(TANDEM_TESTS "Build the tests" ON)
 set(TANDEM_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
-set(TANDEM_LLVM_VERSION "" CACHE STRING "Major version of clang, lld and LLVM: 22 or 19. Empty takes the newer one")
+set(TANDEM_LLVM_VERSION "" CACHE STRING "Major version of clang, lld and LLVM: 19 to 22. Empty takes the newest")
 
 if(NOT CMAKE_BUILD_TYPE)
 	set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -20,6 +20,10 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include ${PROJEC
 if(TANDEM_SANITIZE)
 	add_compile_options(-fsanitize=${TANDEM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1)
 	add_link_options(-fsanitize=${TANDEM_SANITIZE})
+else()
+	# A library that lacks a symbol fails here, and not in an application.
+	string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-z,defs")
+	string(APPEND CMAKE_MODULE_LINKER_FLAGS " -Wl,-z,defs")
 endif()
 
 include(cmake/Dependencies.cmake)

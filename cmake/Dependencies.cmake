@@ -1,44 +1,64 @@
-# Everything here is a Debian package that scripts/install-deps installs.
+# Finds what packaging/dependencies.txt lists for the build.
+include(${CMAKE_CURRENT_LIST_DIR}/Missing.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/LLVM.cmake)
+
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(hsakmt REQUIRED IMPORTED_TARGET libhsakmt)
-pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm)
-pkg_check_modules(numa REQUIRED IMPORTED_TARGET numa)
-pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
-pkg_check_modules(msgpack REQUIRED IMPORTED_TARGET msgpack)
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
-pkg_check_modules(icu REQUIRED IMPORTED_TARGET icu-uc)
-pkg_check_modules(opencl REQUIRED IMPORTED_TARGET OpenCL)
-pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
-pkg_check_modules(gl REQUIRED IMPORTED_TARGET opengl glx egl x11) # the driver uses only their headers
+find_package(PkgConfig QUIET)
+tandem_require(pkg-config "${PKG_CONFIG_FOUND}")
+if(NOT PKG_CONFIG_FOUND)
+	tandem_stop_if_missing(build)
+endif()
+tandem_require_module(drm libdrm)
+tandem_require_module(numa numa)
+tandem_require_module(elf libelf)
+tandem_require_module(msgpack msgpack-c msgpack)
+tandem_require_module(jansson jansson)
+tandem_require_module(xxhash libxxhash)
+tandem_require_module(icu icu-uc)
+tandem_require_module(opencl OpenCL)
+tandem_require_module(png libpng)
+foreach(module opengl glx egl x11)
+	tandem_require_module(${module} ${module})
+endforeach()
 
-# Debian's libhsakmt.pc names an include folder that does not exist.
-set_property(TARGET PkgConfig::hsakmt PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
+# The thunk's pkg-config file is absent on some systems and names wrong folders on others, so it gives only the version.
+list(APPEND CMAKE_SYSTEM_PREFIX_PATH /opt/rocm)
+find_path(TANDEM_HSA_HEADERS hsa/hsa.h DOC "The folder that holds hsa/")
+find_file(TANDEM_THUNK_HEADER NAMES hsakmt/hsakmt.h hsakmt.h DOC "The thunk's header")
+find_library(TANDEM_THUNK hsakmt DOC "The thunk, shared or static")
+pkg_check_modules(hsakmt QUIET libhsakmt)
+tandem_require(hsa "${TANDEM_HSA_HEADERS}")
+if(NOT TANDEM_THUNK_HEADER OR NOT TANDEM_THUNK)
+	tandem_require(hsakmt FALSE)
+endif()
+tandem_stop_if_missing(build)
 
-# The kernel's kfd_ioctl.h includes <drm/drm.h>, which Debian installs under libdrm/.
+include_directories(SYSTEM ${TANDEM_HSA_HEADERS})
+
+add_library(gl INTERFACE) # the driver uses only their headers
+target_link_libraries(gl INTERFACE PkgConfig::opengl PkgConfig::glx PkgConfig::egl PkgConfig::x11)
+
+# Debian 13's msgpack-c.pc names its include folder by a relative path.
+list(FILTER msgpack_INCLUDE_DIRS INCLUDE REGEX "^/")
+set_property(TARGET PkgConfig::msgpack PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${msgpack_INCLUDE_DIRS})
+
+# One name for each header that systems keep in different places. The kernel's kfd_ioctl.h asks for the first.
+cmake_path(GET TANDEM_THUNK_HEADER PARENT_PATH thunk_headers)
 file(CONFIGURE OUTPUT kfd-include/drm/drm.h CONTENT "#include <libdrm/drm.h>\n")
+foreach(header hsakmt.h hsakmttypes.h)
+	file(CONFIGURE OUTPUT kfd-include/${header} CONTENT "#include \"${thunk_headers}/${header}\"\n")
+endforeach()
 add_library(kfd_ioctl_header INTERFACE)
 target_include_directories(kfd_ioctl_header SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/kfd-include)
 
-if(NOT TANDEM_LLVM_VERSION)
-	find_program(LLVM_CONFIG_22 llvm-config-22)
-	set(TANDEM_LLVM_VERSION 19)
-	if(LLVM_CONFIG_22)
-		set(TANDEM_LLVM_VERSION 22)
-	endif()
+add_library(thunk INTERFACE)
+target_link_libraries(thunk INTERFACE ${TANDEM_THUNK} kfd_ioctl_header)
+if(TANDEM_THUNK MATCHES "\\.a$")
+	set(thunk_is_static TRUE)
+	pkg_check_modules(drm_amdgpu REQUIRED QUIET IMPORTED_TARGET libdrm_amdgpu)
+	target_link_libraries(thunk INTERFACE PkgConfig::drm_amdgpu PkgConfig::drm PkgConfig::numa)
 endif()
-find_program(LLVM_CONFIG_${TANDEM_LLVM_VERSION} llvm-config-${TANDEM_LLVM_VERSION} REQUIRED)
-foreach(what bindir includedir libdir)
-	execute_process(COMMAND ${LLVM_CONFIG_${TANDEM_LLVM_VERSION}} --${what}
-		OUTPUT_VARIABLE llvm_${what} OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-endforeach()
-set(TANDEM_CLANG ${llvm_bindir}/clang)
-set(TANDEM_LLD ${llvm_bindir}/ld.lld)
-file(REAL_PATH ${llvm_libdir}/libLLVM.so TANDEM_LLVM_LIBRARY)
-
-# The virtual APU loads LLVM by itself, privately, and so needs the headers alone.
-add_library(llvm_headers INTERFACE)
-target_include_directories(llvm_headers SYSTEM INTERFACE ${llvm_includedir})
-add_library(llvm INTERFACE)
-target_link_libraries(llvm INTERFACE llvm_headers ${TANDEM_LLVM_LIBRARY})
+if(NOT hsakmt_VERSION)
+	set(hsakmt_VERSION unknown)
+endif()
+message(STATUS "Using LLVM ${TANDEM_LLVM_VERSION}, ${TANDEM_THUNK} and ${TANDEM_DEVICE_LIBRARIES}")

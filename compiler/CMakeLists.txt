@@ -42,7 +42,6 @@ add_executable(tandem_compile
 	ir/text.c
 )
 set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile)
-target_compile_definitions(tandem_compile PRIVATE DEVICE_LIBRARIES="${TANDEM_DEVICE_LIBRARIES}")
 target_link_libraries(tandem_compile PRIVATE chips compiler_host compiler_shared llvm PkgConfig::icu PkgConfig::xxhash)
 add_dependencies(tandem_compile builtins)
 tandem_place(tandem_compile libexec/tandem)

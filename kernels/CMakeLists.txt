@@ -67,28 +67,29 @@ function(link_builtins name target)
 		compile_builtins(${target} ${file} module)
 		list(APPEND modules ${module})
 	endforeach()
-	set(library ${PROJECT_BINARY_DIR}/share/tandem/${name}-${target}.bc)
+	set(library ${PROJECT_BINARY_DIR}/${data_folder}/${name}-${target}.bc)
 	add_custom_command(OUTPUT ${library} COMMAND ${llvm_bindir}/llvm-link ${modules} -o ${library} DEPENDS ${modules})
 	target_sources(builtins PRIVATE ${library})
-	install(FILES ${library} DESTINATION share/tandem)
+	install(FILES ${library} DESTINATION ${data_folder})
 endfunction()
 
 # Reading a library's list of functions takes longer than compiling a small kernel, and most of them are for vectors.
 # So the compiler first tries share/tandem/scalar-TARGET.bc, which has those whose symbols name no vector type ("Dv").
 set(scalar_symbol "^([^D]|D[^v])*$")
 function(extract_scalar_builtins target whole_library)
-	set(library ${PROJECT_BINARY_DIR}/share/tandem/scalar-${target}.bc)
+	set(library ${PROJECT_BINARY_DIR}/${data_folder}/scalar-${target}.bc)
 	add_custom_command(OUTPUT ${library}
 		COMMAND ${llvm_bindir}/llvm-extract --recursive --rfunc=${scalar_symbol} --rglob=. ${ARGN}
 			${whole_library} -o ${library}
 		DEPENDS ${whole_library} VERBATIM)
 	target_sources(builtins PRIVATE ${library})
-	install(FILES ${library} DESTINATION share/tandem)
+	install(FILES ${library} DESTINATION ${data_folder})
 endfunction()
 
-find_path(TANDEM_DEVICE_LIBRARIES ockl.bc REQUIRED DOC "The folder of ROCm's device libraries"
-	PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /usr/lib/llvm-17/lib/clang/17 /opt/rocm PATH_SUFFIXES amdgcn/bitcode)
-
+# The prefix has copies, so that a later package of a newer LLVM's bitcode does not break it.
+foreach(library ockl ocml opencl)
+	tandem_place_files(share/tandem ${TANDEM_DEVICE_LIBRARIES}/${library}.bc)
+endforeach()
 tandem_place_files(share/tandem prelude/c11_atomics.h prelude/cacheable.h prelude/prelude.h)
 add_subdirectory(builtins)
 add_subdirectory(host)
@@ -97,7 +98,6 @@ add_subdirectory(selftest)
 add_subdirectory(stress)
 add_subdirectory(transfer)
 
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tandem)
 add_custom_target(builtins ALL)
 foreach(target ${builtin_targets})
 	link_builtins(builtins ${target})

@@ -1,31 +1,37 @@
-# What lets others find Tandem: pkg-config, CMake, man, and the Debian package.
+# What lets others find Tandem: pkg-config, CMake, man, the Debian package and the bundle.
 include(CMakePackageConfigHelpers)
 
+file(RELATIVE_PATH lib_to_prefix /${TANDEM_LIBDIR} /)
+string(REGEX REPLACE "/$" "" lib_to_prefix ${lib_to_prefix})
+configure_file(TandemConfig.cmake.in TandemConfig.cmake @ONLY)
 configure_file(tandem.pc.in tandem.pc @ONLY)
 configure_file(tandem.1.in tandem.1 @ONLY)
 write_basic_package_version_file(TandemConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 tandem_place_files(lib/pkgconfig ${CMAKE_CURRENT_BINARY_DIR}/tandem.pc)
-tandem_place_files(lib/cmake/Tandem TandemConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/TandemConfigVersion.cmake)
+tandem_place_files(lib/cmake/Tandem ${CMAKE_CURRENT_BINARY_DIR}/TandemConfig.cmake
+	${CMAKE_CURRENT_BINARY_DIR}/TandemConfigVersion.cmake)
 tandem_place_files(share/man/man1 ${CMAKE_CURRENT_BINARY_DIR}/tandem.1)
-install(FILES ../LICENSE DESTINATION share/doc/tandem RENAME copyright)
+install(FILES ../LICENSE DESTINATION ${TANDEM_DOCDIR} RENAME copyright)
 
 # The prefix holds bitcode from these two, so their licences go with it.
 function(install_licence_of name)
-	find_file(${name}_LICENCE NAMES copyright LICENSE.TXT PATHS ${ARGN} NO_DEFAULT_PATH)
+	find_file(${name}_LICENCE NAMES copyright LICENSE.TXT LICENSE PATHS ${ARGN} NO_DEFAULT_PATH)
 	if(${name}_LICENCE)
-		install(FILES ${${name}_LICENCE} DESTINATION share/doc/tandem RENAME copyright.${name})
+		install(FILES ${${name}_LICENCE} DESTINATION ${TANDEM_DOCDIR} RENAME copyright.${name})
 	else()
 		message(WARNING "The licence of ${name} was not found: set ${name}_LICENCE before you pass this build on")
 	endif()
 endfunction()
-install_licence_of(libclc /usr/local/lib/libclc-${TANDEM_LLVM_VERSION} /usr/share/doc/libclc-${TANDEM_LLVM_VERSION})
-install_licence_of(rocm-device-libs /usr/share/doc/rocm-device-libs)
+install_licence_of(libclc /usr/local/lib/libclc-${TANDEM_LLVM_VERSION} /usr/share/doc/libclc-${TANDEM_LLVM_VERSION}
+	/usr/share/licenses/libclc)
+file(GLOB folders /usr/share/doc/rocm-device-libs* /usr/share/licenses/rocm-device-libs)
+install_licence_of(rocm-device-libs ${folders})
 
-install(FILES ../README.md DESTINATION share/doc/tandem)
-install(DIRECTORY ../docs DESTINATION share/doc/tandem)
+install(FILES ../README.md DESTINATION ${TANDEM_DOCDIR})
+install(DIRECTORY ../docs DESTINATION ${TANDEM_DOCDIR})
 
 # Only the package registers the driver: any other prefix may move, and is used through `tandem run`.
-file(CONFIGURE OUTPUT tandem.icd CONTENT "/usr/lib/tandem/libtandem-opencl.so\n")
+file(CONFIGURE OUTPUT tandem.icd CONTENT "/usr/${TANDEM_LIBDIR}/tandem/libtandem-opencl.so\n")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tandem.icd DESTINATION /etc/OpenCL/vendors COMPONENT icd EXCLUDE_FROM_ALL)
 file(CONFIGURE OUTPUT conffiles CONTENT "/etc/OpenCL/vendors/tandem.icd\n")
 
@@ -43,9 +49,17 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib)
-# What the compiler starts or reads, and so no linker knows of.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${TANDEM_LLVM_VERSION}, lld-${TANDEM_LLVM_VERSION}, rocm-device-libs")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/${TANDEM_LIBDIR})
+# What the compiler starts, and so no linker knows of.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${TANDEM_LLVM_VERSION}, lld-${TANDEM_LLVM_VERSION}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhsa-runtime-dev, ocl-icd-opencl-dev")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/conffiles)
 include(CPack)
+
+add_custom_target(bundle
+	COMMAND ${CMAKE_COMMAND} -E env CMAKE=${CMAKE_COMMAND} CC=${CMAKE_C_COMPILER} CLANG=${TANDEM_CLANG} LLD=${TANDEM_LLD}
+		LIBDIR=${TANDEM_LIBDIR} DOCDIR=${TANDEM_DOCDIR}
+		${CMAKE_CURRENT_SOURCE_DIR}/bundle.sh ${PROJECT_BINARY_DIR} tandem-${PROJECT_VERSION}-x86_64
+	USES_TERMINAL VERBATIM)
+get_property(placed GLOBAL PROPERTY placed_targets)
+add_dependencies(bundle ${placed})

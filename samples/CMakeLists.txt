@@ -31,5 +31,5 @@ tandem_embed(stream_crc stream_crc_common.h)
 opencl_sample(count_primes sample_channel)
 
 add_library(gl_context STATIC gl_context.c)
-target_link_libraries(gl_context PUBLIC PkgConfig::gl)
+target_link_libraries(gl_context PUBLIC gl)
 opencl_sample(gl_gradient gl_context PkgConfig::png m)

@@ -1,5 +1,7 @@
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-find_library(DISTRIBUTION_ROCR hsa-runtime64 REQUIRED)
+tandem_require_module(cmocka cmocka)
+find_library(DISTRIBUTION_ROCR hsa-runtime64)
+tandem_require(hsa "${DISTRIBUTION_ROCR}")
+tandem_stop_if_missing(test)
 find_file(POCL_ICD pocl.icd /etc/OpenCL/vendors)
 include(${PROJECT_SOURCE_DIR}/cmake/Testing.cmake)
 

@@ -1,4 +1,5 @@
 /* tandem run: starts a program with Tandem in place of any other HSA runtime and OpenCL driver. */
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +16,11 @@ static const char usage[] = "Usage: tandem run [--] COMMAND [ARGUMENT...]\n"
                             "  tandem run -- clinfo\n"
                             "  tandem sim -- tandem run -- ./my_program     on a virtual APU\n";
 
-static bool select_tandem_hsa(void)
+/* Puts a folder of the prefix before or behind the caller's. */
+static bool add_to_search_path(const char *part, bool first)
 {
 	char folder[PATH_MAX];
-	if (!cli_find_part(PREFIX_HSA_FOLDER, folder))
+	if (!cli_find_part(part, folder))
 		return false;
 	if (strpbrk(folder, ":;")) {
 		cli_error("LD_LIBRARY_PATH cannot hold %s; move Tandem to a path without ':' or ';'", folder);
@@ -26,15 +28,25 @@ static bool select_tandem_hsa(void)
 	}
 
 	const char *callers = getenv("LD_LIBRARY_PATH");
-	bool append = callers && *callers;
+	if (!callers)
+		callers = "";
 	char *search_path;
-	if (asprintf(&search_path, "%s%s%s", folder, append ? ":" : "", append ? callers : "") < 0) {
+	if (asprintf(&search_path, "%s%s%s", first ? folder : callers, *callers ? ":" : "", first ? callers : folder) <
+	    0) {
 		cli_error("out of memory");
 		return false;
 	}
 	setenv("LD_LIBRARY_PATH", search_path, 1);
 	free(search_path);
 	return true;
+}
+
+/* The bundle lends its ICD loader only where there is no other. Its own programs know it by another name. */
+static bool lend_loader(void)
+{
+	char folder[PATH_MAX];
+	return !prefix_path_or(PREFIX_LOADER_FOLDER, NULL, folder) ||
+	       dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL) || add_to_search_path(PREFIX_LOADER_FOLDER, false);
 }
 
 int command_run(int argc, char **argv)
@@ -49,7 +61,7 @@ int command_run(int argc, char **argv)
 		return EXIT_USAGE;
 	if (optind == argc)
 		return cli_usage_error("no command to run");
-	if (!select_tandem_hsa() || !cli_select_tandem_opencl())
+	if (!add_to_search_path(PREFIX_HSA_FOLDER, true) || !lend_loader() || !cli_select_tandem_opencl())
 		return EXIT_FAILURE;
 	return cli_exec(argv + optind);
 }

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Every prefix has this folder, so the nearest ancestor that holds it is ours. */
-#define LANDMARK "include/tandem"
+/* Every prefix has this folder, even one without the headers, so the nearest ancestor that holds it is ours. */
+#define LANDMARK PREFIX_DATA
 
 static char prefix[PATH_MAX];
 static bool prefix_found;
@@ -44,4 +44,9 @@ bool prefix_path(const char *part, char path[PATH_MAX])
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	pthread_once(&once, find_prefix);
 	return prefix_found && join(part, path);
+}
+
+const char *prefix_path_or(const char *part, const char *systems_copy, char path[PATH_MAX])
+{
+	return prefix_path(part, path) && !access(path, F_OK) ? path : systems_copy;
 }

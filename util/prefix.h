@@ -4,14 +4,25 @@
 #include <limits.h>
 #include <stdbool.h>
 
-#define PREFIX_COMMAND "bin/tandem"
-#define PREFIX_HEADERS "include"
-#define PREFIX_HSA_FOLDER "lib/tandem/hsa"
-#define PREFIX_ICD "lib/tandem/libtandem-opencl.so"
-#define PREFIX_SIM "lib/tandem/libtandem-sim.so"
-#define PREFIX_COMPILER "libexec/tandem/tandem-compile"
-#define PREFIX_FIRST_RESULT "libexec/tandem/tandem-first-result"
-#define PREFIX_DATA "share/tandem"
+#include "util/config.h"
+
+#define PREFIX_COMMAND TANDEM_BINDIR "/tandem"
+#define PREFIX_HEADERS TANDEM_INCLUDEDIR
+#define PREFIX_HSA_FOLDER TANDEM_LIBDIR "/tandem/hsa"
+#define PREFIX_ICD TANDEM_LIBDIR "/tandem/libtandem-opencl.so"
+#define PREFIX_SIM TANDEM_LIBDIR "/tandem/libtandem-sim.so"
+#define PREFIX_COMPILER TANDEM_LIBEXECDIR "/tandem/tandem-compile"
+#define PREFIX_FIRST_RESULT TANDEM_LIBEXECDIR "/tandem/tandem-first-result"
+#define PREFIX_DATA TANDEM_DATADIR "/tandem"
+
+/* Only the bundle has these. packaging/bundle.sh puts them there. */
+#define PREFIX_CLANG TANDEM_LIBDIR "/tandem/llvm/bin/clang"
+#define PREFIX_LLD TANDEM_LIBDIR "/tandem/llvm/bin/ld.lld"
+#define PREFIX_LLVM_LIBRARY TANDEM_LIBDIR "/tandem/bundled/tandem-libLLVM.so"
+#define PREFIX_LOADER_FOLDER TANDEM_LIBDIR "/tandem/loader"
 
 /* Writes the absolute path of `part`, which need not exist. False if the caller's file is in no Tandem prefix. */
 bool prefix_path(const char *part, char path[PATH_MAX]);
+
+/* The path of `part`, written to `path`, if the prefix has it. Otherwise `systems_copy`. */
+const char *prefix_path_or(const char *part, const char *systems_copy, char path[PATH_MAX]);

@@ -23,13 +23,7 @@ static const char *const *frontend_arguments(const struct codegen_options *optio
 }
 
 static const char *const builtin_libraries[] = {
-	"builtins-amdgcn.bc",
-	"vector-amdgcn.bc",
-	"scalar-amdgcn.bc",
-	DEVICE_LIBRARIES "/ocml.bc",
-	DEVICE_LIBRARIES "/ockl.bc",
-	DEVICE_LIBRARIES "/opencl.bc",
-	NULL,
+	"builtins-amdgcn.bc", "vector-amdgcn.bc", "scalar-amdgcn.bc", "ocml.bc", "ockl.bc", "opencl.bc", NULL,
 };
 
 static LLVMTargetMachineRef create_machine(const struct codegen_options *options)

@@ -8,6 +8,7 @@
 #include "compiler/ir/older_bitcode.h"
 #include "compiler/shared/binary.h"
 #include "util/config.h"
+#include "util/prefix.h"
 
 /* Kernels and the program's own variables stay visible to the loader. */
 static void hide_from_loader(LLVMValueRef global, void *unused)
@@ -117,7 +118,7 @@ static bool make_whole_program(const struct build *build, LLVMModuleRef module, 
 static bool link_shared_object(const struct build *build, struct blob object, struct blob *code_object)
 {
 	struct tool lld;
-	tool_init(&lld, TANDEM_LLD, object);
+	tool_init(&lld, text_prefix_path_or(PREFIX_LLD, TANDEM_LLD), object);
 	TEXT_LIST_ADD(&lld.arguments, "-shared", "--threads=1", TOOL_INPUT_PATH, "-o", "-");
 	text_list_add_all(&lld.arguments, build->target->linker_arguments);
 	bool linked = tool_run(&lld);

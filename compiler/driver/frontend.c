@@ -14,6 +14,7 @@
 #include "compiler/shared/binary.h"
 #include "compiler/shared/language.h"
 #include "util/config.h"
+#include "util/prefix.h"
 
 #define PRELUDE_HEADER "prelude.h"
 #define CACHEABLE_HEADER "cacheable.h"
@@ -107,7 +108,7 @@ static void prepare_clang(const struct frontend *frontend, struct tool *clang)
 	const struct build *build = frontend->build;
 	struct codegen_options codegen = build_codegen_options(build);
 	struct text_list *arguments = &clang->arguments;
-	tool_init(clang, TANDEM_CLANG, frontend->source);
+	tool_init(clang, text_prefix_path_or(PREFIX_CLANG, TANDEM_CLANG), frontend->source);
 
 	text_list_add_all(arguments, build->target->frontend_arguments(&codegen));
 	/* At -O0, clang would leave out the bodies of inline functions and forbid all inlining. */

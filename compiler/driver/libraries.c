@@ -157,7 +157,7 @@ bool link_builtins(const struct build *build, LLVMModuleRef module, LLVMTargetMa
 	text_list_add_all(&names, build->target->builtin_libraries);
 	struct library *libraries = must_have(calloc(names.count + 1, sizeof(*libraries)));
 	for (size_t i = 0; i < names.count; i++) {
-		libraries[i].path = names.items[i][0] == '/' ? names.items[i] : text_data_path(names.items[i]);
+		libraries[i].path = text_data_path(names.items[i]);
 		libraries[i].kind = MIN(i, DISTRIBUTED);
 	}
 

@@ -8,6 +8,7 @@
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/limits.h"
 #include "util/config.h"
+#include "util/prefix.h"
 
 /* LLVM reports some errors only here, and carries on. Its warnings are about its own work, not the user's. */
 static void log_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *failed)
@@ -58,7 +59,7 @@ int main(int argc, char **argv)
 	build.cache_entry = *argv[ARGUMENT_CACHE_ENTRY] ? argv[ARGUMENT_CACHE_ENTRY] : NULL;
 
 	dependencies_start();
-	depend_on_file(TANDEM_LLVM_LIBRARY);
+	depend_on_file(text_prefix_path_or(PREFIX_LLVM_LIBRARY, TANDEM_LLVM_LIBRARY));
 	struct compile_reply reply = { 0 };
 	reply.status = answer(&build, &reply.output);
 	dependencies_finish(&reply);

@@ -43,6 +43,12 @@ const char *text_prefix_path(const char *part)
 	return text_format("%s", path);
 }
 
+const char *text_prefix_path_or(const char *part, const char *systems_copy)
+{
+	char path[PATH_MAX];
+	return text_format("%s", prefix_path_or(part, systems_copy, path));
+}
+
 const char *text_data_path(const char *name)
 {
 	return text_format("%s/%s", text_prefix_path(PREFIX_DATA), name);

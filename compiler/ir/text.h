@@ -19,6 +19,7 @@ bool text_starts_with(const char *text, const char *prefix);
 
 /* The absolute path of a part of Tandem's prefix, and of a file in its data folder. */
 const char *text_prefix_path(const char *part);
+const char *text_prefix_path_or(const char *part, const char *systems_copy);
 const char *text_data_path(const char *name);
 
 /* The folder of a file, without a closing slash. */

@@ -8,10 +8,7 @@ tandem_builtins(FILES prefetch.cl TARGETS host TYPES char uchar short ushort int
 tandem_builtins(FILES mul24.cl TARGETS host TYPES int)
 tandem_builtins(FILES signed.cl TARGETS host TYPES int long)
 
-# The other built-in functions are libclc's. Its packages exclude each other, and Mesa needs an older one, so
-# scripts/install-deps unpacks this one file and the prefix gets a copy.
-find_file(TANDEM_LIBCLC nvptx64--.bc PATHS /usr/local/lib/libclc-${TANDEM_LLVM_VERSION} /usr/lib/clc /usr/lib64/clc
-	NO_DEFAULT_PATH REQUIRED DOC "libclc's bitcode for nvptx64, of the same version as LLVM")
-set(libclc ${PROJECT_BINARY_DIR}/share/tandem/libclc-host.bc)
+# The other built-in functions are libclc's.
+set(libclc ${PROJECT_BINARY_DIR}/${data_folder}/libclc-host.bc)
 configure_file(${TANDEM_LIBCLC} ${libclc} COPYONLY)
-install(FILES ${libclc} DESTINATION share/tandem)
+install(FILES ${libclc} DESTINATION ${data_folder})

@@ -11,6 +11,7 @@
 #include "sim/isa/syntax.h"
 #include "util/config.h"
 #include "util/macros.h"
+#include "util/prefix.h"
 
 struct disassembler {
 	LLVMDisasmContextRef context;
@@ -28,7 +29,7 @@ static void *find_symbol(void *library, const char *name)
 {
 	void *symbol = dlsym(library, name);
 	if (!symbol)
-		snprintf(llvm.failure, sizeof(llvm.failure), "%s lacks %s", TANDEM_LLVM_LIBRARY, name);
+		snprintf(llvm.failure, sizeof(llvm.failure), "LLVM lacks %s", name);
 	return symbol;
 }
 
@@ -38,7 +39,8 @@ static void load_llvm(void)
 {
 	static const char *const initialisers[] = { "LLVMInitializeAMDGPUTargetInfo", "LLVMInitializeAMDGPUTargetMC",
 		                                    "LLVMInitializeAMDGPUDisassembler" };
-	void *library = dlopen(TANDEM_LLVM_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+	char path[PATH_MAX];
+	void *library = dlopen(prefix_path_or(PREFIX_LLVM_LIBRARY, TANDEM_LLVM_LIBRARY, path), RTLD_LAZY | RTLD_LOCAL);
 	if (!library) {
 		snprintf(llvm.failure, sizeof(llvm.failure), "%s", dlerror());
 		return;

@@ -59,7 +59,7 @@ expect 2 'no output file' k.cl
 expect 2 "unknown option '-x'" -x k.cl -o k.co
 expect 0 'Usage: tandem cc' --help
 
-mkdir -p copy/{bin,include/tandem,libexec/tandem}
+mkdir -p copy/{bin,share/tandem,libexec/tandem}
 cp "$tandem" copy/bin/
 ln -s "$TEST_PREFIX/lib" copy/lib
 tandem=copy/bin/tandem

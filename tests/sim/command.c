@@ -259,7 +259,7 @@ static void prefix_may_have_a_space(void **state)
 	(void)state;
 	static const char script[] =
 	        "set -e; top=$(mktemp -d); trap 'rm -r \"$top\"' EXIT; to=\"$top/my tandem\"; "
-	        "mkdir -p \"$to/include/tandem\"; cp -a \"$TEST_PREFIX/bin\" \"$TEST_PREFIX/lib\" \"$to\"; "
+	        "mkdir -p \"$to/share/tandem\"; cp -a \"$TEST_PREFIX/bin\" \"$TEST_PREFIX/lib\" \"$to\"; "
 	        "\"$to/bin/tandem\" sim -- rocminfo";
 	process_run(&process, COMMAND("sh", "-c", script));
 	assert_exit_status(&process, 0);

@@ -110,10 +110,10 @@ static const char *system_text(tandem_system_info_t attribute)
 
 static json_t *compiler_facts(void)
 {
-	char cache[PATH_MAX];
-	return json_pack("{sb so si so?}", "available", compiler_available(), "clang", cli_json_text(TANDEM_CLANG),
-	                 "llvm_version", TANDEM_LLVM_VERSION, "cache",
-	                 cli_json_text(compiler_cache_folder(cache) ? cache : NULL));
+	char cache[PATH_MAX], clang[PATH_MAX];
+	return json_pack("{sb so si so?}", "available", compiler_available(), "clang",
+	                 cli_json_text(prefix_path_or(PREFIX_CLANG, TANDEM_CLANG, clang)), "llvm_version",
+	                 TANDEM_LLVM_VERSION, "cache", cli_json_text(compiler_cache_folder(cache) ? cache : NULL));
 }
 
 json_t *gather_facts(void)

@@ -3,7 +3,7 @@ add_library(runtime_kfd OBJECT chores.c clock.c code_cache.c diagnosis.c doorbel
 	topology.c trap.c)
 target_compile_definitions(runtime_kfd PRIVATE THUNK_VERSION="${hsakmt_VERSION}")
 target_compile_options(runtime_kfd PRIVATE -fno-semantic-interposition)
-target_link_libraries(runtime_kfd PUBLIC util kfd_ioctl_header PkgConfig::drm PkgConfig::hsakmt)
+target_link_libraries(runtime_kfd PUBLIC util thunk PkgConfig::drm)
 
 # One chip stands for each family.
 foreach(chip gfx700 gfx801 gfx902 gfx1013 gfx1035 gfx1103)

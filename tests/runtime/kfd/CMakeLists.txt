@@ -73,8 +73,12 @@ tandem_test(kfd_hang_in_preemption COMMAND $<TARGET_FILE:test_kfd_loss> DEVICES 
 	SIM_OPTIONS --inject preemption-failure ENVIRONMENT LOSS=hang)
 
 add_executable(test_kfd_other_runtime other_runtime.c)
-target_link_libraries(test_kfd_other_runtime PRIVATE test_hsa kfd_ioctl_header PkgConfig::hsakmt)
-foreach(case shares own)
+target_link_libraries(test_kfd_other_runtime PRIVATE test_hsa thunk)
+set(cases shares own)
+if(thunk_is_static)
+	set(cases own)
+endif()
+foreach(case ${cases})
 	tandem_test(kfd_other_runtime_${case} COMMAND $<TARGET_FILE:test_kfd_other_runtime> DEVICES gfx90c
 		ENVIRONMENT TEST_FILTER=*_${case}_*)
 endforeach()

@@ -1,0 +1,41 @@
+# What the system lacks is collected, so that one message can name all the packages to install.
+
+# `piece` is from the second column of packaging/dependencies.txt.
+function(tandem_require piece found)
+	if(NOT found)
+		set_property(GLOBAL APPEND PROPERTY missing_pieces ${piece})
+	endif()
+endfunction()
+
+# Makes the target PkgConfig::NAME from the first of the further arguments that pkg-config knows.
+macro(tandem_require_module name)
+	pkg_search_module(${name} QUIET IMPORTED_TARGET ${ARGN})
+	tandem_require(${name} "${${name}_FOUND}")
+endmacro()
+
+function(package_of piece out_package)
+	cmake_host_system_information(RESULT system QUERY DISTRIB_ID DISTRIB_ID_LIKE)
+	set(column 2)
+	if(system MATCHES fedora)
+		set(column 3)
+	elseif(system MATCHES arch)
+		set(column 4)
+	endif()
+	file(STRINGS ${PROJECT_SOURCE_DIR}/packaging/dependencies.txt row REGEX "^[a-z]+ +${piece} ")
+	string(REGEX REPLACE " +" ";" row "${row}")
+	list(GET row ${column} package)
+	string(REPLACE @ ${TANDEM_LLVM_VERSION} package ${package})
+	string(REPLACE | " or " package ${package})
+	set(${out_package} ${package} PARENT_SCOPE)
+endfunction()
+
+function(tandem_stop_if_missing group)
+	get_property(pieces GLOBAL PROPERTY missing_pieces)
+	foreach(piece ${pieces})
+		package_of(${piece} package)
+		string(APPEND lines "\n  ${piece}, from the package ${package}")
+	endforeach()
+	if(pieces)
+		message(FATAL_ERROR "Tandem needs what follows, and `scripts/install-deps ${group}` installs it:${lines}")
+	endif()
+endfunction()
