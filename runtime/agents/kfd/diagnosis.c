@@ -6,6 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/sysfs.h"
+
+#define ONLINE_CPUS "/sys/devices/system/cpu/online"
 #define AMDGPU_MODULE "/sys/module/amdgpu"
 #define CONTAINER_CURE "start the container with --device /dev/kfd --device /dev/dri"
 #define GROUP_RECORD_BYTES 4096
@@ -72,6 +75,17 @@ hsa_status_t diagnose_other_render_node(const char *path, int error)
 	        "libhsakmt opens every AMD GPU, and cannot open %s of the one beside the APU (%s): give the process "
 	        "that node too, or hide that GPU from it with a device cgroup",
 	        path, strerror(error));
+}
+
+/* The thunk takes the count of the CPUs that are online for a bound on their numbers. */
+hsa_status_t diagnose_unread_topology(void)
+{
+	char online[SYSFS_FILE_BYTES];
+	if (sysfs_read(ONLINE_CPUS, online) == 0 && strchr(online, ','))
+		return no_gpu("libhsakmt fails when a CPU before the last is offline, and only %.*s are online: turn "
+		              "SMT and all cores back on, as with `sudo chcpu --enable LIST`",
+		              (int)strcspn(online, "\n"), online);
+	return no_gpu("libhsakmt cannot read " KFD_TOPOLOGY ": HSAKMT_DEBUG_LEVEL=7 may show why");
 }
 
 hsa_status_t diagnose_empty_topology(void)

@@ -14,6 +14,9 @@ hsa_status_t diagnose_device_node(const char *path, int error);
 /* The same for the render node of a GPU that is not ours. */
 hsa_status_t diagnose_other_render_node(const char *path, int error);
 
+/* The thunk has failed to read the topology. */
+hsa_status_t diagnose_unread_topology(void);
+
 hsa_status_t diagnose_empty_topology(void);
 hsa_status_t diagnose_foreign_chip(uint32_t target_version);
 hsa_status_t diagnose_other_runtime(void);

@@ -144,9 +144,11 @@ static hsa_status_t connect_to_kfd(struct kfd *kfd)
 	int fd = open(KFD_PATH, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return diagnose_device_node(KFD_PATH, errno);
-	*kfd = (struct kfd){
-		.driver.ops = &driver_ops, .process = getpid(), .fd = fd, .start_lock = PTHREAD_MUTEX_INITIALIZER
-	};
+	*kfd = (struct kfd){ .driver.ops = &driver_ops,
+		             .process = getpid(),
+		             .fd = fd,
+		             .alias_lock = PTHREAD_MUTEX_INITIALIZER,
+		             .start_lock = PTHREAD_MUTEX_INITIALIZER };
 
 	struct survey survey;
 	hsa_status_t status = survey_take(&survey);

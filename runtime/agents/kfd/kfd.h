@@ -15,6 +15,7 @@
 #include "runtime/agents/kfd/ioctl.h"
 #include "runtime/core/driver.h"
 #include "util/list.h"
+#include "util/table.h"
 
 #define GPU_PAGE_BYTES 4096
 #define MAX_GROUP_SIZE 1024
@@ -105,6 +106,9 @@ struct kfd {
 	uint32_t gpu_nodes[DRIVER_MAX_GPUS];
 	struct interrupts interrupts;
 	struct chores chores;
+
+	pthread_mutex_t alias_lock;
+	struct table aliases; /* see aliases.h */
 
 	pthread_mutex_t start_lock;
 	bool passes_exceptions;

@@ -1,7 +1,9 @@
 #include "runtime/agents/kfd/memory.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
+#include "runtime/agents/kfd/aliases.h"
 #include "runtime/agents/kfd/placed.h"
 #include "util/log.h"
 
@@ -63,6 +65,9 @@ static void *allocate_and_map(struct kfd *kfd, uint32_t node, size_t bytes, HsaM
 	flags.ui32.NoNUMABind = !kfd->several_cpu_nodes;
 	if (hsaKmtAllocMemory(node, bytes, flags, &address) != HSAKMT_STATUS_SUCCESS)
 		return NULL;
+	/* A fork() would stop all queues. Newer thunks mean to say this too, and lose it from 2 MiB on. */
+	if (kfd->has_gpu_page_tables && !flags.ui32.NonPaged)
+		madvise(address, bytes, MADV_DONTFORK);
 	if (!kfd->has_gpu_page_tables || map(kfd, address, bytes, &same_address))
 		return address;
 	int error = errno;
@@ -155,22 +160,26 @@ static hsa_status_t share_in_place(const struct kfd *kfd, void *start, size_t sp
 	            strerror(errno));
 }
 
-static hsa_status_t register_pages(void *start, size_t span, bool coarse, HSAuint64 *device_start)
+/* Such a GPU has 40 bits of addresses, which the thunk has reserved. It has no SVM for the thunk to use instead. */
+static bool locks_through_thunk(const struct kfd *kfd)
 {
-	/* The thunk shares a registration among ranges of the same start and size. One byte less, which takes the same
-	 * pages, keeps a fine-grained range apart from a coarse-grained one. */
-	size_t bytes = span - !coarse;
-	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .CoarseGrain = coarse } };
-	if (hsaKmtRegisterMemoryWithFlags(start, bytes, flags) != HSAKMT_STATUS_SUCCESS)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-		            "KFD cannot lock the %zu bytes at %p, which must be writable: %s", span, start,
-		            strerror(errno));
-	if (hsaKmtMapMemoryToGPU(start, bytes, device_start) == HSAKMT_STATUS_SUCCESS)
-		return HSA_STATUS_SUCCESS;
-	int error = errno;
-	deregister(start);
-	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot map the %zu bytes at %p: %s", span, start,
-	            strerror(error));
+	return kfd->gpus[0].apu->family <= GFX8;
+}
+
+/* Returns 0 or a negative errno. */
+static int register_pages(void *start, size_t span, void **device_start)
+{
+	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .CoarseGrain = 1 } };
+	HSAuint64 address = (uintptr_t)start;
+	if (hsaKmtRegisterMemoryWithFlags(start, span, flags) != HSAKMT_STATUS_SUCCESS)
+		return errno ? -errno : -ENOMEM;
+	if (hsaKmtMapMemoryToGPU(start, span, &address) != HSAKMT_STATUS_SUCCESS) {
+		int error = errno ? -errno : -ENOMEM;
+		deregister(start);
+		return error;
+	}
+	*device_start = (void *)(uintptr_t)address;
+	return 0;
 }
 
 hsa_status_t memory_lock(struct driver *driver, void *host, size_t bytes, enum memory_kind kind, void **device)
@@ -189,19 +198,26 @@ hsa_status_t memory_lock(struct driver *driver, void *host, size_t bytes, enum m
 	size_t span = align_up(lead + bytes, GPU_PAGE_BYTES);
 	if (takes_any_pointer(kfd))
 		return share_in_place(kfd, start, span);
-	HSAuint64 device_start = (uintptr_t)start;
-	hsa_status_t status = register_pages(start, span, coarse, &device_start);
-	*device = (char *)(uintptr_t)device_start + lead;
-	return status;
+	void *device_start;
+	int error = locks_through_thunk(kfd) ? register_pages(start, span, &device_start)
+	                                     : alias_create(kfd, start, span, coarse, &device_start);
+	if (error)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+		            "KFD cannot lock the %zu bytes at %p, which must be writable: %s", span, start,
+		            strerror(-error));
+	*device = (char *)device_start + lead;
+	return HSA_STATUS_SUCCESS;
 }
 
 /* The address on the GPU names the registration: the host's may start several. */
 void memory_unlock(struct driver *driver, void *host, size_t bytes, void *device)
 {
 	(void)bytes;
-	const struct kfd *kfd = kfd_of(driver);
+	struct kfd *kfd = kfd_of(driver);
 	if (device == host && (takes_any_pointer(kfd) || is_reachable_already(kfd, host)))
 		return;
-	if (unmap(page_of(device)))
+	if (!locks_through_thunk(kfd))
+		alias_destroy(kfd, page_of(device));
+	else if (unmap(page_of(device)))
 		deregister(page_of(device));
 }

@@ -247,17 +247,29 @@ static void add_what_the_thunk_knows(struct gpu *gpu, uint32_t node_id, const Hs
 	}
 }
 
+/* The structure has grown within one name of the shared library, which may be newer than its header was. */
+static bool read_node(uint32_t node_id, HsaNodeProperties *node)
+{
+	HsaNodeProperties with_room[4];
+	if (hsaKmtGetNodeProperties(node_id, with_room) != HSAKMT_STATUS_SUCCESS)
+		return false;
+	*node = with_room[0];
+	return true;
+}
+
 hsa_status_t topology_describe(struct kfd *kfd, struct survey *survey)
 {
 	HsaSystemProperties system;
+	/* Newer thunks set up the address space only with a new snapshot, and a forked child has its parent's. */
+	hsaKmtReleaseSystemProperties();
 	if (hsaKmtAcquireSystemProperties(&system) != HSAKMT_STATUS_SUCCESS)
-		return no_gpu("libhsakmt cannot read " KFD_TOPOLOGY ": HSAKMT_DEBUG_LEVEL=7 may show why");
+		return diagnose_unread_topology();
 
 	struct xnack xnack = { 0 };
 	uint32_t cpu_nodes = 0, gpu_nodes = 0, foreign_version = 0;
 	for (uint32_t node_id = 0; node_id < system.NumNodes; node_id++) {
 		HsaNodeProperties node;
-		if (hsaKmtGetNodeProperties(node_id, &node) != HSAKMT_STATUS_SUCCESS)
+		if (!read_node(node_id, &node))
 			continue;
 		cpu_nodes += node.NumCPUCores > 0;
 		gpu_nodes += node.NumFComputeCores > 0;

@@ -21,6 +21,7 @@ static struct machine {
 	gid_t node_group;
 	int gpu_error;           /* of reading node 1 */
 	const char *gpu_version; /* NULL if there is no node 1 */
+	const char *online_cpus;
 } machine;
 
 int __wrap_access(const char *path, int mode)
@@ -39,6 +40,12 @@ int __wrap_stat(const char *path, struct stat *facts)
 int __wrap_open(const char *path, int flags)
 {
 	(void)flags;
+	if (strstr(path, "cpu/online")) {
+		int file = memfd_create("sysfs", 0);
+		dprintf(file, "%s\n", machine.online_cpus);
+		lseek(file, 0, SEEK_SET);
+		return file;
+	}
 	bool cpu = strstr(path, "nodes/0/"), gpu = strstr(path, "nodes/1/") && machine.gpu_version;
 	errno = !machine.has_kfd || !(cpu || gpu) ? ENOENT : gpu ? machine.gpu_error : 0;
 	if (errno)
@@ -101,12 +108,22 @@ static void a_topology_without_an_apu_is_explained(void **state)
 	expect_reason(survey_take(&survey), "cgroup", "--device /dev/dri");
 }
 
+static void parked_cores_are_named(void **state)
+{
+	(void)state;
+	machine = (struct machine){ .online_cpus = "0,2,4-6" };
+	expect_reason(diagnose_unread_topology(), "only 0,2,4-6 are online", "chcpu");
+	machine.online_cpus = "0-7";
+	expect_reason(diagnose_unread_topology(), "cannot read", "HSAKMT_DEBUG_LEVEL");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_missing_node_has_three_causes),
 		cmocka_unit_test(a_refusal_names_the_group),
 		cmocka_unit_test(a_topology_without_an_apu_is_explained),
+		cmocka_unit_test(parked_cores_are_named),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,12 @@
+/* The host's own pages, at a second address for the GPUs. Each int is 0 or a negative errno.
+ *
+ * Newer thunks register pages through KFD's SVM interface instead. There the flags belong to the page,
+ * so a coarse-grained lock would take the coherence from a fine-grained one, and unlocking would leave the pages
+ * mapped. */
+#pragma once
+
+#include "runtime/agents/kfd/kfd.h"
+
+/* Both `pages` and `bytes` are aligned to a page. */
+int alias_create(struct kfd *kfd, void *pages, size_t bytes, bool coarse, void **address);
+void alias_destroy(struct kfd *kfd, void *address);
