@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.25)
 project(Tandem VERSION 0.1.0 DESCRIPTION "An HSA runtime and OpenCL driver for AMD APUs" LANGUAGES C)
 
+if(POLICY CMP0174)
+	cmake_policy(SET CMP0174 NEW) # an empty argument is no cause for a warning
+endif()
+
 option(TANDEM_WERROR "Treat warnings as errors" OFF)
 option(TANDEM_TESTS "Build the tests" ON)
 set(TANDEM_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")

@@ -31,6 +31,11 @@ expect "steps passed" "$tandem" selftest --device cpu
 expect "round trips" "$samples/hsa_dispatch"
 expect TANDEM_LOG cat "$prefix/share/man/man1/tandem.1"
 
+# A distribution keeps the headers in a package of their own.
+mv "$prefix/include" "$work/include"
+expect "round trips" "$tandem" run -- "$samples/spin_flag" --device cpu
+mv "$work/include" "$prefix/include"
+
 cmake -S "$client" -B "$work/client" -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build "$work/client" >/dev/null
 expect 42 "$work/client/client"

@@ -149,6 +149,23 @@ static void locked_memory_takes_no_fault(void **state)
 	assert_ok(hsa_amd_memory_unlock(numbers));
 }
 
+/* Through SVM, as newer thunks would lock them, the two would share their flags and outlast the unlocking. */
+static void each_lock_is_a_buffer_until_it_is_unlocked(void **state)
+{
+	(void)state;
+	if (agent_flag(TANDEM_AGENT_INFO_SYSTEM_SHARING))
+		skip();
+	static _Alignas(4096) int page[1024];
+	void *fine, *coarse;
+	uint64_t before = sim_counts().pageable_bytes;
+	assert_ok(hsa_amd_memory_lock_to_pool(&page[0], sizeof(int), NULL, 0, fixture.fine, 0, &fine));
+	assert_ok(hsa_amd_memory_lock_to_pool(&page[512], sizeof(int), NULL, 0, fixture.coarse, 0, &coarse));
+	assert_int_equal(sim_counts().pageable_bytes, before + 2 * sizeof(page));
+	assert_ok(hsa_amd_memory_unlock(&page[512]));
+	assert_ok(hsa_amd_memory_unlock(&page[0]));
+	assert_int_equal(sim_counts().pageable_bytes, before);
+}
+
 static void a_gpu_that_is_full_of_waves_is_saved(void **state)
 {
 	(void)state;
@@ -192,6 +209,7 @@ int main(void)
 		TEST(a_needless_request_for_scratch_is_borne),
 		TEST(queues_share_one_budget_of_scratch),
 		TEST(locked_memory_takes_no_fault),
+		TEST(each_lock_is_a_buffer_until_it_is_unlocked),
 		TEST(a_gpu_that_is_full_of_waves_is_saved),
 		TEST(the_fault_of_a_plain_pointer_names_its_cure),
 	};
