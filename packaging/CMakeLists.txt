@@ -11,6 +11,7 @@ tandem_place_files(lib/pkgconfig ${CMAKE_CURRENT_BINARY_DIR}/tandem.pc)
 tandem_place_files(lib/cmake/Tandem ${CMAKE_CURRENT_BINARY_DIR}/TandemConfig.cmake
 	${CMAKE_CURRENT_BINARY_DIR}/TandemConfigVersion.cmake)
 tandem_place_files(share/man/man1 ${CMAKE_CURRENT_BINARY_DIR}/tandem.1)
+tandem_place_files(share/bash-completion/completions completion/tandem)
 install(FILES ../LICENSE DESTINATION ${TANDEM_DOCDIR} RENAME copyright)
 
 # The prefix holds bitcode from these two, so their licences go with it.

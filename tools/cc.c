@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "compiler/client/compile.h"
+#include "sim/profile.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/commands.h"
 
@@ -218,8 +219,23 @@ static int build(const struct invocation *invocation)
 	return status;
 }
 
+/* What cli_next_option() does for the other commands. The virtual APU has every chip that the compiler has. */
+static int complete(const char *option)
+{
+	if (!option) {
+		puts("--target=\n--output=\n--help");
+	} else if (!strcmp(option, "--target")) {
+		puts("host");
+		for (const struct chip *chip = chips; chip->name; chip++)
+			puts(chip->name);
+	}
+	return EXIT_SUCCESS;
+}
+
 int command_cc(int argc, char **argv)
 {
+	if (cli_is_completing())
+		return complete(argv[1]);
 	const char *files[argc];
 	struct invocation invocation = { .target = "host", .step = COMPILE_LINK_EXECUTABLE, .files = files };
 	int status = parse_arguments(argv + 1, &invocation);

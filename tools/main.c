@@ -49,6 +49,17 @@ static int run_command(int argc, char **argv)
 	return cli_usage_error("unknown command '%s'", argv[0]);
 }
 
+/* `tandem complete [COMMAND [OPTION]]` prints the commands, a command's options, or an option's values. */
+static int complete(char **words)
+{
+	cli_begin_completion();
+	if (words[0])
+		return run_command(words[1] ? 3 : 1, (char *[]){ words[0], words[1], (char[]){ "" }, NULL });
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		puts(commands[i].name);
+	return EXIT_SUCCESS;
+}
+
 static int dispatch(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -74,6 +85,8 @@ static int dispatch(int argc, char **argv)
 		print_usage(stderr);
 		return EXIT_USAGE;
 	}
+	if (!strcmp(words[0], "complete"))
+		return complete(words + 1);
 	if (strcmp(words[0], "help") != 0)
 		return run_command(argc - optind, words);
 	if (words[1])

@@ -114,9 +114,13 @@ static bool parse_option(int option, struct request *request)
 	struct settings *settings = &request->settings;
 	switch (option) {
 	case 'g':
+		for (const struct chip *chip = chips; cli_is_completing() && chip->name; chip++)
+			puts(chip->name);
 		request->chip = chip_named(optarg);
 		return is_known(request->chip, "chip", optarg);
 	case 'd':
+		for (const struct driver *driver = drivers; cli_is_completing() && driver->name; driver++)
+			puts(driver->name);
 		request->driver = driver_named(optarg);
 		return is_known(request->driver, "driver", optarg);
 	case 'x': {

@@ -32,3 +32,5 @@ if(TANDEM_LLVM_VERSION GREATER_EQUAL 22)
 endif()
 tandem_test(selftest_with_delays COMMAND ${selftest} --device gpu DEVICES gfx1103 LABELS long
 	SIM_OPTIONS --without cwsr --inject ioctl-interruption,late-interrupts,merged-interrupts)
+
+tandem_test(completion COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/completion.sh)

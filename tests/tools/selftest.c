@@ -54,8 +54,8 @@ static void check_nothing_personal(const char *path)
 {
 	struct blob content;
 	assert_int_equal(blob_read_file(path, &content), 0);
-	assert_null(strstr(content.data, getenv("TEST_PREFIX")));
-	assert_null(strstr(content.data, getenv("XDG_CACHE_HOME")));
+	const char *prefix = getenv("TEST_PREFIX"); /* which holds the cache too */
+	assert_true(prefix && !strstr(content.data, prefix));
 	assert_null(strstr(content.data, "/tmp/"));
 	free(content.data);
 }
@@ -186,9 +186,9 @@ static void a_signal_ends_it_in_order(void **state)
 static void no_step_runs_without_its_report(void **state)
 {
 	(void)state;
-	process_run(&process, COMMAND("bin/tandem", "selftest", "--report", "missing/" REPORT));
+	process_run(&process, COMMAND("bin/tandem", "selftest", "--report", "missing/report"));
 	assert_exit_status(&process, 1);
-	assert_contains(process.errors, "cannot write 'missing/" REPORT "'");
+	assert_contains(process.errors, "cannot write 'missing/report'");
 	assert_null(strstr(process.output, "driver"));
 }
 

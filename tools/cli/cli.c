@@ -18,6 +18,7 @@
 #define EXIT_NOT_FOUND 127
 
 static char command_name[32] = "tandem";
+static bool is_completing;
 
 void cli_set_command(const char *name)
 {
@@ -50,6 +51,16 @@ int cli_usage_error(const char *format, ...)
 	return EXIT_USAGE;
 }
 
+void cli_begin_completion(void)
+{
+	is_completing = true;
+}
+
+bool cli_is_completing(void)
+{
+	return is_completing;
+}
+
 static void report_long_option(const char *word, const struct option *options)
 {
 	char name[SPELLING_MAX_LENGTH];
@@ -75,6 +86,11 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 	         letters + stop_at_operand);
 
 	int option = getopt_long(argc, argv, silent_letters, options, NULL);
+	if (is_completing && (option == -1 || !optarg)) {
+		for (; argc == 1 && options->name; options++)
+			printf("--%s%s\n", options->name, options->has_arg ? "=" : "");
+		exit(EXIT_SUCCESS);
+	}
 	if (option != ':' && option != '?')
 		return option;
 
@@ -90,6 +106,11 @@ int cli_next_option(int argc, char **argv, const char *letters, const struct opt
 
 int cli_parse_choice(const char *what, const char *text, const char *const *choices)
 {
+	if (is_completing) {
+		for (; *choices; choices++)
+			puts(*choices);
+		exit(EXIT_SUCCESS);
+	}
 	struct spelling spelling = { .typed = text };
 	char list[1024] = "";
 	for (int i = 0; choices[i]; i++) {

@@ -29,6 +29,12 @@ bool cli_parse_device(const char *text, cl_device_type *out);
 bool cli_parse_number(const char *what, const char *text, uint64_t *out);
 bool cli_parse_duration(const char *what, const char *text, uint64_t *out_ns); /* 90, 1.5s, 200ms, 10m, 1h */
 
+/* For the shell's completion. From now on a command does nothing: cli_next_option() prints its options, with '=' after
+ * those that take a value, or if an option is given, the parser of its value prints the choices. Then the process ends.
+ */
+void cli_begin_completion(void);
+bool cli_is_completing(void);
+
 /* A string for any bytes, or NULL for NULL. jansson's own functions give up on those that are not UTF-8. */
 json_t *cli_json_text(const char *bytes);
 
