@@ -128,6 +128,7 @@ static void each_fault_fails_its_own_step(void **state)
 		{ "lost-scratch", "scratch", "it is ", false },
 		{ "torn-atomics", "atomics", "an update was lost or wrong", false },
 		{ "zero-timestamps", "timestamps", "0.000 ms apart", false },
+		{ "page-fault=2", "atomics", "a memory fault", true },
 		{ "lost-doorbells", "barrier", "it is 1", true },
 		{ "lost-interrupts", "interrupt", "slept until its timeout", true },
 		{ "stale-flags", "flag-to-kernel", "", true }, /* either side may give up first */

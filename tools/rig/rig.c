@@ -67,6 +67,8 @@ void rig_fail(struct rig *rig, const char *expected, const char *seen_format, ..
 		va_start(arguments, seen_format);
 		vsnprintf(failure->seen, MESSAGE_BYTES, seen_format, arguments);
 		va_end(arguments);
+		size_t length = strlen(failure->seen);
+		snprintf(failure->seen + length, MESSAGE_BYTES - length, "%s", rig->driver_message);
 	}
 	release_kernels(rig);
 	_exit(EXIT_FAILURE);

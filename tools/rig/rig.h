@@ -47,7 +47,7 @@ struct rig {
 	cl_context context;
 	cl_command_queue queue;
 	cl_program program;
-	char driver_message[MESSAGE_BYTES];
+	char driver_message[MESSAGE_BYTES]; /* the context's last, which a failure quotes */
 
 	/* A failure sets `go` to its highest value and cancels `channel`, so that no kernel is left spinning. Each
 	 * round starts with `go` at 0. It exists where the device has SVM atomics. */

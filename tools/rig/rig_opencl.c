@@ -21,7 +21,7 @@ void rig_check(struct rig *rig, cl_int error, const char *call)
 		return;
 	char expected[MESSAGE_BYTES];
 	snprintf(expected, sizeof(expected), "%.*s succeeds", (int)strcspn(call, "("), call);
-	rig_fail(rig, expected, "%s%s", opencl_error_name(error), rig->driver_message);
+	rig_fail(rig, expected, "%s", opencl_error_name(error));
 }
 
 /* Drivers disagree on how to quote a path in an option, so the build runs inside the prefix, with relative paths. */
@@ -103,7 +103,7 @@ void *rig_new_shared(struct rig *rig, size_t bytes)
 	cl_svm_mem_flags flags = CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
 	void *memory = clSVMAlloc(rig->context, flags, bytes, 0);
 	if (!memory)
-		rig_fail(rig, "clSVMAlloc succeeds", "it has no %zu bytes%s", bytes, rig->driver_message);
+		rig_fail(rig, "clSVMAlloc succeeds", "it has no %zu bytes", bytes);
 	return memset(memory, 0, bytes);
 }
 
