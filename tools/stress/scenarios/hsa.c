@@ -79,7 +79,7 @@ static void *churn(void *argument)
 	hsa_queue_t *queues[2];
 	for (size_t i = 0; i < ARRAY_SIZE(queues); i++)
 		queues[i] = agent_new_queue(device, device->smallest_queue << random_below(&worker->random, 4));
-	hsa_signal_t signals[MAX_SIGNALS];
+	hsa_signal_t signals[MAX_SIGNALS] = { 0 };
 	uint32_t count = 2 + random_below(&worker->random, MAX_SIGNALS - 1);
 	for (uint32_t i = 0; i < count; i++)
 		signals[i] = agent_new_signal(device, i != 0);
