@@ -82,11 +82,34 @@ adopt() {
 	patchelf --set-rpath "$(from_origin "$file" "$bundled"):$(from_origin "$file" "$top/$LIBDIR")" "$file"
 }
 
+# Beside another copy of itself, libnuma would call into that one while it starts, and end the process. patchelf cannot
+# add DT_SYMBOLIC (16), so it adds a first entry of another kind, whose tag is then overwritten.
+bind_to_itself() {
+	local offset
+	patchelf --add-needed placeholder "$1"
+	offset=$(LC_ALL=C readelf -d "$1" | sed -n 's/^Dynamic section at offset \(0x[0-9a-f]*\).*/\1/p')
+	printf '\x10' | dd of="$1" bs=1 seek=$((offset)) conv=notrunc status=none
+	[[ $(patchelf --print-needed "$1") != *placeholder* ]]
+}
+
 from_origin() {
 	echo "\$ORIGIN/$(realpath --relative-to="${1%/*}" "$2")"
 }
 
-mapfile -d '' files < <(find "$top" -type f \( -perm -u+x -o -name '*.so*' \) -print0)
+runtime=$top/$LIBDIR/libtandem.so.1
+mapfile -d '' files < <(find "$top" -type f \( -perm -u+x -o -name '*.so*' \) ! -samefile "$runtime" -print0)
+
+# In an HSA program the functions of the runtime's libraries are global, and Mesa would bind to our libdrm. So an empty
+# library comes first whose auxiliaries are the system's copies: the dynamic linker puts those in front that exist.
+adopt "$runtime"
+auxiliaries=()
+for file in "$bundled"/*; do
+	bind_to_itself "$file"
+	[[ $file == */tandem-libhsakmt.* ]] || auxiliaries+=("-Wl,--auxiliary=${file##*/tandem-}")
+done
+"$CC" -x c /dev/null -shared -nostdlib "${auxiliaries[@]}" -o "$bundled/tandem-system-first.so"
+patchelf --add-needed tandem-system-first.so "$runtime"
+
 for file in "${files[@]}"; do
 	adopt "$file"
 done

@@ -56,6 +56,7 @@ hsa_status_t definition_get_info(const struct definition *definition, hsa_code_s
 		return reply(value, uint32_t, definition->kernel.private_bytes);
 	case HSA_CODE_SYMBOL_INFO_KERNEL_DYNAMIC_CALLSTACK:
 		return reply(value, bool, definition->kernel.dynamic_stack);
+	default:
+		return fail_attribute(attribute);
 	}
-	return fail_attribute(attribute);
 }

@@ -20,7 +20,12 @@ stream_crc=(bin/tandem run -- libexec/tandem/samples/stream_crc --device)
 [[ $(bin/tandem sim --gpu gfx1033 -- "${stream_crc[@]}" gpu digits) == cbf43926* ]]
 bin/tandem info --json | grep -q "my bundle/lib/tandem/llvm/bin/clang"
 
-ldd bin/tandem lib/tandem/*.so lib/tandem/llvm/bin/* libexec/tandem/tandem-* >libraries
-if grep ' => ' libraries | grep -Ev "^.(libtandem|tandem-).* => $work|^.lib(c|m|gcc_s)\.so"; then
-	exit 1
-fi
+for file in bin/tandem lib/*.so.1 lib/tandem/{,bundled/}*.so* lib/tandem/llvm/bin/* libexec/tandem/tandem-*; do
+	if patchelf --print-needed "$file" | grep -Ev '^(tandem-|libtandem|ld-linux|lib(c|m|gcc_s)\.so)'; then
+		exit 1
+	fi
+done
+
+# This system has libdrm, so that is the one whose functions an HSA program's other libraries see.
+LD_BIND_NOW=1 LD_DEBUG=bindings bin/tandem --version 2>log
+grep -q "libtandem.* to /.*/libdrm\.so.*drmCommandWrite'" log

@@ -262,8 +262,9 @@ hsa_status_t topology_describe(struct kfd *kfd, struct survey *survey)
 	HsaSystemProperties system;
 	/* Newer thunks set up the address space only with a new snapshot, and a forked child has its parent's. */
 	hsaKmtReleaseSystemProperties();
+	errno = 0;
 	if (hsaKmtAcquireSystemProperties(&system) != HSAKMT_STATUS_SUCCESS)
-		return diagnose_unread_topology();
+		return errno == EBUSY ? diagnose_other_runtime() : diagnose_unread_topology();
 
 	struct xnack xnack = { 0 };
 	uint32_t cpu_nodes = 0, gpu_nodes = 0, foreign_version = 0;
