@@ -115,7 +115,7 @@ static uint32_t capabilities(const struct writer *writer)
 	uint32_t bits = (uint32_t)writer->chip->doorbell << CAPABILITY_DOORBELL_SHIFT;
 	if (writer->driver->shared_node)
 		bits |= CAPABILITY_ATS;
-	if (!writer->settings->without[FEATURE_SVM])
+	if (!writer->settings->without[FEATURE_SVM] && chip_generation(writer->chip) >= 9)
 		bits |= CAPABILITY_SVM;
 	if (driver_has_runtime_enable(writer->driver) && chip_generation(writer->chip) >= 9)
 		bits |= CAPABILITY_TRAP_DEBUG;
