@@ -10,6 +10,13 @@
 #include "runtime/core/runtime.h"
 #include "runtime/system.h"
 
+/* ROCm 6's rocminfo asks for these, which the headers of ROCm 5.2 lack. */
+#define AMD_INFO_FIRMWARE_VERSION 0xa108
+#define AMD_INFO_SDMA_FIRMWARE_VERSION 0xa109
+#define AMD_INFO_IOMMU_VERSION 0xa110
+#define AMD_INFO_MEMORY_PROPERTIES 0xa114
+#define AMD_AGENT_IS_APU 2 /* bit 1, as the header's hsa_flag_isset64() numbers them */
+
 /* From later versions of hsa_ext_amd.h. LLVM's OpenMP runtime asks for it. */
 #define AMD_AGENT_INFO_TIMESTAMP_FREQUENCY 0xa016
 
@@ -79,6 +86,11 @@ static hsa_status_t get_vendor_info(const struct agent *agent, uint32_t attribut
 		ANSWER(HSA_AMD_AGENT_INFO_ASIC_REVISION, uint32_t, is->asic_revision),
 		ANSWER(HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS, bool, true),
 		ANSWER(HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT, uint32_t, 0),
+		ANSWER(AMD_INFO_FIRMWARE_VERSION, uint32_t, is->firmware_version),
+		ANSWER(AMD_INFO_SDMA_FIRMWARE_VERSION, uint32_t, 0), /* Tandem uses no SDMA engine */
+		ANSWER(AMD_INFO_IOMMU_VERSION, uint32_t,
+		       is->type == HSA_DEVICE_TYPE_GPU && is->profile == HSA_PROFILE_FULL),
+		ANSWER(AMD_INFO_MEMORY_PROPERTIES, uint64_t, is->type == HSA_DEVICE_TYPE_GPU ? AMD_AGENT_IS_APU : 0),
 		ANSWER(AMD_AGENT_INFO_TIMESTAMP_FREQUENCY, uint64_t, is->ticks_per_second),
 		ANSWER_ARRAY(TANDEM_AGENT_INFO_COMPILER_TARGET, is->target),
 		ANSWER(TANDEM_AGENT_INFO_SYSTEM_SHARING, bool, is->system_sharing),

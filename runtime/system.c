@@ -64,6 +64,16 @@ static bool all_agents_share_the_system(void)
 	return true;
 }
 
+/* ROCm 6's rocminfo asks for these, which the headers of ROCm 5.2 lack. */
+enum {
+	AMD_INFO_MWAITX_ENABLED = 0x203,
+	AMD_INFO_DMABUF_SUPPORTED,
+	AMD_INFO_VIRTUAL_MEMORY_SUPPORTED,
+	AMD_INFO_XNACK_ENABLED,
+	AMD_INFO_EXTENSION_VERSION_MAJOR,
+	AMD_INFO_EXTENSION_VERSION_MINOR,
+};
+
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 {
 	if (!runtime_is_open())
@@ -83,6 +93,12 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 		ANSWER(HSA_AMD_SYSTEM_INFO_BUILD_VERSION, const char *, "Tandem " TANDEM_VERSION),
 		ANSWER(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, bool, false), /* the hsa_amd_svm_* calls */
 		ANSWER(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT, bool, all_agents_share_the_system()),
+		ANSWER(AMD_INFO_MWAITX_ENABLED, bool, false),
+		ANSWER(AMD_INFO_DMABUF_SUPPORTED, bool, false),
+		ANSWER(AMD_INFO_VIRTUAL_MEMORY_SUPPORTED, bool, false),
+		ANSWER(AMD_INFO_XNACK_ENABLED, bool, has_gpu &&all_agents_share_the_system()),
+		ANSWER(AMD_INFO_EXTENSION_VERSION_MAJOR, uint16_t, 1),
+		ANSWER(AMD_INFO_EXTENSION_VERSION_MINOR, uint16_t, 0),
 		ANSWER(TANDEM_SYSTEM_INFO_NO_GPU_REASON, const char *, has_gpu ? NULL : runtime.no_gpu_reason),
 		ANSWER(TANDEM_SYSTEM_INFO_DRIVER_VERSION, const char *, has_gpu ? runtime.driver->version : NULL),
 		ANSWER(TANDEM_SYSTEM_INFO_THUNK_VERSION, const char *, kfd_thunk_version()),

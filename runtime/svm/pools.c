@@ -5,6 +5,8 @@
 #include "runtime/core/runtime.h"
 #include "runtime/svm/svm.h"
 
+#define AMD_INFO_RECOMMENDED_GRANULE 18 /* not in the headers of ROCm 5.2 */
+
 #define SYSTEM_POOL_COUNT 3
 #define POOLS_PER_AGENT 2
 #define REMOTE_NUMA_DISTANCE 20
@@ -107,6 +109,7 @@ static hsa_status_t get_info(const struct pool *pool, uint32_t attribute, void *
 		ANSWER(HSA_REGION_INFO_ALLOC_MAX_PRIVATE_WORKGROUP_SIZE, uint32_t, 0),
 		ANSWER(HSA_REGION_INFO_RUNTIME_ALLOC_ALLOWED, bool, is_global),
 		ANSWER(HSA_REGION_INFO_RUNTIME_ALLOC_GRANULE, size_t, is_global ? HEAP_GRANULE_BYTES : 0),
+		ANSWER(AMD_INFO_RECOMMENDED_GRANULE, size_t, is_global ? HEAP_GRANULE_BYTES : 0),
 		ANSWER(HSA_REGION_INFO_RUNTIME_ALLOC_ALIGNMENT, size_t, is_global ? HEAP_GRANULE_BYTES : 0),
 		ANSWER(HSA_AMD_REGION_INFO_HOST_ACCESSIBLE, bool, is_global),
 		ANSWER(HSA_AMD_REGION_INFO_BASE, void *, NULL),
