@@ -137,6 +137,8 @@ static void spinning_queues_starve_no_other(void **state)
 	enum {
 		MOST = 12
 	};
+	if (!can_stop_kernels()) /* a new queue is then refused while a kernel spins */
+		skip();
 	cpu_set_t cores;
 	assert_int_equal(sched_getaffinity(0, sizeof(cores), &cores), 0);
 	int count = MIN(CPU_COUNT(&cores) + 2, MOST);
