@@ -106,20 +106,22 @@ void measure_locked_ranges(struct trial *trial)
 {
 	struct hsa_session session = open_session(trial);
 	char *memory = session_allocate(&session.base, session.count * LOCKED_BYTES);
-	void *on_device;
-	for (size_t i = 0; i < session.count; i++)
-		CHECK_HSA(trial, hsa_amd_memory_lock(memory + i * LOCKED_BYTES, LOCKED_BYTES, NULL, 0, &on_device));
+	char *end = memory + session.count * LOCKED_BYTES;
 	while (trial_next_round(trial)) {
 		uint64_t start = clock_now_ns();
-		for (size_t i = 0, index = 0; i < LOOKUPS; i++, index = index + 1 < session.count ? index + 1 : 0) {
-			char *range = memory + index * LOCKED_BYTES;
+		void *on_device;
+		for (char *range = memory; range < end; range += LOCKED_BYTES)
+			CHECK_HSA(trial, hsa_amd_memory_lock(range, LOCKED_BYTES, NULL, 0, &on_device));
+		for (char *range = memory; range < end; range += LOCKED_BYTES) {
 			hsa_amd_pointer_info_t info = { .size = sizeof(info) };
 			CHECK_HSA(trial, hsa_amd_pointer_info(range + 1, &info, NULL, NULL, NULL));
 			if (info.hostBaseAddress != range)
 				trial_fail(trial, "a pointer into %p was said to lie in %p", (void *)range,
 				           info.hostBaseAddress);
 		}
-		trial_record_each(trial, start, LOOKUPS);
+		for (char *range = memory; range < end; range += LOCKED_BYTES)
+			CHECK_HSA(trial, hsa_amd_memory_unlock(range));
+		trial_record_each(trial, start, session.count);
 	}
 }
 

@@ -59,7 +59,7 @@ const struct row rows[] = {
 	SCALING_ROW("symbol-names", "An HSA symbol by name, among 500", measure_symbols_by_name, 500),
 	SCALING_ROW("counter", "Each of 20,000 copies behind a counter", measure_copies_behind_a_counter, 20000),
 	SCALING_ROW("handlers", "Each of 20,000 handlers of a signal", measure_handlers_of_a_signal, 20000),
-	SCALING_ROW("locks", "A pointer among 10,000 locked ranges", measure_locked_ranges, 10000),
+	SCALING_ROW("locks", "Each of 10,000 locked ranges", measure_locked_ranges, 10000),
 	SCALING_ROW("queue-end", "A queue's end among 1,000,000 signals", measure_queue_end_among_signals, 1000000),
 	BUFFER_KIND_ROW("alloc-host-ptr", "ALLOC_HOST_PTR", .flags = CL_MEM_ALLOC_HOST_PTR),
 	BUFFER_KIND_ROW("use-host-ptr", "USE_HOST_PTR", .flags = CL_MEM_USE_HOST_PTR),
