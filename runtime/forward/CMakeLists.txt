@@ -1,3 +1,6 @@
+# lld, which links this library, cannot read GCC's intermediate code.
+unset(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+
 # libhsa-runtime64.so.1: every function of ROCr, under ROCr's symbol version, as a jump to the same one in libtandem.
 list(TRANSFORM hsa_symbols REPLACE "(.+)" "FORWARD(\\1)" OUTPUT_VARIABLE forwards)
 list(JOIN forwards "\n" forwards)

@@ -100,25 +100,20 @@ static void read_clock_and_caches(struct agent_properties *properties)
 		properties->cache_bytes[i] = read_core_number(data_caches[i]) * BYTES_PER_KIB;
 }
 
-struct agent *cpu_agent_open(void)
+static void describe_processor(struct agent_properties *properties)
 {
-	static struct agent agent;
-	cores_open();
-	agent.ops = &cpu_ops;
-	agent.properties = (struct agent_properties){
+	*properties = (struct agent_properties){
 		.type = HSA_DEVICE_TYPE_CPU,
 		.profile = HSA_PROFILE_FULL,
 		.name = "x86-64",
 		.target = "host",
 		.isa_name = "x86_64-unknown-linux-gnu",
-		.compute_units = cores_count(),
 		.simds_per_cu = 1,
 		.waves_per_cu = 1,
 		.wavefront_size = 1,
 		.cache_line_bytes = CACHE_LINE_BYTES,
 		.max_group_size = HOST_MAX_GROUP_SIZE,
 		.group_segment_bytes = HOST_GROUP_SEGMENT_BYTES,
-		.concurrent_groups = crew_concurrent_groups(),
 		.max_queues = MAX_QUEUES,
 		.min_queue_packets = MIN_QUEUE_PACKETS,
 		.max_queue_packets = MAX_QUEUE_PACKETS,
@@ -126,9 +121,20 @@ struct agent *cpu_agent_open(void)
 		.system_sharing = true,
 		.can_stop_kernels = true,
 	};
-	read_model(&agent.properties);
-	read_clock_and_caches(&agent.properties);
-	memcpy(agent.properties.product_name, agent.properties.name, sizeof(agent.properties.product_name));
+	read_model(properties);
+	read_clock_and_caches(properties);
+	memcpy(properties->product_name, properties->name, sizeof(properties->product_name));
+}
+
+struct agent *cpu_agent_open(void)
+{
+	static struct agent agent;
+	if (!agent.ops) /* only the cores that the process may use can change */
+		describe_processor(&agent.properties);
+	agent.ops = &cpu_ops;
+	cores_open();
+	agent.properties.compute_units = cores_count();
+	agent.properties.concurrent_groups = crew_concurrent_groups();
 	return &agent;
 }
 
