@@ -7,6 +7,7 @@
 
 #define PAGE_BYTES UINT64_C(4096)
 #define GPU_ID 0x5a17u
+#define RENDER_MAJOR 226
 #define RENDER_MINOR 128
 #define CARD_GPU_ID 0xca2du
 #define CARD_RENDER_MINOR 129

@@ -19,6 +19,9 @@
 #define KFD_NODE "/dev/kfd"
 #define RENDER_NODE "/dev/dri/renderD128"
 #define CARD_RENDER_NODE "/dev/dri/renderD129"
+/* A render node's siblings, found by its device number. libdrm tells GPUs apart by the primary node among them. */
+#define RENDER_SYSFS "/sys/dev/char/226:128/device/drm"
+#define CARD_RENDER_SYSFS "/sys/dev/char/226:129/device/drm"
 #define KFD_SYSFS "/sys/devices/virtual/kfd"
 #define KFD_CLASS_SYSFS "/sys/class/kfd"
 #define AMDGPU_MODULE_SYSFS "/sys/module/amdgpu"

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "sim/kfd/buffers.h"
@@ -68,10 +69,16 @@ static bool device_start(const char *session_folder)
 	       pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) == 0;
 }
 
+/* fstat() would lead back here, through the preloaded library. */
+static int stat_stand_in(int fd, struct stat *status)
+{
+	return fstatat(fd, "", status, AT_EMPTY_PATH);
+}
+
 static int add_open_file(int fd, enum device_node node)
 {
 	struct stat status;
-	if (fstat(fd, &status))
+	if (stat_stand_in(fd, &status))
 		return -errno;
 	if (!current)
 		current = create_process();
@@ -99,7 +106,7 @@ static int device_open(enum device_node node, int flags)
 const struct open_file *open_file_find(int fd)
 {
 	struct stat status;
-	if (fstat(fd, &status))
+	if (stat_stand_in(fd, &status))
 		return NULL;
 	const struct open_file *file = open_files;
 	while (file && (file->inode != status.st_ino || file->device != status.st_dev))
@@ -110,6 +117,14 @@ const struct open_file *open_file_find(int fd)
 static bool device_owns(int fd)
 {
 	return open_file_find(fd) != NULL;
+}
+
+static dev_t device_render_number(int fd)
+{
+	const struct open_file *file = open_file_find(fd);
+	if (!file || file->node == DEVICE_NODE_KFD)
+		return 0;
+	return makedev(RENDER_MAJOR, file->node == DEVICE_NODE_CARD ? CARD_RENDER_MINOR : RENDER_MINOR);
 }
 
 static int device_ioctl(int fd, unsigned long request, void *argument)
@@ -192,6 +207,7 @@ __attribute__((visibility("default"))) const struct device_ops tandem_sim_device
 	.start = device_start,
 	.open = device_open,
 	.owns = device_owns,
+	.render_number = device_render_number,
 	.ioctl = device_ioctl,
 	.mmap = device_mmap,
 	.note_new_mapping = device_note_new_mapping,

@@ -232,11 +232,19 @@ static void write_device_node(struct writer *writer, const char *path, enum inje
 		fchmod(fileno(writer->file), 0);
 }
 
+static void write_primary_node(struct writer *writer, const char *siblings, unsigned render_minor)
+{
+	unsigned minor = render_minor - RENDER_MINOR;
+	begin(writer, "%s/card%u/dev", siblings, minor);
+	put(writer, "%u:%u\n", RENDER_MAJOR, minor);
+}
+
 /* It comes before the APU, as on most machines that have both. */
 static void write_card(struct writer *machine)
 {
 	struct writer writer = { machine->folder, machine->settings, &discrete_chip, machine->driver, .is_card = true };
 	write_device_node(&writer, CARD_RENDER_NODE, INJECT_CARD_FORBIDDEN);
+	write_primary_node(&writer, CARD_RENDER_SYSFS, CARD_RENDER_MINOR);
 	write_node(&writer, 1, false, true);
 	close_file(&writer);
 	if (writer.error)
@@ -271,6 +279,7 @@ int topology_write(const char *folder, const struct settings *settings)
 		return 0;
 	struct writer writer = { folder, settings, settings_chip(settings), .driver = &drivers[settings->driver] };
 	begin(&writer, RENDER_NODE);
+	write_primary_node(&writer, RENDER_SYSFS, RENDER_MINOR);
 	begin(&writer, AMDGPU_MODULE_SYSFS "/initstate");
 	put(&writer, "live\n");
 	begin(&writer, AMDGPU_MODULE_SYSFS "/parameters/cwsr_enable");

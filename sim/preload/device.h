@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "sim/settings.h"
 
@@ -28,6 +29,8 @@ struct device_ops {
 	bool (*start)(const char *session_folder);
 	int (*open)(enum device_node node, int flags);
 	bool (*owns)(int fd);
+	/* The device number of the render node that `fd` is open on, or 0. */
+	dev_t (*render_number)(int fd);
 	int (*ioctl)(int fd, unsigned long request, void *argument);
 	/* Replaces the anonymous mapping at `address`. */
 	int (*mmap)(int fd, void *address, size_t bytes, int protection, uint64_t offset);

@@ -127,8 +127,10 @@ static bool is_null(const char *volatile path)
 /* Returns `path`, or its stand-in in the session's folder. */
 static const char *redirect(const char *path, char buffer[PATH_MAX])
 {
-	static const char *const roots[] = { KFD_NODE,  RENDER_NODE,     CARD_RENDER_NODE,
-		                             KFD_SYSFS, KFD_CLASS_SYSFS, AMDGPU_MODULE_SYSFS };
+	static const char *const roots[] = {
+		KFD_NODE,        RENDER_NODE,         CARD_RENDER_NODE, KFD_SYSFS,
+		KFD_CLASS_SYSFS, AMDGPU_MODULE_SYSFS, RENDER_SYSFS,     CARD_RENDER_SYSFS
+	};
 	for (size_t i = 0; i < ARRAY_SIZE(roots) && !is_null(path); i++)
 		if (lies_under(path, roots[i]) && folder() &&
 		    snprintf(buffer, PATH_MAX, "%s%s", folder(), path) < PATH_MAX)
@@ -250,6 +252,17 @@ EXPORT int stat(const char *path, struct stat *status)
 	return result;
 }
 
+EXPORT int fstat(int fd, struct stat *status)
+{
+	int result = NEXT(fstat)(fd, status);
+	dev_t number = result == 0 && device ? device->render_number(fd) : 0;
+	if (number) {
+		status->st_mode = S_IFCHR | S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP;
+		status->st_rdev = number;
+	}
+	return result;
+}
+
 /* rocminfo gives up unless `lsmod` lists the driver. */
 EXPORT FILE *popen(const char *command, const char *mode)
 {
@@ -320,4 +333,9 @@ EXPORT_ALIAS(mmap) void *mmap64(void *address, size_t bytes, int protection, int
 EXPORT int stat64(const char *path, struct stat64 *status)
 {
 	return stat(path, (struct stat *)status);
+}
+
+EXPORT int fstat64(int fd, struct stat64 *status)
+{
+	return fstat(fd, (struct stat *)status);
 }
