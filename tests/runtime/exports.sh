@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Usage: exports.sh LIBTANDEM FORWARDER ROCR
-# Both libraries export all of ROCr's functions, each under its own version, and libtandem only Tandem's besides.
+# The forwarder exports all functions of this ROCr, and those of later ones. libtandem exports the same under its own
+# version, and only Tandem's besides.
 set -euo pipefail
 
 exports() {
@@ -8,8 +9,10 @@ exports() {
 }
 
 rocr=$(exports "$3" | grep '^hsa_')
+forwarded=$(exports "$2")
 own=(__jit_debug_descriptor __jit_debug_register_code tandem_kernel_get_info tandem_last_error tandem_queue_error
 	tandem_preview_agents)
 
-diff <(echo "$rocr") <(exports "$2")
-diff <(printf '%s\n' "${rocr//ROCR_1/TANDEM_1}" "${own[@]/%/@@TANDEM_1}" | sort) <(exports "$1")
+diff <(echo "$rocr") <(comm -12 <(echo "$rocr") <(echo "$forwarded"))
+diff <(echo "$forwarded") <(grep '^hsa_.*@@ROCR_1$' <<<"$forwarded")
+diff <(printf '%s\n' "${forwarded//ROCR_1/TANDEM_1}" "${own[@]/%/@@TANDEM_1}" | sort) <(exports "$1")

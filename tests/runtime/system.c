@@ -1,5 +1,6 @@
 /* Opening the runtime, and what it says of the system, its agents and their instruction sets. */
 #include <dirent.h>
+#include <dlfcn.h>
 #include <glob.h>
 #include <hsa/hsa_ven_amd_loader.h>
 #include <signal.h>
@@ -209,6 +210,20 @@ static void extensions_are_reported_truthfully(void **state)
 	assert_status(hsa_amd_ipc_memory_detach(mask), HSA_STATUS_ERROR);
 }
 
+/* By name, since the headers of ROCm 5.2 do not declare them. */
+static void functions_of_rocm_6_refuse(void **state)
+{
+	(void)state;
+	hsa_status_t (*unmap)(void *, size_t) = dlsym(RTLD_DEFAULT, "hsa_amd_vmem_unmap");
+	hsa_status_t (*find_engines)(hsa_agent_t, hsa_agent_t, uint32_t *) =
+	        dlsym(RTLD_DEFAULT, "hsa_amd_memory_copy_engine_status");
+	uint32_t engines = 0;
+	assert_non_null(unmap);
+	assert_non_null(find_engines);
+	assert_status(unmap(&engines, sizeof(engines)), HSA_STATUS_ERROR);
+	assert_status(find_engines(fixture.agent, fixture.agent, &engines), HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+}
+
 int main(void)
 {
 	const struct CMUnitTest opening[] = {
@@ -217,11 +232,9 @@ int main(void)
 		cmocka_unit_test(reopening_leaks_no_thread_or_file),
 	};
 	const struct CMUnitTest queries[] = {
-		cmocka_unit_test(first_agent_is_the_best),
-		cmocka_unit_test(agent_describes_itself),
-		cmocka_unit_test(isa_is_found_by_its_name),
-		cmocka_unit_test(caches_agree_with_the_agent),
-		cmocka_unit_test(extensions_are_reported_truthfully),
+		cmocka_unit_test(first_agent_is_the_best),     cmocka_unit_test(agent_describes_itself),
+		cmocka_unit_test(functions_of_rocm_6_refuse),  cmocka_unit_test(isa_is_found_by_its_name),
+		cmocka_unit_test(caches_agree_with_the_agent), cmocka_unit_test(extensions_are_reported_truthfully),
 	};
 	return cmocka_run_group_tests(opening, NULL, NULL) +
 	       cmocka_run_group_tests(queries, fixture_open, fixture_close);
