@@ -96,6 +96,9 @@ add_executable(test_kfd_ioctl_failures ioctl_failures.c)
 target_link_libraries(test_kfd_ioctl_failures PRIVATE test_process)
 target_compile_definitions(test_kfd_ioctl_failures PRIVATE TANDEM="$<TARGET_FILE:tandem_command>"
 	WORKLOAD="$<TARGET_FILE:kfd_workload>" KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl")
+# Thunks all call themselves 1.0.6. Those that have this function also keep their descriptor of KFD when they are closed.
+file(STRINGS ${TANDEM_THUNK_HEADER} newer_thunk REGEX hsaKmtExportDMABufHandle)
+target_compile_definitions(test_kfd_ioctl_failures PRIVATE THUNK_KEEPS_DESCRIPTOR=$<BOOL:${newer_thunk}>)
 tandem_test(kfd_some_ioctls_fail COMMAND $<TARGET_FILE:test_kfd_ioctl_failures> gfx90c linux-6.12 5)
 foreach(machine "gfx90c;linux-6.12" "gfx801;linux-6.1" "gfx801;linux-6.1-iommu" "gfx1151;linux-6.12")
 	list(JOIN machine _ name)

@@ -39,6 +39,14 @@ static struct outcome run_workload(unsigned failing_ioctl)
 	return outcome;
 }
 
+/* The first ioctl is the thunk's, for KFD's version. If it fails, a newer thunk closes its descriptor and still keeps
+ * the number, and has no call that makes it open another. The process then goes on with the CPU agent alone. */
+static bool thunk_is_lost(unsigned failing_ioctl, const struct outcome *outcome)
+{
+	return THUNK_KEEPS_DESCRIPTOR && failing_ioctl == 1 && strcmp(outcome->first, "no-gpu") == 0 &&
+	       strcmp(outcome->second, "no-gpu") == 0;
+}
+
 static void nothing_crashes_hangs_or_leaks(void **state)
 {
 	(void)state;
@@ -55,9 +63,9 @@ static void nothing_crashes_hangs_or_leaks(void **state)
 		bool first_failed = strcmp(outcome.first, "done") != 0,
 		     second_failed = strcmp(outcome.second, "done") != 0;
 		failures += first_failed || second_failed;
-		if ((first_failed && second_failed && !outcome.lost_event_page) || outcome.queues ||
-		    outcome.buffers > clean.buffers || outcome.events > clean.events ||
-		    outcome.descriptors > clean.descriptors)
+		bool may_last = outcome.lost_event_page || thunk_is_lost(number, &outcome);
+		if ((first_failed && second_failed && !may_last) || outcome.queues || outcome.buffers > clean.buffers ||
+		    outcome.events > clean.events || outcome.descriptors > clean.descriptors)
 			fail_msg("with ioctl %u failing: %s, %s; %+d buffers, %+d queues, %+d events, %+d descriptors",
 			         number, outcome.first, outcome.second, outcome.buffers - clean.buffers, outcome.queues,
 			         outcome.events - clean.events, outcome.descriptors - clean.descriptors);

@@ -4,8 +4,17 @@ add_executable(test_sim_runtimes runtimes.c)
 target_link_libraries(test_sim_runtimes PRIVATE ${DISTRIBUTION_ROCR} util PkgConfig::cmocka)
 add_dependencies(test_sim_runtimes sim_test_kernels tandem_sim tandem_command hsa_forward tandem_opencl)
 
+# The library's own version is 1.5 in ROCm 5.2, and 1.13 in ROCm 6.1.
+file(REAL_PATH ${DISTRIBUTION_ROCR} rocr_file)
+string(REGEX REPLACE ".*\\.so\\.?" "" rocr_version ${rocr_file})
+
 # Runs the program on `runtime` (rocr, newer_rocr or tandem). `target` is a chip, perhaps with -wave64.
 function(runtime_test runtime target driver)
+	set(name sim_on_${runtime}.${target}.${driver})
+	if(runtime STREQUAL "rocr" AND driver MATCHES "iommu" AND rocr_version VERSION_GREATER_EQUAL 1.13)
+		tandem_test(${name} COMMAND sh -c "echo 'ROCr 6.1 and later make no queue behind an IOMMU' && exit 77")
+		return()
+	endif()
 	string(REPLACE "-wave64" "" chip ${target})
 	set(tandem $<TARGET_FILE:tandem_command>)
 	set(program $<TARGET_FILE:test_sim_runtimes>)
@@ -19,7 +28,7 @@ function(runtime_test runtime target driver)
 	if(runtime STREQUAL "tandem" OR NOT chip STREQUAL "gfx700") # ROCr refuses its code objects
 		list(APPEND command ${code_folder}/${target}.1.co ${code_folder}/${target}.2.co)
 	endif()
-	tandem_test(sim_on_${runtime}.${target}.${driver} ${ARGN}
+	tandem_test(${name} ${ARGN}
 		COMMAND ${tandem} sim --gpu ${chip} --driver ${driver} --xnack off --fail-fast -- ${command})
 endfunction()
 
