@@ -163,8 +163,9 @@ static void a_kernel_that_faults_is_an_error(void **state)
 		skip();
 	char sample[PATH_MAX];
 	assert_true(prefix_path(SAMPLE, sample));
-	process_run(&process, COMMAND(PREFIX_COMMAND, "sim", "--inject", "page-fault=1", "--allow", "page-fault", "--",
-	                              sample, "/dev/zero"));
+	const char *tandem = PREFIX_COMMAND;
+	process_run(&process, COMMAND(tandem, "sim", "--inject", "page-fault=1", "--allow", "page-fault", "--", sample,
+	                              "/dev/zero"));
 	assert_exit_status(&process, 1);
 	assert_contains(process.errors, "stream_crc: the kernel failed with ");
 	assert_string_equal(process.output, "");
