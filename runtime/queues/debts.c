@@ -179,6 +179,19 @@ bool debts_include_kernel(struct debts *debts)
 	return found;
 }
 
+uint64_t debts_closed_end(struct debts *debts)
+{
+	lock(debts);
+	uint64_t end = debts->noted_end, first = end - MIN(end - debts->first_unsettled, debts->slot_count);
+	for (; end > first; end--) {
+		const struct debt *debt = &slot_of(debts, end - 1)->debt;
+		if (debt->index == end - 1 && debt->signal && !debt_is_open(debt))
+			break;
+	}
+	unlock(debts);
+	return end > first ? end : 0;
+}
+
 void debts_settle(struct debts *debts, void (*settle)(const struct debt *debt, void *argument), void *argument)
 {
 	lock(debts);

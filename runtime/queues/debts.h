@@ -20,6 +20,9 @@ struct debts;
 struct debts *debts_create(uint32_t packet_count);
 void debts_destroy(struct debts *debts);
 
+/* The index after the latest packet whose signal shows that it has finished, or 0. */
+uint64_t debts_closed_end(struct debts *debts);
+
 /* Notes a packet. False if that was done before. `signal` may be NULL. */
 bool debts_add(struct debts *debts, uint64_t index, struct signal *signal, uint64_t kernel_object);
 bool debts_were_noted(struct debts *debts, uint64_t index);

@@ -65,14 +65,20 @@ void pending_mark(struct queue *queue, uint64_t index)
 		mark_packet(queue, index);
 }
 
-/* Where the read index has passed a packet, its signal may by now wait only for other queues. A failure then rather
+struct ending {
+	const struct queue *queue;
+	uint64_t first_unread; /* the read index may lag behind the signals, so they count too */
+};
+
+/* Where the GPU has read a packet, its signal may by now wait only for other queues. A failure then rather
  * fails it than leave a waiter hanging, but the application's own destruction of the queue takes no such chance. */
 static void fail_if_unfinished(const struct debt *debt, void *argument)
 {
-	const struct queue *queue = argument;
+	const struct ending *ending = argument;
+	const struct queue *queue = ending->queue;
 	if (!debt_is_open(debt))
 		return;
-	bool is_certain = debt->index >= atomic_load(read_index_of(queue->shared)) ||
+	bool is_certain = debt->index >= ending->first_unread ||
 	                  (debt_is_untouched(debt) && !(atomic_load(&debt->signal->flags) & SIGNAL_POLLED));
 	if (queue->failed || is_certain)
 		signal_fail(debt->signal, atomic_load(&queue->status));
@@ -132,10 +138,12 @@ void pending_fail(struct queue *queue)
 	uint64_t first = atomic_load(read_index_of(queue->shared));
 	uint64_t end = mark_the_rest(queue, first);
 	uint64_t gap = first_gap(queue, first, end); /* before failing, so that no packet goes that was not failed */
-	if (queue->debts)
-		debts_settle(queue->debts, fail_if_unfinished, queue);
-	else
+	if (queue->debts) {
+		uint64_t closed_end = debts_closed_end(queue->debts);
+		debts_settle(queue->debts, fail_if_unfinished, &(struct ending){ queue, MAX(first, closed_end) });
+	} else {
 		fail_those_in_the_ring(queue, first, end);
+	}
 	if (!queue->failed)
 		return;
 

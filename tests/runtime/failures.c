@@ -268,19 +268,28 @@ static void endless_kernel_behind_a_full_ring_is_not_forgotten(void **state)
 	}
 }
 
-static void idle_queue_leaves_its_old_signals_alone(void **state)
+static void destroy_an_idle_queue(void)
 {
-	(void)state;
 	struct test_queue queue;
 	queue_open(&queue, fixture.agent);
 	hsa_barrier_and_packet_t shared = packet_barrier(HSA_PACKET_TYPE_BARRIER_AND, fixture_signal(5));
 	queue_submit(queue.handle, &shared);
 	hsa_signal_t reused = submit_barrier(&queue);
-	assert_int_equal(fixture_wait(reused), 0);
+	assert_int_equal(
+	        hsa_signal_wait_scacquire(reused, HSA_SIGNAL_CONDITION_EQ, 0, TEST_TIMEOUT_NS, HSA_WAIT_STATE_ACTIVE),
+	        0);
 	hsa_signal_silent_store_relaxed(reused, 1);
 	assert_ok(hsa_queue_destroy(queue.handle));
 	assert_int_equal(hsa_signal_load_scacquire(shared.completion_signal), 4);
 	assert_int_equal(hsa_signal_load_scacquire(reused), 1);
+}
+
+/* Many times, since a GPU's read index sometimes lags behind the signals. */
+static void idle_queue_leaves_its_old_signals_alone(void **state)
+{
+	(void)state;
+	for (int round = 0; round < 100; round++)
+		destroy_an_idle_queue();
 }
 
 static int open_with_watchdog(void **state)
