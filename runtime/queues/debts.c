@@ -71,6 +71,12 @@ static struct slot *slot_of(struct debts *debts, uint64_t index)
 	return &debts->slots[index & (debts->slot_count - 1)];
 }
 
+/* How many of the latest packets may still have a debt in their slots. */
+static uint64_t unsettled_count(const struct debts *debts)
+{
+	return MIN(debts->noted_end - debts->first_unsettled, debts->slot_count);
+}
+
 static int by_signal_then_latest(const void *left, const void *right)
 {
 	const struct debt *a = left, *b = right;
@@ -168,7 +174,7 @@ bool debts_include_kernel(struct debts *debts)
 	lock(debts);
 	for (size_t i = 0; i < debts->overdue_count && !found; i++)
 		found = debts->overdue[i].kernel_object && debt_is_open(&debts->overdue[i]);
-	uint64_t count = MIN(debts->noted_end - debts->first_unsettled, debts->slot_count);
+	uint64_t count = unsettled_count(debts);
 	for (uint64_t i = 1; i <= count && !found; i++) {
 		const struct debt *debt = &slot_of(debts, debts->noted_end - i)->debt;
 		bool is_open = debt->signal ? debt_is_open(debt) : !is_followed;
@@ -182,7 +188,7 @@ bool debts_include_kernel(struct debts *debts)
 uint64_t debts_closed_end(struct debts *debts)
 {
 	lock(debts);
-	uint64_t end = debts->noted_end, first = end - MIN(end - debts->first_unsettled, debts->slot_count);
+	uint64_t end = debts->noted_end, first = end - unsettled_count(debts);
 	for (; end > first; end--) {
 		const struct debt *debt = &slot_of(debts, end - 1)->debt;
 		if (debt->index == end - 1 && debt->signal && !debt_is_open(debt))
@@ -197,7 +203,7 @@ void debts_settle(struct debts *debts, void (*settle)(const struct debt *debt, v
 	lock(debts);
 	while (debts->overdue_count)
 		settle(&debts->overdue[--debts->overdue_count], argument);
-	uint64_t count = MIN(debts->noted_end - debts->first_unsettled, debts->slot_count);
+	uint64_t count = unsettled_count(debts);
 	for (uint64_t i = debts->noted_end - count; i < debts->noted_end; i++) {
 		struct debt *debt = &slot_of(debts, i)->debt;
 		settle(debt, argument);
