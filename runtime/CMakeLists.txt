@@ -11,7 +11,7 @@ add_library(tandem SHARED
 	queues/watchdog.c
 	signals/group.c signals/handlers.c signals/operations.c signals/pool.c signals/spin.c signals/wait.c
 	signals/watch.c
-	svm/address_map.c svm/copy.c svm/heap.c svm/locks.c svm/pointers.c svm/pools.c
+	svm/address_map.c svm/backing.c svm/copy.c svm/heap.c svm/locks.c svm/pointers.c svm/pools.c
 	trace/file.c trace/recorder.c trace/run.c trace/writer.c)
 target_compile_options(tandem PRIVATE -mprfchw -fno-semantic-interposition)
 target_link_libraries(tandem PRIVATE runtime_loader runtime_kfd chips util PkgConfig::numa m)

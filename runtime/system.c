@@ -12,7 +12,8 @@
 #define EXTENSION_MASK_BYTES 128
 #define EXTENSION_MAJOR 1 /* of every extension that we have */
 
-static const tandem_ext_1_pfn_t tandem_table = { tandem_last_error, tandem_queue_error, tandem_kernel_get_info };
+static const tandem_ext_1_pfn_t tandem_table = { tandem_last_error, tandem_queue_error, tandem_kernel_get_info,
+	                                         tandem_memory_map_file };
 
 static const size_t loader_table_bytes[] = {
 	sizeof(hsa_ven_amd_loader_1_00_pfn_t),

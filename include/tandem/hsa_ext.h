@@ -103,6 +103,12 @@ const char *tandem_queue_error(const hsa_queue_t *queue);
 /* The metadata of a kernel. It lasts as long as the executable. */
 hsa_status_t tandem_kernel_get_info(hsa_executable_symbol_t kernel, const tandem_kernel_info_t **info);
 
+/* Maps the first `bytes` of a memory file, such as memfd_create() or shm_open() gives, as fine-grained memory with
+ * atomics, at one address for the host and every agent. `bytes` is a whole number of pages. Any process that maps the
+ * file shares the memory, with or without a runtime. hsa_amd_memory_pool_free() unmaps it. The descriptor stays the
+ * caller's, who may close it at once. The file must not shrink, which F_SEAL_SHRINK makes sure of. */
+hsa_status_t tandem_memory_map_file(int fd, size_t bytes, void **address);
+
 /* Answers as hsa_agent_get_info() does, for an agent of a preview and only during its callback. */
 typedef hsa_status_t (*tandem_agent_query_t)(hsa_agent_t agent, hsa_agent_info_t attribute, void *value);
 
@@ -116,6 +122,7 @@ typedef struct {
 	const char *(*tandem_last_error)(void);
 	const char *(*tandem_queue_error)(const hsa_queue_t *queue);
 	hsa_status_t (*tandem_kernel_get_info)(hsa_executable_symbol_t kernel, const tandem_kernel_info_t **info);
+	hsa_status_t (*tandem_memory_map_file)(int fd, size_t bytes, void **address);
 } tandem_ext_1_pfn_t;
 
 #ifdef __cplusplus

@@ -48,7 +48,37 @@ static void free_pages(struct driver *driver, void *address, size_t bytes)
 	munmap(address, bytes);
 }
 
+/* One more page follows, so that a kernel that runs past the end faults. */
+hsa_status_t host_reserve(struct driver *driver, size_t bytes, void **address)
+{
+	(void)driver;
+	void *start =
+	        mmap(*address, bytes + getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (start == MAP_FAILED)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot reserve %zu bytes of addresses: %s", bytes,
+		            strerror(errno));
+	*address = start;
+	return HSA_STATUS_SUCCESS;
+}
+
+void host_unreserve(struct driver *driver, void *address, size_t bytes)
+{
+	(void)driver;
+	munmap(address, bytes + getpagesize());
+}
+
 /* The CPU agent reaches all of the process's memory as it is. */
+static hsa_status_t map_range(struct driver *driver, void *address, size_t bytes, enum memory_kind kind, bool writable)
+{
+	(void)driver, (void)address, (void)bytes, (void)kind, (void)writable;
+	return HSA_STATUS_SUCCESS;
+}
+
+static void unmap_range(struct driver *driver, void *address)
+{
+	(void)driver, (void)address;
+}
+
 static hsa_status_t lock_range(struct driver *driver, void *host, size_t bytes, enum memory_kind kind, void **device)
 {
 	(void)driver, (void)bytes, (void)kind;
@@ -74,6 +104,10 @@ static void close_driver(struct driver *driver)
 static const struct driver_ops host_ops = {
 	.allocate = allocate_pages,
 	.free = free_pages,
+	.reserve = host_reserve,
+	.unreserve = host_unreserve,
+	.map = map_range,
+	.unmap = unmap_range,
 	.lock = lock_range,
 	.unlock = unlock_range,
 	.watch_line = ignore_line,

@@ -26,6 +26,13 @@ struct driver_ops {
 	/* Whole zeroed pages, at one address for the host and every agent. */
 	hsa_status_t (*allocate)(struct driver *driver, size_t bytes, enum memory_kind kind, void **out);
 	void (*free)(struct driver *driver, void *address, size_t bytes);
+	/* The same in steps, for pages that the caller provides. First come addresses that every agent can use, with
+	 * nothing behind them. They start at *address if that is given and free. */
+	hsa_status_t (*reserve)(struct driver *driver, size_t bytes, void **address);
+	void (*unreserve)(struct driver *driver, void *address, size_t bytes);
+	/* Lets the GPUs reach the pages that the caller has put at some of those addresses, and can write itself. */
+	hsa_status_t (*map)(struct driver *driver, void *address, size_t bytes, enum memory_kind kind, bool writable);
+	void (*unmap)(struct driver *driver, void *address);
 	/* Lets the GPUs reach the application's own memory, perhaps at another address. Ranges may overlap. */
 	hsa_status_t (*lock)(struct driver *driver, void *host, size_t bytes, enum memory_kind kind, void **device);
 	void (*unlock)(struct driver *driver, void *host, size_t bytes, void *device);

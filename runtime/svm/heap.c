@@ -7,12 +7,14 @@
 
 #include "runtime/core/runtime.h"
 #include "runtime/svm/address_map.h"
+#include "runtime/svm/backing.h"
 #include "util/list.h"
 
 #define SIZE_CLASSES 9
 #define LARGEST_SHARED_BYTES ((size_t)HEAP_GRANULE_BYTES << (SIZE_CLASSES - 1))
 #define SHARED_BLOCK_BYTES (4 * LARGEST_SHARED_BYTES)
 #define NO_SLOT UINT32_MAX
+#define NO_FILE (-1)
 
 struct slot {
 	const struct pool *pool; /* NULL while it is free */
@@ -28,6 +30,7 @@ struct block {
 	struct list heap_link;
 	char *start;
 	size_t bytes, slot_bytes;
+	bool is_file;       /* its pages are those of a memory file, and not the driver's */
 	struct list *class; /* NULL for a large allocation */
 	struct list link;   /* in its class, while it has room */
 	uint32_t slot_count, used_count;
@@ -70,18 +73,28 @@ static void withdraw_block(struct block *block)
 
 static void release_block(struct block *block)
 {
-	runtime.driver->ops->free(runtime.driver, block->start, block->bytes);
+	if (block->is_file)
+		backing_unmap(block->start, block->bytes);
+	else
+		runtime.driver->ops->free(runtime.driver, block->start, block->bytes);
 	free(block);
 }
 
-static hsa_status_t create_block(enum memory_kind kind, size_t bytes, size_t slot_bytes, struct block **out)
+static void enter_block(struct block *block)
+{
+	address_map_add(&block->entry, &heap_kind, block->start, block->bytes);
+	list_append(&blocks, &block->heap_link);
+}
+
+static hsa_status_t create_block(enum memory_kind kind, int fd, size_t bytes, size_t slot_bytes, struct block **out)
 {
 	uint32_t slot_count = bytes / slot_bytes;
 	struct block *block = malloc(sizeof(*block) + slot_count * sizeof(*block->slots));
 	if (!block)
 		return fail_no_memory("an allocation's record");
 	void *start;
-	hsa_status_t status = runtime.driver->ops->allocate(runtime.driver, bytes, kind, &start);
+	hsa_status_t status = fd == NO_FILE ? runtime.driver->ops->allocate(runtime.driver, bytes, kind, &start)
+	                                    : backing_map(fd, bytes, kind, &start);
 	if (status) {
 		free(block);
 		return status;
@@ -89,6 +102,7 @@ static hsa_status_t create_block(enum memory_kind kind, size_t bytes, size_t slo
 	*block = (struct block){ .start = start,
 		                 .bytes = bytes,
 		                 .slot_bytes = slot_bytes,
+		                 .is_file = fd != NO_FILE,
 		                 .slot_count = slot_count,
 		                 .first_free = NO_SLOT };
 	list_init(&block->link);
@@ -116,12 +130,11 @@ static hsa_status_t block_with_room(enum memory_kind kind, size_t bytes, struct 
 
 	struct block *block = NULL;
 	address_map_unlock();
-	hsa_status_t status = create_block(kind, class ? SHARED_BLOCK_BYTES : slot_bytes, slot_bytes, &block);
+	hsa_status_t status = create_block(kind, NO_FILE, class ? SHARED_BLOCK_BYTES : slot_bytes, slot_bytes, &block);
 	address_map_lock();
 	if (!block)
 		return status;
-	address_map_add(&block->entry, &heap_kind, block->start, block->bytes);
-	list_append(&blocks, &block->heap_link);
+	enter_block(block);
 	block->class = class;
 	if (class)
 		list_append(class, &block->link);
@@ -150,6 +163,23 @@ hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out)
 
 	if (!is_fresh)
 		memset(*out, 0, bytes);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t heap_map_file(const struct pool *pool, int fd, size_t bytes, void **out)
+{
+	struct block *block = NULL;
+	hsa_status_t status = backing_check(fd, bytes);
+	if (!status)
+		status = create_block(pool->kind, fd, bytes, bytes, &block);
+	if (!block)
+		return status;
+	block->slots[0] = (struct slot){ .pool = pool, .bytes = bytes };
+	block->used_count = block->first_fresh = 1;
+	*out = block->start;
+	address_map_lock();
+	enter_block(block);
+	address_map_unlock();
 	return HSA_STATUS_SUCCESS;
 }
 

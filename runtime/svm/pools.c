@@ -194,6 +194,13 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t handle, size_t b
 	return allocate(pool, bytes, address);
 }
 
+hsa_status_t tandem_memory_map_file(int fd, size_t bytes, void **address)
+{
+	if (!runtime_is_open())
+		return fail_closed();
+	return address ? heap_map_file(pool_of_system(MEMORY_FINE), fd, bytes, address) : fail_null("address");
+}
+
 hsa_status_t hsa_memory_free(void *address)
 {
 	if (!runtime_is_open())

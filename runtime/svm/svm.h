@@ -30,6 +30,8 @@ uint32_t pool_flags(const struct pool *pool);
 
 /* Zeroed. It is aligned to its size rounded up to a power of two, from HEAP_GRANULE_BYTES up to a page. */
 MUST_CHECK hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out);
+/* An allocation whose pages are the first of a memory file. */
+MUST_CHECK hsa_status_t heap_map_file(const struct pool *pool, int fd, size_t bytes, void **out);
 hsa_status_t heap_free(void *address);
 
 void heap_close(void);

@@ -11,7 +11,7 @@ exports() {
 rocr=$(exports "$3" | grep '^hsa_')
 forwarded=$(exports "$2")
 own=(__jit_debug_descriptor __jit_debug_register_code tandem_kernel_get_info tandem_last_error tandem_queue_error
-	tandem_preview_agents)
+	tandem_memory_map_file tandem_preview_agents)
 
 diff <(echo "$rocr") <(comm -12 <(echo "$rocr") <(echo "$forwarded"))
 diff <(echo "$forwarded") <(grep '^hsa_.*@@ROCR_1$' <<<"$forwarded")

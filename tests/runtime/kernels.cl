@@ -31,6 +31,17 @@ kernel void spin(global atomic_uint *flags)
 		;
 }
 
+/* Answers each odd number in flags[0] with the next even one, and doubles flags[1] meanwhile. */
+kernel void rally(global atomic_uint *flags, uint rounds)
+{
+	for (uint round = 0; round < rounds; round++) {
+		while (LOAD(&flags[0]) != 2 * round + 1)
+			;
+		((global uint *)flags)[1] *= 2;
+		ADD(&flags[0], 1);
+	}
+}
+
 /* Ends only if `expected` work-items are running at once. */
 kernel void meet(global atomic_uint *arrivals, uint expected)
 {

@@ -11,7 +11,7 @@
 
 struct alias {
 	struct table_link link; /* by address */
-	size_t span;
+	size_t span;            /* of the addresses that it has reserved itself */
 	uint64_t handle;
 };
 
@@ -33,42 +33,50 @@ static int release(struct kfd *kfd, uint64_t handle)
 	                        &(struct kfd_ioctl_free_memory_of_gpu_args){ handle });
 }
 
-static int map_pages(struct kfd *kfd, void *address, void *pages, size_t bytes, bool coarse, uint64_t *handle)
+static int create(struct kfd *kfd, void *address, size_t span, void *pages, size_t bytes, bool coarse, bool writable)
 {
+	struct alias *alias = malloc(sizeof(*alias));
+	if (!alias)
+		return -ENOMEM;
 	struct kfd_ioctl_alloc_memory_of_gpu_args buffer = {
 		.va_addr = (uintptr_t)address,
 		.size = bytes,
 		.mmap_offset = (uintptr_t)pages,
 		.gpu_id = kfd->gpus[0].id,
-		.flags = KFD_IOC_ALLOC_MEM_FLAGS_USERPTR | KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE | BUFFER_WRITABLE |
-		         (coarse ? 0 : KFD_IOC_ALLOC_MEM_FLAGS_COHERENT),
+		.flags = KFD_IOC_ALLOC_MEM_FLAGS_USERPTR | KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE |
+		         (writable ? BUFFER_WRITABLE : 0) | (coarse ? 0 : KFD_IOC_ALLOC_MEM_FLAGS_COHERENT),
 	};
 	int error = kfd_ioctl_insist(kfd->fd, AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &buffer);
 	if (!error && (error = ask_for_every_gpu(kfd, AMDKFD_IOC_MAP_MEMORY_TO_GPU, buffer.handle)))
 		release(kfd, buffer.handle);
-	*handle = buffer.handle;
-	return error;
+	if (error) {
+		free(alias);
+		return error;
+	}
+	*alias = (struct alias){ .span = span, .handle = buffer.handle };
+	pthread_mutex_lock(&kfd->alias_lock);
+	table_insert(&kfd->aliases, &alias->link, (uintptr_t)address);
+	pthread_mutex_unlock(&kfd->alias_lock);
+	return 0;
 }
 
 int alias_create(struct kfd *kfd, void *pages, size_t bytes, bool coarse, void **address)
 {
-	struct alias *alias = malloc(sizeof(*alias));
-	if (!alias)
-		return -ENOMEM;
-	alias->span = bytes + GUARD_BYTES;
-	void *reserved = mmap(NULL, alias->span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	int error = reserved == MAP_FAILED ? -errno : map_pages(kfd, reserved, pages, bytes, coarse, &alias->handle);
-	if (error) {
-		if (reserved != MAP_FAILED)
-			munmap(reserved, alias->span);
-		free(alias);
-		return error;
-	}
-	pthread_mutex_lock(&kfd->alias_lock);
-	table_insert(&kfd->aliases, &alias->link, (uintptr_t)reserved);
-	pthread_mutex_unlock(&kfd->alias_lock);
-	*address = reserved;
-	return 0;
+	size_t span = bytes + GUARD_BYTES;
+	void *reserved = mmap(NULL, span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (reserved == MAP_FAILED)
+		return -errno;
+	int error = create(kfd, reserved, span, pages, bytes, coarse, true);
+	if (error)
+		munmap(reserved, span);
+	else
+		*address = reserved;
+	return error;
+}
+
+int alias_create_in_place(struct kfd *kfd, void *pages, size_t bytes, bool coarse, bool writable)
+{
+	return create(kfd, pages, 0, pages, bytes, coarse, writable);
 }
 
 void alias_destroy(struct kfd *kfd, void *address)
@@ -84,7 +92,7 @@ void alias_destroy(struct kfd *kfd, void *address)
 	int error = release(kfd, alias->handle);
 	if (error)
 		log_error("KFD does not give up the memory at %p: %s", address, strerror(-error));
-	else
+	else if (alias->span)
 		munmap(address, alias->span);
 	free(alias);
 }

@@ -45,6 +45,10 @@ static void driver_close(struct driver *driver)
 static const struct driver_ops driver_ops = {
 	.allocate = memory_allocate_kind,
 	.free = driver_free,
+	.reserve = memory_reserve,
+	.unreserve = memory_unreserve,
+	.map = memory_map,
+	.unmap = memory_unmap,
 	.lock = memory_lock,
 	.unlock = memory_unlock,
 	.watch_line = interrupts_watch_line,

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "runtime/agents/host_driver.h"
 #include "runtime/agents/kfd/aliases.h"
 #include "runtime/agents/kfd/placed.h"
 #include "util/log.h"
@@ -28,14 +29,18 @@ static bool unmap(void *address)
 	return false;
 }
 
-void memory_free(void *address, size_t bytes)
+static void free_unmapped(void *address, size_t bytes)
 {
-	if (!address || !unmap(address))
-		return;
 	for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++)
 		if (hsaKmtFreeMemory(address, bytes) == HSAKMT_STATUS_SUCCESS)
 			return;
 	complain(address);
+}
+
+void memory_free(void *address, size_t bytes)
+{
+	if (address && unmap(address))
+		free_unmapped(address, bytes);
 }
 
 /* If KFD refuses, the thunk reports success and counts the registration as gone. Registering again sets that right. */
@@ -124,6 +129,53 @@ hsa_status_t memory_allocate_kind(struct driver *driver, size_t bytes, enum memo
 	return memory_allocate(kfd_of(driver), HOST_NODE, bytes, flags, out);
 }
 
+/* Such a GPU has 40 bits of addresses, which the thunk has reserved, and the address says whether memory is coherent.
+ * It has no SVM for the thunk to use instead. */
+static bool thunk_has_all_addresses(const struct kfd *kfd)
+{
+	return kfd->has_gpu_page_tables && kfd->gpus[0].apu->family <= GFX8;
+}
+
+/* The thunk hands out coherent addresses only with a buffer. That one is never mapped, and loses its pages at once. */
+hsa_status_t memory_reserve(struct driver *driver, size_t bytes, void **address)
+{
+	if (!thunk_has_all_addresses(kfd_of(driver)))
+		return host_reserve(driver, bytes, address);
+	void *start = NULL;
+	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .NoNUMABind = 1 } };
+	if (bytes > driver->system_memory_bytes ||
+	    hsaKmtAllocMemory(HOST_NODE, bytes, flags, &start) != HSAKMT_STATUS_SUCCESS)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot reserve %zu bytes of addresses", bytes);
+	(void)mmap(start, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+	*address = start;
+	return HSA_STATUS_SUCCESS;
+}
+
+void memory_unreserve(struct driver *driver, void *address, size_t bytes)
+{
+	if (thunk_has_all_addresses(kfd_of(driver)))
+		free_unmapped(address, bytes);
+	else
+		host_unreserve(driver, address, bytes);
+}
+
+hsa_status_t memory_map(struct driver *driver, void *address, size_t bytes, enum memory_kind kind, bool writable)
+{
+	struct kfd *kfd = kfd_of(driver);
+	int error = kfd->has_gpu_page_tables
+	                    ? alias_create_in_place(kfd, address, bytes, kind == MEMORY_COARSE, writable)
+	                    : 0;
+	if (error)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot map the %zu bytes at %p: %s", bytes, address,
+		            strerror(-error));
+	return HSA_STATUS_SUCCESS;
+}
+
+void memory_unmap(struct driver *driver, void *address)
+{
+	alias_destroy(kfd_of(driver), address);
+}
+
 static bool is_reachable_already(const struct kfd *kfd, const void *host)
 {
 	HsaPointerInfo info;
@@ -160,12 +212,6 @@ static hsa_status_t share_in_place(const struct kfd *kfd, void *start, size_t sp
 	            strerror(errno));
 }
 
-/* Such a GPU has 40 bits of addresses, which the thunk has reserved. It has no SVM for the thunk to use instead. */
-static bool locks_through_thunk(const struct kfd *kfd)
-{
-	return kfd->gpus[0].apu->family <= GFX8;
-}
-
 /* Returns 0 or a negative errno. */
 static int register_pages(void *start, size_t span, void **device_start)
 {
@@ -199,8 +245,8 @@ hsa_status_t memory_lock(struct driver *driver, void *host, size_t bytes, enum m
 	if (takes_any_pointer(kfd))
 		return share_in_place(kfd, start, span);
 	void *device_start;
-	int error = locks_through_thunk(kfd) ? register_pages(start, span, &device_start)
-	                                     : alias_create(kfd, start, span, coarse, &device_start);
+	int error = thunk_has_all_addresses(kfd) ? register_pages(start, span, &device_start)
+	                                         : alias_create(kfd, start, span, coarse, &device_start);
 	if (error)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 		            "KFD cannot lock the %zu bytes at %p, which must be writable: %s", span, start,
@@ -216,7 +262,7 @@ void memory_unlock(struct driver *driver, void *host, size_t bytes, void *device
 	struct kfd *kfd = kfd_of(driver);
 	if (device == host && (takes_any_pointer(kfd) || is_reachable_already(kfd, host)))
 		return;
-	if (!locks_through_thunk(kfd))
+	if (!thunk_has_all_addresses(kfd))
 		alias_destroy(kfd, page_of(device));
 	else if (unmap(page_of(device)))
 		deregister(page_of(device));
