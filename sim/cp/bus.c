@@ -43,12 +43,12 @@ static const char *staleness(struct memory *memory, enum isa_path path, const st
 	struct page *page = page_table_translate(&memory->table, entry->address, PAGE_READABLE);
 	if (!page)
 		return NULL;
-	const struct l2_page *copy = l2_page_of(&memory->l2, page);
+	struct l2_page *copy = l2_page_of(&memory->l2, page);
 	size_t offset = entry->address % PAGE_BYTES;
 	if (copy && l2_is_stale(copy, offset, bytes))
 		return "a kernel spins on coarse-grained memory, where it will never see what the host has "
 		       "written; " FINE_GRAINED_CURE;
-	if (host_load((copy ? copy->data : page->host) + offset, bytes) == entry->value)
+	if (host_load(copy ? l2_line(copy, offset) + offset % LINE_BYTES : page->host + offset, bytes) == entry->value)
 		return NULL;
 	if (path == ISA_PATH_SCALAR)
 		return "a kernel spins on a scalar load, and the scalar cache keeps the old value for the whole "

@@ -91,6 +91,10 @@ static size_t print(LLVMDisasmContextRef context, const void *code, size_t code_
 	size_t size = llvm.disassemble(context, (uint8_t *)code, code_bytes, 0, text, text_capacity);
 	if (size) {
 		text[strcspn(text, ";")] = '\0';
+		/* LLVM 22 has stopped reading lanes into M0, and marks that as invalid. Chips do it, for older
+		 * compilers. */
+		text_replace(text, text_capacity, "m0/*Invalid register, operand has 'SReg_32_XM0' register class*/",
+		             "m0");
 		const char *start = text + strspn(text, " \t");
 		memmove(text, start, strlen(start) + 1);
 	}

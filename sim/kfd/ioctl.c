@@ -47,6 +47,7 @@ union arguments {
 	struct kfd_ioctl_map_memory_to_gpu_args map; /* unmapping has the same */
 	struct kfd_ioctl_set_xnack_mode_args xnack;
 	struct kfd_ioctl_get_available_memory_args available;
+	struct kfd_ioctl_get_tile_config_args tiles;
 	struct runtime_enable_args runtime_enable;
 	uint64_t words[LOGGED_WORDS];
 };
@@ -65,6 +66,14 @@ static int get_clock_counters(const struct process *process, struct kfd_ioctl_ge
 	args->system_clock_counter = clock_read_ns(CLOCK_BOOTTIME);
 	args->system_clock_freq = NS_PER_S;
 	return 0;
+}
+
+/* No image is ever tiled here, so there are no tables, as from gfx9 on. */
+static int get_tile_config(struct kfd_ioctl_get_tile_config_args *args)
+{
+	args->num_tile_configs = args->num_macro_tile_configs = 0;
+	args->gb_addr_config = args->num_banks = args->num_ranks = 0;
+	return kfd_has_gpu(args->gpu_id) ? 0 : -EINVAL;
 }
 
 static struct kfd_process_device_apertures apertures_of(const struct chip *chip, uint32_t gpu_id)
@@ -255,6 +264,8 @@ static int run(struct process *process, unsigned long request, union arguments *
 		return get_version(&args->version);
 	case _IOC_NR(AMDKFD_IOC_GET_CLOCK_COUNTERS):
 		return get_clock_counters(process, &args->clocks);
+	case _IOC_NR(AMDKFD_IOC_GET_TILE_CONFIG):
+		return get_tile_config(&args->tiles);
 	case _IOC_NR(AMDKFD_IOC_DESTROY_EVENT):
 		return events_destroy(&process->events, args->event.event_id);
 	case _IOC_NR(AMDKFD_IOC_RESET_EVENT):
@@ -289,6 +300,7 @@ static const char *name_of(unsigned long request)
 		NAME(RESET_EVENT),
 		NAME(WAIT_EVENTS),
 		NAME(SET_SCRATCH_BACKING_VA),
+		NAME(GET_TILE_CONFIG),
 		NAME(SET_TRAP_HANDLER),
 		NAME(GET_PROCESS_APERTURES_NEW),
 		NAME(ACQUIRE_VM),

@@ -38,9 +38,14 @@ static bool host_page_remains(const struct l2_page *page, bool write)
 	return !page->is_borrowed || host_page_allows(page->host, write);
 }
 
+static bool is_filled(const struct l2_page *page, size_t offset)
+{
+	return page->filled >> (offset / LINE_BYTES) & 1;
+}
+
 bool l2_is_stale(const struct l2_page *page, size_t offset, size_t bytes)
 {
-	for (size_t at = offset; at < offset + bytes; at++)
+	for (size_t at = offset; is_filled(page, offset) && at < offset + bytes; at++)
 		if (!is_dirty(page, at) && host_load(page->host + at, 1) != page->data[at])
 			return true;
 	return false;
@@ -49,7 +54,7 @@ bool l2_is_stale(const struct l2_page *page, size_t offset, size_t bytes)
 static bool any_line_is_stale(const struct l2_page *page)
 {
 	for (size_t offset = 0; offset < PAGE_BYTES; offset += LINE_BYTES) {
-		if (page->dirty[offset / LINE_BYTES] == UINT64_MAX)
+		if (!is_filled(page, offset) || page->dirty[offset / LINE_BYTES] == UINT64_MAX)
 			continue;
 		uint8_t line[LINE_BYTES];
 		host_copy(line, page->host + offset, LINE_BYTES);
@@ -131,7 +136,7 @@ static struct l2_page *take_spare_page(struct l2 *l2)
 	return page;
 }
 
-static struct l2_page *fill_page(struct l2 *l2, const struct page *source)
+static struct l2_page *add_page(struct l2 *l2, const struct page *source)
 {
 	struct l2_page *page = take_spare_page(l2);
 	if (!page)
@@ -142,7 +147,7 @@ static struct l2_page *fill_page(struct l2 *l2, const struct page *source)
 	page->compared_at_launch = l2->launch;
 	page->host_wrote = false;
 	page->next_in_bucket = NULL;
-	host_copy(page->data, page->host, PAGE_BYTES);
+	page->filled = 0;
 	list_init(&page->dirty_link);
 	list_append(&l2->pages, &page->link);
 	*bucket_link(l2, page->address) = page;
@@ -154,7 +159,7 @@ struct l2_page *l2_fetch(struct l2 *l2, struct page *page)
 {
 	struct l2_page *copy = *bucket_link(l2, page->address);
 	if (!copy) {
-		copy = fill_page(l2, page);
+		copy = add_page(l2, page);
 	} else if (copy->compared_at_launch != l2->launch) {
 		copy->compared_at_launch = l2->launch;
 		copy->host_wrote = any_line_is_stale(copy);
@@ -173,8 +178,12 @@ static void refresh_clean_bytes(struct l2_page *page)
 {
 	if (!host_page_remains(page, false))
 		return;
-	for (size_t line = 0; line < LINES_PER_PAGE; line++)
-		copy_masked(page->data + line * LINE_BYTES, page->host + line * LINE_BYTES, ~page->dirty[line]);
+	for (size_t line = 0; line < LINES_PER_PAGE; line++) {
+		if (page->dirty[line])
+			copy_masked(page->data + line * LINE_BYTES, page->host + line * LINE_BYTES, ~page->dirty[line]);
+		else
+			page->filled &= ~(UINT64_C(1) << line);
+	}
 	page->host_wrote = false;
 }
 

@@ -1,5 +1,6 @@
-/* The second-level cache, which holds coarse-grained memory alone. It keeps whatever the GPU has touched for as long as
- * the rules allow: the host's writes arrive with a system acquire, and the GPU's leave with a system release. */
+/* The second-level cache, which holds coarse-grained memory alone. It keeps each line that the GPU has touched for as
+ * long as the rules allow: the host's writes arrive with a system acquire, and the GPU's leave with a system release.
+ */
 #pragma once
 
 #include "sim/memory/page_table.h"
@@ -16,6 +17,7 @@ struct l2_page {
 	uint64_t compared_at_launch;
 	bool host_wrote;                /* memory had changed under it by that launch */
 	struct l2_atomics *atomics;     /* if atomics have been applied since it was last written back */
+	uint64_t filled;                /* a bit for each line of `data` that has been fetched */
 	uint64_t dirty[LINES_PER_PAGE]; /* a bit for each byte */
 	uint8_t data[PAGE_BYTES];
 };
@@ -42,6 +44,18 @@ static inline struct l2_page *l2_page_of(struct l2 *l2, struct page *page)
 	return l2_fetch(l2, page);
 }
 
+/* The copy of the line that holds `offset`. A line is fetched at its first use, and not with its neighbours: HIP
+ * counts on that when it writes each launch's arguments to fresh lines, with no system acquire. */
+static inline uint8_t *l2_line(struct l2_page *page, size_t offset)
+{
+	size_t line = offset / LINE_BYTES, start = line * LINE_BYTES;
+	if (!(page->filled >> line & 1)) {
+		host_copy(page->data + start, page->host + start, LINE_BYTES);
+		page->filled |= UINT64_C(1) << line;
+	}
+	return page->data + start;
+}
+
 /* The bytes lie within one line. */
 static inline void l2_mark_dirty(struct l2 *l2, struct l2_page *page, size_t offset, size_t bytes)
 {
@@ -50,7 +64,7 @@ static inline void l2_mark_dirty(struct l2 *l2, struct l2_page *page, size_t off
 	page->dirty[offset / LINE_BYTES] |= (UINT64_MAX >> (LINE_BYTES - bytes)) << (offset % LINE_BYTES);
 }
 
-/* Whether the host has changed any of these bytes that the GPU has not. */
+/* Whether the host has changed any of these bytes, of one line, since they were fetched, and the GPU has not. */
 bool l2_is_stale(const struct l2_page *page, size_t offset, size_t bytes);
 
 /* Call before an atomic is applied to the copy. */

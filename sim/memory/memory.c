@@ -57,7 +57,8 @@ static inline bool seek(struct memory *memory, struct l1 *l1, struct cursor *cur
 		return false;
 	cursor->line_address = line_address;
 	cursor->l2_page = l2_page_of(&memory->l2, page);
-	cursor->line = (cursor->l2_page ? cursor->l2_page->data : page->host) + line_address % PAGE_BYTES;
+	size_t offset = line_address % PAGE_BYTES;
+	cursor->line = cursor->l2_page ? l2_line(cursor->l2_page, offset) : page->host + offset;
 	cursor->l1_line = l1 ? l1_find(l1, line_address) : NULL;
 	if (l1 && !cursor->l1_line && needed == PAGE_READABLE)
 		cursor->l1_line = l1_fill(l1, line_address, cursor->line);

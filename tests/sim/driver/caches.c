@@ -34,6 +34,19 @@ static void host_writes_need_a_system_acquire(void)
 	assert_int_equal(*out, 11);
 }
 
+/* As HIP passes arguments. */
+static void untouched_lines_need_no_acquire(void)
+{
+	const uint32_t words_per_line = 16;
+	struct queue queue = queue_open();
+	uint32_t *in = allocate(PAGE, COARSE), *out = allocate(PAGE, FINE);
+	for (uint32_t launch = 0; launch < 4; launch++, in += words_per_line) {
+		*in = 10 * launch;
+		copy_with_fences(&queue, out, in, ACQUIRE(AGENT));
+		assert_int_equal(*out, 10 * launch + 1);
+	}
+}
+
 static void more_pages_than_the_cache_holds(void)
 {
 	const uint32_t pages = 17000, words_per_page = PAGE / sizeof(uint32_t);
@@ -136,6 +149,7 @@ const struct scenario cache_scenarios[] = {
 	SCENARIO(gpu_writes_need_a_system_release, "", NULL),
 	SCENARIO(host_writes_need_a_system_acquire, "", "error [stale-data]", "acquire fence of system scope",
 	         "packet 1, kernel copy_plus_one"),
+	SCENARIO(untouched_lines_need_no_acquire, "", NULL),
 	SCENARIO(more_pages_than_the_cache_holds, "", NULL),
 	SCENARIO(spin_on_coarse_memory, "", "error [stale-data]", "kernel wait_volatile",
 	         "put the flag in fine-grained", "address 0x"),

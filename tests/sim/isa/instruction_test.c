@@ -34,6 +34,9 @@ static const struct example {
 	{ ON_ALL, 0, 0, "s_mov_b64 s[6:7], 0x80000000; v_mov_b32 v1, s7" },
 	{ ON_ALL, 0, 0xffffffff, "s_ashr_i64 s[6:7], 0x80000000, 0; v_mov_b32 v1, s7" },
 	{ ON_ALL, 0, 7, "s_mov_b32 s6, 7; s_mov_b32 m0, 2; s_movrels_b32 s4, s4" SCALAR_RESULT },
+	/* v_readfirstlane_b32 m0, v2, which LLVM 22 does not assemble */
+	{ UP_TO_GFX10, 0, 7, SET(v2, 7) ".long 0x7ef80502; s_mov_b32 s4, m0" SCALAR_RESULT },
+	{ ON_GFX11, 0, 7, SET(v2, 7) ".long 0x7efa0502; s_mov_b32 s4, m0" SCALAR_RESULT },
 	{ ON_GFX9, 0, 0x00010002, "s_getreg_b32 s4, hwreg(HW_REG_SH_MEM_BASES)" SCALAR_RESULT },
 	{ FROM_GFX9, 0, 0x20000, "s_mov_b64 s[6:7], src_private_base; v_mov_b32 v1, s7" },
 	{ ON_GFX11 | ONLY_GFX115, 0, 0x40e00000, "s_mov_b32 s4, 1.0; s_mov_b32 s5, 0x40400000; s_fmac_f32 s4, s5, 2.0" SCALAR_RESULT },
