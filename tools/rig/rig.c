@@ -19,16 +19,22 @@
 #define GPU_CHANNEL_TIMEOUT (UINT64_C(1) << 25)
 #define CPU_POLLS (UINT64_C(1) << 29)
 
+struct random rig_random_of_round(const struct rig *rig, uint64_t round)
+{
+	struct random mixer = { rig->seed + round - 1 };
+	return (struct random){ random_next(&mixer) };
+}
+
 bool rig_next_round(struct rig *rig)
 {
-	if (rig->started) {
-		rig->progress->rounds++;
-		if (rig->progress->stop)
+	struct progress *progress = rig->progress;
+	if (progress->round) {
+		progress->rounds++;
+		if (progress->stop || progress->round == rig->last_round)
 			return false;
 	}
-	rig->started = true;
-	struct random mixer = { rig->seed + rig->progress->rounds };
-	rig->random.state = random_next(&mixer);
+	progress->round = rig->rounds_left_out + progress->rounds + 1;
+	rig->random = rig_random_of_round(rig, progress->round);
 	if (rig->go)
 		*rig->go = 0;
 	return true;
@@ -37,6 +43,12 @@ bool rig_next_round(struct rig *rig)
 uint32_t rig_pick(struct rig *rig, uint32_t lowest, uint32_t highest)
 {
 	return lowest + random_below(&rig->random, (uint64_t)highest - lowest + 1);
+}
+
+uint32_t rig_pick_or_zero(struct rig *rig, uint32_t highest)
+{
+	uint32_t factor = rig_pick(rig, 0, 1);
+	return factor * rig_pick(rig, 1, highest);
 }
 
 void rig_describe(struct rig *rig, const char *format, ...)

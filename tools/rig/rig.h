@@ -27,6 +27,7 @@ struct latency {
 /* Shared with the supervising process, which reads the last two once the scenario's processes have ended. */
 struct progress {
 	_Atomic uint64_t rounds; /* completed */
+	_Atomic uint64_t round;  /* the number of the latest that has begun, from 1; 0 while setting up */
 	atomic_bool stop, failed, finished;
 	struct failure failure;
 	struct latency latency;
@@ -35,11 +36,11 @@ struct progress {
 struct rig {
 	struct subject *subject;
 	uint64_t seed;
-	uint64_t patience_ns; /* how long the host waits for what must happen */
-	bool bounds_kernels;  /* a kernel that waits gives up by itself */
+	uint64_t rounds_left_out, last_round; /* at the start; 0 for no last one */
+	uint64_t patience_ns;                 /* how long the host waits for what must happen */
+	bool bounds_kernels;                  /* a kernel that waits gives up by itself */
 
 	struct progress *progress;
-	bool started;
 	struct random random; /* depends only on the seed and the number of the round */
 
 	/* After rig_open(). */
@@ -55,12 +56,19 @@ struct rig {
 	tandem_channel *channel;
 };
 
-/* True at least once, and then until the scenario's time is up. */
+/* True at least once, and then until the scenario's time or rounds are up. A round can run without those before it, so
+ * what it chooses must depend neither on them nor on timing. */
 bool rig_next_round(struct rig *rig);
+
+/* What `rig->random` is at the start of a round, for a choice that lasts for several. */
+struct random rig_random_of_round(const struct rig *rig, uint64_t round);
 
 /* From `lowest` to `highest`, both included. For the scenario's main thread. */
 uint32_t rig_pick(struct rig *rig, uint32_t lowest, uint32_t highest);
 #define PICK_FROM(rig, array) ((array)[rig_pick(rig, 0, ARRAY_SIZE(array) - 1)])
+
+/* 0 half of the time, and else from 1 to `highest`. A product of two picks would leave their order to the compiler. */
+uint32_t rig_pick_or_zero(struct rig *rig, uint32_t highest);
 
 /* Says what is under way, for the report of a failure, crash or hang. */
 void rig_describe(struct rig *rig, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -36,6 +36,8 @@ struct child {
 	int output; /* all that it and its driver print; -1 once that has ended */
 	int status;
 	struct progress *progress;
+	uint64_t round_count;  /* that it is to run; 0 for no limit */
+	size_t earlier_errors; /* of the virtual APU */
 };
 
 static void note_signal(int number)
@@ -128,11 +130,30 @@ static void kill_child(struct child *child)
 		sleep_ns(REAP_INTERVAL_NS);
 }
 
+static size_t count_errors_of_virtual_apu(void)
+{
+	struct launch launch;
+	return launch_find(&launch) ? launch_count_errors(&launch) + launch_lacked_gpu(&launch) : 0;
+}
+
+static bool has_broken_rule(const struct child *child)
+{
+	return count_errors_of_virtual_apu() > child->earlier_errors;
+}
+
+/* From 0 to 1, by whichever limit is nearer. */
+static double part_done(const struct child *child, const struct result *result)
+{
+	double of_time = (double)result->elapsed_ns / (double)result->allotted_ns;
+	double of_rounds = child->round_count ? (double)result->rounds / (double)child->round_count : 0;
+	return MAX(of_time, of_rounds);
+}
+
 /* Returns false if the child had to be killed. */
 static bool watch(struct child *child, struct result *result, progress_fn *show_progress)
 {
 	uint64_t start_ns = clock_now_ns(), deadline_ns = start_ns + ROUND_DEADLINE_NS, next_tick_ns = start_ns;
-	for (bool interrupted = false; !has_ended(child);) {
+	for (bool interrupted = false, broke_rule = false; !has_ended(child);) {
 		uint64_t now_ns = clock_now_ns(), rounds = child->progress->rounds;
 		uint64_t absent_ns = now_ns - start_ns - result->elapsed_ns;
 		if (absent_ns > STOPPED_NS)
@@ -141,6 +162,7 @@ static bool watch(struct child *child, struct result *result, progress_fn *show_
 		if (rounds != result->rounds && !interrupted)
 			deadline_ns = now_ns + ROUND_DEADLINE_NS;
 		result->rounds = rounds;
+		result->latest_round = child->progress->round;
 		if (interruption() && !interrupted) {
 			interrupted = true;
 			deadline_ns = now_ns + INTERRUPTION_GRACE_NS;
@@ -153,12 +175,13 @@ static bool watch(struct child *child, struct result *result, progress_fn *show_
 			next_tick_ns = now_ns + TICK_NS;
 			/* Setting up is no part of the steady state. */
 			if (rounds)
-				footprint_sample(&result->footprint, child->pid,
-				                 (double)result->elapsed_ns / (double)result->allotted_ns);
+				footprint_sample(&result->footprint, child->pid, part_done(child, result));
+			/* Going on would only lengthen the run that repeats it. */
+			broke_rule = has_broken_rule(child);
 			if (show_progress)
 				show_progress(result);
 		}
-		bool time_is_up = interrupted || result->elapsed_ns >= result->allotted_ns;
+		bool time_is_up = interrupted || broke_rule || result->elapsed_ns >= result->allotted_ns;
 		child->progress->stop = time_is_up;
 		relay_output(child, time_is_up ? TICK_NS : MIN(TICK_NS, result->allotted_ns - result->elapsed_ns));
 	}
@@ -189,12 +212,6 @@ static enum verdict judge(const struct child *child, bool ended, struct result *
 	return interruption() ? VERDICT_INTERRUPTED : VERDICT_PASSED;
 }
 
-static size_t count_errors_of_virtual_apu(void)
-{
-	struct launch launch;
-	return launch_find(&launch) ? launch_count_errors(&launch) + launch_lacked_gpu(&launch) : 0;
-}
-
 static void blame_for_virtual_apu(struct result *result)
 {
 	result->verdict = VERDICT_FAILED;
@@ -206,16 +223,21 @@ static void blame_for_virtual_apu(struct result *result)
 
 void supervise(struct result *result, struct rig rig, progress_fn *show_progress)
 {
-	size_t earlier_errors = count_errors_of_virtual_apu();
-	struct child child = { .output = -1, .progress = map_shared(sizeof(struct progress)) };
+	struct child child = { .output = -1,
+		               .progress = map_shared(sizeof(struct progress)),
+		               .round_count = rig.last_round - rig.rounds_left_out,
+		               .earlier_errors = count_errors_of_virtual_apu() };
 	if (start_child(&child, result->scenario, rig)) {
 		bool ended = watch(&child, result, show_progress);
 		while (relay_output(&child, 0))
 			continue;
 		result->rounds = child.progress->rounds;
+		result->latest_round = child.progress->round;
 		result->latency = child.progress->latency;
 		result->verdict = judge(&child, ended, result);
-		if (result->verdict != VERDICT_FAILED && count_errors_of_virtual_apu() > earlier_errors)
+		if (result->verdict == VERDICT_FAILED && !child.progress->finished)
+			result->failed_round = result->latest_round;
+		if (result->verdict != VERDICT_FAILED && has_broken_rule(&child))
 			blame_for_virtual_apu(result);
 	} else {
 		result->failure = (struct failure){ .during = "starting", .expected = "a process starts" };

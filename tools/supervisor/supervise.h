@@ -22,6 +22,8 @@ struct result {
 	enum verdict verdict;
 	const char *skip_reason;
 	uint64_t allotted_ns, elapsed_ns, rounds;
+	uint64_t latest_round; /* the number of the last that began, or 0 */
+	uint64_t failed_round; /* 0 unless one round is to blame */
 	struct footprint footprint;
 	struct failure failure;
 	struct latency latency;

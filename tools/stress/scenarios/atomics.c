@@ -91,6 +91,7 @@ static void run_round(struct rig *rig, struct arena *arena, const struct type *t
 	rig_describe(rig, "%s on %s, by the host and %u work-items", operation_names[tested], type->name, items);
 
 	*rig->go = arena->started = arena->finished = 0;
+	arena->word.wide = seed;
 	uint32_t balance = fingerprint(read_word(type, arena));
 	cl_kernel kernel = rig_new_kernel(rig, rig->program, type->kernel);
 	rig_launch(rig, kernel,

@@ -36,16 +36,21 @@ static cl_program through_binary(struct rig *rig, cl_program original)
 	return program;
 }
 
-/* Each salt gives different code, which may well be loaded where another was. */
-static void renew_program(struct rig *rig, struct churner *churner)
+/* Each salt gives different code, which may well be loaded where another was. The threads take turns: each
+ * keeps its program for THREADS rounds, and has the same one if the run began amid them. */
+static void renew_program(struct rig *rig, struct churner *churner, uint32_t index)
 {
+	uint64_t round = rig->progress->round, age = (round + index) % THREADS;
+	if (churner->program && age)
+		return;
+	struct random random = rig_random_of_round(rig, round - age);
 	if (churner->program)
 		CHECK(rig, clReleaseProgram(churner->program));
 	char options[32];
-	churner->salt = rig_pick(rig, 1, SALTS);
+	churner->salt = 1 + random_below(&random, SALTS);
 	snprintf(options, sizeof(options), "-D SALT=%u", churner->salt);
 	churner->program = rig_build(rig, "stress/commands.cl", options);
-	if (rig_pick(rig, 0, 1))
+	if (random_below(&random, 2))
 		churner->program = through_binary(rig, churner->program);
 }
 
@@ -59,7 +64,7 @@ static cl_event start_and_release(struct churner *churner, uint32_t seed, uint32
 	cl_command_queue queue = rig_new_queue(rig, random_below(&churner->random, 2) ? CL_QUEUE_PROFILING_ENABLE : 0);
 	cl_kernel kernel = rig_new_kernel(rig, churner->program, "stamp");
 	cl_event gates[MAX_USER_EVENTS], done;
-	cl_uint gate_count = random_below(&churner->random, 2) * random_below(&churner->random, MAX_USER_EVENTS);
+	cl_uint gate_count = random_below(&churner->random, 2) ? random_below(&churner->random, MAX_USER_EVENTS) : 0;
 	for (cl_uint i = 0; i < gate_count; i++)
 		gates[i] = rig_new_user_event(rig);
 
@@ -106,8 +111,7 @@ void stress_churn(struct rig *rig)
 		for (struct churner *churner = churners; churner < churners + THREADS; churner++) {
 			churner->rig = rig;
 			churner->random.state = random_next(&rig->random);
-			if (!churner->program || rig_pick(rig, 0, THREADS - 1) == 0)
-				renew_program(rig, churner);
+			renew_program(rig, churner, churner - churners);
 		}
 		rig_describe(rig, "%d threads make, use and release objects", THREADS);
 		for (int i = 0; i < THREADS; i++)

@@ -51,7 +51,7 @@ static void *keep_pressing(void *argument)
 static void play_host_role(struct rig *rig, struct bench *bench, uint32_t role, uint32_t stride)
 {
 	struct field *field = bench->field;
-	uint32_t pressure = rig_pick(rig, 0, 1) * rig_pick(rig, 1, MAX_PRESSURE);
+	uint32_t pressure = rig_pick_or_zero(rig, MAX_PRESSURE);
 	for (uint32_t i = 0; i < LITMUS_INSTANCES; i++) {
 		if (i % LITMUS_INSTANCES_PER_MEETING == 0) {
 			rig_await(rig, &field->arrived, i + 1, "the kernel's count of instances");
@@ -67,7 +67,7 @@ static void run_round(struct rig *rig, struct bench *bench)
 {
 	struct field *field = bench->field;
 	uint32_t device_role = rig_pick(rig, 0, 1), stride = PICK_FROM(rig, ((uint32_t[]){ 1, 2, 16, MAX_STRIDE }));
-	uint32_t pressure = rig_pick(rig, 0, 1) * rig_pick(rig, 1, MAX_PRESSURE);
+	uint32_t pressure = rig_pick_or_zero(rig, MAX_PRESSURE);
 	uint32_t groups = 1 + rig_pick(rig, 0, MAX_PRESSING_GROUPS);
 	bench->pressing = rig_pick(rig, 0, 3) == 0;
 	rig_describe(rig, "the kernel has role %u and the host role %u; instances are %u words apart", device_role,

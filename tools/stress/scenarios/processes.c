@@ -88,6 +88,9 @@ void stress_fork(struct rig *rig)
 {
 	struct chain chain = open_chain(rig);
 	while (rig_next_round(rig)) {
+		chain.expected = 0;
+		CHECK(rig, clEnqueueWriteBuffer(rig->queue, chain.result, CL_TRUE, 0, sizeof(chain.expected),
+		                                &chain.expected, 0, NULL, NULL));
 		bool use_driver = rig_pick(rig, 0, 1) && rig->subject->met_needs & NEED_TANDEM;
 		rig_describe(rig, "a fork with kernels in flight, whose child %s",
 		             use_driver ? "calls the driver" : "ends at once");

@@ -81,8 +81,8 @@ static struct view pick_view(struct rig *rig, struct space *space, const size_t 
 	struct view view = { .space = space };
 	for (int i = 0; i < 3; i++)
 		view.origin[i] = rig_pick(rig, 0, MAX_ORIGIN);
-	view.true_row_pitch = region[0] + rig_pick(rig, 0, 1) * rig_pick(rig, 1, MAX_WIDTH);
-	view.true_slice_pitch = (region[1] + rig_pick(rig, 0, 1) * rig_pick(rig, 1, MAX_PADDING)) * view.true_row_pitch;
+	view.true_row_pitch = region[0] + rig_pick_or_zero(rig, MAX_WIDTH);
+	view.true_slice_pitch = (region[1] + rig_pick_or_zero(rig, MAX_PADDING)) * view.true_row_pitch;
 	bool tight_rows = view.true_row_pitch == region[0];
 	bool tight_slices = view.true_slice_pitch == region[1] * view.true_row_pitch;
 	view.row_pitch = tight_rows && rig_pick(rig, 0, 1) ? 0 : view.true_row_pitch;
