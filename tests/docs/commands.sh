@@ -35,6 +35,8 @@ adapt() {
 	sudo* | "cmake --install"* | scripts/install-peers* | scripts/run-* | tests/runtime/conformance.sh*) ;;
 	# These take minutes, and tests of their own do the same for less long.
 	*build/tests/* | *fuzz_loader* | scripts/check-instructions*) ;;
+	"git bisect"*) ;; # needs a history
+	"tandem stress compare"*) echo "$1" ;;
 	*"tandem stress"*) echo "${1%%#*} --only event-wakes --duration 0" ;;
 	*"tandem bench"*) echo "${1%%#*} --only rectangle --rounds 1 --no-peers" ;;
 	*) echo "$1" ;;

@@ -31,6 +31,10 @@ expect gpu selftest --device = g
 expect "" selftest --report ""
 expect "" stress --list ""
 expect atomics,channels stress --only atomics,chan
+expect idle,churn stress --fail-fast --rounds 5 --skip idle,chu
+expect compare stress co
+expect "" stress compare ""
+expect "" stress compare old.json --
 expect stencil bench --only sten
 expect "gfx1033 gfx1035 gfx1036" sim --gpu gfx103
 expect mainline sim --driver m

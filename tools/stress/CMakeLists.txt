@@ -1,7 +1,7 @@
 add_library(stress STATIC
-	command.c display.c junit.c report.c run.c
+	command.c compare.c display.c junit.c repeat.c report.c run.c stored_report.c virtual_apu.c
 	scenarios/atomics.c scenarios/channels.c scenarios/churn.c scenarios/event_graphs.c scenarios/hsa.c
 	scenarios/list.c scenarios/litmus.c scenarios/processes.c scenarios/producers.c scenarios/rectangles.c
 	scenarios/sleeping.c scenarios/spin_flags.c
 )
-target_link_libraries(stress PRIVATE supervisor)
+target_link_libraries(stress PRIVATE sim_launch supervisor)

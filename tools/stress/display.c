@@ -2,15 +2,22 @@
 
 #include <inttypes.h>
 
+#include "tools/stress/repeat.h"
 #include "tools/supervisor/terminal.h"
+#include "util/config.h"
 
 #define KIB_PER_MIB 1024.0
 
 void display_heading(const struct run *run)
 {
 	FILE *out = terminal_stream();
-	fprintf(out, "%s, %s: seed %" PRIu64 ", %g s\n\n", run->subject->platform_name, run->subject->device_name,
-	        run->seed, seconds_from_ns(run->duration_ns));
+	fprintf(out, "%s, %s: seed %" PRIu64, run->subject->platform_name, run->subject->device_name, run->seed);
+	if (run->last_round)
+		fprintf(out, ", rounds %" PRIu64 " to %" PRIu64, run->first_round, run->last_round);
+	if (run->duration_ns != NO_DEADLINE)
+		fprintf(out, ", %g s", seconds_from_ns(run->duration_ns));
+	fprintf(out, "\ntandem " TANDEM_VERSION ", started %s%s\n\n", run->start_time,
+	        run->virtual_apu ? " above the virtual APU" : "");
 	fprintf(out, "%-16s %-11s %8s %9s %8s %7s %5s\n", "scenario", "result", "seconds", "rounds", "MiB", "threads",
 	        "fds");
 }
@@ -47,9 +54,13 @@ void display_result(const struct run *run, const struct result *result)
 	print_row(result);
 	fputc('\n', out);
 	if (result->verdict == VERDICT_FAILED) {
-		char command[REPEAT_COMMAND_BYTES];
 		terminal_print_failure(&result->failure);
-		fprintf(out, "    repeat:   %s\n", run_repeat_command(run, result, command));
+		if (result->failed_round)
+			fprintf(out, "    round:    %" PRIu64 "\n", result->failed_round);
+		struct repeat repeat = repeat_commands(run, result);
+		fprintf(out, "    repeat:   %s\n", repeat.all_rounds);
+		if (*repeat.alone)
+			fprintf(out, "    alone:    %s\n", repeat.alone);
 	}
 	fflush(out);
 }

@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "tools/stress/repeat.h"
+#include "tools/stress/virtual_apu.h"
+#include "util/config.h"
 #include "util/text.h"
 
 #define NEVER_ENDED "it never ended: the run was killed, or the machine went down"
@@ -48,12 +51,16 @@ static void put_test_case(FILE *out, const struct run *run, const struct result 
 {
 	begin_test_case(out, result->scenario->name, result->elapsed_ns);
 	if (result->verdict == VERDICT_FAILED) {
-		char command[REPEAT_COMMAND_BYTES];
+		struct repeat repeat = repeat_commands(run, result);
 		put_xml(out, "<failure message=\"", result->failure.seen);
 		put_xml(out, "\">during: ", result->failure.during);
 		put_xml(out, "\nexpected: ", result->failure.expected);
 		put_xml(out, "\nseen: ", result->failure.seen);
-		put_xml(out, "\nrepeat: ", run_repeat_command(run, result, command));
+		if (result->failed_round)
+			fprintf(out, "\nround: %" PRIu64, result->failed_round);
+		put_xml(out, "\nrepeat: ", repeat.all_rounds);
+		if (*repeat.alone)
+			put_xml(out, "\nalone: ", repeat.alone);
 		fputs("</failure>", out);
 	} else if (result->verdict == VERDICT_RUNNING) {
 		put_outcome(out, "failure", NEVER_ENDED);
@@ -73,11 +80,20 @@ char *junit_text(const struct run *run)
 	size_t failed = run_count(run, VERDICT_FAILED) + run_count(run, VERDICT_RUNNING);
 	bool blames_run = !failed && run->verdict != VERDICT_PASSED;
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
-	fprintf(out, "<testsuite name=\"tandem stress\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n",
+	fprintf(out, "<testsuite name=\"tandem stress\" tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\"",
 	        run->result_count + blames_run, failed + blames_run,
 	        run->result_count - failed - run_count(run, VERDICT_PASSED));
+	/* JUnit's schema has no place for the zone. */
+	fprintf(out, " timestamp=\"%.*s\">\n", (int)strcspn(run->start_time, "Z"), run->start_time);
 	fprintf(out, "  <properties><property name=\"format_version\" value=\"%d\"/>", REPORT_FORMAT_VERSION);
 	fprintf(out, "<property name=\"seed\" value=\"%" PRIu64 "\"/>", run->seed);
+	put_property(out, "tandem_version", TANDEM_VERSION);
+	put_property(out, "start_time", run->start_time);
+	if (run->virtual_apu) {
+		fputs("<property name=\"virtual_apu\" value=\"", out);
+		virtual_apu_print_command(out, run->virtual_apu);
+		fputs("\"/>", out);
+	}
 	put_property(out, "result", verdict_names[run->verdict]);
 	put_property(out, "platform", run->subject->platform_name);
 	put_property(out, "device", run->subject->device_name);

@@ -6,8 +6,15 @@
 
 #include "tools/cli/cli.h"
 #include "tools/stress/junit.h"
+#include "tools/stress/repeat.h"
 #include "tools/supervisor/report_file.h"
 #include "util/config.h"
+
+/* NULL for round 0, which is none. */
+static json_t *round_json(uint64_t round)
+{
+	return round ? json_integer((json_int_t)round) : NULL;
+}
 
 static json_t *footprint_json(const struct footprint *footprint)
 {
@@ -22,9 +29,10 @@ static json_t *footprint_json(const struct footprint *footprint)
 
 static json_t *repeatable_failure_json(const struct run *run, const struct result *result)
 {
-	char command[REPEAT_COMMAND_BYTES];
+	struct repeat repeat = repeat_commands(run, result);
 	json_t *failure = failure_json(&result->failure);
-	json_object_set_new(failure, "repeat", cli_json_text(run_repeat_command(run, result, command)));
+	json_object_update_new(failure, json_pack("{so* ss ss*}", "round", round_json(result->failed_round), "repeat",
+	                                          repeat.all_rounds, "alone", *repeat.alone ? repeat.alone : NULL));
 	return failure;
 }
 
@@ -44,11 +52,14 @@ static char *report_text(const struct run *run)
 	json_t *results = json_array();
 	for (size_t i = 0; i < run->result_count; i++)
 		json_array_append_new(results, result_json(run, &run->results[i]));
+	json_t *duration = run->duration_ns == NO_DEADLINE ? NULL : json_real(seconds_from_ns(run->duration_ns));
 	json_t *report =
-	        json_pack("{si ss so sf sb ss so* so? so}", "format_version", REPORT_FORMAT_VERSION, "tandem_version",
-	                  TANDEM_VERSION, "seed", json_sprintf("%" PRIu64, run->seed), "duration_seconds",
-	                  seconds_from_ns(run->duration_ns), "destructive", run->destructive, "result",
-	                  verdict_names[run->verdict], "reason", cli_json_text(run->reason), "machine",
+	        json_pack("{si ss ss so so? so so? sb sb ss so* sO? so? so}", "format_version", REPORT_FORMAT_VERSION,
+	                  "tandem_version", TANDEM_VERSION, "start_time", run->start_time, "seed",
+	                  json_sprintf("%" PRIu64, run->seed), "duration_seconds", duration, "first_round",
+	                  round_json(run->first_round), "last_round", round_json(run->last_round), "destructive",
+	                  run->destructive, "fail_fast", run->fail_fast, "result", verdict_names[run->verdict],
+	                  "reason", cli_json_text(run->reason), "virtual_apu", run->virtual_apu, "machine",
 	                  subject_machine(run->subject), "scenarios", results);
 	return report_file_text(report);
 }

@@ -1,19 +1,20 @@
 #include "tools/stress/run.h"
 
-#include <ctype.h>
-#include <inttypes.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "sim/settings.h"
 #include "tools/cli/cli.h"
 #include "tools/stress/display.h"
 #include "tools/stress/report.h"
+#include "tools/stress/virtual_apu.h"
 #include "tools/supervisor/terminal.h"
-#include "util/text.h"
 
-#define QUOTED_BYTES (4 * OPENCL_NAME_BYTES + 4)
+#define SAVE_INTERVAL_NS (5 * NS_PER_S)
 #define UNREPORTED "the results could not be written"
 #define WARNING_PAUSE_NS (3 * NS_PER_S)
+
+static struct run *current_run;
 
 size_t run_count(const struct run *run, enum verdict verdict)
 {
@@ -23,43 +24,13 @@ size_t run_count(const struct run *run, enum verdict verdict)
 	return count;
 }
 
-/* For the shell. Only $'...' can hold control characters and bytes that are not UTF-8 in a line of text. */
-static void quote(const char *word, char quoted[QUOTED_BYTES])
-{
-	char *text = text_as_utf8(word);
-	bool is_plain = text && !strcmp(text, word);
-	free(text);
-	for (const char *at = word; *at; at++)
-		is_plain &= !iscntrl((unsigned char)*at);
-	char *end = stpcpy(quoted, is_plain ? "'" : "$'");
-	for (; *word; word++) {
-		if (is_plain && *word == '\'')
-			end = stpcpy(end, "'\\''");
-		else if (is_plain || (isprint((unsigned char)*word) && !strchr("'\\", *word)))
-			*end++ = *word;
-		else
-			end += snprintf(end, sizeof("\\ooo"), "\\%03o", (unsigned char)*word);
-	}
-	stpcpy(end, "'");
-}
-
-const char *run_repeat_command(const struct run *run, const struct result *result, char text[REPEAT_COMMAND_BYTES])
-{
-	const struct subject *subject = run->subject;
-	char platform[QUOTED_BYTES] = "";
-	if (subject->platform)
-		quote(subject->platform_name, platform);
-	uint64_t seconds = divide_up(2 * MIN(result->elapsed_ns, result->allotted_ns), NS_PER_S);
-	snprintf(text, REPEAT_COMMAND_BYTES,
-	         "tandem stress%s%s --device %s --seed %" PRIu64 " --only %s --duration %" PRIu64 "s%s",
-	         subject->platform ? " --platform " : "", platform, subject->is_gpu ? "gpu" : "cpu", run->seed,
-	         result->scenario->name, seconds, run->destructive ? " --destructive" : "");
-	return text;
-}
-
 static struct rig rig_for(const struct run *run)
 {
-	return (struct rig){ .subject = run->subject, .seed = run->seed, .patience_ns = LONGEST_PATIENCE_NS };
+	return (struct rig){ .subject = run->subject,
+		             .seed = run->seed,
+		             .rounds_left_out = run->first_round - 1,
+		             .last_round = run->last_round,
+		             .patience_ns = LONGEST_PATIENCE_NS };
 }
 
 static void examine(struct rig *rig)
@@ -67,9 +38,18 @@ static void examine(struct rig *rig)
 	subject_examine(rig->subject);
 }
 
+static int nothing_ran(struct run *run, const char *reason, const char *message)
+{
+	run->reason = reason;
+	cli_error("nothing ran: %s", message);
+	return EXIT_NOTHING_RAN;
+}
+
 /* Returns EXIT_SUCCESS, or else the run's exit status. */
 static int find_subject(struct run *run)
 {
+	if (!run->subject->platform && !cli_select_tandem_opencl())
+		return nothing_ran(run, "there is no such device", "Tandem's OpenCL driver cannot be used");
 	static const struct scenario examination = { .name = "finding the device", .run = examine };
 	struct result result = { .scenario = &examination };
 	supervise(&result, rig_for(run), NULL);
@@ -81,17 +61,15 @@ static int find_subject(struct run *run)
 		cli_error("%s: %s", run->reason, result.failure.seen);
 		return result.only_on_virtual_apu ? EXIT_RULE_BROKEN : EXIT_FAILURE;
 	}
-	if (run->subject->found)
-		return EXIT_SUCCESS;
-	run->reason = "there is no such device";
-	return cli_error("%s", run->subject->text);
+	return run->subject->found ? EXIT_SUCCESS : nothing_ran(run, "there is no such device", run->subject->text);
 }
 
 static void skip_what_cannot_run(struct run *run)
 {
 	unsigned met = run->subject->met_needs | (run->destructive ? NEED_LEAVE_TO_RESET : 0);
 	for (struct result *result = run->results; result < run->results + run->result_count; result++) {
-		result->skip_reason = scenario_obstacle(result->scenario, met);
+		if (!result->skip_reason)
+			result->skip_reason = scenario_obstacle(result->scenario, met);
 		if (result->skip_reason)
 			result->verdict = VERDICT_SKIPPED;
 	}
@@ -109,21 +87,41 @@ static void warn_of_resets(const struct run *run)
 	sleep_ns(WARNING_PAUSE_NS);
 }
 
-/* Each scenario gets an equal share of the time that is left. Returns false if the report cannot be written. */
-static bool run_one(struct run *run, struct result *result, uint64_t end_ns)
+static bool save(struct run *run)
+{
+	run->lost_report |= !report_save(run);
+	run->saved_ns = clock_now_ns();
+	return !run->lost_report;
+}
+
+/* If the machine goes down, the report on its disk is all that tells how far the scenario had come. */
+static void note_progress(const struct result *result)
+{
+	if (clock_now_ns() - current_run->saved_ns >= SAVE_INTERVAL_NS)
+		save(current_run);
+	display_progress(result);
+}
+
+/* Each scenario gets an equal share of the time that is left. */
+static void run_one(struct run *run, struct result *result, uint64_t end_ns)
 {
 	uint64_t now_ns = clock_now_ns();
 	result->allotted_ns = (end_ns - MIN(now_ns, end_ns)) / run_count(run, VERDICT_NOT_RUN);
 	result->verdict = VERDICT_RUNNING;
-	if (!report_save(run)) {
+	if (!save(run)) {
 		result->verdict = VERDICT_NOT_RUN;
-		return false;
+		return;
 	}
-	supervise(result, rig_for(run), display_progress);
-	return report_save(run);
+	supervise(result, rig_for(run), note_progress);
+	save(run);
 }
 
-static int exit_status(struct run *run, bool reported)
+static bool goes_on(const struct run *run)
+{
+	return !run->lost_report && !interruption() && !(run->fail_fast && run_count(run, VERDICT_FAILED));
+}
+
+static int exit_status(struct run *run)
 {
 	size_t failed = run_count(run, VERDICT_FAILED), only_on_virtual_apu = 0;
 	for (size_t i = 0; i < run->result_count; i++)
@@ -132,7 +130,7 @@ static int exit_status(struct run *run, bool reported)
 		run->reason = "a scenario failed";
 		return failed == only_on_virtual_apu ? EXIT_RULE_BROKEN : EXIT_FAILURE;
 	}
-	if (!reported || ferror(stdout)) {
+	if (run->lost_report || ferror(stdout)) {
 		run->reason = UNREPORTED;
 		return EXIT_FAILURE;
 	}
@@ -140,8 +138,7 @@ static int exit_status(struct run *run, bool reported)
 		return EXIT_SIGNAL_BASE + interruption();
 	if (run_count(run, VERDICT_PASSED))
 		return EXIT_SUCCESS;
-	run->reason = "nothing ran: every scenario was skipped";
-	return cli_error("%s", run->reason);
+	return nothing_ran(run, "nothing ran: every scenario was skipped", "every scenario was skipped");
 }
 
 static int run_all(struct run *run)
@@ -154,15 +151,14 @@ static int run_all(struct run *run)
 	warn_of_resets(run);
 
 	display_heading(run);
-	bool reported = true;
 	for (struct result *result = run->results; result < run->results + run->result_count; result++) {
-		if (result->verdict == VERDICT_NOT_RUN && reported && !interruption())
-			reported = run_one(run, result, end_ns);
+		if (result->verdict == VERDICT_NOT_RUN && goes_on(run))
+			run_one(run, result, end_ns);
 		if (result->verdict != VERDICT_NOT_RUN)
 			display_result(run, result);
 	}
 	display_summary(run);
-	return exit_status(run, reported);
+	return exit_status(run);
 }
 
 static int fail_unreported(struct run *run)
@@ -173,7 +169,7 @@ static int fail_unreported(struct run *run)
 	return EXIT_FAILURE;
 }
 
-int run_scenarios(struct run *run)
+static int run_and_report(struct run *run)
 {
 	catch_interruptions();
 	terminal_open(run->json ? stderr : stdout);
@@ -188,4 +184,15 @@ int run_scenarios(struct run *run)
 	if (run->json && run->subject->found)
 		report_print(run);
 	return !fflush(stdout) && report_save(run) ? status : fail_unreported(run);
+}
+
+int run_scenarios(struct run *run)
+{
+	current_run = run;
+	strftime(run->start_time, sizeof(run->start_time), "%FT%TZ", gmtime(&(time_t){ time(NULL) }));
+	run->virtual_apu = virtual_apu_settings();
+	int status = run_and_report(run);
+	json_decref(run->virtual_apu);
+	current_run = NULL;
+	return status;
 }

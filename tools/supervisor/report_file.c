@@ -10,6 +10,7 @@
 #include "tools/supervisor/supervise.h"
 #include "util/blob.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define JUNIT_UNFINISHED "<property name=\"result\" value=\"running\"/>"
 
 json_t *failure_json(const struct failure *failure)
@@ -28,6 +29,17 @@ char *report_file_text(json_t *report)
 	return text;
 }
 
+size_t report_file_start(const char *text)
+{
+	return strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) ? 0 : strlen(BYTE_ORDER_MARK);
+}
+
+json_t *report_file_parse(const char *text, size_t bytes, json_error_t *error)
+{
+	size_t start = report_file_start(text);
+	return json_loadb(text + start, bytes - start, JSON_DECODE_INT_AS_REAL, error);
+}
+
 static bool says_running(const json_t *object)
 {
 	const char *result = json_string_value(json_object_get(object, "result"));
@@ -35,9 +47,9 @@ static bool says_running(const json_t *object)
 }
 
 /* Not every stress report of version 1 has a result for the whole run. */
-static bool json_is_unfinished(const char *text)
+static bool json_is_unfinished(struct blob file)
 {
-	json_t *report = json_loads(text, 0, NULL);
+	json_t *report = report_file_parse(file.data, file.size, NULL);
 	const json_t *results = json_object_get(report, "scenarios");
 	bool is_unfinished = says_running(report);
 	for (size_t i = 0; i < json_array_size(results); i++)
@@ -107,7 +119,7 @@ static bool prepare(const char **path)
 	int error = blob_read_file(*path, &old);
 	if (error)
 		return check_saved(*path, error);
-	if (json_is_unfinished(old.data) || strstr(old.data, JUNIT_UNFINISHED))
+	if (json_is_unfinished(old) || strstr(old.data, JUNIT_UNFINISHED))
 		error = keep_copy(*path, status.st_mode, old);
 	free(old.data);
 	return check_saved(*path, error);
