@@ -353,7 +353,7 @@ static void a_failure_repeats_above_the_same_virtual_apu(void **state)
 {
 	(void)state;
 	run_script("tandem sim --gpu gfx902 --seed 9 --without svm --allow doorbell,fork --inject "
-	           "late-interrupts,reset=9999 -- tandem stress --seed 1 --duration 1h --destructive --only "
+	           "late-interrupts,reset=9999 -- tandem stress --seed 1 --rounds 1 --destructive --only "
 	           "faulting-kernel --report " REPORT " --junit " JUNIT);
 	assert_exit_status(&process, 86);
 	check_file_contains(JUNIT, "name=\"virtual_apu\" value=\"tandem sim --gpu gfx902 --driver ");
@@ -369,12 +369,15 @@ static void a_failure_repeats_above_the_same_virtual_apu(void **state)
 static void a_broken_rule_fails_its_scenario(void **state)
 {
 	(void)state;
-	run_script("tandem sim -- tandem stress --seed 1 --duration 1s --destructive --only rectangles,faulting-kernel "
+	run_script("tandem sim -- tandem stress --seed 1 --rounds 50 --destructive --only rectangles,faulting-kernel "
 	           "--report " REPORT " --junit " JUNIT);
 	assert_exit_status(&process, 86);
 	assert_true(report_says(0, "passed"));
 	assert_true(report_says(1, "failed"));
 	check_file_contains(JUNIT, "failures=\"1\"");
+	json_t *report = load_report();
+	assert_in_range(number_at(scenario_at(report, 1), "rounds"), 1, 49);
+	json_decref(report);
 }
 
 /* The platform has a device that can do nothing, so a scenario fails on it. */

@@ -14,7 +14,7 @@
 #define UNREPORTED "the results could not be written"
 #define WARNING_PAUSE_NS (3 * NS_PER_S)
 
-static struct run *current_run;
+static struct run *current_run; /* for note_progress(), which the supervisor calls with only a result */
 
 size_t run_count(const struct run *run, enum verdict verdict)
 {
