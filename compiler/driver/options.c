@@ -40,6 +40,7 @@ static const struct known_option {
 	{ "-O2", COMPILING, false, 0 },
 	{ "-O3", COMPILING, false, 0 },
 	{ "-g", ALWAYS, true, OBJECT_DEBUG_INFO },
+	{ "-tandem-explain", ALWAYS, false, OBJECT_EXPLAINED },
 	{ "-w", COMPILING, true, 0 },
 	{ "-create-library", 1 << COMPILE_LINK_LIBRARY, false, 0 },
 	{ "-enable-link-options", 1 << COMPILE_LINK_LIBRARY, false, 0 },

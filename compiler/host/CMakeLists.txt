@@ -9,9 +9,11 @@ add_library(compiler_host OBJECT
 	kernel/item_function.c
 	kernel/local_atomics.c
 	kernel/local_variables.c
+	kernel/loops.c
 	kernel/math.c
 	kernel/metadata.c
 	kernel/private_arrays.c
+	kernel/remarks.c
 	kernel/retarget.c
 	kernel/shape.c
 	kernel/stable_loads.c

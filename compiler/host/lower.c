@@ -6,6 +6,7 @@
 #include "compiler/host/kernel/inlining.h"
 #include "compiler/host/kernel/math.h"
 #include "compiler/host/kernel/metadata.h"
+#include "compiler/host/kernel/remarks.h"
 #include "compiler/host/kernel/retarget.h"
 #include "compiler/host/vector/masked_loads.h"
 #include "compiler/host/vector/masks.h"
@@ -107,26 +108,30 @@ static bool optimise_region(struct kernel *kernel, struct region *region)
 	return region->vectors[ALONG_X].general.function || tune_scalar(region->scalar);
 }
 
-static bool lower_kernel(struct kernel *kernel, bool optimize)
+static bool lower_kernel(struct kernel *kernel, const struct codegen_options *options)
 {
 	kernel_find_uses(kernel);
 	if (!kernel_split_at_barriers(kernel) || !verify_function(kernel->item_function))
 		return false;
 	kernel->stack_bytes = stack_need_of(kernel->item_function).bytes;
 	/* For the debugger the work-item function stays one function, with the kernel's lines and variables. */
-	bool stays_whole = !optimize || LLVMGetSubprogram(kernel->item_function);
+	bool stays_whole = !options->optimize || LLVMGetSubprogram(kernel->item_function);
 	for (unsigned i = 0; i < kernel->region_count; i++) {
 		kernel->regions[i].scalar = kernel->item_function;
+		kernel->regions[i].why_scalar = "it is built for debugging, or without optimisation";
 		if (!stays_whole && !optimise_region(kernel, &kernel->regions[i]))
 			return false;
 	}
+	if (options->explains)
+		explain_kernel(kernel);
 	make_internal(kernel->item_function, false);
 	kernel_make_entry(kernel);
 	return add_descriptor(kernel);
 }
 
-bool lower_module(bool optimize)
+bool lower_module(const struct codegen_options *options)
 {
+	bool optimize = options->optimize;
 	struct array sources = find_kernels();
 	array_for_each (LLVMValueRef, source, &sources)
 		unwrap_kernel(source);
@@ -142,7 +147,7 @@ bool lower_module(bool optimize)
 		return false;
 
 	array_for_each (struct kernel *, kernel, &kernels)
-		if (!lower_kernel(kernel, optimize))
+		if (!lower_kernel(kernel, options))
 			return false;
 	if (!run_passes(optimize ? "always-inline,globaldce,function(" TUNE_LOOPS ")" : "globaldce"))
 		return false;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stdbool.h>
+#include "compiler/ir/target.h"
 
 /* Turns the module of the current unit into entries, descriptors and notes. */
-bool lower_module(bool optimize);
+bool lower_module(const struct codegen_options *options);

@@ -41,7 +41,7 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 {
 	unit_begin(module, machine);
 	cpu_choose(level_of_host_target(options->target));
-	return lower_module(options->optimize);
+	return lower_module(options);
 }
 
 /* The loader relocates the debug information for gdb. */

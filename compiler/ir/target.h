@@ -16,7 +16,7 @@
 /* What the user's options ask of the steps after the front end. */
 struct codegen_options {
 	const char *target; /* an x86-64 level, or a chip */
-	bool optimize;
+	bool optimize, explains;
 	bool denormals_are_zero, finite_math_only, unsafe_math, correctly_rounded_divide_sqrt;
 };
 

@@ -33,6 +33,7 @@ enum object_flag {
 	OBJECT_FINITE_MATH_ONLY = 1 << 3,
 	OBJECT_UNSAFE_MATH = 1 << 4,
 	OBJECT_CORRECTLY_ROUNDED = 1 << 5,
+	OBJECT_EXPLAINED = 1 << 6,
 };
 
 /* An object or a library is this header, then LLVM bitcode. */

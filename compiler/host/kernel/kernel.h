@@ -39,6 +39,7 @@ struct vector_versions {
 	struct vector_version general;
 	struct vector_version fast; /* returns false if it leaves its work-items to the general one */
 	bool scatters;              /* the lanes use distant addresses */
+	const char *why_narrow;     /* if no version is wider than the general one */
 };
 
 enum direction {
@@ -51,6 +52,7 @@ struct region {
 	LLVMBasicBlockRef start; /* in the work-item function */
 	LLVMValueRef scalar;
 	struct vector_versions vectors[DIRECTIONS]; /* along y only where that is much better */
+	const char *why_scalar;                     /* if there are none */
 };
 
 struct kernel_argument {

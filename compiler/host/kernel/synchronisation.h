@@ -1,7 +1,7 @@
-/* Where work-items may learn of each other, or of the host, with no barrier between. */
 #pragma once
 
-#include "compiler/ir/edit.h"
+#include "compiler/ir/cfg.h"
 
-/* Whether an instruction, which may be in a loop, could be part of a wait for another work-item. */
-bool may_wait(LLVMValueRef instruction, bool in_loop);
+/* How an instruction of `block` might be part of a wait for another work-item or the host, in words that follow "it
+ * has". NULL if it cannot be. */
+const char *way_of_waiting(LLVMValueRef instruction, const struct cfg *cfg, const struct cfg_block *block);

@@ -60,21 +60,24 @@ static bool has_only_supported_types(LLVMValueRef function)
 }
 
 /* Lanes in lockstep cannot wait for each other: one that holds a lock would stand still while the rest spin. */
-static bool can_vectorize(const struct cfg *cfg)
+static const char *find_obstacle(const struct cfg *cfg)
 {
 	uint64_t private_bytes = 0;
 	for (unsigned i = 0; i < cfg->count; i++) {
 		for_each_instruction (instruction, cfg->blocks[i]->llvm) {
-			if (may_wait(instruction, cfg->blocks[i]->loop))
-				return false;
+			const char *way = way_of_waiting(instruction, cfg, cfg->blocks[i]);
+			if (way)
+				return text_format("it may wait for others: it has %s", way);
 			if (!LLVMIsAAllocaInst(instruction))
 				continue;
 			if (i > 0 || !LLVMIsAConstantInt(LLVMGetOperand(instruction, 0)))
-				return false;
+				return "it allocates private memory as it runs";
 			private_bytes += variable_bytes(instruction);
 		}
 	}
-	return private_bytes <= MAX_PRIVATE_BYTES;
+	if (private_bytes > MAX_PRIVATE_BYTES)
+		return text_format("its private arrays have more than %d bytes", MAX_PRIVATE_BYTES);
+	return NULL;
 }
 
 static void replicate_variables(LLVMValueRef function, unsigned lanes)
@@ -197,34 +200,52 @@ static unsigned longest_likely_row(const struct kernel *kernel, const struct dra
 	return uses_y(kernel) ? MAX_LANES_OF_SQUARE : MAX_LANES;
 }
 
-static unsigned fast_lanes(const struct kernel *kernel, const struct draft *general)
+/* NULL if twice as many lanes as `lanes` are worth having. */
+static const char *why_not_double(const struct kernel *kernel, const struct draft *general, unsigned lanes)
 {
-	unsigned lanes = general->divergence.lanes;
 	/* The estimates are in registers, which AVX-512's general version only half fills. */
-	unsigned filled = cpu.vector_bytes / sizeof(float), registers = cpu.x86_64_level >= 4 ? 32 : 16;
-	while (!general->estimate.streams_apart && lanes * 2 <= longest_likely_row(kernel, general)) {
-		unsigned factor = divide_up(lanes * 2, filled);
-		if (factor > 1 && (general->estimate.registers * factor > registers ||
-		                   general->estimate.size * factor > MAX_FAST_SIZE))
-			break;
-		lanes *= 2;
-	}
-	return lanes;
+	unsigned factor = divide_up(lanes * 2, cpu.vector_bytes / sizeof(float));
+	if (general->estimate.streams_apart)
+		return "more lanes would evict each other's cache lines";
+	if (lanes * 2 > longest_likely_row(kernel, general))
+		return "the rows of its groups are short";
+	if (factor > 1 && general->estimate.registers * factor > (cpu.x86_64_level >= 4 ? 32 : 16))
+		return "it would run out of registers";
+	return factor > 1 && general->estimate.size * factor > MAX_FAST_SIZE ? "its code is long" : NULL;
 }
 
 static bool add_fast_version(const struct kernel *kernel, struct region *region, const struct draft *general)
 {
-	unsigned lanes = fast_lanes(kernel, general);
+	struct vector_versions *versions = &region->vectors[general->direction];
+	unsigned lanes = general->divergence.lanes;
+	versions->why_narrow = why_not_double(kernel, general, lanes);
+	while (!why_not_double(kernel, general, lanes))
+		lanes *= 2;
 	bool is_wider = lanes > general->divergence.lanes;
 	if (!is_wider && (!general->estimate.diverges || general->estimate.size > MAX_FAST_SIZE))
 		return true;
 	struct draft fast = { .direction = general->direction, .splits_vectors = general->splits_vectors };
 	if (!make_draft(&fast, region, lanes, true))
 		return false;
-	bool is_ok = fast.estimate.time >= general->estimate.time ||
-	             make_version(&region->vectors[general->direction].fast, &fast);
+	bool pays = fast.estimate.time < general->estimate.time;
+	if (!pays && is_wider)
+		versions->why_narrow = "that is estimated to be no faster";
+	bool is_ok = !pays || make_version(&versions->fast, &fast);
 	LLVMDeleteFunction(fast.source);
 	return is_ok;
+}
+
+/* NULL if the draft should become a version. */
+static const char *why_not_worth(const struct draft *general, double time_to_beat)
+{
+	if (general->estimate.time == DBL_MAX)
+		return "it handles a structure or an array as one value";
+	if (general->estimate.size > MAX_GENERAL_SIZE)
+		return "its vector code would take too long to compile";
+	if (general->estimate.time >= time_to_beat)
+		return text_format("vectors are estimated to take %.0f%% of the time",
+		                   100 * general->estimate.time / MAX(time_to_beat, 1));
+	return NULL;
 }
 
 /* Adds versions only if they beat `time`, which they then lower. */
@@ -236,7 +257,8 @@ static bool add_versions(const struct kernel *kernel, struct region *region, enu
 		return false;
 	versions->scatters = general.estimate.scatters;
 	bool is_ok = true;
-	if (general.estimate.time < *time && general.estimate.size <= MAX_GENERAL_SIZE) {
+	region->why_scalar = why_not_worth(&general, *time);
+	if (!region->why_scalar) {
 		*time = general.estimate.time;
 		is_ok = make_version(&versions->general, &general) && add_fast_version(kernel, region, &general);
 	}
@@ -249,8 +271,11 @@ bool vectorize_region(const struct kernel *kernel, struct region *region)
 	struct cfg cfg;
 	if (!run_function_passes(region->scalar, CFG_PASSES))
 		return false;
-	if (!cfg_build(&cfg, region->scalar) || !can_vectorize(&cfg))
+	region->why_scalar =
+	        cfg_build(&cfg, region->scalar) ? find_obstacle(&cfg) : "a goto leads into one of its loops";
+	if (region->why_scalar)
 		return true;
+	region->why_scalar = "its groups are one work-item wide";
 
 	double time = estimate_scalar_time(&cfg);
 	bool has_rows = kernel->required_size[ALONG_X] != 1 || !kernel_tells_groups_apart(kernel);
