@@ -99,6 +99,7 @@ add_subdirectory(stress)
 add_subdirectory(transfer)
 
 add_custom_target(builtins ALL)
+add_dependencies(builtins texels)
 foreach(target ${builtin_targets})
 	link_builtins(builtins ${target})
 	link_builtins(vector ${target})

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "compiler/driver/build.h"
+#include "compiler/driver/dependencies.h"
 #include "compiler/driver/tool.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/older_bitcode.h"
@@ -121,6 +122,11 @@ static bool link_shared_object(const struct build *build, struct blob object, st
 	tool_init(&lld, text_prefix_path_or(PREFIX_LLD, TANDEM_LLD), object);
 	TEXT_LIST_ADD(&lld.arguments, "-shared", "--threads=1", TOOL_INPUT_PATH, "-o", "-");
 	text_list_add_all(&lld.arguments, build->target->linker_arguments);
+	if (build->target->native_library) {
+		const char *library = text_data_path(build->target->native_library);
+		text_list_add(&lld.arguments, library);
+		depend_on_file(library);
+	}
 	bool linked = tool_run(&lld);
 	*code_object = tool_read(&lld, STDOUT_FILENO);
 	log_messages(tool_read(&lld, STDERR_FILENO));

@@ -29,6 +29,7 @@ add_library(compiler_host OBJECT
 	vector/memory.c
 	vector/operations.c
 	vector/prologue.c
+	vector/texels.c
 	vector/vectorize.c
 )
 target_link_libraries(compiler_host PUBLIC llvm util PkgConfig::msgpack)

@@ -7,6 +7,7 @@
 #include "compiler/ir/edit.h"
 #include "compiler/shared/host_targets.h"
 #include "kernels/abi/host_kernel.h"
+#include "kernels/host/texels.h"
 
 #define TRIPLE "x86_64-unknown-linux-gnu"
 
@@ -54,5 +55,6 @@ const struct target_ops host_target = {
 	.prepare = prepare,
 	.lower = lower,
 	.variable_suffix = HOST_VARIABLE_SUFFIX,
+	.native_library = TEXEL_LIBRARY,
 	.linker_arguments = linker_arguments,
 };

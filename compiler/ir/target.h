@@ -34,6 +34,8 @@ struct target_ops {
 	bool (*lower)(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options);
 	/* Ends the symbol of each of the program's variables, if not NULL. */
 	const char *variable_suffix;
+	/* An archive in the data folder, with machine code that built-in functions call. May be NULL. */
+	const char *native_library;
 	/* For lld, beyond -shared and the files. Ends with NULL. */
 	const char *const *linker_arguments;
 };

@@ -1,6 +1,10 @@
 /* read_imagef, read_imagei and read_imageui. */
 #include "kernels/images/sampler.h"
+#ifdef TARGET_HOST
+#include "kernels/images/native_texel.h"
+#else
 #include "kernels/images/texel.h"
+#endif
 
 /* Clang calls this for each sampler constant. */
 constant void *__translate_sampler_initializer(int bits)
@@ -23,8 +27,12 @@ static inline float4 filter_linearly(descriptor_t image, uint sampler, float3 at
 	struct neighbours y = neighbours_on_axis(image, sampler, at.y, 1, dimensions);
 	struct neighbours z = neighbours_on_axis(image, sampler, at.z, 2, dimensions);
 	float4 sum = 0;
+#ifdef TARGET_HOST
+#pragma unroll
+#else
 	/* Unrolled, it would hold the code for every format up to eight times. */
 #pragma nounroll
+#endif
 	for (int corner = 0; corner < 1 << dimensions; corner++) {
 		int3 position = { corner & 1 ? x.high : x.low, corner & 2 ? y.high : y.low,
 			          corner & 4 ? z.high : z.low };

@@ -1,5 +1,6 @@
 #include "compiler/host/kernel/stable_loads.h"
 
+#include "compiler/host/kernel/images.h"
 #include "compiler/host/kernel/kernel.h"
 
 #define GLOBAL_ADDRESS_SPACE 1
@@ -57,8 +58,11 @@ static unsigned memory_changed_by(LLVMValueRef instruction)
 	LLVMValueRef function = function_of(instruction), pointer = accessed_pointer(instruction);
 	if (pointer)
 		return LLVMIsALoadInst(instruction) && is_plain_access(instruction) ? 0 : memory_at(function, pointer);
-	if (!LLVMIsACallInst(instruction) || is_pure_call(instruction) || is_mere_hint(instruction))
+	if (!LLVMIsACallInst(instruction) || is_pure_call(instruction) || is_mere_hint(instruction) ||
+	    reads_texel(instruction))
 		return 0;
+	if (writes_texel(instruction))
+		return MEMORY_GLOBAL;
 	return LLVMIsAMemIntrinsic(instruction) ? memory_at(function, LLVMGetOperand(instruction, 0)) : MEMORY_ANY;
 }
 

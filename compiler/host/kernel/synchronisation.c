@@ -1,5 +1,6 @@
 #include "compiler/host/kernel/synchronisation.h"
 
+#include "compiler/host/kernel/images.h"
 #include "compiler/host/kernel/loops.h"
 
 static bool is_private(LLVMValueRef pointer)
@@ -47,6 +48,8 @@ static bool has_loop(LLVMValueRef function)
 static enum observation observation_of_call(LLVMValueRef call, struct map *callees)
 {
 	LLVMValueRef callee = callee_of(call);
+	if (reads_texel(call) || writes_texel(call))
+		return OBSERVES_NOTHING;
 	if (!callee || LLVMIsDeclaration(callee))
 		return callee && (function_is(callee, "nosync") || LLVMIsAMemIntrinsic(call)) ? OBSERVES_NOTHING
 		                                                                              : OBSERVES_ANYTHING;

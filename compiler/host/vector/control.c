@@ -138,7 +138,7 @@ static struct form widen_instruction(struct control *control, LLVMValueRef instr
 	if (LLVMIsAPHINode(instruction))
 		return read_phi(control, instruction);
 	if (shape_of(widener->divergence, instruction).kind == SHAPE_VARYING)
-		return (struct form){ .vector = widen_operation(widener, instruction) };
+		return widen_varying(widener, instruction);
 	if (has_uniform_operands(widener, instruction))
 		return (struct form){ .scalar = copy_once(widener, instruction) };
 	if (LLVMIsAICmpInst(instruction))

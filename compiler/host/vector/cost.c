@@ -78,6 +78,8 @@ static unsigned vector_time(const struct divergence *divergence, LLVMValueRef in
 	unsigned lanes = divergence->lanes, once = operation_time(instruction, 1);
 	if (shape_of(divergence, instruction).kind != SHAPE_VARYING || !once)
 		return once;
+	if (is_batched_texel_access(divergence, instruction))
+		return once + lanes;
 	if (is_shared_addition(divergence, instruction))
 		return once + lanes;
 	if (needs_lane_by_lane(instruction) || is_scattered(divergence, instruction))

@@ -52,6 +52,49 @@ LLVMValueRef vector_of(const struct widener *widener, LLVMValueRef value)
 	                     LLVMConstVector(steps, widener->lanes));
 }
 
+bool has_elements(const struct widener *widener, LLVMValueRef value)
+{
+	struct form form = form_of(widener, value);
+	return form.elements || !form.vector;
+}
+
+LLVMValueRef element_of(const struct widener *widener, LLVMValueRef value, unsigned index)
+{
+	struct form form = form_of(widener, value);
+	if (form.elements)
+		return form.elements[index];
+	if (!form.vector)
+		return build_repeat(LLVMBuildExtractElement(unit.builder, form.scalar, const_i32(index), ""),
+		                    widener->lanes);
+	int *picks = scratch_new(int, widener->lanes);
+	for (unsigned lane = 0; lane < widener->lanes; lane++)
+		picks[lane] = lane * element_count(LLVMTypeOf(value)) + index;
+	return build_shuffle(form.vector, NULL, picks, widener->lanes);
+}
+
+LLVMValueRef build_joined(LLVMValueRef *vectors, unsigned count)
+{
+	if (count == 1)
+		return vectors[0];
+	unsigned half = divide_up(count, 2), each = element_count(LLVMTypeOf(vectors[0]));
+	LLVMValueRef second = build_slice(build_joined(vectors + half, count - half), 0, half * each);
+	int *picks = scratch_new(int, count *each);
+	for (unsigned i = 0; i < count * each; i++)
+		picks[i] = i;
+	return build_shuffle(build_joined(vectors, half), second, picks, count * each);
+}
+
+/* The vector goes away if only the elements are used. */
+struct form form_from_elements(const struct widener *widener, LLVMValueRef *elements, unsigned count)
+{
+	unsigned total = widener->lanes * count;
+	int *picks = scratch_new(int, total);
+	for (unsigned i = 0; i < total; i++)
+		picks[i] = i % count * widener->lanes + i / count;
+	return (struct form){ .vector = build_shuffle(build_joined(elements, count), NULL, picks, total),
+		              .elements = elements };
+}
+
 static LLVMValueRef element_index(LLVMValueRef lane, unsigned count, unsigned element)
 {
 	return LLVMBuildAdd(unit.builder, LLVMBuildMul(unit.builder, lane, const_i64(count), ""), const_i64(element),

@@ -221,15 +221,13 @@ static int source_element(LLVMValueRef instruction, unsigned index, int first_co
 {
 	if (LLVMIsAShuffleVectorInst(instruction))
 		return LLVMGetMaskValue(instruction, index);
-	if (LLVMIsAExtractElementInst(instruction))
-		return LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 1));
 	return index == LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 2)) ? first_count : (int)index;
 }
 
 static LLVMValueRef widen_rearrangement(const struct widener *widener, LLVMValueRef instruction)
 {
 	LLVMTypeRef source = LLVMTypeOf(LLVMGetOperand(instruction, 0));
-	LLVMValueRef second = LLVMIsAExtractElementInst(instruction) ? NULL : wide_operand(widener, instruction, 1);
+	LLVMValueRef second = wide_operand(widener, instruction, 1);
 	if (LLVMIsAInsertElementInst(instruction))
 		second = build_per_element(widener, second, source);
 
@@ -278,6 +276,8 @@ static LLVMValueRef widen_by_opcode(const struct widener *widener, LLVMValueRef 
 	case LLVMSelect:
 		return widen_select(widener, instruction);
 	case LLVMExtractElement:
+		return element_of(widener, LLVMGetOperand(instruction, 0),
+		                  LLVMConstIntGetZExtValue(LLVMGetOperand(instruction, 1)));
 	case LLVMInsertElement:
 	case LLVMShuffleVector:
 		return widen_rearrangement(widener, instruction);
@@ -304,4 +304,26 @@ LLVMValueRef widen_operation(struct widener *widener, LLVMValueRef instruction)
 	if (LLVMCanValueUseFastMathFlags(instruction) && LLVMIsAInstruction(wide) && LLVMCanValueUseFastMathFlags(wide))
 		LLVMSetFastMathFlags(wide, LLVMGetFastMathFlags(instruction));
 	return wide;
+}
+
+/* A vector that is put together element by element is shuffled into the lanes' order only once. */
+static struct form widen_insertion(const struct widener *widener, LLVMValueRef insertion)
+{
+	unsigned count = element_count(LLVMTypeOf(insertion));
+	LLVMValueRef *elements = scratch_new(LLVMValueRef, count);
+	for (unsigned i = 0; i < count; i++)
+		elements[i] = i == LLVMConstIntGetZExtValue(LLVMGetOperand(insertion, 2))
+		                      ? wide_operand(widener, insertion, 1)
+		                      : element_of(widener, LLVMGetOperand(insertion, 0), i);
+	return form_from_elements(widener, elements, count);
+}
+
+struct form widen_varying(struct widener *widener, LLVMValueRef instruction)
+{
+	if (is_batched_texel_access(widener->divergence, instruction))
+		return widen_texel_access(widener, instruction);
+	if (LLVMIsAInsertElementInst(instruction) && has_valid_index(instruction, 2) &&
+	    has_elements(widener, LLVMGetOperand(instruction, 0)))
+		return widen_insertion(widener, instruction);
+	return (struct form){ .vector = widen_operation(widener, instruction) };
 }

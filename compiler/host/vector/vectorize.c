@@ -8,6 +8,7 @@
 #include <float.h>
 
 #include "compiler/host/kernel/cpu.h"
+#include "compiler/host/kernel/images.h"
 #include "compiler/host/kernel/private_arrays.h"
 #include "compiler/host/kernel/synchronisation.h"
 #include "compiler/host/vector/cost.h"
@@ -19,6 +20,7 @@
 #define GENERAL_LANES 8
 #define MAX_LANES_OF_SQUARE 16
 #define MAX_LANES 32
+_Static_assert(MAX_LANES <= MAX_TEXELS, "a batch holds a texel for each lane");
 
 /* Versions along y come on top of those along x, and so must be worth their time to compile. */
 #define MAX_TIME_ALONG_Y 0.7
@@ -168,12 +170,21 @@ static bool uses_vector_types(LLVMValueRef function)
 	return false;
 }
 
+static bool uses_images(LLVMValueRef function)
+{
+	for_each_in_function (instruction, function)
+		if (reads_texel(instruction) || writes_texel(instruction))
+			return true;
+	return false;
+}
+
 static bool draft_general_version(struct draft *best, const struct region *region)
 {
 	unsigned lanes = MIN(GENERAL_LANES, cpu.vector_bytes / sizeof(float));
+	best->splits_vectors = uses_images(region->scalar); /* their texels come component by component */
 	if (!make_draft(best, region, lanes, false))
 		return false;
-	if (!uses_vector_types(region->scalar))
+	if (best->splits_vectors || !uses_vector_types(region->scalar))
 		return true;
 	struct draft split = { .direction = best->direction, .splits_vectors = true };
 	if (!make_draft(&split, region, lanes, false))

@@ -9,9 +9,10 @@
 #include "compiler/host/kernel/divergence.h"
 
 struct form {
-	LLVMValueRef scalar; /* of a uniform value, or of a linear one in lane 0 */
-	LLVMValueRef guard;  /* of a guess: whether it holds */
-	LLVMValueRef vector; /* of a varying value or a guess */
+	LLVMValueRef scalar;    /* of a uniform value, or of a linear one in lane 0 */
+	LLVMValueRef guard;     /* of a guess: whether it holds */
+	LLVMValueRef vector;    /* of a varying value or a guess */
+	LLVMValueRef *elements; /* of a value of vector type, if they are at hand: the vector of each */
 };
 
 struct widener {
@@ -21,6 +22,7 @@ struct widener {
 	LLVMValueRef mask; /* the active lanes, or NULL if all are */
 	LLVMBasicBlockRef decline;
 	LLVMValueRef lane_loop_start; /* the branch into the loop over lanes that is being written, if any */
+	LLVMValueRef texel_batch;     /* a variable, made when first needed */
 };
 
 /* control.c: the result returns true, or false if it declines, having done nothing, because an assumption fails. */
@@ -33,9 +35,13 @@ void set_form(struct widener *widener, LLVMValueRef value, struct form form);
 LLVMValueRef scalar_of(const struct widener *widener, LLVMValueRef value);
 LLVMValueRef guard_of(const struct widener *widener, LLVMValueRef value); /* NULL unless it is a guess */
 LLVMValueRef vector_of(const struct widener *widener, LLVMValueRef value);
+LLVMValueRef element_of(const struct widener *widener, LLVMValueRef value, unsigned index); /* of all lanes */
+struct form form_from_elements(const struct widener *widener, LLVMValueRef *elements, unsigned count);
+bool has_elements(const struct widener *widener, LLVMValueRef value); /* without shuffling */
 LLVMValueRef lane_of(const struct widener *widener, LLVMValueRef value, LLVMValueRef lane);
 LLVMValueRef build_with_lane(LLVMValueRef wide, LLVMValueRef value, LLVMValueRef lane);
-LLVMValueRef build_both(LLVMValueRef a, LLVMValueRef b); /* of conditions; NULL is true */
+LLVMValueRef build_joined(LLVMValueRef *vectors, unsigned count); /* of one type, end to end */
+LLVMValueRef build_both(LLVMValueRef a, LLVMValueRef b);          /* of conditions; NULL is true */
 LLVMValueRef build_mask_bits(const struct widener *widener, LLVMValueRef mask);
 LLVMValueRef build_per_element(const struct widener *widener, LLVMValueRef per_lane, LLVMTypeRef type);
 /* `active` in the lanes of `mask` and `inactive` in the others, for a value of `type`. */
@@ -46,7 +52,9 @@ LLVMValueRef build_blend(const struct widener *widener, LLVMValueRef mask, LLVMT
 struct form widen_linear(struct widener *widener, LLVMValueRef instruction);
 LLVMValueRef widen_assumed_comparison(struct widener *widener, LLVMValueRef comparison);
 
-/* operations.c: each returns the vector, or NULL if there is no result. */
+/* operations.c */
+struct form widen_varying(struct widener *widener, LLVMValueRef instruction);
+/* Each returns the vector, or NULL if there is no result. */
 LLVMValueRef widen_operation(struct widener *widener, LLVMValueRef instruction);
 LLVMValueRef widen_lane_by_lane(struct widener *widener, LLVMValueRef instruction);
 LLVMValueRef widen_in_lane_loop(struct widener *widener, LLVMValueRef instruction); /* slower, but short */
@@ -64,3 +72,7 @@ enum access_pattern access_pattern(const struct divergence *divergence, LLVMValu
 LLVMValueRef widen_access(struct widener *widener, LLVMValueRef access);
 bool is_shared_addition(const struct divergence *divergence, LLVMValueRef instruction);
 LLVMValueRef widen_atomic_update(struct widener *widener, LLVMValueRef update);
+
+/* texels.c */
+bool is_batched_texel_access(const struct divergence *divergence, LLVMValueRef instruction);
+struct form widen_texel_access(struct widener *widener, LLVMValueRef call);
