@@ -16,8 +16,29 @@ static const char usage[] = "Usage: tandem run [--] COMMAND [ARGUMENT...]\n"
                             "  tandem run -- clinfo\n"
                             "  tandem sim -- tandem run -- ./my_program     on a virtual APU\n";
 
-/* Puts a folder of the prefix before or behind the caller's. */
-static bool add_to_search_path(const char *part, bool first)
+enum place {
+	FIRST,
+	LAST,
+};
+
+/* Adds to a list in the environment, and keeps the caller's items. */
+static bool add_to_list(const char *variable, const char *separator, const char *item, enum place place)
+{
+	const char *callers = getenv(variable);
+	if (!callers)
+		callers = "";
+	char *list;
+	if (asprintf(&list, "%s%s%s", place == FIRST ? item : callers, *callers ? separator : "",
+	             place == FIRST ? callers : item) < 0) {
+		cli_error("out of memory");
+		return false;
+	}
+	setenv(variable, list, 1);
+	free(list);
+	return true;
+}
+
+static bool add_to_search_path(const char *part, enum place place)
 {
 	char folder[PATH_MAX];
 	if (!cli_find_part(part, folder))
@@ -26,19 +47,25 @@ static bool add_to_search_path(const char *part, bool first)
 		cli_error("LD_LIBRARY_PATH cannot hold %s; move Tandem to a path without ':' or ';'", folder);
 		return false;
 	}
+	return add_to_list("LD_LIBRARY_PATH", ":", folder, place);
+}
 
-	const char *callers = getenv("LD_LIBRARY_PATH");
-	if (!callers)
-		callers = "";
-	char *search_path;
-	if (asprintf(&search_path, "%s%s%s", first ? folder : callers, *callers ? ":" : "", first ? callers : folder) <
-	    0) {
-		cli_error("out of memory");
-		return false;
-	}
-	setenv("LD_LIBRARY_PATH", search_path, 1);
-	free(search_path);
-	return true;
+/* Neither LD_PRELOAD nor HSA_TOOLS_LIB takes a path as it is. Where need be, the search path finds the library. */
+static bool add_library(const char *variable, const char *separator, const char *part)
+{
+	char path[PATH_MAX];
+	return cli_find_part(part, path) &&
+	       add_to_list(variable, separator, strpbrk(path, " \"\\") ? basename(path) : path, LAST);
+}
+
+/* The forwarder is preloaded last, so that the caller's wrappers of HSA's functions come before it. */
+static bool replace_rocr(void)
+{
+	/* AMD's own builds of ROCr 6 read HSA_TOOLS_LIB only with this. */
+	setenv("HSA_TOOLS_ROCPROFILER_V1_TOOLS", "1", 0);
+	return add_to_search_path(PREFIX_HSA_FOLDER, FIRST) && add_library("LD_PRELOAD", ":", PREFIX_FORWARDER) &&
+	       add_library("HSA_TOOLS_LIB", " ", PREFIX_WITNESS) &&
+	       add_to_list("ASAN_OPTIONS", ":", "verify_asan_link_order=0", FIRST);
 }
 
 /* The bundle lends its ICD loader only where there is no other. Its own programs know it by another name. */
@@ -46,7 +73,7 @@ static bool lend_loader(void)
 {
 	char folder[PATH_MAX];
 	return !prefix_path_or(PREFIX_LOADER_FOLDER, NULL, folder) ||
-	       dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL) || add_to_search_path(PREFIX_LOADER_FOLDER, false);
+	       dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL) || add_to_search_path(PREFIX_LOADER_FOLDER, LAST);
 }
 
 int command_run(int argc, char **argv)
@@ -61,7 +88,7 @@ int command_run(int argc, char **argv)
 		return EXIT_USAGE;
 	if (optind == argc)
 		return cli_usage_error("no command to run");
-	if (!add_to_search_path(PREFIX_HSA_FOLDER, true) || !lend_loader() || !cli_select_tandem_opencl())
+	if (!replace_rocr() || !lend_loader() || !cli_select_tandem_opencl())
 		return EXIT_FAILURE;
 	return cli_exec(argv + optind);
 }

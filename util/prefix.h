@@ -9,6 +9,8 @@
 #define PREFIX_COMMAND TANDEM_BINDIR "/tandem"
 #define PREFIX_HEADERS TANDEM_INCLUDEDIR
 #define PREFIX_HSA_FOLDER TANDEM_LIBDIR "/tandem/hsa"
+#define PREFIX_FORWARDER PREFIX_HSA_FOLDER "/libhsa-runtime64.so.1"
+#define PREFIX_WITNESS PREFIX_HSA_FOLDER "/libtandem-witness.so"
 #define PREFIX_ICD TANDEM_LIBDIR "/tandem/libtandem-opencl.so"
 #define PREFIX_SIM TANDEM_LIBDIR "/tandem/libtandem-sim.so"
 #define PREFIX_COMPILER TANDEM_LIBEXECDIR "/tandem/tandem-compile"

@@ -38,3 +38,8 @@ tandem_test(selftest_with_delays COMMAND ${selftest} --device gpu DEVICES gfx110
 	SIM_OPTIONS --without cwsr --inject ioctl-interruption,late-interrupts,merged-interrupts)
 
 tandem_test(completion COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/completion.sh)
+
+if(NOT TANDEM_SANITIZE)
+	tandem_test(run_binding COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/binding/binding.sh $<TARGET_FILE:tandem_command>
+		${DISTRIBUTION_ROCR} ${CMAKE_C_COMPILER} -idirafter ${TANDEM_HSA_HEADERS})
+endif()

@@ -74,7 +74,7 @@ static void run_keeps_the_callers_libraries(void **state)
 	process_run(&tandem, COMMAND(TANDEM, "run", "sh", "-c", "echo $LD_LIBRARY_PATH $LD_PRELOAD"));
 	unsetenv("LD_LIBRARY_PATH");
 	unsetenv("LD_PRELOAD");
-	assert_contains(tandem.output, "/lib/tandem/hsa:/callers/own libm.so.6\n");
+	assert_contains(tandem.output, "/lib/tandem/hsa:/callers/own libm.so.6:");
 }
 
 static void run_offers_tandem_alone(void **state)
