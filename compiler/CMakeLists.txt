@@ -22,6 +22,7 @@ add_executable(tandem_compile
 	driver/headers.c
 	driver/libraries.c
 	driver/limits.c
+	driver/linker.c
 	driver/main.c
 	driver/objects.c
 	driver/options.c
@@ -31,12 +32,14 @@ add_executable(tandem_compile
 	driver/text_set.c
 	driver/tool.c
 	driver/words.c
+	driver/workers.c
 	ir/build.c
 	ir/cfg.c
 	ir/edit.c
 	ir/functions.c
 	ir/ir.c
 	ir/older_bitcode.c
+	ir/parts.c
 	ir/scratch.c
 	ir/stack.c
 	ir/text.c

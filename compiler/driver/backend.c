@@ -1,15 +1,12 @@
 #include <llvm-c/Comdat.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "compiler/driver/build.h"
-#include "compiler/driver/dependencies.h"
-#include "compiler/driver/tool.h"
+#include "compiler/driver/workers.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/older_bitcode.h"
+#include "compiler/ir/parts.h"
 #include "compiler/shared/binary.h"
-#include "util/config.h"
-#include "util/prefix.h"
 
 /* Kernels and the program's own variables stay visible to the loader. */
 static void hide_from_loader(LLVMValueRef global, void *unused)
@@ -51,9 +48,10 @@ static bool is_undefined(LLVMValueRef global)
 	       !text_starts_with(ir_name(global), "llvm.");
 }
 
+/* A name with a dot is the target's, which will see to it. */
 static void collect_undefined(LLVMValueRef global, void *names)
 {
-	if (is_undefined(global))
+	if (is_undefined(global) && !strchr(ir_name(global), '.'))
 		text_list_add(names, text_format("%s", ir_name(global)));
 }
 
@@ -116,36 +114,43 @@ static bool make_whole_program(const struct build *build, LLVMModuleRef module, 
 	return build->target->lower(module, machine, &options) && check_defined(module, &wanted);
 }
 
-static bool link_shared_object(const struct build *build, struct blob object, struct blob *code_object)
+struct emission {
+	const struct build *build;
+	LLVMModuleRef module;
+	LLVMTargetMachineRef machine;
+	struct parts parts;
+};
+
+static bool emit_part(unsigned index, void *context, struct blob *object)
 {
-	struct tool lld;
-	tool_init(&lld, text_prefix_path_or(PREFIX_LLD, TANDEM_LLD), object);
-	TEXT_LIST_ADD(&lld.arguments, "-shared", "--threads=1", TOOL_INPUT_PATH, "-o", "-");
-	text_list_add_all(&lld.arguments, build->target->linker_arguments);
-	if (build->target->native_library) {
-		const char *library = text_data_path(build->target->native_library);
-		text_list_add(&lld.arguments, library);
-		depend_on_file(library);
-	}
-	bool linked = tool_run(&lld);
-	*code_object = tool_read(&lld, STDOUT_FILENO);
-	log_messages(tool_read(&lld, STDERR_FILENO));
-	tool_close(&lld);
-	return linked && (seal_code_object(*code_object) || report_error("the linker dropped the checksum's note"));
+	const struct emission *emission = context;
+	const struct target_ops *target = emission->build->target;
+	struct codegen_options options = build_codegen_options(emission->build);
+	if (emission->parts.count > 1 && !keep_part(emission->module, &emission->parts, index))
+		return false;
+	if (target->finish_part && !target->finish_part(&options))
+		return false;
+	if (!index)
+		add_room_for_seal(emission->module);
+
+	LLVMMemoryBufferRef buffer;
+	char *message;
+	if (LLVMTargetMachineEmitToMemoryBuffer(emission->machine, emission->module, LLVMObjectFile, &message, &buffer))
+		return report_error("%s", message);
+	*object = (struct blob){ (void *)LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer) };
+	return !emission->build->llvm_failed;
 }
 
 bool generate_code_object(const struct build *build, LLVMModuleRef module, struct blob *code_object)
 {
 	struct codegen_options options = build_codegen_options(build);
-	LLVMTargetMachineRef machine = build->target->create_machine(&options);
-	if (!machine || !make_whole_program(build, module, machine))
+	struct emission emission = { build, module, build->target->create_machine(&options), { .count = 1 } };
+	if (!emission.machine || !make_whole_program(build, module, emission.machine))
 		return false;
-	add_room_for_seal(module);
-
-	LLVMMemoryBufferRef object;
-	char *message;
-	if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &object))
-		return report_error("%s", message);
-	return link_shared_object(build, (struct blob){ (void *)LLVMGetBufferStart(object), LLVMGetBufferSize(object) },
-	                          code_object);
+	if (build->target->finish_part)
+		emission.parts = divide_module(module);
+	unsigned count = emission.parts.count;
+	struct blob objects[MAX_PARTS];
+	return (count == 1 ? emit_part(0, &emission, objects) : run_workers(count, emit_part, &emission, objects)) &&
+	       link_objects(objects, count, code_object);
 }

@@ -12,6 +12,7 @@ struct build {
 	const struct target_ops *target;
 	struct options options;
 	LLVMContextRef context;
+	bool llvm_failed; /* LLVM reports some errors only to a handler, and carries on */
 };
 
 /* targets.c */
@@ -28,6 +29,10 @@ LLVMModuleRef link_inputs(struct build *build);
 
 /* backend.c: a whole program to a code object. */
 bool generate_code_object(const struct build *build, LLVMModuleRef module, struct blob *code_object);
+
+/* linker.c: the one run of lld, which starts well before it gets its objects. */
+void start_linker(const struct build *build);
+bool link_objects(const struct blob *objects, unsigned count, struct blob *code_object);
 
 /* libraries.c: links in the built-in functions that the module needs. */
 bool link_builtins(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine);

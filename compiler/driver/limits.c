@@ -1,4 +1,4 @@
-/* A timer's signal looks at this process and its tool. Unlike an rlimit, that adds the two up, knows the cause, counts
+/* A timer's signal looks at this process and its children. Unlike an rlimit, that adds them up, knows the cause, counts
  * only memory that is in use, and notices a tool that waits for ever, as for a header that is a pipe. */
 #include "compiler/driver/limits.h"
 
@@ -44,11 +44,15 @@ static struct {
 	struct rlimit users_stack;
 } limits;
 
-static volatile struct {
-	pid_t process; /* set last */
+static volatile struct child {
+	pid_t process; /* set last; 0 if the place is free */
 	char stat_path[sizeof("/proc/2147483647/stat")];
+	uint64_t shared_pages; /* of a copy of this process */
+	bool is_tool;
 	int files[2];
-} tool;
+} children[MAX_WATCHED];
+
+#define for_each_child(name) for (volatile struct child *name = children; name < children + MAX_WATCHED; name++)
 
 void end_with_parent(pid_t parent)
 {
@@ -82,10 +86,22 @@ static struct usage read_usage(const char *path)
 	return usage;
 }
 
+void limits_end_children(void)
+{
+	for_each_child (child)
+		if (child->process && !kill(child->process, SIGKILL))
+			limits_wait_for(child->process);
+}
+
+void end_build(int exit_status)
+{
+	limits_end_children();
+	_exit(exit_status);
+}
+
 static noreturn void stop_build(const char *message)
 {
-	if (tool.process && !kill(tool.process, SIGKILL))
-		waitpid(tool.process, NULL, 0);
+	limits_end_children();
 	blob_write_fd(STDERR_FILENO, (struct blob){ (void *)message, strlen(message) });
 	_exit(EXIT_GAVE_UP);
 }
@@ -98,15 +114,19 @@ static void check_usage(int signal)
 	int saved_errno = errno;
 	struct usage own = read_usage("/proc/self/stat");
 	uint64_t ticks = own.ticks, bytes = own.pages * limits.page_bytes;
-	struct usage tools = tool.process ? read_usage((const char *)tool.stat_path) : (struct usage){ 0 };
-	if (tools.parent == (uint64_t)getpid()) {
-		ticks += tools.ticks;
-		bytes += tools.pages * limits.page_bytes;
-		idle_looks += tools.asleep && tools.ticks == earlier_ticks;
-		earlier_ticks = tools.ticks;
+	for_each_child (child) {
+		struct usage its = child->process ? read_usage((const char *)child->stat_path) : (struct usage){ 0 };
+		if (its.parent != (uint64_t)getpid())
+			continue;
+		ticks += its.ticks;
+		bytes += (its.pages - MIN(its.pages, child->shared_pages)) * limits.page_bytes;
+		if (!child->is_tool)
+			continue;
+		idle_looks += its.asleep && its.ticks == earlier_ticks;
+		earlier_ticks = its.ticks;
 		struct stat status;
-		for (size_t i = 0; i < ARRAY_SIZE(tool.files); i++)
-			bytes += fstat(tool.files[i], &status) ? 0 : status.st_size;
+		for (size_t i = 0; i < ARRAY_SIZE(child->files); i++)
+			bytes += fstat(child->files[i], &status) ? 0 : status.st_size;
 	}
 	if (bytes >> 20 >= limits.megabytes)
 		stop_build(limits.too_large);
@@ -137,6 +157,7 @@ void limits_start(const char *seconds, const char *megabytes)
 {
 	/* Our files are in memory, and as many as the headers. The application chose its soft limits for its own. */
 	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGPIPE, SIG_IGN);
 	raise_limit(RLIMIT_FSIZE, RLIM_INFINITY);
 	raise_limit(RLIMIT_NOFILE, RLIM_INFINITY);
 	limits.users_stack = raise_limit(RLIMIT_STACK, OWN_STACK_BYTES);
@@ -155,13 +176,57 @@ void limits_start(const char *seconds, const char *megabytes)
 	setitimer(ITIMER_REAL, &(struct itimerval){ period, period }, NULL);
 }
 
+static volatile struct child *find_child(pid_t process)
+{
+	for_each_child (child)
+		if (child->process == process)
+			return child;
+	abort();
+}
+
+pid_t fork_for_this_build(void)
+{
+	pid_t parent = getpid(), process = fork();
+	if (process < 0)
+		give_up("cannot start a process: %s", strerror(errno));
+	if (process)
+		return process;
+	end_with_parent(parent);
+	for_each_child (child)
+		child->process = 0;
+	return 0;
+}
+
+pid_t limits_fork(void)
+{
+	pid_t process = fork_for_this_build();
+	if (!process)
+		return 0;
+	volatile struct child *child = find_child(0);
+	snprintf((char *)child->stat_path, sizeof(child->stat_path), "/proc/%d/stat", process);
+	child->shared_pages = read_usage("/proc/self/stat").pages;
+	child->is_tool = false;
+	child->process = process;
+	return process;
+}
+
 void limits_watch_tool(pid_t process, int output, int messages)
 {
-	tool.process = 0;
-	snprintf((char *)tool.stat_path, sizeof(tool.stat_path), "/proc/%d/stat", process);
-	tool.files[0] = output;
-	tool.files[1] = messages;
-	tool.process = process;
+	volatile struct child *child = find_child(process);
+	child->files[0] = output;
+	child->files[1] = messages;
+	child->shared_pages = 0;
+	child->is_tool = true;
+}
+
+/* It is reaped only once it is no longer watched, so that its id cannot be another's meanwhile. */
+siginfo_t limits_wait_for(pid_t process)
+{
+	siginfo_t end = { 0 };
+	TEMP_FAILURE_RETRY(waitid(P_PID, process, &end, WEXITED | WNOWAIT));
+	find_child(process)->process = 0;
+	waitpid(process, NULL, 0);
+	return end;
 }
 
 void limits_restore_for_tool(void)
@@ -175,6 +240,13 @@ void limits_restore_for_tool(void)
 void give_up_on_file(int error)
 {
 	if (error == -EFBIG)
-		_exit(EXIT_FILE_TOO_LARGE);
+		end_build(EXIT_FILE_TOO_LARGE);
 	give_up("cannot use a file in memory: %s", strerror(-error));
+}
+
+int must_succeed(int result)
+{
+	if (result < 0)
+		give_up_on_file(result);
+	return result;
 }

@@ -10,7 +10,7 @@
 #include "util/config.h"
 #include "util/prefix.h"
 
-/* LLVM reports some errors only here, and carries on. Its warnings are about its own work, not the user's. */
+/* LLVM's warnings are about its own work, not the user's. */
 static void log_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *failed)
 {
 	if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
@@ -25,10 +25,13 @@ static bool run_step(struct build *build, struct blob *output)
 {
 	enum compile_step step = build->request.step;
 	bool from_source = step == COMPILE_BUILD || step == COMPILE_OBJECT;
+	bool to_code = step == COMPILE_BUILD || step == COMPILE_LINK_EXECUTABLE;
+	if (to_code)
+		start_linker(build);
 	LLVMModuleRef module = from_source ? compile_source(build) : link_inputs(build);
 	if (!module)
 		return false;
-	if (step == COMPILE_BUILD || step == COMPILE_LINK_EXECUTABLE)
+	if (to_code)
 		return generate_code_object(build, module, output);
 	*output = pack_module(build, module, step == COMPILE_OBJECT ? BINARY_OBJECT : BINARY_LIBRARY);
 	return true;
@@ -36,13 +39,12 @@ static bool run_step(struct build *build, struct blob *output)
 
 static enum compile_status answer(struct build *build, struct blob *output)
 {
-	static bool llvm_failed;
 	build->target = target_find(build->request.target);
 	if (!build->target || !options_parse(build->request.options, build->request.step, &build->options))
 		return COMPILE_BAD_OPTIONS;
 	build->context = LLVMContextCreate();
-	LLVMContextSetDiagnosticHandler(build->context, log_diagnostic, &llvm_failed);
-	return run_step(build, output) && !llvm_failed ? COMPILE_OK : COMPILE_FAILED;
+	LLVMContextSetDiagnosticHandler(build->context, log_diagnostic, &build->llvm_failed);
+	return run_step(build, output) && !build->llvm_failed ? COMPILE_OK : COMPILE_FAILED;
 }
 
 int main(int argc, char **argv)
@@ -68,5 +70,5 @@ int main(int argc, char **argv)
 	if (error)
 		give_up_on_file(error);
 	/* Taking LLVM apart would only keep the application waiting. */
-	_exit(EXIT_SUCCESS);
+	end_build(EXIT_SUCCESS);
 }

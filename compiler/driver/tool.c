@@ -23,29 +23,11 @@
 static pid_t *keepers;
 static size_t keeper_count;
 
-static int must_succeed(int result)
-{
-	if (result < 0)
-		give_up_on_file(result);
-	return result;
-}
-
 static int create_inherited_file(struct blob contents)
 {
 	int file = must_succeed(memory_file_create(contents));
 	fcntl(file, F_SETFD, 0);
 	return file;
-}
-
-/* Returns 0 in the child. */
-static pid_t fork_for_this_build(void)
-{
-	pid_t parent = getpid(), child = fork();
-	if (child < 0)
-		give_up("cannot start a process: %s", strerror(errno));
-	if (!child)
-		end_with_parent(parent);
-	return child;
 }
 
 int tool_add_file(struct tool *tool, struct blob contents)
@@ -62,6 +44,16 @@ void tool_init(struct tool *tool, const char *program, struct blob input)
 	tool_add_file(tool, (struct blob){ 0 });
 	tool_add_file(tool, (struct blob){ 0 });
 	depend_on_file(program);
+}
+
+int tool_input_from_pipe(struct tool *tool)
+{
+	int ends[2];
+	if (pipe2(ends, O_CLOEXEC))
+		give_up("cannot make a pipe: %s", strerror(errno));
+	close(tool->files[STDIN_FILENO]);
+	tool->files[STDIN_FILENO] = ends[0];
+	return ends[1];
 }
 
 const char *tool_path(const struct tool *tool, int file)
@@ -90,7 +82,7 @@ static void check_files_had_room(const struct tool *tool)
 {
 	struct rlimit limit;
 	struct stat status;
-	for (int i = 0; i < tool->file_count; i++)
+	for (int i = STDOUT_FILENO; i < tool->file_count; i++)
 		if (!getrlimit(RLIMIT_FSIZE, &limit) && !fstat(tool->files[i], &status) &&
 		    (rlim_t)status.st_size >= limit.rlim_cur)
 			give_up_on_file(-EFBIG);
@@ -111,18 +103,20 @@ static noreturn void report_signal(const struct tool *tool, int signal)
 	give_up("%s crashed: %s", program, strsignal(signal));
 }
 
-bool tool_run(struct tool *tool)
+void tool_start(struct tool *tool)
 {
-	pid_t process = fork_for_this_build();
-	if (!process)
+	tool->process = limits_fork();
+	if (!tool->process)
 		become_tool(tool);
-	/* It is reaped only once it is no longer watched, so that its id cannot be another's meanwhile. */
-	siginfo_t end = { 0 };
-	limits_watch_tool(process, tool->files[STDOUT_FILENO], tool->files[STDERR_FILENO]);
-	TEMP_FAILURE_RETRY(waitid(P_PID, process, &end, WEXITED | WNOWAIT));
-	limits_watch_tool(0, -1, -1);
-	waitpid(process, NULL, 0);
+	/* Were it a pipe and still open here, writing to a tool that has ended would wait for ever. */
+	close(tool->files[STDIN_FILENO]);
+	tool->files[STDIN_FILENO] = -1;
+}
 
+bool tool_finish(struct tool *tool)
+{
+	limits_watch_tool(tool->process, tool->files[STDOUT_FILENO], tool->files[STDERR_FILENO]);
+	siginfo_t end = limits_wait_for(tool->process);
 	check_files_had_room(tool);
 	if (end.si_code != CLD_EXITED)
 		report_signal(tool, end.si_status);
@@ -131,9 +125,15 @@ bool tool_run(struct tool *tool)
 	return end.si_status == EXIT_SUCCESS;
 }
 
+bool tool_run(struct tool *tool)
+{
+	tool_start(tool);
+	return tool_finish(tool);
+}
+
 void tool_close(struct tool *tool)
 {
-	for (int i = 0; i < tool->file_count; i++)
+	for (int i = STDOUT_FILENO; i < tool->file_count; i++)
 		close(tool->files[i]);
 }
 

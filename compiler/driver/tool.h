@@ -1,6 +1,8 @@
 /* Running clang and lld, on files in memory. Whatever goes wrong beyond a tool's own verdict ends the build. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "compiler/ir/text.h"
 #include "util/blob.h"
 
@@ -11,6 +13,7 @@ struct tool {
 	struct text_list arguments;
 	int files[TOOL_FILES_AT_MOST]; /* the standard streams first */
 	int file_count;
+	pid_t process;
 };
 
 void tool_init(struct tool *tool, const char *program, struct blob input);
@@ -20,7 +23,12 @@ int tool_add_file(struct tool *tool, struct blob contents);
 const char *tool_path(const struct tool *tool, int file);
 struct blob tool_read(const struct tool *tool, int file);
 
-/* Runs it to its end. False if it fails. Its messages wait in file 2. */
+/* Makes its input a pipe. Returns the other end. */
+int tool_input_from_pipe(struct tool *tool);
+
+/* Runs it to its end, in two steps or in one. False if it fails. Its messages wait in file 2. */
+void tool_start(struct tool *tool);
+bool tool_finish(struct tool *tool);
 bool tool_run(struct tool *tool);
 
 void tool_close(struct tool *tool);

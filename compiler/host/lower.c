@@ -149,11 +149,16 @@ bool lower_module(const struct codegen_options *options)
 	array_for_each (struct kernel *, kernel, &kernels)
 		if (!lower_kernel(kernel, options))
 			return false;
-	if (!run_passes(optimize ? "always-inline,globaldce,function(" TUNE_LOOPS ")" : "globaldce"))
+	add_notes(&kernels);
+	return run_passes("globaldce");
+}
+
+bool finish_part(const struct codegen_options *options)
+{
+	if (options->optimize && !run_passes("always-inline,function(" TUNE_LOOPS ")"))
 		return false;
 	lower_math_calls();
 	widen_masks();
 	finish_module();
-	add_notes(&kernels);
 	return true;
 }

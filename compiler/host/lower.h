@@ -4,3 +4,6 @@
 
 /* Turns the module of the current unit into entries, descriptors and notes. */
 bool lower_module(const struct codegen_options *options);
+
+/* Inlines the regions into the entries that the module still has, and makes those ready to emit. */
+bool finish_part(const struct codegen_options *options);

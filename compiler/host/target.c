@@ -54,6 +54,7 @@ const struct target_ops host_target = {
 	.create_machine = create_machine,
 	.prepare = prepare,
 	.lower = lower,
+	.finish_part = finish_part,
 	.variable_suffix = HOST_VARIABLE_SUFFIX,
 	.native_library = TEXEL_LIBRARY,
 	.linker_arguments = linker_arguments,

@@ -1,6 +1,7 @@
 /* What differs between compiling for the GPU and for the host. A build goes:
  *
- *   clang (front end only) -> link the user's modules -> prepare -> link built-ins -> lower -> emit -> lld
+ *   clang (front end only) -> link the user's modules -> prepare -> link built-ins -> lower -> finish and emit each
+ * part -> lld
  *
  * The compiler is a process of its own: a step that cannot go on writes to standard error, which becomes the build
  * log, and returns false. */
@@ -30,8 +31,11 @@ struct target_ops {
 	LLVMTargetMachineRef (*create_machine)(const struct codegen_options *options);
 	/* Makes a module fit for linking: the user's, and each lazily loaded library. */
 	void (*prepare)(LLVMModuleRef module, LLVMTargetMachineRef machine);
-	/* Turns the whole program into optimised code, descriptors and metadata, ready to emit. */
+	/* Turns the whole program into optimised code, descriptors and metadata. */
 	bool (*lower)(LLVMModuleRef module, LLVMTargetMachineRef machine, const struct codegen_options *options);
+	/* The last steps before code is emitted. A target that has them may get only a part of the module (parts.h), in
+	 * a copy of the process. With NULL the module is emitted whole. */
+	bool (*finish_part)(const struct codegen_options *options);
 	/* Ends the symbol of each of the program's variables, if not NULL. */
 	const char *variable_suffix;
 	/* An archive in the data folder, with machine code that built-in functions call. May be NULL. */

@@ -218,9 +218,9 @@ static void add_note(const char *owner, uint32_t type, const void *contents, siz
 	memcpy(bytes + contents_offset, contents, size);
 
 	LLVMValueRef value = LLVMConstStringInContext2(unit.context, bytes, total, true);
-	LLVMValueRef note = add_constant("note", LLVMTypeOf(value), NOTE_ALIGNMENT);
+	LLVMValueRef note = add_constant("tandem.note", LLVMTypeOf(value), NOTE_ALIGNMENT);
 	LLVMSetInitializer(note, value);
-	LLVMSetLinkage(note, LLVMPrivateLinkage);
+	LLVMSetVisibility(note, LLVMHiddenVisibility); /* not private, or it would be dropped as unused */
 	LLVMSetSection(note, ".note");
 }
 
