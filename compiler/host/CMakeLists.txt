@@ -17,6 +17,7 @@ add_library(compiler_host OBJECT
 	kernel/retarget.c
 	kernel/shape.c
 	kernel/stable_loads.c
+	kernel/stages.c
 	kernel/synchronisation.c
 	lower.c
 	target.c

@@ -11,6 +11,7 @@
 #include "compiler/host/vector/masked_loads.h"
 #include "compiler/host/vector/masks.h"
 #include "compiler/host/vector/vectorize.h"
+#include "compiler/ir/parts.h"
 #include "compiler/ir/stack.h"
 
 #define TIDY "sroa,early-cse,simplifycfg"
@@ -33,6 +34,10 @@ static const char *const scalar_steps[] = {
 #define TUNE_LOOPS                                                                                                     \
 	"sroa,early-cse," INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars)," INSTCOMBINE            \
 	",early-cse,div-rem-pairs,adce,simplifycfg"
+
+/* The scalar version for what is left of a row is a function of its own beyond this much work, where a call is cheap.
+ */
+#define MAX_INLINED_REST 400
 
 static bool run_passes(const char *passes)
 {
@@ -105,7 +110,10 @@ static bool optimise_region(struct kernel *kernel, struct region *region)
 	if (!vectorize_region(kernel, region))
 		return false;
 	unlock_local_atomics(region->scalar);
-	return region->vectors[ALONG_X].general.function || tune_scalar(region->scalar);
+	if (!region->vectors[ALONG_X].general.function)
+		return tune_scalar(region->scalar);
+	set_inlining(region->scalar, work_of(region->scalar) <= MAX_INLINED_REST);
+	return true;
 }
 
 static bool lower_kernel(struct kernel *kernel, const struct codegen_options *options)
@@ -125,6 +133,7 @@ static bool lower_kernel(struct kernel *kernel, const struct codegen_options *op
 	if (options->explains)
 		explain_kernel(kernel);
 	make_internal(kernel->item_function, false);
+	kernel_plan_stages(kernel);
 	kernel_make_entry(kernel);
 	return add_descriptor(kernel);
 }

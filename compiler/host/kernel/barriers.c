@@ -38,13 +38,6 @@
 #define DROP_UNREACHABLE "simplifycfg"
 #endif
 
-/* Where a value waits. */
-struct slot {
-	LLVMTypeRef type;
-	uint64_t offset;
-	bool is_shared;
-};
-
 /* A shared value that goes into its slot only at a barrier. Until then it is in a variable of the work-item. */
 struct held_value {
 	LLVMValueRef value, variable;
@@ -53,7 +46,6 @@ struct held_value {
 
 struct crossing {
 	LLVMValueRef value;
-	struct array regions; /* at whose start it is live */
 	LLVMValueRef variable;
 };
 
@@ -63,9 +55,11 @@ struct splitter {
 	struct array ends;    /* the block before each barrier */
 	struct map region_at; /* by first block */
 	struct array crossings;
+	struct array *arrivals;   /* for each region, the crossings that are live at its start */
 	struct array live_blocks; /* of the value in hand */
 	struct map last_live;     /* for each block, the latest value that was found live at its start */
 	struct map slots;
+	struct map saved_by; /* for each store to the group's state, its slot */
 	struct array held_values;
 	const struct map *unstable_loads;
 	struct divergence divergence;
@@ -188,9 +182,17 @@ static void add_using_blocks(struct array *blocks, LLVMValueRef value)
 	}
 }
 
+static struct crossing *new_crossing(struct splitter *splitter, LLVMValueRef value)
+{
+	struct crossing *crossing = scratch_new(struct crossing, 1);
+	crossing->value = value;
+	array_push(&splitter->crossings, crossing);
+	return crossing;
+}
+
 static void note_if_crossing(struct splitter *splitter, LLVMValueRef value)
 {
-	struct crossing crossing = { .value = value };
+	struct crossing *crossing = NULL;
 	struct array *live = &splitter->live_blocks;
 	live->count = 0;
 	add_using_blocks(live, value);
@@ -199,16 +201,13 @@ static void note_if_crossing(struct splitter *splitter, LLVMValueRef value)
 			continue;
 		map_set(&splitter->last_live, block, value);
 		struct region *region = map_get(&splitter->region_at, block);
+		if (region && !crossing)
+			crossing = new_crossing(splitter, value);
 		if (region)
-			array_push(&crossing.regions, region);
+			array_push(&splitter->arrivals[region - splitter->kernel->regions], crossing);
 		for_each_use (use, LLVMBasicBlockAsValue(block))
 			array_push(live, LLVMGetInstructionParent(LLVMGetUser(use)));
 	}
-	if (!crossing.regions.count)
-		return;
-	struct crossing *kept = scratch_new(struct crossing, 1);
-	*kept = crossing;
-	array_push(&splitter->crossings, kept);
 }
 
 static bool can_recompute(const struct splitter *splitter, LLVMValueRef value, unsigned depth)
@@ -244,11 +243,13 @@ static LLVMValueRef slot_address(const struct splitter *splitter, const struct s
 	return LLVMBuildGEP2(unit.builder, slot->type, private_array(splitter, slot->offset), &index, 1, "");
 }
 
-static void store_slot(const struct splitter *splitter, const struct slot *slot, LLVMValueRef value)
+static void store_slot(struct splitter *splitter, const struct slot *slot, LLVMValueRef value)
 {
 	if (LLVMTypeOf(value) != slot->type)
 		value = LLVMBuildSExt(unit.builder, value, slot->type, "");
-	LLVMBuildStore(unit.builder, value, slot_address(splitter, slot, ITEM_NEXT_STATE));
+	LLVMValueRef store = LLVMBuildStore(unit.builder, value, slot_address(splitter, slot, ITEM_NEXT_STATE));
+	if (slot->is_shared)
+		map_set(&splitter->saved_by, store, (void *)slot);
 }
 
 static LLVMValueRef load_slot(const struct splitter *splitter, const struct slot *slot, LLVMTypeRef type)
@@ -311,7 +312,7 @@ static LLVMValueRef restore(struct splitter *splitter, LLVMValueRef value, struc
 }
 
 /* Takes the held values that a region has restored from the end of `before` to the end of `after`. */
-static void pass_held_values(const struct splitter *splitter, const struct map *restored, LLVMBasicBlockRef before,
+static void pass_held_values(struct splitter *splitter, const struct map *restored, LLVMBasicBlockRef before,
                              LLVMBasicBlockRef after)
 {
 	array_for_each (struct held_value *, held, &splitter->held_values) {
@@ -331,11 +332,8 @@ static void restore_region(struct splitter *splitter, struct region *region, LLV
 	struct map restored = { 0 };
 	LLVMBasicBlockRef prologue = LLVMInsertBasicBlockInContext(unit.context, region->start, "resume");
 	build_at_end(prologue);
-	array_for_each (struct crossing *, crossing, &splitter->crossings)
-		array_for_each (struct region *, needing, &crossing->regions)
-			if (needing == region)
-				LLVMBuildStore(unit.builder, restore(splitter, crossing->value, &restored),
-				               crossing->variable);
+	array_for_each (struct crossing *, crossing, &splitter->arrivals[region - splitter->kernel->regions])
+		LLVMBuildStore(unit.builder, restore(splitter, crossing->value, &restored), crossing->variable);
 	LLVMBuildBr(unit.builder, region->start);
 	region->start = prologue;
 	pass_held_values(splitter, &restored, end, prologue);
@@ -365,6 +363,41 @@ static void route_through_variable(const struct crossing *crossing)
 				read_variable_for(user, i, crossing);
 	build_after(crossing->value);
 	LLVMBuildStore(unit.builder, crossing->value, crossing->variable);
+}
+
+static void add_once(struct array *array, struct map *seen, void *item)
+{
+	if (item && !map_get(seen, item)) {
+		map_set(seen, item, item);
+		array_push(array, item);
+	}
+}
+
+static void describe_region(const struct splitter *splitter, struct region *region, const struct map *region_after)
+{
+	struct array blocks = { 0 };
+	struct map seen = { 0 };
+	add_once(&blocks, &seen, region->start);
+	array_for_each (LLVMBasicBlockRef, block, &blocks) {
+		for_each_instruction (instruction, block)
+			add_once(&region->saved_slots, &seen, map_get(&splitter->saved_by, instruction));
+		LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+		if (map_get(region_after, block))
+			array_push(&region->successors, map_get(region_after, block));
+		else if (!LLVMGetNumSuccessors(terminator))
+			region->may_be_last = true;
+		for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++)
+			add_once(&blocks, &seen, LLVMGetSuccessor(terminator, i));
+	}
+}
+
+static void describe_regions(const struct splitter *splitter)
+{
+	struct map region_after = { 0 };
+	array_for_each (LLVMBasicBlockRef, end, &splitter->ends)
+		map_set(&region_after, end, &splitter->kernel->regions[end_index + 1]);
+	for (unsigned i = 0; i < splitter->kernel->region_count; i++)
+		describe_region(splitter, &splitter->kernel->regions[i], &region_after);
 }
 
 static void return_at_barriers(const struct splitter *splitter)
@@ -412,6 +445,7 @@ static void dispatch_to_regions(const struct splitter *splitter, LLVMBasicBlockR
 
 static void carry_values(struct splitter *splitter)
 {
+	splitter->arrivals = scratch_new(struct array, splitter->kernel->region_count);
 	for_each_in_function (instruction, splitter->function)
 		note_if_crossing(splitter, instruction);
 
@@ -448,8 +482,10 @@ bool kernel_split_at_barriers(struct kernel *kernel)
 	splitter.all_arrive = all_reach_every_barrier(&splitter);
 	carry_values(&splitter);
 	return_at_barriers(&splitter);
+	describe_regions(&splitter);
 	if (!splitter.all_arrive)
 		skip_finished_items(&splitter);
 	dispatch_to_regions(&splitter, LLVMGetEntryBasicBlock(splitter.function));
-	return true;
+	/* Or each region would begin with a copy of the variables of all. */
+	return run_function_passes(splitter.function, "mem2reg");
 }

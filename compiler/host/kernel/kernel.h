@@ -48,11 +48,22 @@ enum direction {
 	DIRECTIONS
 };
 
+/* Where a value waits while a barrier is crossed. */
+struct slot {
+	LLVMTypeRef type;
+	uint64_t offset;
+	bool is_shared; /* in the group's state, not in the private segment */
+};
+
 struct region {
 	LLVMBasicBlockRef start; /* in the work-item function */
 	LLVMValueRef scalar;
 	struct vector_versions vectors[DIRECTIONS]; /* along y only where that is much better */
-	const char *why_scalar;                     /* if there are none */
+	struct array successors;                    /* the regions that may follow */
+	bool may_be_last;
+	struct array saved_slots; /* the shared ones that it may store to */
+	unsigned stage;           /* counts up from region to region */
+	const char *why_scalar;   /* if there are none */
 };
 
 struct kernel_argument {
@@ -106,6 +117,7 @@ bool refers_to_local_variable(LLVMValueRef value);
 bool kernel_split_at_barriers(struct kernel *kernel);
 /* After vectorising, for which they must still be atomics. */
 void unlock_local_atomics(LLVMValueRef function);
+void kernel_plan_stages(struct kernel *kernel);
 void kernel_make_entry(struct kernel *kernel);
 
 #define ITEM_VALUE_PREFIX "__tandem_item_"
