@@ -2,7 +2,7 @@ add_subdirectory(loader)
 add_subdirectory(agents/kfd)
 
 add_library(tandem SHARED
-	absent.c agent_info.c runtime.c system.c
+	absent.c agent_info.c images.c runtime.c system.c
 	agents/host_driver.c
 	agents/cpu/agent.c agents/cpu/cores.c agents/cpu/crew.c agents/cpu/dispatch.c agents/cpu/estimate.c
 	agents/cpu/guard.c agents/cpu/lookout.c agents/cpu/operand.c agents/cpu/processor.c agents/cpu/runner.c
@@ -14,6 +14,8 @@ add_library(tandem SHARED
 	svm/address_map.c svm/backing.c svm/copy.c svm/heap.c svm/locks.c svm/pointers.c svm/pools.c
 	trace/file.c trace/recorder.c trace/run.c trace/writer.c)
 target_compile_options(tandem PRIVATE -mprfchw -fno-semantic-interposition)
+# Its functions ignore their arguments, which the link-time optimiser would take for a mistake.
+set_source_files_properties(absent.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 target_link_libraries(tandem PRIVATE runtime_loader runtime_kfd chips util PkgConfig::numa m)
 
 # hsa.symbols names the functions of ROCr's interface. They are exported here and forwarded in forward/.

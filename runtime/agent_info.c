@@ -8,17 +8,9 @@
 #include "runtime/core/isa.h"
 #include "runtime/core/query.h"
 #include "runtime/core/runtime.h"
+#include "runtime/images.h"
+#include "runtime/svm/svm.h"
 #include "runtime/system.h"
-
-/* ROCm 6's rocminfo asks for these, which the headers of ROCm 5.2 lack. */
-#define AMD_INFO_FIRMWARE_VERSION 0xa108
-#define AMD_INFO_SDMA_FIRMWARE_VERSION 0xa109
-#define AMD_INFO_IOMMU_VERSION 0xa110
-#define AMD_INFO_MEMORY_PROPERTIES 0xa114
-#define AMD_AGENT_IS_APU 2 /* bit 1, as the header's hsa_flag_isset64() numbers them */
-
-/* From later versions of hsa_ext_amd.h. LLVM's OpenMP runtime asks for it. */
-#define AMD_AGENT_INFO_TIMESTAMP_FREQUENCY 0xa016
 
 #define AGENT_NAME_BYTES 64
 #define UUID_BYTES 21
@@ -64,6 +56,7 @@ static hsa_status_t get_vendor_info(const struct agent *agent, uint32_t attribut
 	/* An APU has no unique id, which is how ROCr spells it. */
 	static const char uuids[2][UUID_BYTES] = { [HSA_DEVICE_TYPE_CPU] = "CPU-XX", [HSA_DEVICE_TYPE_GPU] = "GPU-XX" };
 	const struct agent_properties *is = &agent->properties;
+	bool is_gpu = is->type == HSA_DEVICE_TYPE_GPU;
 	const struct answer answers[] = {
 		ANSWER(HSA_AMD_AGENT_INFO_CHIP_ID, uint32_t, is->chip_id),
 		ANSWER(HSA_AMD_AGENT_INFO_CACHELINE_SIZE, uint32_t, is->cache_line_bytes),
@@ -81,17 +74,24 @@ static hsa_status_t get_vendor_info(const struct agent *agent, uint32_t attribut
 		ANSWER(HSA_AMD_AGENT_INFO_NUM_SHADER_ARRAYS_PER_SE, uint32_t, is->arrays_per_engine),
 		ANSWER(HSA_AMD_AGENT_INFO_HDP_FLUSH, hsa_amd_hdp_flush_t, NULL, NULL),
 		ANSWER(HSA_AMD_AGENT_INFO_DOMAIN, uint32_t, is->pci_domain),
-		ANSWER(HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES, bool, false),
+		ANSWER(HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES, bool, is->cooperative_queues),
 		ANSWER_ARRAY(HSA_AMD_AGENT_INFO_UUID, uuids[is->type]),
 		ANSWER(HSA_AMD_AGENT_INFO_ASIC_REVISION, uint32_t, is->asic_revision),
 		ANSWER(HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS, bool, true),
-		ANSWER(HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT, uint32_t, 0),
-		ANSWER(AMD_INFO_FIRMWARE_VERSION, uint32_t, is->firmware_version),
-		ANSWER(AMD_INFO_SDMA_FIRMWARE_VERSION, uint32_t, 0), /* Tandem uses no SDMA engine */
-		ANSWER(AMD_INFO_IOMMU_VERSION, uint32_t,
-		       is->type == HSA_DEVICE_TYPE_GPU && is->profile == HSA_PROFILE_FULL),
-		ANSWER(AMD_INFO_MEMORY_PROPERTIES, uint64_t, is->type == HSA_DEVICE_TYPE_GPU ? AMD_AGENT_IS_APU : 0),
+		ANSWER(HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT, uint32_t, is->compute_units),
+		ANSWER(AMD_AGENT_INFO_MEMORY_AVAIL, uint64_t, pools_available_bytes()),
 		ANSWER(AMD_AGENT_INFO_TIMESTAMP_FREQUENCY, uint64_t, is->ticks_per_second),
+		ANSWER(AMD_AGENT_INFO_ASIC_FAMILY_ID, uint32_t, is->driver_family),
+		ANSWER(AMD_AGENT_INFO_UCODE_VERSION, uint32_t, is->firmware_version),
+		ANSWER(AMD_AGENT_INFO_SDMA_UCODE_VERSION, uint32_t, 0), /* the one copy engine is the host */
+		ANSWER(AMD_AGENT_INFO_NUM_SDMA_ENG, uint32_t, is_gpu),
+		ANSWER(AMD_AGENT_INFO_NUM_SDMA_XGMI_ENG, uint32_t, 0),
+		ANSWER(AMD_AGENT_INFO_IOMMU_SUPPORT, uint32_t, is_gpu ? is->profile == HSA_PROFILE_FULL : 0),
+		ANSWER(AMD_AGENT_INFO_NUM_XCC, uint32_t, is_gpu),
+		ANSWER(AMD_AGENT_INFO_DRIVER_UID, uint32_t, is->driver_id),
+		ANSWER(AMD_AGENT_INFO_NEAREST_CPU, uint64_t, agent_handle(is_gpu ? runtime.cpu : NULL).handle),
+		ANSWER(AMD_AGENT_INFO_MEMORY_PROPERTIES, uint64_t, is_gpu << AMD_MEMORY_PROPERTY_AGENT_IS_APU),
+		ANSWER(AMD_AGENT_INFO_AQL_EXTENSIONS, uint64_t, 0),
 		ANSWER_ARRAY(TANDEM_AGENT_INFO_COMPILER_TARGET, is->target),
 		ANSWER(TANDEM_AGENT_INFO_SYSTEM_SHARING, bool, is->system_sharing),
 		ANSWER(TANDEM_AGENT_INFO_CONCURRENT_GROUPS, uint32_t, is->concurrent_groups),
@@ -106,28 +106,14 @@ static hsa_status_t get_vendor_info(const struct agent *agent, uint32_t attribut
 	return answer_query(answers, ARRAY_SIZE(answers), attribute, value);
 }
 
-/* Every limit is 0, without the extension. The header says size_t, but programs expect ROCr's uint32_t. */
-static hsa_status_t get_image_info(uint32_t attribute, void *value)
-{
-	static const uint32_t zeros[3];
-	size_t count = 1;
-	if (attribute >= HSA_EXT_AGENT_INFO_IMAGE_2D_MAX_ELEMENTS &&
-	    attribute < HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS)
-		count = 2;
-	else if (attribute == HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS)
-		count = 3;
-	return answer_query(&(struct answer){ attribute, zeros, count * sizeof(*zeros) }, 1, attribute, value);
-}
-
 hsa_status_t agent_get_info(hsa_agent_t handle, hsa_agent_info_t standard_attribute, void *value)
 {
 	uint32_t attribute = standard_attribute;
 	const struct agent *agent = (const struct agent *)handle.handle;
 	if (attribute == HSA_AGENT_INFO_EXTENSIONS)
 		return extensions_write_mask(value);
-	if (attribute >= HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS &&
-	    attribute <= HSA_EXT_AGENT_INFO_MAX_SAMPLER_HANDLERS)
-		return get_image_info(attribute, value);
+	if (is_image_attribute(attribute))
+		return images_get_info(attribute, value);
 	if (attribute < TANDEM_AGENT_INFO_COMPILER_TARGET)
 		return get_standard_info(agent, attribute, value);
 	return get_vendor_info(agent, attribute, value);

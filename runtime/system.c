@@ -5,6 +5,7 @@
 
 #include "runtime/core/query.h"
 #include "runtime/core/runtime.h"
+#include "runtime/images.h"
 #include "runtime/loader/loader.h"
 #include "runtime/system.h"
 #include "util/config.h"
@@ -21,7 +22,7 @@ static const size_t loader_table_bytes[] = {
 	sizeof(hsa_ven_amd_loader_1_02_pfn_t),
 	sizeof(hsa_ven_amd_loader_1_03_pfn_t),
 };
-static const size_t image_table_bytes[] = { sizeof(hsa_ext_images_1_00_pfn_t) };
+static const size_t image_table_bytes[] = { sizeof(hsa_ext_images_1_00_pfn_t), sizeof(hsa_ext_images_1_pfn_t) };
 static const size_t finalizer_table_bytes[] = { sizeof(hsa_ext_finalizer_1_00_pfn_t) };
 static const size_t tandem_table_bytes[] = { sizeof(tandem_table) };
 
@@ -35,11 +36,13 @@ struct extension {
 
 static const struct extension extensions[] = {
 	{ .id = HSA_EXTENSION_FINALIZER, .name = "HSA_EXTENSION_FINALIZER", .table_bytes = finalizer_table_bytes },
-	{ .id = HSA_EXTENSION_IMAGES, .name = "HSA_EXTENSION_IMAGES", .table_bytes = image_table_bytes },
+	{ HSA_EXTENSION_IMAGES, "HSA_EXTENSION_IMAGES", &images_table, image_table_bytes,
+	  ARRAY_SIZE(image_table_bytes) - 1 },
 	{ .id = HSA_EXTENSION_PERFORMANCE_COUNTERS, .name = "HSA_EXTENSION_PERFORMANCE_COUNTERS" },
 	{ .id = HSA_EXTENSION_PROFILING_EVENTS, .name = "HSA_EXTENSION_PROFILING_EVENTS" },
 	{ .id = HSA_EXTENSION_AMD_PROFILER, .name = "HSA_EXTENSION_AMD_PROFILER" },
 	{ .id = HSA_EXTENSION_AMD_AQLPROFILE, .name = "HSA_EXTENSION_AMD_AQLPROFILE" },
+	{ .id = EXTENSION_AMD_PC_SAMPLING, .name = "HSA_EXTENSION_AMD_PC_SAMPLING" },
 	{ HSA_EXTENSION_AMD_LOADER, "HSA_EXTENSION_AMD_LOADER", &loader_extension_table, loader_table_bytes,
 	  ARRAY_SIZE(loader_table_bytes) - 1 },
 	{ HSA_EXTENSION_TANDEM, "HSA_EXTENSION_TANDEM", &tandem_table, tandem_table_bytes,
@@ -65,16 +68,6 @@ static bool all_agents_share_the_system(void)
 	return true;
 }
 
-/* ROCm 6's rocminfo asks for these, which the headers of ROCm 5.2 lack. */
-enum {
-	AMD_INFO_MWAITX_ENABLED = 0x203,
-	AMD_INFO_DMABUF_SUPPORTED,
-	AMD_INFO_VIRTUAL_MEMORY_SUPPORTED,
-	AMD_INFO_XNACK_ENABLED,
-	AMD_INFO_EXTENSION_VERSION_MAJOR,
-	AMD_INFO_EXTENSION_VERSION_MINOR,
-};
-
 hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 {
 	if (!runtime_is_open())
@@ -94,12 +87,12 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 		ANSWER(HSA_AMD_SYSTEM_INFO_BUILD_VERSION, const char *, "Tandem " TANDEM_VERSION),
 		ANSWER(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, bool, false), /* the hsa_amd_svm_* calls */
 		ANSWER(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT, bool, all_agents_share_the_system()),
-		ANSWER(AMD_INFO_MWAITX_ENABLED, bool, false),
-		ANSWER(AMD_INFO_DMABUF_SUPPORTED, bool, false),
-		ANSWER(AMD_INFO_VIRTUAL_MEMORY_SUPPORTED, bool, false),
-		ANSWER(AMD_INFO_XNACK_ENABLED, bool, has_gpu &&all_agents_share_the_system()),
-		ANSWER(AMD_INFO_EXTENSION_VERSION_MAJOR, uint16_t, 1),
-		ANSWER(AMD_INFO_EXTENSION_VERSION_MINOR, uint16_t, 0),
+		ANSWER(AMD_SYSTEM_INFO_MWAITX_ENABLED, bool, false),
+		ANSWER(AMD_SYSTEM_INFO_DMABUF_SUPPORTED, bool, false),
+		ANSWER(AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED, bool, false),
+		ANSWER(AMD_SYSTEM_INFO_XNACK_ENABLED, bool, has_gpu &&all_agents_share_the_system()),
+		ANSWER(AMD_SYSTEM_INFO_EXT_VERSION_MAJOR, uint16_t, ROCR_INTERFACE_MAJOR),
+		ANSWER(AMD_SYSTEM_INFO_EXT_VERSION_MINOR, uint16_t, ROCR_INTERFACE_MINOR),
 		ANSWER(TANDEM_SYSTEM_INFO_NO_GPU_REASON, const char *, has_gpu ? NULL : runtime.no_gpu_reason),
 		ANSWER(TANDEM_SYSTEM_INFO_DRIVER_VERSION, const char *, has_gpu ? runtime.driver->version : NULL),
 		ANSWER(TANDEM_SYSTEM_INFO_THUNK_VERSION, const char *, kfd_thunk_version()),
@@ -179,7 +172,7 @@ static hsa_status_t refuse(void)
 }
 
 /* Programs take the standard extensions' tables without asking for support, since ROCr always has them. So the
- * absent ones have tables too, of functions that fail. */
+ * finalizer has a table too, of functions that fail. */
 static hsa_status_t copy_table(const struct extension *extension, uint16_t major, uint16_t minor, size_t capacity,
                                void *table)
 {

@@ -3,9 +3,9 @@
 
 #include <hsa/amd_hsa_queue.h>
 #include <hsa/amd_hsa_signal.h>
-#include <hsa/hsa_ext_amd.h>
 #include <tandem/hsa_ext.h>
 
+#include "runtime/core/rocr.h"
 #include "runtime/core/status.h"
 
 struct agent;
@@ -20,6 +20,7 @@ struct agent_properties {
 	char isa_name[64]; /* "amdgcn-amd-amdhsa--gfx90c:xnack-" */
 	uint32_t node;
 	uint32_t chip_id, asic_revision, pci_location, pci_domain, firmware_version;
+	uint32_t driver_id, driver_family; /* KFD's number for the GPU, and amdgpu's for its family */
 	uint32_t compute_units, simds_per_cu, waves_per_cu, wavefront_size, shader_engines, arrays_per_engine;
 	uint32_t max_clock_mhz, memory_clock_mhz, memory_width_bits;
 	uint32_t cache_bytes[4], cache_line_bytes;
@@ -27,7 +28,7 @@ struct agent_properties {
 	uint32_t hardware_queues, max_queues, min_queue_packets, max_queue_packets;
 	uint64_t memory_bytes;     /* of the coarse-grained pool, of which a GPU has a view of its own */
 	uint64_t ticks_per_second; /* the nominal rate of start_ts and end_ts */
-	bool system_sharing, sharing_on_request, can_stop_kernels;
+	bool system_sharing, sharing_on_request, can_stop_kernels, cooperative_queues;
 };
 
 /* The agent's side of a queue, which it embeds in a structure of its own. */
@@ -35,7 +36,8 @@ struct agent_queue {
 	/* In memory that the agent allocates. It fills every field that its packet processor reads, base_address and
 	 * size too, and marks every packet INVALID. The core then sets doorbell_signal, type, features and id. */
 	amd_queue_t *shared;
-	/* One word that lies directly after *shared, through which the core finds its side from an hsa_queue_t. */
+	/* One word that lies AMD_QUEUE_LATER_BYTES after *shared, through which the core finds its side from an
+	 * hsa_queue_t. */
 	struct queue **owner;
 	/* The agent fills these fields of the doorbell signal, so that kernels can ring it too. With the kind
 	 * AMD_SIGNAL_KIND_USER it stays an ordinary signal. */
@@ -49,7 +51,7 @@ struct interval {
 	uint64_t start, end;
 };
 
-/* Every slot is filled. Failures go through fail(), and a failed create leaves nothing behind. */
+/* Every slot but one is filled. Failures go through fail(), and a failed create leaves nothing behind. */
 struct agent_ops {
 	/* `owner` is for queue_fail(). `private_bytes` is a hint of the scratch that one work-item will need. */
 	hsa_status_t (*queue_create)(struct agent *agent, struct queue *owner, uint32_t packet_count,
@@ -63,6 +65,8 @@ struct agent_ops {
 	 * other. */
 	hsa_status_t (*queue_set_cu_mask)(struct agent_queue *queue, uint32_t bit_count, const uint32_t *mask);
 	hsa_status_t (*queue_set_priority)(struct agent_queue *queue, hsa_amd_queue_priority_t priority);
+	/* Lets the groups of a new queue's dispatches meet at a barrier. Only for an agent with cooperative_queues. */
+	hsa_status_t (*queue_make_cooperative)(struct agent_queue *queue);
 	/* Ties a segment of newly loaded machine code to the agent's trap handler. */
 	hsa_status_t (*link_code)(struct agent *agent, void *code, size_t bytes);
 	/* For the packets that are submitted from now on. */

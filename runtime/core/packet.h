@@ -4,6 +4,8 @@
 #include <hsa/amd_hsa_queue.h>
 #include <stdatomic.h>
 
+#include "runtime/core/rocr.h"
+
 #define BARRIER_DEPENDENCIES 5
 
 union packet {
@@ -62,6 +64,7 @@ static inline bool set_profiling(amd_queue_t *queue, bool enable)
 /* A queue that no GPU reads from: the structure, the word for its owner, and the ring, in one block. */
 struct host_queue_block {
 	amd_queue_t shared;
+	uint8_t later_fields[AMD_QUEUE_LATER_BYTES];
 	struct queue *owner;
 	_Alignas(AMD_QUEUE_ALIGN_BYTES) union packet ring[];
 };

@@ -1,10 +1,10 @@
 #include "runtime/core/status.h"
 
-#include <hsa/hsa_ext_amd.h>
 #include <stdio.h>
 #include <string.h>
 #include <tandem/hsa_ext.h>
 
+#include "runtime/core/rocr.h"
 #include "util/log.h"
 
 static _Thread_local char last_error[SENTENCE_BYTES];
@@ -92,6 +92,13 @@ static const struct {
 	MEANING(HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, "a kernel ran an illegal instruction"),
 	MEANING(HSA_STATUS_ERROR_MEMORY_FAULT, "a kernel used memory that it cannot reach"),
 	MEANING(HSA_STATUS_CU_MASK_REDUCED, "the mask names compute units that the queue may not use"),
+	{ STATUS_ERROR_OUT_OF_REGISTERS,
+	  "HSA_STATUS_ERROR_OUT_OF_REGISTERS: a kernel needs more registers than there are" },
+	{ STATUS_ERROR_RESOURCE_BUSY, "HSA_STATUS_ERROR_RESOURCE_BUSY: a resource is in use" },
+	MEANING(HSA_EXT_STATUS_ERROR_IMAGE_FORMAT_UNSUPPORTED, "the agent has no such format of images"),
+	MEANING(HSA_EXT_STATUS_ERROR_IMAGE_SIZE_UNSUPPORTED, "the agent has no images of that size"),
+	MEANING(HSA_EXT_STATUS_ERROR_IMAGE_PITCH_UNSUPPORTED, "the agent has no images with that pitch"),
+	MEANING(HSA_EXT_STATUS_ERROR_SAMPLER_DESCRIPTOR_UNSUPPORTED, "the agent has no such sampler"),
 };
 
 /* Works without hsa_init(), since programs use it to say why that failed. */

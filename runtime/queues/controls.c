@@ -1,6 +1,7 @@
-/* A queue's compute units, priority and timestamps. */
+/* A queue's attributes, compute units, priority and timestamps. */
 #include <string.h>
 
+#include "runtime/core/query.h"
 #include "runtime/core/runtime.h"
 #include "runtime/queues/queue.h"
 #include "runtime/trace/trace.h"
@@ -14,6 +15,19 @@ static struct queue *find_agent_queue(const hsa_queue_t *handle, hsa_status_t *s
 		return queue;
 	*status = fail(HSA_STATUS_ERROR_INVALID_QUEUE, "a soft queue has no agent to be told");
 	return NULL;
+}
+
+hsa_status_t hsa_amd_queue_get_info(hsa_queue_t *handle, uint32_t attribute, void *value)
+{
+	hsa_status_t status;
+	const struct queue *queue = find_agent_queue(handle, &status);
+	if (!queue)
+		return status;
+	const struct answer answers[] = {
+		ANSWER(AMD_QUEUE_INFO_AGENT, uint64_t, agent_handle(queue->agent).handle),
+		ANSWER(AMD_QUEUE_INFO_DOORBELL_ID, void *, queue->backend->doorbell_address),
+	};
+	return answer_query(answers, ARRAY_SIZE(answers), attribute, value);
 }
 
 /* On success the queue is not halted before its stop_lock is dropped. */

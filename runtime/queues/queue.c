@@ -14,15 +14,17 @@ static struct table handles;
 static struct list agent_queues = LIST_INITIALIZER(agent_queues);
 static uint64_t next_id;
 
-static hsa_status_t check_shape(uint32_t size, hsa_queue_type32_t type, hsa_queue_t **handle)
+/* `agent` is NULL for a soft queue. */
+static hsa_status_t check_shape(const struct agent *agent, uint32_t size, hsa_queue_type32_t type, hsa_queue_t **handle)
 {
 	if (!handle)
 		return fail_null("queue");
 	if (!is_power_of_two(size))
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "a queue's size is a power of two, not %u", size);
-	if (type == HSA_QUEUE_TYPE_COOPERATIVE)
-		return fail(HSA_STATUS_ERROR_INVALID_QUEUE_CREATION, "Tandem has no cooperative queues");
-	if (type != HSA_QUEUE_TYPE_SINGLE && type != HSA_QUEUE_TYPE_MULTI)
+	if (type == HSA_QUEUE_TYPE_COOPERATIVE && !(agent && agent->properties.cooperative_queues))
+		return fail(HSA_STATUS_ERROR_INVALID_QUEUE_CREATION, "%s has no cooperative queues",
+		            agent ? agent->properties.name : "the host");
+	if (type > HSA_QUEUE_TYPE_COOPERATIVE)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%u is not a type of queue", type);
 	return HSA_STATUS_SUCCESS;
 }
@@ -82,7 +84,7 @@ static void connect_doorbell(struct queue *queue)
 	atomic_store(&doorbell->kind, queue->backend->doorbell_kind);
 }
 
-static hsa_status_t create_backend(struct queue *queue, uint32_t size, uint32_t private_bytes)
+static hsa_status_t create_backend(struct queue *queue, uint32_t size, hsa_queue_type32_t type, uint32_t private_bytes)
 {
 	struct agent *agent = queue->agent;
 	hsa_status_t status = signal_create(0, SIGNAL_DOORBELL, &queue->doorbell);
@@ -93,8 +95,9 @@ static hsa_status_t create_backend(struct queue *queue, uint32_t size, uint32_t 
 	if (status)
 		goto destroy_doorbell;
 	queue->shared = queue->backend->shared;
-	status = pending_open(queue);
-	if (status)
+	if (type == HSA_QUEUE_TYPE_COOPERATIVE)
+		status = agent->ops->queue_make_cooperative(queue->backend);
+	if (status || (status = pending_open(queue)))
 		goto destroy_backend;
 	*queue->backend->owner = queue;
 	connect_doorbell(queue);
@@ -111,6 +114,23 @@ destroy_doorbell:
 	return status;
 }
 
+/* An agent has one cooperative queue, which all who ask for one share. */
+static bool share_cooperative_queue(const struct agent *agent, hsa_queue_t **handle)
+{
+	struct queue *found = NULL;
+	pthread_mutex_lock(&lock);
+	list_for_each (queue, &agent_queues, struct queue, link)
+		if (queue->agent == agent && queue->shared->hsa_queue.type == HSA_QUEUE_TYPE_COOPERATIVE &&
+		    !atomic_load(&queue->status))
+			found = queue;
+	if (found) {
+		found->extra_creations++;
+		*handle = &found->shared->hsa_queue;
+	}
+	pthread_mutex_unlock(&lock);
+	return found != NULL;
+}
+
 hsa_status_t hsa_queue_create(hsa_agent_t agent_handle, uint32_t size, hsa_queue_type32_t type,
                               void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data), void *data,
                               uint32_t private_segment_size, uint32_t group_segment_size, hsa_queue_t **handle)
@@ -119,9 +139,10 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent_handle, uint32_t size, hsa_queue
 	struct agent *agent = agent_from_handle(agent_handle);
 	if (!agent)
 		return fail_agent(agent_handle);
-	hsa_status_t status;
-	if ((status = check_shape(size, type, handle)) || (status = check_room(agent, size)) ||
-	    (status = worker_start(&error_worker)) || (status = watchdog_start()))
+	hsa_status_t status = check_shape(agent, size, type, handle);
+	if (status || (type == HSA_QUEUE_TYPE_COOPERATIVE && share_cooperative_queue(agent, handle)))
+		return status;
+	if ((status = check_room(agent, size)) || (status = worker_start(&error_worker)) || (status = watchdog_start()))
 		return status;
 
 	struct queue *queue = new_queue(agent);
@@ -131,7 +152,7 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent_handle, uint32_t size, hsa_queue
 	queue->callback_data = data;
 	/* A GPU may fail at any time. The lock holds the report back until the queue is whole. */
 	pthread_mutex_lock(&queue->stop_lock);
-	status = create_backend(queue, size, private_segment_size);
+	status = create_backend(queue, size, type, private_segment_size);
 	if (!status)
 		*handle = publish(queue, type, HSA_QUEUE_FEATURE_KERNEL_DISPATCH, signal_handle(queue->doorbell));
 	pthread_mutex_unlock(&queue->stop_lock);
@@ -139,6 +160,9 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent_handle, uint32_t size, hsa_queue
 		crew_cancel(&error_worker, &queue->report);
 		free(queue);
 	}
+	/* Another thread may have been quicker, and KFD refuses the second. */
+	if (status && type == HSA_QUEUE_TYPE_COOPERATIVE && share_cooperative_queue(agent, handle))
+		return HSA_STATUS_SUCCESS;
 	return status;
 }
 
@@ -147,7 +171,7 @@ hsa_status_t hsa_soft_queue_create(hsa_region_t region, uint32_t size, hsa_queue
 {
 	if (!runtime_is_open())
 		return fail_closed();
-	hsa_status_t status = check_shape(size, type, handle);
+	hsa_status_t status = check_shape(NULL, size, type, handle);
 	if (status)
 		return status;
 	if (!signal_find(doorbell))
@@ -171,6 +195,7 @@ hsa_status_t hsa_soft_queue_create(hsa_region_t region, uint32_t size, hsa_queue
 	return HSA_STATUS_SUCCESS;
 }
 
+/* With `withdraw` it gives NULL and success for a queue that others still share. */
 static struct queue *look_up(const hsa_queue_t *handle, bool withdraw, hsa_status_t *status)
 {
 	if (!runtime_is_open() || !handle) {
@@ -180,14 +205,17 @@ static struct queue *look_up(const hsa_queue_t *handle, bool withdraw, hsa_statu
 	pthread_mutex_lock(&lock);
 	struct table_link *link = table_find(&handles, (uintptr_t)handle);
 	struct queue *queue = link ? container_of(link, struct queue, handle_link) : NULL;
-	if (queue && withdraw) {
+	bool stays = queue && withdraw && queue->extra_creations;
+	if (stays) {
+		queue->extra_creations--;
+	} else if (queue && withdraw) {
 		table_remove(&handles, link);
 		list_remove(&queue->link);
 	}
 	pthread_mutex_unlock(&lock);
 	*status =
 	        queue ? HSA_STATUS_SUCCESS : fail(HSA_STATUS_ERROR_INVALID_QUEUE, "%p is not a queue", (void *)handle);
-	return queue;
+	return stays ? NULL : queue;
 }
 
 struct queue *queue_find(const hsa_queue_t *handle, hsa_status_t *status)

@@ -23,6 +23,7 @@ struct queue {
 
 	struct table_link handle_link;
 	struct list link;
+	uint32_t extra_creations; /* of a cooperative queue: each takes one more hsa_queue_destroy() */
 	void (*callback)(hsa_status_t status, hsa_queue_t *source, void *data);
 	void *callback_data;
 	uint32_t cu_mask[QUEUE_MAX_CUS / CU_MASK_WORD_BITS];
@@ -39,10 +40,10 @@ struct queue {
 	uint64_t watched_index, watchdog_deadline_ns;
 };
 
-/* Unchecked. Every amd_queue_t is followed by the address of its owner. */
+/* Unchecked. Every amd_queue_t is followed by room for later fields, and then by the address of its owner. */
 static inline struct queue *queue_of(const hsa_queue_t *handle)
 {
-	return *(struct queue *const *)((const amd_queue_t *)handle + 1);
+	return *(struct queue *const *)((const char *)handle + sizeof(amd_queue_t) + AMD_QUEUE_LATER_BYTES);
 }
 
 /* queue.c */

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "runtime/core/alias.h"
 #include "runtime/core/runtime.h"
 #include "runtime/core/worker.h"
 #include "runtime/signals/signal.h"
@@ -151,6 +152,31 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const voi
 	const struct box box = { strided_linear(locks_host_address(to)), strided_linear(locks_host_address(from)),
 		                 extent_linear(bytes) };
 	return submit(&box, dependency_count, dependencies, completion);
+}
+
+/* There is one engine, the host, which is never too busy to take a copy. */
+hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t to_agent, hsa_agent_t from_agent, uint32_t *engines)
+{
+	hsa_status_t status = agents_check((hsa_agent_t[]){ to_agent, from_agent }, 2);
+	if (status)
+		return status;
+	if (!engines)
+		return fail_null("engine_ids_mask");
+	*engines = AMD_SDMA_ENGINE_0;
+	return HSA_STATUS_SUCCESS;
+}
+ALIAS(hsa_amd_memory_get_preferred_copy_engine, hsa_amd_memory_copy_engine_status);
+
+hsa_status_t hsa_amd_memory_async_copy_on_engine(void *to, hsa_agent_t to_agent, const void *from,
+                                                 hsa_agent_t from_agent, size_t bytes, uint32_t dependency_count,
+                                                 const hsa_signal_t *dependencies, hsa_signal_t completion,
+                                                 uint32_t engine, bool force_engine)
+{
+	(void)force_engine; /* no copy is ever left to a kernel */
+	if (runtime_is_open() && engine != AMD_SDMA_ENGINE_0)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the only copy engine is 0x1, and not %#x", engine);
+	return hsa_amd_memory_async_copy(to, to_agent, from, from_agent, bytes, dependency_count, dependencies,
+	                                 completion);
 }
 
 static hsa_status_t locate_rows(const hsa_pitched_ptr_t *base, const hsa_dim3_t *offset, const hsa_dim3_t *range,

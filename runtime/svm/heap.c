@@ -159,6 +159,7 @@ hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out)
 	if (++block->used_count == block->slot_count)
 		list_remove(&block->link);
 	*out = block->start + index * block->slot_bytes;
+	pools_note_use((int64_t)block->slot_bytes);
 	address_map_unlock();
 
 	if (!is_fresh)
@@ -177,6 +178,7 @@ hsa_status_t heap_map_file(const struct pool *pool, int fd, size_t bytes, void *
 	block->slots[0] = (struct slot){ .pool = pool, .bytes = bytes };
 	block->used_count = block->first_fresh = 1;
 	*out = block->start;
+	pools_note_use((int64_t)bytes);
 	address_map_lock();
 	enter_block(block);
 	address_map_unlock();
@@ -187,6 +189,7 @@ hsa_status_t heap_map_file(const struct pool *pool, int fd, size_t bytes, void *
  * and again. */
 static bool free_slot(struct block *block, struct slot *slot)
 {
+	pools_note_use(-(int64_t)block->slot_bytes);
 	*slot = (struct slot){ .next_free = block->first_free };
 	block->first_free = slot - block->slots;
 	if (block->class && list_empty(&block->link))

@@ -1,31 +1,33 @@
 /* Regions and memory pools, which are two views of the same things. */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "runtime/core/query.h"
 #include "runtime/core/runtime.h"
 #include "runtime/svm/svm.h"
 
-#define AMD_INFO_RECOMMENDED_GRANULE 18 /* not in the headers of ROCm 5.2 */
-
 #define SYSTEM_POOL_COUNT 3
-#define POOLS_PER_AGENT 2
+#define POOLS_PER_AGENT 3
 #define REMOTE_NUMA_DISTANCE 20
 
 /* The system's come first, in the order of enum memory_kind. */
 static struct pool pools[SYSTEM_POOL_COUNT + POOLS_PER_AGENT * RUNTIME_MAX_AGENTS];
 static size_t pool_count;
+static _Atomic uint64_t used_bytes;
 
 void pools_open(void)
 {
-	pool_count = 0;
+	pool_count = used_bytes = 0;
 	for (enum memory_kind kind = 0; kind < SYSTEM_POOL_COUNT; kind++)
 		pools[pool_count++] = (struct pool){ runtime.cpu, false, kind, runtime.driver->system_memory_bytes };
 	pools[MEMORY_COARSE].bytes = runtime.cpu->properties.memory_bytes;
 	for (uint32_t i = 0; i < runtime.agent_count; i++) {
 		struct agent *agent = runtime.agents[i];
 		const struct agent_properties *has = &agent->properties;
-		if (has->type == HSA_DEVICE_TYPE_GPU)
+		if (has->type == HSA_DEVICE_TYPE_GPU) {
 			pools[pool_count++] = (struct pool){ agent, false, MEMORY_COARSE, has->memory_bytes };
+			pools[pool_count++] = (struct pool){ agent, false, MEMORY_FINE, pools[MEMORY_FINE].bytes };
+		}
 		pools[pool_count++] = (struct pool){ agent, true, MEMORY_COARSE, has->group_segment_bytes };
 	}
 }
@@ -51,6 +53,17 @@ hsa_status_t fail_pool(uint64_t handle)
 const struct pool *pool_of_system(enum memory_kind kind)
 {
 	return &pools[kind];
+}
+
+void pools_note_use(int64_t bytes)
+{
+	atomic_fetch_add_explicit(&used_bytes, bytes, memory_order_relaxed); /* only a count */
+}
+
+uint64_t pools_available_bytes(void)
+{
+	uint64_t all = runtime.cpu->properties.memory_bytes, used = atomic_load(&used_bytes);
+	return all - MIN(used, all);
 }
 
 static bool is_system_pool(const struct pool *pool)
@@ -100,6 +113,9 @@ hsa_status_t hsa_amd_agent_iterate_memory_pools(hsa_agent_t handle,
 static hsa_status_t get_info(const struct pool *pool, uint32_t attribute, void *value)
 {
 	bool is_global = !pool->is_group_segment;
+	/* Programs cut virtual memory by the granule of a GPU's pool, or by the recommended one. */
+	size_t page = is_global ? getpagesize() : 0;
+	size_t granule = is_global && !pool_is_gpus(pool) ? HEAP_GRANULE_BYTES : page;
 	const struct answer answers[] = {
 		ANSWER(HSA_REGION_INFO_SEGMENT, uint32_t,
 		       is_global ? HSA_REGION_SEGMENT_GLOBAL : HSA_REGION_SEGMENT_GROUP),
@@ -108,8 +124,10 @@ static hsa_status_t get_info(const struct pool *pool, uint32_t attribute, void *
 		ANSWER(HSA_REGION_INFO_ALLOC_MAX_SIZE, size_t, is_global ? pool->bytes : 0),
 		ANSWER(HSA_REGION_INFO_ALLOC_MAX_PRIVATE_WORKGROUP_SIZE, uint32_t, 0),
 		ANSWER(HSA_REGION_INFO_RUNTIME_ALLOC_ALLOWED, bool, is_global),
-		ANSWER(HSA_REGION_INFO_RUNTIME_ALLOC_GRANULE, size_t, is_global ? HEAP_GRANULE_BYTES : 0),
-		ANSWER(AMD_INFO_RECOMMENDED_GRANULE, size_t, is_global ? HEAP_GRANULE_BYTES : 0),
+		ANSWER(HSA_REGION_INFO_RUNTIME_ALLOC_GRANULE, size_t, granule),
+		ANSWER(AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_REC_GRANULE, size_t, page),
+		ANSWER(AMD_MEMORY_POOL_INFO_LOCATION, uint32_t,
+		       pool_is_gpus(pool) ? AMD_MEMORY_POOL_LOCATION_GPU : AMD_MEMORY_POOL_LOCATION_CPU),
 		ANSWER(HSA_REGION_INFO_RUNTIME_ALLOC_ALIGNMENT, size_t, is_global ? HEAP_GRANULE_BYTES : 0),
 		ANSWER(HSA_AMD_REGION_INFO_HOST_ACCESSIBLE, bool, is_global),
 		ANSWER(HSA_AMD_REGION_INFO_BASE, void *, NULL),
@@ -188,9 +206,10 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t handle, size_t b
 	const struct pool *pool = pool_find(handle.handle);
 	if (!pool)
 		return fail_pool(handle.handle);
-	if (flags)
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "an allocation takes no flags, and was given %#x",
-		            flags);
+	/* A GPU may run code from any allocation, and fine-grained memory is already coherent for PCIe's devices. */
+	if (flags & ~(AMD_MEMORY_POOL_PCIE_FLAG | AMD_MEMORY_POOL_EXECUTABLE_FLAG))
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
+		            "of the flags %#x, an allocation takes only those for PCIe and for code", flags);
 	return allocate(pool, bytes, address);
 }
 

@@ -21,6 +21,15 @@ hsa_status_t fail_pool(uint64_t handle);
 
 const struct pool *pool_of_system(enum memory_kind kind);
 
+static inline bool pool_is_gpus(const struct pool *pool)
+{
+	return pool->owner->properties.type == HSA_DEVICE_TYPE_GPU;
+}
+
+/* The pools are views of one memory, and count its use together. `bytes` is negative for what is given back. */
+void pools_note_use(int64_t bytes);
+uint64_t pools_available_bytes(void);
+
 /* As hsa_amd_memory_pool_global_flag_t, and as hsa_region_global_flag_t, which agree. */
 uint32_t pool_flags(const struct pool *pool);
 

@@ -10,6 +10,7 @@ function(runtime_test name)
 endfunction()
 
 runtime_test(system)
+runtime_test(rocm_6)
 runtime_test(signals)
 runtime_test(memory)
 runtime_test(memory_file)

@@ -1,6 +1,5 @@
 /* Opening the runtime, and what it says of the system, its agents and their instruction sets. */
 #include <dirent.h>
-#include <dlfcn.h>
 #include <glob.h>
 #include <hsa/hsa_ven_amd_loader.h>
 #include <signal.h>
@@ -188,7 +187,7 @@ static void extensions_are_reported_truthfully(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++) {
 		bool supported;
 		assert_ok(hsa_agent_extension_supported(extensions[i], fixture.agent, 1, 0, &supported));
-		assert_int_equal(supported, extensions[i] >= HSA_AMD_FIRST_EXTENSION);
+		assert_int_equal(supported, extensions[i] != HSA_EXTENSION_FINALIZER);
 		assert_int_equal(supported, isset(mask, extensions[i]) != 0);
 	}
 
@@ -199,29 +198,6 @@ static void extensions_are_reported_truthfully(void **state)
 	assert_status(hsa_system_get_major_extension_table(HSA_EXTENSION_TANDEM, 2, sizeof(table), &table),
 	              HSA_STATUS_ERROR_INVALID_ARGUMENT);
 	assert_non_null(strstr(table.tandem_last_error(), "no version 2"));
-
-	hsa_ext_images_1_00_pfn_t images;
-	uint32_t widest = 1;
-	assert_ok(hsa_system_get_extension_table(HSA_EXTENSION_IMAGES, 1, 0, &images));
-	assert_status(images.hsa_ext_sampler_destroy(fixture.agent, (hsa_ext_sampler_t){ 0 }), HSA_STATUS_ERROR);
-	assert_ok(
-	        hsa_agent_get_info(fixture.agent, (hsa_agent_info_t)HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS, &widest));
-	assert_int_equal(widest, 0);
-	assert_status(hsa_amd_ipc_memory_detach(mask), HSA_STATUS_ERROR);
-}
-
-/* By name, since the headers of ROCm 5.2 do not declare them. */
-static void functions_of_rocm_6_refuse(void **state)
-{
-	(void)state;
-	hsa_status_t (*unmap)(void *, size_t) = dlsym(RTLD_DEFAULT, "hsa_amd_vmem_unmap");
-	hsa_status_t (*find_engines)(hsa_agent_t, hsa_agent_t, uint32_t *) =
-	        dlsym(RTLD_DEFAULT, "hsa_amd_memory_copy_engine_status");
-	uint32_t engines = 0;
-	assert_non_null(unmap);
-	assert_non_null(find_engines);
-	assert_status(unmap(&engines, sizeof(engines)), HSA_STATUS_ERROR);
-	assert_status(find_engines(fixture.agent, fixture.agent, &engines), HSA_STATUS_ERROR_OUT_OF_RESOURCES);
 }
 
 int main(void)
@@ -232,9 +208,11 @@ int main(void)
 		cmocka_unit_test(reopening_leaks_no_thread_or_file),
 	};
 	const struct CMUnitTest queries[] = {
-		cmocka_unit_test(first_agent_is_the_best),     cmocka_unit_test(agent_describes_itself),
-		cmocka_unit_test(functions_of_rocm_6_refuse),  cmocka_unit_test(isa_is_found_by_its_name),
-		cmocka_unit_test(caches_agree_with_the_agent), cmocka_unit_test(extensions_are_reported_truthfully),
+		cmocka_unit_test(first_agent_is_the_best),
+		cmocka_unit_test(agent_describes_itself),
+		cmocka_unit_test(isa_is_found_by_its_name),
+		cmocka_unit_test(caches_agree_with_the_agent),
+		cmocka_unit_test(extensions_are_reported_truthfully),
 	};
 	return cmocka_run_group_tests(opening, NULL, NULL) +
 	       cmocka_run_group_tests(queries, fixture_open, fixture_close);

@@ -124,7 +124,7 @@ hsa_status_t memory_allocate_kind(struct driver *driver, size_t bytes, enum memo
 		                      .HostAccess = 1,
 		                      .Uncached = kind == MEMORY_KERNARG,
 		                      .CoarseGrain = kind == MEMORY_COARSE || kind == MEMORY_CODE,
-		                      .ExecuteAccess = kind == MEMORY_CODE,
+		                      .ExecuteAccess = kind == MEMORY_CODE || kfd_of(driver)->has_gpu_page_tables,
 		              } };
 	return memory_allocate(kfd_of(driver), HOST_NODE, bytes, flags, out);
 }

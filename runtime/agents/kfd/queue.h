@@ -11,6 +11,7 @@
 /* What the packet processor, the trap handler and KFD write to. KFD wants the indices in a buffer of one page. */
 struct queue_page {
 	amd_queue_t shared;
+	uint8_t later_fields[AMD_QUEUE_LATER_BYTES];
 	struct queue *owner;
 	uint32_t doorbell_id;
 	_Atomic uint64_t exceptions;  /* the bits of trap_abi.h, from KFD */
@@ -73,3 +74,4 @@ void gpu_queue_destroy(struct agent_queue *queue);
 hsa_status_t gpu_queue_set_cu_mask(struct agent_queue *queue, uint32_t bit_count, const uint32_t *mask);
 hsa_status_t gpu_queue_set_priority(struct agent_queue *queue, hsa_amd_queue_priority_t priority);
 hsa_status_t gpu_queue_set_profiling(struct agent_queue *queue, bool enable);
+hsa_status_t gpu_queue_make_cooperative(struct agent_queue *queue);

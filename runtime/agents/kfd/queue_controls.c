@@ -56,6 +56,17 @@ hsa_status_t gpu_queue_set_priority(struct agent_queue *base, hsa_amd_queue_prio
 	return change(queue, AMDKFD_IOC_UPDATE_QUEUE, &request, "change a queue's priority");
 }
 
+/* The GPU has one set of barriers for whole dispatches, the global wave sync, and KFD lends it to one queue of each
+ * process, which then take turns. */
+hsa_status_t gpu_queue_make_cooperative(struct agent_queue *base)
+{
+	struct gpu_queue *queue = gpu_queue_of(base);
+	struct kfd_ioctl_alloc_queue_gws_args request = { .queue_id = queue->id, .num_gws = 1 };
+	if (!queue->gpu->has_wave_sync)
+		return HSA_STATUS_SUCCESS;
+	return change(queue, AMDKFD_IOC_ALLOC_QUEUE_GWS, &request, "make a queue cooperative");
+}
+
 /* The firmware reads the bit at the queue's first packet, and after that only when the queue is put back on the
  * hardware. Any change has KFD do so. Setting the same CU mask is one that every kernel takes for every chip. */
 hsa_status_t gpu_queue_set_profiling(struct agent_queue *base, bool enable)

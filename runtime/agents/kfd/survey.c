@@ -36,6 +36,7 @@ static const struct {
 	FACT("array_count", arrays),
 	FACT("simd_arrays_per_engine", arrays_per_engine),
 	FACT("num_cp_queues", hardware_queues),
+	FACT("num_gws", wave_sync_count),
 	FACT("caches_count", cache_count),
 	FACT("device_id", device_id),
 	FACT("location_id", pci_location),
@@ -140,6 +141,7 @@ static void ask_render_node(struct node_facts *facts)
 	ask_drm(fd, AMDGPU_INFO_VRAM_GTT, &sizes, sizeof(sizes));
 	close(fd);
 	facts->ticks_per_second = device.gpu_counter_freq * HZ_PER_KHZ;
+	facts->family = device.family;
 	facts->carve_out_bytes = large_carve_out_bytes(facts, sizes);
 }
 

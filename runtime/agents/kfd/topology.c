@@ -115,6 +115,7 @@ static void describe_gpu(struct gpu *gpu, const struct node_facts *facts, struct
 	gpu->render_minor = facts->render_minor;
 	gpu->shared_node = facts->cpu_cores && can.ui32.HSAMMUPresent;
 	gpu->debug_firmware = can.ui32.DebugSupportedFirmware;
+	gpu->has_wave_sync = facts->wave_sync_count > 0;
 	gpu->doorbell_type = can.ui32.DoorbellType;
 	gpu->scratch_slots_per_cu = facts->scratch_slots_per_cu;
 	gpu->carve_out_bytes = facts->carve_out_bytes & ~(uint64_t)(GPU_PAGE_BYTES - 1);
@@ -122,6 +123,8 @@ static void describe_gpu(struct gpu *gpu, const struct node_facts *facts, struct
 		.type = HSA_DEVICE_TYPE_GPU,
 		.profile = gpu->shared_node ? HSA_PROFILE_FULL : HSA_PROFILE_BASE,
 		.node = facts->sysfs_node,
+		.driver_id = facts->gpu_id,
+		.driver_family = facts->family,
 		.chip_id = facts->device_id,
 		.asic_revision = can.ui32.ASICRevision,
 		.pci_location = facts->pci_location,
@@ -148,6 +151,8 @@ static void describe_gpu(struct gpu *gpu, const struct node_facts *facts, struct
 		.system_sharing = gpu->shared_node || (serves_faults && xnack.is_on),
 		.sharing_on_request = serves_faults && xnack.is_offered && !xnack.is_on,
 		.can_stop_kernels = saves_waves,
+		/* From gfx11 on, the groups meet at a counter in memory. */
+		.cooperative_queues = gpu->has_wave_sync || family >= GFX11,
 	};
 	memcpy(gpu->agent.properties.cache_bytes, facts->cache_bytes, sizeof(facts->cache_bytes));
 	describe_save_area(gpu, facts);

@@ -14,7 +14,7 @@
 #define UNKNOWN_DOORBELL DOORBELL_COUNT
 
 /* From the start of amd_queue_t. */
-#define QUEUE_DOORBELL_ID_OFFSET 264
+#define QUEUE_DOORBELL_ID_OFFSET 2312
 
 /* From the start of the handler: its second entry, and the fields of struct trap_memory. */
 #define TRAP_JUMP_TARGET_OFFSET 512
