@@ -109,6 +109,7 @@ static void close_runtime(void)
 	signal_groups_close();
 	signals_close();
 	locks_close();
+	virtual_memory_close();
 	heap_close();
 	runtime.driver->ops->close(runtime.driver);
 	system_events_close();

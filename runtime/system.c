@@ -85,11 +85,11 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 		ANSWER(HSA_SYSTEM_INFO_ENDIANNESS, hsa_endianness_t, HSA_ENDIANNESS_LITTLE),
 		ANSWER(HSA_SYSTEM_INFO_MACHINE_MODEL, hsa_machine_model_t, HSA_MACHINE_MODEL_LARGE),
 		ANSWER(HSA_AMD_SYSTEM_INFO_BUILD_VERSION, const char *, "Tandem " TANDEM_VERSION),
-		ANSWER(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, bool, false), /* the hsa_amd_svm_* calls */
+		ANSWER(HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED, bool, runtime.driver->has_managed_memory),
 		ANSWER(HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT, bool, all_agents_share_the_system()),
 		ANSWER(AMD_SYSTEM_INFO_MWAITX_ENABLED, bool, false),
 		ANSWER(AMD_SYSTEM_INFO_DMABUF_SUPPORTED, bool, false),
-		ANSWER(AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED, bool, false),
+		ANSWER(AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED, bool, true),
 		ANSWER(AMD_SYSTEM_INFO_XNACK_ENABLED, bool, has_gpu &&all_agents_share_the_system()),
 		ANSWER(AMD_SYSTEM_INFO_EXT_VERSION_MAJOR, uint16_t, ROCR_INTERFACE_MAJOR),
 		ANSWER(AMD_SYSTEM_INFO_EXT_VERSION_MINOR, uint16_t, ROCR_INTERFACE_MINOR),

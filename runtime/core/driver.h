@@ -21,7 +21,7 @@ struct interrupt_line {
 
 struct driver;
 
-/* Every slot is filled. Failures go through fail(). */
+/* Every slot is filled, but for two. Failures go through fail(). */
 struct driver_ops {
 	/* Whole zeroed pages, at one address for the host and every agent. */
 	hsa_status_t (*allocate)(struct driver *driver, size_t bytes, enum memory_kind kind, void **out);
@@ -36,6 +36,11 @@ struct driver_ops {
 	/* Lets the GPUs reach the application's own memory, perhaps at another address. Ranges may overlap. */
 	hsa_status_t (*lock)(struct driver *driver, void *host, size_t bytes, enum memory_kind kind, void **device);
 	void (*unlock)(struct driver *driver, void *host, size_t bytes, void *device);
+	/* Only with has_managed_memory: hsa_amd_svm_* on whole pages, with attributes that the core has checked. */
+	hsa_status_t (*set_attributes)(struct driver *driver, void *start, size_t bytes,
+	                               const hsa_amd_svm_attribute_pair_t *pairs, size_t count);
+	hsa_status_t (*get_attribute)(struct driver *driver, void *start, size_t bytes,
+	                              hsa_amd_svm_attribute_pair_t *pair);
 	/* Counts the sleepers on a line. An interrupt that comes after the signal's value was last read, by a caller
 	 * that reads it after watch_line(), reaches signal_line_fired(). A line with no watcher costs nothing. */
 	void (*watch_line)(struct driver *driver, uint32_t line);
@@ -48,6 +53,7 @@ struct driver {
 	const struct driver_ops *ops;
 	uint64_t system_memory_bytes; /* the most that allocate() can give */
 	uint64_t carve_out_bytes;     /* and this much more of MEMORY_COARSE */
+	bool has_managed_memory;
 	struct agent *gpus[DRIVER_MAX_GPUS];
 	uint32_t gpu_count;
 	const struct interrupt_line *lines;

@@ -87,4 +87,22 @@ hsa_status_t hsa_amd_memory_async_copy_on_engine(void *to, hsa_agent_t to_agent,
 hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t to_agent, hsa_agent_t from_agent, uint32_t *engines);
 hsa_status_t hsa_amd_memory_get_preferred_copy_engine(hsa_agent_t to_agent, hsa_agent_t from_agent, uint32_t *engines);
 hsa_status_t hsa_amd_queue_get_info(hsa_queue_t *handle, uint32_t attribute, void *value);
+hsa_status_t hsa_amd_vmem_address_reserve(void **address, size_t bytes, uint64_t wish, uint64_t flags);
+hsa_status_t hsa_amd_vmem_address_reserve_align(void **address, size_t bytes, uint64_t wish, uint64_t alignment,
+                                                uint64_t flags);
+hsa_status_t hsa_amd_vmem_address_free(void *address, size_t bytes);
+hsa_status_t hsa_amd_vmem_handle_create(hsa_amd_memory_pool_t pool_handle, size_t bytes, hsa_amd_memory_type_t type,
+                                        uint64_t flags, hsa_amd_vmem_alloc_handle_t *handle);
+hsa_status_t hsa_amd_vmem_handle_release(hsa_amd_vmem_alloc_handle_t number);
+hsa_status_t hsa_amd_vmem_map(void *start, size_t bytes, size_t offset, hsa_amd_vmem_alloc_handle_t number,
+                              uint64_t flags);
+hsa_status_t hsa_amd_vmem_unmap(void *start, size_t bytes);
+hsa_status_t hsa_amd_vmem_set_access(void *start, size_t bytes, const hsa_amd_memory_access_desc_t *grants,
+                                     size_t count);
+hsa_status_t hsa_amd_vmem_get_access(void *address, hsa_access_permission_t *permission, hsa_agent_t agent);
+hsa_status_t hsa_amd_vmem_export_shareable_handle(int *fd, hsa_amd_vmem_alloc_handle_t number, uint64_t flags);
+hsa_status_t hsa_amd_vmem_import_shareable_handle(int fd, hsa_amd_vmem_alloc_handle_t *handle);
+hsa_status_t hsa_amd_vmem_retain_alloc_handle(hsa_amd_vmem_alloc_handle_t *handle, void *address);
+hsa_status_t hsa_amd_vmem_get_alloc_properties_from_handle(hsa_amd_vmem_alloc_handle_t number,
+                                                           hsa_amd_memory_pool_t *pool, hsa_amd_memory_type_t *type);
 // NOLINTEND(readability-redundant-declaration)

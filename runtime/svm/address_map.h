@@ -1,5 +1,5 @@
-/* The one map of the addresses that the runtime knows. The heap and the locks enter their ranges in it, each as a kind.
- */
+/* The one map of the addresses that the runtime knows. The heap, the locks and the mappings of virtual memory enter
+ * their ranges in it, each as a kind. */
 #pragma once
 
 #include "runtime/svm/svm.h"
@@ -12,7 +12,14 @@ struct memory_range {
 	size_t bytes;
 	const struct pool *pool;
 	void *user_data;
+	bool may_adjoin; /* the application may use it and the next range as one */
 };
+
+/* False for the application's own memory, locked or not. */
+static inline bool range_is_runtimes(struct memory_range range)
+{
+	return range.type == HSA_EXT_POINTER_TYPE_HSA || range.type == HSA_EXT_POINTER_TYPE_IPC;
+}
 
 struct address_entry;
 

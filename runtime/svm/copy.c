@@ -140,6 +140,13 @@ static hsa_status_t submit(const struct box *box, uint32_t dependency_count, con
 	return HSA_STATUS_SUCCESS;
 }
 
+hsa_status_t copy_nothing_async(uint32_t dependency_count, const hsa_signal_t *dependencies, hsa_signal_t completion)
+{
+	static char nothing;
+	const struct box box = { strided_linear(&nothing), strided_linear(&nothing), extent_linear(0) };
+	return submit(&box, dependency_count, dependencies, completion);
+}
+
 hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const void *from, hsa_agent_t from_agent,
                                        size_t bytes, uint32_t dependency_count, const hsa_signal_t *dependencies,
                                        hsa_signal_t completion)
@@ -252,7 +259,7 @@ hsa_status_t hsa_amd_memory_fill(void *address, uint32_t value, size_t count)
 		            address);
 	uint32_t *words = locks_host_address(address);
 	struct memory_range range = address_describe(words);
-	if (range.type == HSA_EXT_POINTER_TYPE_HSA &&
+	if (range_is_runtimes(range) && !range.may_adjoin &&
 	    count > (range.bytes - ((char *)words - (char *)range.host)) / sizeof(value))
 		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION, "%zu words at %p overrun their allocation", count,
 		            address);

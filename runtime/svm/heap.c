@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/core/backing.h"
 #include "runtime/core/runtime.h"
 #include "runtime/svm/address_map.h"
-#include "runtime/svm/backing.h"
 #include "util/list.h"
 
 #define SIZE_CLASSES 9
@@ -170,9 +170,7 @@ hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out)
 hsa_status_t heap_map_file(const struct pool *pool, int fd, size_t bytes, void **out)
 {
 	struct block *block = NULL;
-	hsa_status_t status = backing_check(fd, bytes);
-	if (!status)
-		status = create_block(pool->kind, fd, bytes, bytes, &block);
+	hsa_status_t status = create_block(pool->kind, fd, bytes, bytes, &block);
 	if (!block)
 		return status;
 	block->slots[0] = (struct slot){ .pool = pool, .bytes = bytes };

@@ -125,7 +125,7 @@ static hsa_status_t lock_range(void *host, size_t bytes, const struct pool *pool
 
 	struct mapping *mapping = calloc(1, sizeof(*mapping));
 	struct start *start = calloc(1, sizeof(*start));
-	bool is_own = address_describe(host).type == HSA_EXT_POINTER_TYPE_HSA;
+	bool is_own = range_is_runtimes(address_describe(host));
 	void *on_device = host;
 	hsa_status_t status = mapping && start ? HSA_STATUS_SUCCESS : fail_no_memory("a locked range's record");
 	if (!status && !is_own)

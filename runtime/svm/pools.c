@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "runtime/core/backing.h"
 #include "runtime/core/query.h"
 #include "runtime/core/runtime.h"
 #include "runtime/svm/svm.h"
@@ -53,6 +54,14 @@ hsa_status_t fail_pool(uint64_t handle)
 const struct pool *pool_of_system(enum memory_kind kind)
 {
 	return &pools[kind];
+}
+
+const struct pool *pool_for_import(enum memory_kind kind)
+{
+	for (const struct pool *pool = pools; pool < pools + pool_count; pool++)
+		if (pool_is_gpus(pool) && pool->kind == kind && !pool->is_group_segment)
+			return pool;
+	return pool_of_system(kind);
 }
 
 void pools_note_use(int64_t bytes)
@@ -217,7 +226,16 @@ hsa_status_t tandem_memory_map_file(int fd, size_t bytes, void **address)
 {
 	if (!runtime_is_open())
 		return fail_closed();
-	return address ? heap_map_file(pool_of_system(MEMORY_FINE), fd, bytes, address) : fail_null("address");
+	if (!address)
+		return fail_null("address");
+	struct backing_facts file;
+	hsa_status_t status = backing_examine(fd, &file);
+	if (status)
+		return status;
+	if (!bytes || bytes % getpagesize() || bytes > file.bytes)
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%zu bytes are not whole pages of a file of %zu bytes",
+		            bytes, file.bytes);
+	return heap_map_file(pool_of_system(MEMORY_FINE), fd, bytes, address);
 }
 
 hsa_status_t hsa_memory_free(void *address)

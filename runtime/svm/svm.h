@@ -20,6 +20,8 @@ const struct pool *pool_find(uint64_t handle);
 hsa_status_t fail_pool(uint64_t handle);
 
 const struct pool *pool_of_system(enum memory_kind kind);
+/* For memory of another process: a GPU's pool, if there is one of that kind. */
+const struct pool *pool_for_import(enum memory_kind kind);
 
 static inline bool pool_is_gpus(const struct pool *pool)
 {
@@ -52,6 +54,14 @@ void *locks_host_address(const void *address);
 
 void locks_close(void);
 
+/* virtual.c */
+
+void virtual_memory_close(void);
+
 /* copy.c */
+
+/* Completes the signal when a copy with these dependencies would. */
+MUST_CHECK hsa_status_t copy_nothing_async(uint32_t dependency_count, const hsa_signal_t *dependencies,
+                                           hsa_signal_t completion);
 
 void copies_close(void);

@@ -14,6 +14,8 @@ runtime_test(rocm_6)
 runtime_test(signals)
 runtime_test(memory)
 runtime_test(memory_file)
+runtime_test(virtual_memory)
+runtime_test(managed_memory)
 runtime_test(queues)
 runtime_test(races)
 runtime_test(failures)
@@ -32,7 +34,7 @@ foreach(name signals races)
 	tandem_test(hsa_${name}_without_ages COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx90c LABELS long
 		SIM_OPTIONS --driver linux-6.1 --inject late-interrupts,merged-interrupts)
 endforeach()
-foreach(name memory memory_file queues)
+foreach(name memory memory_file virtual_memory managed_memory queues)
 	tandem_test(hsa_${name}_on_a_shared_node COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx902 LABELS long
 		SIM_OPTIONS --driver linux-6.1-iommu)
 endforeach()
@@ -41,9 +43,10 @@ tandem_test(hsa_watchdog_only_reports COMMAND $<TARGET_FILE:test_hsa_failures> D
 	SIM_OPTIONS --without cwsr ENVIRONMENT TEST_FILTER=watchdog_* OUTPUT "kernel 'spin' has run .* left to run")
 
 tandem_test(hsa_memory_with_xnack COMMAND $<TARGET_FILE:test_hsa_memory> DEVICES gfx902 SIM_OPTIONS --xnack on)
-tandem_test(hsa_memory_file_with_xnack COMMAND $<TARGET_FILE:test_hsa_memory_file> DEVICES gfx902 SIM_OPTIONS --xnack on
-	ENVIRONMENT HSA_XNACK=1)
-tandem_test(hsa_memory_file_in_40_bits COMMAND $<TARGET_FILE:test_hsa_memory_file> DEVICES gfx801)
+foreach(name memory_file virtual_memory managed_memory)
+	tandem_test(hsa_${name}_with_xnack COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx902 SIM_OPTIONS --xnack on)
+	tandem_test(hsa_${name}_in_40_bits COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx801)
+endforeach()
 
 tandem_test(hsa_million_races COMMAND $<TARGET_FILE:test_hsa_races> 1000000 DEVICES cpu gfx90c LABELS long
 	TIMEOUT 1800)

@@ -10,6 +10,13 @@ static inline bool agent_flag(tandem_agent_info_t attribute)
 	return flag;
 }
 
+static inline hsa_amd_pointer_info_t pointer_info(const void *address)
+{
+	hsa_amd_pointer_info_t info = { .size = sizeof(info) };
+	assert_ok(hsa_amd_pointer_info(address, &info, NULL, NULL, NULL));
+	return info;
+}
+
 static inline bool can_stop_kernels(void)
 {
 	return agent_flag(TANDEM_AGENT_INFO_CAN_STOP_KERNELS);

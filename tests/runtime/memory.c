@@ -5,13 +5,6 @@
 #include "tests/runtime/kernel_fixture.h"
 #include "util/random.h"
 
-static hsa_amd_pointer_info_t pointer_info(const void *address)
-{
-	hsa_amd_pointer_info_t info = { .size = sizeof(info) };
-	assert_ok(hsa_amd_pointer_info(address, &info, NULL, NULL, NULL));
-	return info;
-}
-
 static void assert_filled(const uint8_t *bytes, size_t count, uint8_t value)
 {
 	assert_int_equal(bytes[0], value);

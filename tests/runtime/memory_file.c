@@ -6,7 +6,6 @@
 
 #include "tests/runtime/kernel_fixture.h"
 
-#define PAGE_BYTES ((size_t)4096)
 #define FILE_BYTES (3 * PAGE_BYTES)
 #define ROUNDS 20
 #define PEER_SECONDS 60
@@ -54,13 +53,6 @@ static void a_kernel_talks_to_a_process_without_a_runtime(void **state)
 	assert_int_equal(*(uint32_t *)(memory + 2 * PAGE_BYTES), 2 * ROUNDS);
 }
 
-static hsa_amd_pointer_info_t describe(const void *address)
-{
-	hsa_amd_pointer_info_t info = { .size = sizeof(info) };
-	assert_ok(hsa_amd_pointer_info(address, &info, NULL, NULL, NULL));
-	return info;
-}
-
 static void it_is_an_allocation_like_any_other(void **state)
 {
 	(void)state;
@@ -73,7 +65,7 @@ static void it_is_an_allocation_like_any_other(void **state)
 	first[PAGE_BYTES] = 7;
 	assert_int_equal(second[PAGE_BYTES], 7);
 
-	hsa_amd_pointer_info_t info = describe(first + PAGE_BYTES);
+	hsa_amd_pointer_info_t info = pointer_info(first + PAGE_BYTES);
 	assert_int_equal(info.type, HSA_EXT_POINTER_TYPE_HSA);
 	assert_ptr_equal(info.agentBaseAddress, first);
 	assert_int_equal(info.sizeInBytes, 2 * PAGE_BYTES);
@@ -83,7 +75,7 @@ static void it_is_an_allocation_like_any_other(void **state)
 	assert_ok(hsa_amd_memory_unlock(first));
 
 	assert_ok(hsa_amd_memory_pool_free(first));
-	assert_int_equal(describe(first).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
+	assert_int_equal(pointer_info(first).type, HSA_EXT_POINTER_TYPE_UNKNOWN);
 	assert_status(hsa_amd_memory_pool_free(first), HSA_STATUS_ERROR_INVALID_ALLOCATION);
 	assert_int_equal(second[PAGE_BYTES], 7);
 	assert_int_equal(close(fd), 0);

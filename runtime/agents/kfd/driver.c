@@ -11,6 +11,7 @@
 #include "runtime/agents/kfd/doorbell.h"
 #include "runtime/agents/kfd/faults.h"
 #include "runtime/agents/kfd/lull.h"
+#include "runtime/agents/kfd/managed.h"
 #include "runtime/agents/kfd/memory.h"
 #include "runtime/agents/kfd/resets.h"
 #include "runtime/agents/kfd/scratch.h"
@@ -51,6 +52,8 @@ static const struct driver_ops driver_ops = {
 	.unmap = memory_unmap,
 	.lock = memory_lock,
 	.unlock = memory_unlock,
+	.set_attributes = managed_set_attributes,
+	.get_attribute = managed_get_attribute,
 	.watch_line = interrupts_watch_line,
 	.unwatch_line = interrupts_unwatch_line,
 	.close = driver_close,

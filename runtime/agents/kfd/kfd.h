@@ -63,7 +63,7 @@ struct gpu {
 	_Atomic int thunk_render_fd; /* negative until it is needed */
 	bool shared_node;            /* the old topology: one node with the CPU, whose page tables the GPU walks */
 	bool first_gpu;              /* of all, ours or not: the thunk allocates the host's memory in its name */
-	bool debug_firmware, has_wave_sync;
+	bool debug_firmware, has_wave_sync, has_svm;
 	enum doorbell_type doorbell_type;
 	uint32_t scratch_slots_per_cu;
 	uint64_t group_aperture, private_aperture;

@@ -5,7 +5,9 @@
 
 #include "runtime/agents/host_driver.h"
 #include "runtime/agents/kfd/aliases.h"
+#include "runtime/agents/kfd/managed.h"
 #include "runtime/agents/kfd/placed.h"
+#include "runtime/core/backing.h"
 #include "util/log.h"
 
 /* What is left of the driver's memory for the parts of gfx11's queues that can be no other. */
@@ -146,7 +148,7 @@ hsa_status_t memory_reserve(struct driver *driver, size_t bytes, void **address)
 	if (bytes > driver->system_memory_bytes ||
 	    hsaKmtAllocMemory(HOST_NODE, bytes, flags, &start) != HSAKMT_STATUS_SUCCESS)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot reserve %zu bytes of addresses", bytes);
-	(void)mmap(start, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+	backing_withdraw(start, bytes);
 	*address = start;
 	return HSA_STATUS_SUCCESS;
 }
@@ -196,22 +198,6 @@ static bool takes_any_pointer(const struct kfd *kfd)
 	return true;
 }
 
-/* With XNACK, pages must not be registered as a buffer. KFD would refuse those that a kernel has touched through a
- * plain pointer, and take a later touch of the others for a page fault. So it is asked to leave the range where it is
- * and to keep it mapped, which spares it every retried fault. It forgets that when the pages are unmapped. They stay
- * fine-grained whatever the lock's kind: the flag belongs to the page, on which a plain pointer may keep an atomic. */
-static hsa_status_t share_in_place(const struct kfd *kfd, void *start, size_t span)
-{
-	HSA_SVM_ATTRIBUTE attributes[1 + DRIVER_MAX_GPUS] = { { HSA_SVM_ATTR_SET_FLAGS,
-		                                                KFD_IOCTL_SVM_FLAG_GPU_ALWAYS_MAPPED } };
-	for (uint32_t i = 0; i < kfd->driver.gpu_count; i++)
-		attributes[1 + i] = (HSA_SVM_ATTRIBUTE){ HSA_SVM_ATTR_ACCESS_IN_PLACE, kfd->gpu_nodes[i] };
-	if (hsaKmtSVMSetAttr(start, span, 1 + kfd->driver.gpu_count, attributes) == HSAKMT_STATUS_SUCCESS)
-		return HSA_STATUS_SUCCESS;
-	return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "KFD cannot share the %zu bytes at %p: %s", span, start,
-	            strerror(errno));
-}
-
 /* Returns 0 or a negative errno. */
 static int register_pages(void *start, size_t span, void **device_start)
 {
@@ -242,11 +228,16 @@ hsa_status_t memory_lock(struct driver *driver, void *host, size_t bytes, enum m
 	void *start = page_of(host);
 	size_t lead = (size_t)((char *)host - (char *)start);
 	size_t span = align_up(lead + bytes, GPU_PAGE_BYTES);
+	/* With XNACK, pages must not be registered as a buffer. KFD would refuse those that a kernel has touched
+	 * through a plain pointer, and take a later touch of the others for a page fault. They stay fine-grained
+	 * whatever the lock's kind: the flag belongs to the page, on which a plain pointer may keep an atomic. */
 	if (takes_any_pointer(kfd))
-		return share_in_place(kfd, start, span);
+		return managed_share(kfd, start, span);
 	void *device_start;
 	int error = thunk_has_all_addresses(kfd) ? register_pages(start, span, &device_start)
 	                                         : alias_create(kfd, start, span, coarse, &device_start);
+	if (error == -EADDRINUSE) /* some of the pages are managed, and so can be no buffer */
+		return managed_share(kfd, start, span);
 	if (error)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
 		            "KFD cannot lock the %zu bytes at %p, which must be writable: %s", span, start,
@@ -260,7 +251,7 @@ void memory_unlock(struct driver *driver, void *host, size_t bytes, void *device
 {
 	(void)bytes;
 	struct kfd *kfd = kfd_of(driver);
-	if (device == host && (takes_any_pointer(kfd) || is_reachable_already(kfd, host)))
+	if (device == host && (!thunk_has_all_addresses(kfd) || is_reachable_already(kfd, host)))
 		return;
 	if (!thunk_has_all_addresses(kfd))
 		alias_destroy(kfd, page_of(device));

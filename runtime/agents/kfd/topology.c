@@ -116,6 +116,7 @@ static void describe_gpu(struct gpu *gpu, const struct node_facts *facts, struct
 	gpu->shared_node = facts->cpu_cores && can.ui32.HSAMMUPresent;
 	gpu->debug_firmware = can.ui32.DebugSupportedFirmware;
 	gpu->has_wave_sync = facts->wave_sync_count > 0;
+	gpu->has_svm = can.ui32.SVMAPISupported && family >= GFX9 && !gpu->shared_node;
 	gpu->doorbell_type = can.ui32.DoorbellType;
 	gpu->scratch_slots_per_cu = facts->scratch_slots_per_cu;
 	gpu->carve_out_bytes = facts->carve_out_bytes & ~(uint64_t)(GPU_PAGE_BYTES - 1);
@@ -191,6 +192,9 @@ static void size_memory(struct kfd *kfd, const struct survey *survey)
 	uint64_t mappable = mappable_bytes(kfd), allowed = cgroup_memory_limit_bytes();
 	driver->system_memory_bytes = MIN(mappable, allowed) & ~(uint64_t)(GPU_PAGE_BYTES - 1);
 	driver->carve_out_bytes = kfd->gpus[0].carve_out_bytes;
+	driver->has_managed_memory = true;
+	for_each_gpu (gpu, kfd)
+		driver->has_managed_memory &= gpu->has_svm;
 }
 
 hsa_status_t topology_preview(struct kfd *kfd, struct survey *survey)

@@ -1,0 +1,98 @@
+#include "runtime/core/backing.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/core/runtime.h"
+
+#define NAME_BYTES 64
+#define NAME_PREFIX "tandem-1-" /* with the version of what follows: the kind's digit, and the number */
+#define LINK_PREFIX "/memfd:" NAME_PREFIX
+
+hsa_status_t backing_create(size_t bytes, enum memory_kind kind, int *fd)
+{
+	char name[NAME_BYTES];
+	uint64_t number = 0;
+	bool has_number = getrandom(&number, sizeof(number), 0) == sizeof(number);
+	snprintf(name, sizeof(name), NAME_PREFIX "%u%016" PRIx64, kind, number | 1);
+	*fd = has_number ? memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING) : -1;
+	if (*fd >= 0 && !fchmod(*fd, S_IRUSR | S_IWUSR) && !ftruncate(*fd, (off_t)bytes) &&
+	    !fcntl(*fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
+		return HSA_STATUS_SUCCESS;
+	hsa_status_t status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot make a memory file of %zu bytes: %s",
+	                           bytes, strerror(errno));
+	if (*fd >= 0)
+		close(*fd);
+	return status;
+}
+
+static void read_name(int fd, struct backing_facts *facts)
+{
+	char path[NAME_BYTES], name[NAME_BYTES] = "";
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	const char *kind = name + strlen(LINK_PREFIX);
+	if (readlink(path, name, sizeof(name) - 1) < 0 || strncmp(name, LINK_PREFIX, strlen(LINK_PREFIX)) != 0 ||
+	    *kind < '0' || *kind >= '0' + MEMORY_CODE)
+		return;
+	facts->kind = *kind - '0';
+	facts->number = strtoull(kind + 1, NULL, 16);
+}
+
+hsa_status_t backing_examine(int fd, struct backing_facts *facts)
+{
+	struct stat file;
+	*facts = (struct backing_facts){ .kind = MEMORY_FINE };
+	/* Only memory files have seals. Linux writes any other's pages back, which would stop the GPU each time. */
+	int seals = fcntl(fd, F_GET_SEALS);
+	if (seals < 0 || fstat(fd, &file))
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "descriptor %d is not that of a memory file", fd);
+	facts->bytes = file.st_size;
+	facts->is_sealed = seals & F_SEAL_SHRINK;
+	read_name(fd, facts);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t backing_place(int fd, size_t offset, void *address, size_t bytes)
+{
+	if (mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, (off_t)offset) != MAP_FAILED)
+		return HSA_STATUS_SUCCESS;
+	hsa_status_t status =
+	        fail(errno == ENOMEM ? HSA_STATUS_ERROR_OUT_OF_RESOURCES : HSA_STATUS_ERROR_INVALID_ARGUMENT,
+	             "cannot map %zu bytes of descriptor %d for writing: %s", bytes, fd, strerror(errno));
+	backing_withdraw(address, bytes); /* a failure may leave a hole */
+	return status;
+}
+
+void backing_withdraw(void *address, size_t bytes)
+{
+	(void)mmap(address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
+
+hsa_status_t backing_map(int fd, size_t bytes, enum memory_kind kind, void **out)
+{
+	struct driver *driver = runtime.driver;
+	void *address = NULL;
+	hsa_status_t status = driver->ops->reserve(driver, bytes, &address);
+	if (status)
+		return status;
+	if ((status = backing_place(fd, 0, address, bytes)) ||
+	    (status = driver->ops->map(driver, address, bytes, kind, true)))
+		driver->ops->unreserve(driver, address, bytes);
+	else
+		*out = address;
+	return status;
+}
+
+void backing_unmap(void *address, size_t bytes)
+{
+	runtime.driver->ops->unmap(runtime.driver, address);
+	runtime.driver->ops->unreserve(runtime.driver, address, bytes);
+}
