@@ -10,12 +10,17 @@ static struct process tandem;
 static void every_row_gives_right_results_and_a_figure(void **state)
 {
 	(void)state;
+	process_run(&tandem, COMMAND("bin/tandem", "bench", "--list"));
+	size_t row_count = 0;
+	for (const char *line = tandem.output; (line = strchr(line, '\n')); line++)
+		row_count++;
+	assert_true(row_count > 0);
 	process_run(&tandem, COMMAND("bin/tandem", "bench", "--no-peers", "--rounds", "1", "--json"));
 	assert_exit_status(&tandem, 0);
 	json_t *report = json_loads(tandem.output, 0, NULL);
 	const json_t *rows = json_object_get(report, "rows");
 	assert_int_equal(json_integer_value(json_object_get(report, "format_version")), 1);
-	assert_int_equal(json_array_size(rows), 29);
+	assert_int_equal(json_array_size(rows), row_count);
 	for (size_t i = 0; i < json_array_size(rows); i++) {
 		const char *name;
 		double median, p99;

@@ -27,6 +27,8 @@ static const struct buffer_kind plain_buffer;
 const struct row rows[] = {
 	{ .name = "finish", .title = "Enqueue a tiny kernel and finish", .run = measure_launch_and_finish },
 	{ .name = "stream", .title = "Per launch, in a stream of 5,000", .run = measure_launch_stream },
+	{ .name = "busy", .title = "Enqueue and finish, with every core busy", .run = measure_launch_with_busy_cores },
+	{ .name = "out-of-order", .title = "Per launch, of 5,000 out of order", .run = measure_launches_out_of_order },
 	{ .name = "dependency", .title = "Event dependency from queue to queue", .run = measure_queue_dependency },
 	{
 	        .name = "flag",
@@ -35,6 +37,7 @@ const struct row rows[] = {
 	        .baseline = { "two plain threads", measure_flag_with_thread, NULL },
 	},
 	{ .name = "rectangle", .title = "Rectangle read, 32 MB", .run = measure_rectangle_read },
+	{ .name = "fresh-buffer", .title = "Create, fill and release a buffer of 2 MB", .run = measure_fresh_buffer },
 	{ .name = "cold", .title = "Process start to first result, new source", .run = measure_start_with_new_source },
 	{ .name = "warm",
 	  .title = "Process start to first result, known source",

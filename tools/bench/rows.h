@@ -33,6 +33,7 @@ extern const size_t row_count;
 
 /* launches.c */
 trial_fn measure_launch_and_finish, measure_launch_stream, measure_queue_dependency;
+trial_fn measure_launch_with_busy_cores, measure_launches_out_of_order;
 trial_fn measure_many_commands, measure_many_events; /* the parameter points to a size_t count */
 /* flag.c */
 trial_fn measure_flag_with_kernel, measure_flag_with_thread;
@@ -40,6 +41,7 @@ trial_fn measure_flag_with_kernel, measure_flag_with_thread;
 trial_fn measure_rectangle_read;
 trial_fn measure_rectangle_trip; /* the parameter points to a struct buffer_kind */
 /* allocations.c */
+trial_fn measure_fresh_buffer;
 trial_fn measure_many_allocations; /* the parameter points to a size_t count */
 /* growth.c and growth_hsa.c; the parameter points to a size_t count */
 trial_fn measure_open_maps, measure_long_wait_list, measure_released_in_flight, measure_kernels_by_name;
