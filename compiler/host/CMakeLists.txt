@@ -2,6 +2,7 @@ add_library(compiler_host OBJECT
 	kernel/arguments.c
 	kernel/barriers.c
 	kernel/cpu.c
+	kernel/debug_variables.c
 	kernel/divergence.c
 	kernel/entry.c
 	kernel/inductions.c

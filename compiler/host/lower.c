@@ -3,6 +3,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include "compiler/host/kernel/debug_variables.h"
 #include "compiler/host/kernel/inlining.h"
 #include "compiler/host/kernel/math.h"
 #include "compiler/host/kernel/metadata.h"
@@ -145,6 +146,7 @@ bool lower_module(const struct codegen_options *options)
 	array_for_each (LLVMValueRef, source, &sources)
 		unwrap_kernel(source);
 	retarget_module();
+	add_signposts();
 	if (!run_passes(optimize ? "globaldce,function(" TIDY ")" : "globaldce"))
 		return false;
 	choose_inlining(optimize);

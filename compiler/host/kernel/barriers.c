@@ -22,6 +22,7 @@
  *    value anew would break dominance. For the same reason a division cannot trap the second time. */
 #include <llvm-c/DebugInfo.h>
 
+#include "compiler/host/kernel/debug_variables.h"
 #include "compiler/host/kernel/divergence.h"
 #include "compiler/host/kernel/inductions.h"
 #include "compiler/host/kernel/kernel.h"
@@ -96,6 +97,8 @@ static void move_variables_to_private_segment(struct splitter *splitter)
 {
 	struct array variables = variables_of(splitter->function);
 	array_for_each (LLVMValueRef, variable, &variables) {
+		if (is_signpost(variable))
+			continue;
 		uint64_t offset = reserve(&splitter->kernel->private_segment_bytes, variable_bytes(variable),
 		                          LLVMGetAlignment(variable));
 		build_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(splitter->function)));
@@ -474,6 +477,7 @@ bool kernel_split_at_barriers(struct kernel *kernel)
 
 	kernel->state_bytes = sizeof(int32_t);
 	move_variables_to_private_segment(&splitter);
+	gather_signposts(splitter.function);
 	splitter.unstable_loads = find_unstable_loads(splitter.function);
 	find_regions(&splitter, &barriers);
 	analyse(&splitter);
@@ -486,6 +490,7 @@ bool kernel_split_at_barriers(struct kernel *kernel)
 	if (!splitter.all_arrive)
 		skip_finished_items(&splitter);
 	dispatch_to_regions(&splitter, LLVMGetEntryBasicBlock(splitter.function));
+	hoist_signposts(splitter.function);
 	/* Or each region would begin with a copy of the variables of all. */
 	return run_function_passes(splitter.function, "mem2reg");
 }
