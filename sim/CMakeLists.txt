@@ -8,6 +8,7 @@ add_library(sim_launch STATIC launch/launch.c launch/topology.c)
 target_link_libraries(sim_launch PUBLIC sim_settings util)
 
 add_library(tandem_sim_device MODULE
+	code_lines.c
 	session.c
 	cp/bus.c
 	cp/clock.c
@@ -40,7 +41,7 @@ add_library(tandem_sim_device MODULE
 	memory/page_table.c
 )
 set_target_properties(tandem_sim_device PROPERTIES OUTPUT_NAME tandem-sim-device C_VISIBILITY_PRESET hidden)
-target_link_libraries(tandem_sim_device PRIVATE kfd_ioctl_header sim_isa sim_settings util m)
+target_link_libraries(tandem_sim_device PRIVATE kfd_ioctl_header sim_isa sim_settings util util_source_line m)
 tandem_place(tandem_sim_device lib/tandem)
 
 # It is preloaded into every process, shells and compilers too, and so is never built with a sanitizer.

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "sim/code_lines.h"
 #include "util/blob.h"
 
 #define MAX_REPORTS_PER_RULE 10
@@ -63,6 +64,9 @@ static void append_site(struct message *message, const struct site *site)
 		append(message, ", packet %" PRIu64, site->packet);
 	if (site->kernel)
 		append(message, ", kernel %s", site->kernel);
+	char line[SOURCE_LINE_BYTES];
+	if (site->pc && code_line_find(site->pc, line))
+		append(message, "\n    at %s", line);
 	if (site->instruction)
 		append(message, "\n    instruction %#" PRIx64 ": %s", site->pc, site->instruction);
 	if (site->address)

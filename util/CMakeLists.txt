@@ -8,3 +8,8 @@ target_link_libraries(util_opencl PUBLIC util PkgConfig::opencl)
 add_library(util_seal STATIC seal.c)
 set_target_properties(util_seal PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(util_seal PRIVATE PkgConfig::elf PkgConfig::xxhash)
+
+add_library(util_source_line STATIC source_line.c)
+set_target_properties(util_source_line PROPERTIES C_VISIBILITY_PRESET hidden)
+target_include_directories(util_source_line SYSTEM PRIVATE ${dw_INCLUDE_DIRS})
+target_link_libraries(util_source_line PUBLIC util)

@@ -1,6 +1,8 @@
 /* Code objects of version 5 that run with XNACK on or off, with ROCm's device libraries for built-in functions. */
 #include "compiler/ir/target.h"
 
+#include <llvm-c/DebugInfo.h>
+
 #include "chips/apu.h"
 #include "compiler/amdgcn/barrier_loops.h"
 #include "compiler/amdgcn/memory_checks.h"
@@ -76,6 +78,9 @@ static void unify_attributes(LLVMModuleRef module, const struct codegen_options 
 		ir_set_function_attribute(function, "target-features", NULL);
 		ir_set_function_attribute(function, "denormal-fp-math", NULL);
 		ir_set_function_attribute(function, "denormal-fp-math-f32", denormals);
+		/* From gfx10 on LLVM joins memory accesses into clauses, which have only the line of their first. */
+		if (LLVMGetSubprogram(function))
+			ir_set_function_attribute(function, "amdgpu-hard-clause-length-limit", "1");
 	}
 }
 

@@ -149,6 +149,7 @@ static hsa_status_t load(struct loaded_object *loaded)
 		status = image_load(&loaded->image, &loaded->object, loaded->agent, resolve_import, loaded);
 	if (status != HSA_STATUS_SUCCESS)
 		goto release_object;
+	lines_add(loaded);
 	status = image_index_add(loaded);
 	if (status != HSA_STATUS_SUCCESS)
 		goto unload_image;
@@ -163,6 +164,7 @@ static hsa_status_t load(struct loaded_object *loaded)
 remove_from_index:
 	image_index_remove(loaded);
 unload_image:
+	lines_remove(loaded);
 	image_unload(&loaded->image);
 release_object:
 	code_object_release(&loaded->object);
@@ -173,6 +175,7 @@ static void unload(struct loaded_object *loaded)
 {
 	handle_withdraw(&loaded->handle);
 	image_index_remove(loaded);
+	lines_remove(loaded);
 	image_unload(&loaded->image);
 	code_object_release(&loaded->object);
 	free(loaded->uri);

@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 
 #include "runtime/loader/image.h"
+#include "runtime/loader/lines.h"
 #include "runtime/loader/reader.h"
 
 struct executable {
@@ -27,6 +28,7 @@ struct loaded_object {
 	char *uri;
 	struct code_object object;
 	struct image image;
+	struct lines lines;
 };
 
 struct symbol {

@@ -35,6 +35,31 @@ void image_index_remove(struct loaded_object *loaded)
 	pthread_mutex_unlock(&index_lock);
 }
 
+/* Needs the lock. */
+static const struct loaded_object *object_around(const void *address)
+{
+	struct loaded_object probe = { .image.base = (uint8_t *)address, .object.image_bytes = 1 };
+	struct loaded_object **found = tfind(&probe, &index_root, compare_images);
+	return found ? *found : NULL;
+}
+
+/* It looks in a copy, since loading libdw under the lock could deadlock with a constructor that loads code. */
+bool loader_find_line(uint64_t address, char place[SOURCE_LINE_BYTES])
+{
+	struct blob file = { 0 };
+	pthread_mutex_lock(&index_lock);
+	const struct loaded_object *loaded = object_around((const void *)address);
+	if (loaded && loaded->lines.file.size && (file.data = malloc(loaded->lines.file.size))) {
+		file.size = loaded->lines.file.size;
+		memcpy(file.data, loaded->lines.file.bytes, file.size);
+		address -= (uintptr_t)loaded->image.base;
+	}
+	pthread_mutex_unlock(&index_lock);
+	bool found = file.data && source_line_find(file, address, place);
+	free(file.data);
+	return found;
+}
+
 static hsa_executable_t executable_of(const struct loaded_object *loaded)
 {
 	return (hsa_executable_t){ handle_value(&loaded->executable->handle) };
@@ -47,11 +72,10 @@ hsa_status_t hsa_ven_amd_loader_query_executable(const void *device_address, hsa
 		return status;
 	if (!executable)
 		return fail_null("executable");
-	struct loaded_object probe = { .image.base = (uint8_t *)device_address, .object.image_bytes = 1 };
 	pthread_mutex_lock(&index_lock);
-	struct loaded_object **found = tfind(&probe, &index_root, compare_images);
+	const struct loaded_object *found = object_around(device_address);
 	if (found)
-		*executable = executable_of(*found);
+		*executable = executable_of(found);
 	pthread_mutex_unlock(&index_lock);
 	return found ? status : fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%p is in no code object", device_address);
 }

@@ -135,6 +135,15 @@ static void halt(struct group *group, uint32_t wave)
 	               isa_wave_problem(group->cores, wave));
 }
 
+static void take_page_fault(struct group *group, uint32_t wave)
+{
+	uint64_t pc = isa_wave_pc(group->cores, wave);
+	struct fault fault = group->gpu->memory.table.fault;
+	isa_wave_handle_fault(group->cores, wave);
+	group->gpu->memory.table.fault = fault;
+	gpu_page_fault(group->gpu, group_site(group, pc));
+}
+
 static enum isa_wave_state run_wave(struct group *group, uint32_t wave, uint32_t budget)
 {
 	group->running_wave = wave;
@@ -156,7 +165,7 @@ static enum isa_wave_state run_wave(struct group *group, uint32_t wave, uint32_t
 		halt(group, wave);
 		break;
 	case ISA_WAVE_PAGE_FAULT:
-		gpu_page_fault(group->gpu, wave_site(group, wave));
+		take_page_fault(group, wave);
 		break;
 	case ISA_WAVE_VIOLATION:
 	case ISA_WAVE_UNSUPPORTED:

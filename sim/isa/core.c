@@ -8,6 +8,7 @@
 #include "sim/isa/syntax.h"
 #include "sim/isa/trap.h"
 
+#define INSTRUCTIONS_AFTER_FAULT 64
 #define MOST_SKIPPED 16
 
 struct isa_core {
@@ -159,6 +160,17 @@ enum isa_wave_state isa_wave_run(struct isa_group *group, uint32_t wave_index, u
 	if (wave->state == ISA_WAVE_READY)
 		run(wave, code_of(group), budget);
 	return wave->state;
+}
+
+void isa_wave_handle_fault(struct isa_group *group, uint32_t wave_index)
+{
+	struct wave *wave = &group->waves[wave_index];
+	if (group->family < GFX9 || !group->trap_handler || wave->in_handler)
+		return;
+	wave->state = ISA_WAVE_READY;
+	raise_exception(wave, EXCEPTION_XNACK_ERROR, "page fault");
+	wave->pc = wave->next_pc;
+	run(wave, code_of(group), INSTRUCTIONS_AFTER_FAULT);
 }
 
 uint64_t isa_wave_pc(const struct isa_group *group, uint32_t wave_index)

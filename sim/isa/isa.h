@@ -105,6 +105,10 @@ uint32_t isa_group_wave_count(const struct isa_group *group);
 /* Runs a wave for about `budget` instructions. The thread must have the default floating-point environment. */
 enum isa_wave_state isa_wave_run(struct isa_group *group, uint32_t wave, uint32_t budget);
 
+/* From gfx9 on, a wave that has had a page fault enters the trap handler, where it gets some way before the driver
+ * stops the GPU. This runs that part. */
+void isa_wave_handle_fault(struct isa_group *group, uint32_t wave);
+
 /* For reports. The strings last until the next call on the core. */
 uint64_t isa_wave_pc(const struct isa_group *group, uint32_t wave);
 const char *isa_wave_problem(const struct isa_group *group, uint32_t wave);

@@ -7,6 +7,7 @@
 enum exception {
 	EXCEPTION_MEMORY_VIOLATION = 1 << 8,
 	EXCEPTION_ILLEGAL_INSTRUCTION = 1 << 11,
+	EXCEPTION_XNACK_ERROR = 1 << 28,
 };
 
 /* How KFD sets a chip up. */

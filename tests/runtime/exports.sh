@@ -10,7 +10,8 @@ exports() {
 
 rocr=$(exports "$3" | grep '^hsa_')
 forwarded=$(exports "$2" | grep -vx -e dlopen -e __asan_default_options)
-own=(__jit_debug_descriptor __jit_debug_register_code tandem_kernel_get_info tandem_last_error tandem_queue_error
+own=(_amdgpu_r_debug
+	__jit_debug_descriptor __jit_debug_register_code tandem_kernel_get_info tandem_last_error tandem_queue_error
 	tandem_memory_map_file tandem_preview_agents)
 
 diff <(echo "$rocr") <(comm -12 <(echo "$rocr") <(echo "$forwarded"))

@@ -1,7 +1,9 @@
 #include "compiler/host/kernel/inlining.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
+#include "compiler/host/kernel/debug_variables.h"
 #include "compiler/host/kernel/kernel.h"
 
 /* How many instructions the inlining of one function may add to the program. */
@@ -18,7 +20,7 @@ struct summary {
 
 struct choice {
 	struct map summaries;
-	bool for_speed;
+	bool for_speed, has_lines;
 };
 
 static const struct summary *summarise(struct choice *choice, LLVMValueRef function);
@@ -71,8 +73,10 @@ static const struct summary *summarise(struct choice *choice, LLVMValueRef funct
 
 	for_each_in_function (instruction, function)
 		add_instruction(choice, summary, instruction);
+	/* A fault in a built-in function has a line only where that is inlined. */
+	bool wants_line = choice->has_lines && !LLVMGetSubprogram(function);
 	summary->is_inlined = summary->needs_kernel || ir_is_kernel(function) ||
-	                      (choice->for_speed && is_worth_inlining(function, summary->size));
+	                      ((choice->for_speed || wants_line) && is_worth_inlining(function, summary->size));
 	apply(function, summary);
 	return summary;
 }
@@ -95,7 +99,7 @@ void choose_inlining(bool for_speed)
 	ir_for_each_function (function, unit.module)
 		if (strstr(ir_name(function), BLOCK_FUNCTION_INFIX))
 			keep_only_calls(function);
-	struct choice choice = { .for_speed = for_speed };
+	struct choice choice = { .for_speed = for_speed, .has_lines = has_debug_information() };
 	ir_for_each_function (function, unit.module)
 		summarise(&choice, function);
 }

@@ -1,5 +1,6 @@
 #include "compiler/host/kernel/retarget.h"
 
+#include "compiler/host/kernel/debug_variables.h"
 #include "compiler/host/kernel/kernel.h"
 
 #define INDIRECT_CALL "__tandem_call"
@@ -94,6 +95,9 @@ static void retarget_function(LLVMValueRef function)
 
 void retarget_module(void)
 {
+	LLVMValueRef trap = LLVMGetNamedFunction(unit.module, "llvm.trap");
+	if (trap && has_debug_information()) /* two that became one would have no line */
+		add_attribute(trap, LLVMAttributeFunctionIndex, "nomerge", 0);
 	ir_for_each_function (function, unit.module)
 		retarget_function(function);
 }

@@ -92,12 +92,16 @@ void job_signal_changed(uint64_t handle)
 		guard_call_out(notify_watches, signal);
 }
 
-static void fail_job(struct job *job, uint32_t status, const char *what, const void *address)
+static void fail_job(struct job *job, const struct fault *fault, uint32_t status, const char *what, const void *address)
 {
 	char name[KERNEL_NAME_BYTES] = "(unloaded)";
 	hsa_agent_t agent;
 	loader_describe_kernel(job->kernel_object, name, sizeof(name), &agent);
-	queue_fail(job->owner, (hsa_status_t)status, "kernel '%s' %s %#zx", name, what, (size_t)address);
+	char line[SOURCE_LINE_BYTES] = "";
+	/* A breakpoint instruction is reported with the address after it. */
+	loader_find_line((uintptr_t)fault->instruction - (fault->signal_number == SIGTRAP), line);
+	queue_fail(job->owner, (hsa_status_t)status, "kernel '%s' %s %#zx%s%s", name, what, (size_t)address,
+	           *line ? ", at " : "", line);
 	atomic_store(&job->stop, true);
 }
 
@@ -105,18 +109,18 @@ static void report_fault(struct job *job, const struct fault *fault)
 {
 	int number = fault->signal_number;
 	if (fault->is_stack_overflow)
-		fail_job(job, HSA_STATUS_ERROR_MEMORY_FAULT, "overflowed its stack at", fault->address);
+		fail_job(job, fault, HSA_STATUS_ERROR_MEMORY_FAULT, "overflowed its stack at", fault->address);
 	else if (fault->lacks_address)
-		fail_job(job, HSA_STATUS_ERROR_MEMORY_FAULT,
+		fail_job(job, fault, HSA_STATUS_ERROR_MEMORY_FAULT,
 		         "used an invalid or misaligned address, in the instruction at", fault->instruction);
 	else if (number == SIGSEGV || number == SIGBUS)
-		fail_job(job, HSA_STATUS_ERROR_MEMORY_FAULT, "had a memory fault at address", fault->address);
+		fail_job(job, fault, HSA_STATUS_ERROR_MEMORY_FAULT, "had a memory fault at address", fault->address);
 	else if (number == SIGFPE)
-		fail_job(job, HSA_STATUS_ERROR_EXCEPTION, "had an arithmetic exception at", fault->instruction);
+		fail_job(job, fault, HSA_STATUS_ERROR_EXCEPTION, "had an arithmetic exception at", fault->instruction);
 	else if (number == SIGTRAP || (number == SIGILL && !memcmp(fault->instruction, ud2, sizeof(ud2))))
-		fail_job(job, HSA_STATUS_ERROR_EXCEPTION, "trapped at", fault->instruction);
+		fail_job(job, fault, HSA_STATUS_ERROR_EXCEPTION, "trapped at", fault->instruction);
 	else if (number == SIGILL)
-		fail_job(job, HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, "ran an illegal instruction at",
+		fail_job(job, fault, HSA_STATUS_ERROR_ILLEGAL_INSTRUCTION, "ran an illegal instruction at",
 		         fault->instruction);
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/agents/kfd/fences.h"
 #include "runtime/agents/kfd/scratch.h"
 #include "runtime/agents/kfd/trap.h"
+#include "runtime/loader/loader.h"
 #include "runtime/queues/queue.h"
 #include "util/clock.h"
 
@@ -54,12 +55,24 @@ static void relock(struct gpu_queue *queue)
 	pthread_cond_broadcast(&queue->gpu->unpinned);
 }
 
+/* A wave goes on while its memory accesses are under way, so it learns late that one has failed. */
+static void fail_at(struct queue *queue, hsa_status_t status, const char *text, uint64_t place)
+{
+	char line[SOURCE_LINE_BYTES];
+	bool is_exact = status == HSA_STATUS_ERROR_EXCEPTION;
+	if (loader_find_line(place, line))
+		queue_fail(queue, status, "%s %s: %s", is_exact ? "at" : "at or before", line, text);
+	else
+		queue_fail(queue, status, "%s", text);
+}
+
 /* Drops the lock meanwhile: the core may come back to us, as when it converts the times of a trace. */
 static void report(struct gpu_queue *queue, hsa_status_t status, const char *text)
 {
 	if (!atomic_exchange(&queue->failed, true) && queue->owner) {
+		uint64_t place = trap_place(queue->gpu, queue->page->doorbell_id);
 		pin_and_unlock(queue);
-		queue_fail(queue->owner, status, "%s", text);
+		fail_at(queue->owner, status, text, place);
 		relock(queue);
 	}
 	trap_dismiss(queue->gpu, queue->page->doorbell_id);

@@ -18,11 +18,13 @@ struct trap_memory {
 	uint32_t event_id, saves_waves;
 	_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t reports[DOORBELL_COUNT + 1];
 	_Alignas(CACHE_LINE_BYTES) _Atomic uint32_t dismissals[DOORBELL_COUNT + 1];
+	_Alignas(CACHE_LINE_BYTES) _Atomic uint64_t places[DOORBELL_COUNT + 1];
 };
 _Static_assert(offsetof(struct trap_memory, event_id) == TRAP_EVENT_ID_OFFSET &&
                        offsetof(struct trap_memory, saves_waves) == TRAP_SAVES_WAVES_OFFSET &&
                        offsetof(struct trap_memory, reports) == TRAP_REPORTS_OFFSET &&
-                       offsetof(struct trap_memory, dismissals) == TRAP_DISMISSALS_OFFSET,
+                       offsetof(struct trap_memory, dismissals) == TRAP_DISMISSALS_OFFSET &&
+                       offsetof(struct trap_memory, places) == TRAP_PLACES_OFFSET,
                "the handler uses these offsets");
 
 #define HANDLER(code) { code, sizeof(code) - 1 }
@@ -66,6 +68,13 @@ uint32_t trap_take(struct gpu *gpu, uint32_t doorbell_id)
 	return memory && memory->reports[doorbell_id] ? atomic_exchange(&memory->reports[doorbell_id], 0) : 0;
 }
 
+uint64_t trap_place(const struct gpu *gpu, uint32_t doorbell_id)
+{
+	const struct trap_memory *memory = gpu->trap_memory;
+	uint64_t place = memory ? memory->places[doorbell_id] : 0;
+	return place || !memory ? place : memory->places[UNKNOWN_DOORBELL];
+}
+
 void trap_dismiss(struct gpu *gpu, uint32_t doorbell_id)
 {
 	struct trap_memory *memory = gpu->trap_memory;
@@ -78,25 +87,25 @@ void trap_forget(struct gpu *gpu, uint32_t doorbell_id)
 {
 	struct trap_memory *memory = gpu->trap_memory;
 	memory->reports[doorbell_id] = memory->dismissals[doorbell_id] = memory->dismissals[UNKNOWN_DOORBELL] = 0;
+	memory->places[doorbell_id] = memory->places[UNKNOWN_DOORBELL] = 0;
 }
-
-#define JUMP_DWORDS 6
 
 /* What compilers emit for llvm.trap on a chip that passes over s_trap, and the jump that goes behind the s_trap. The
  * dwords after it tell it from a constant, and promise room for the jump. */
 static const struct trap_site {
 	uint32_t trap, next, next_mask, next_count;
-	uint32_t wait, set_s4, set_s5, jump; /* s_waitcnt 0, two s_mov_b32 with a literal, s_setpc_b64 s[4:5] */
+	uint32_t wait, set_s4, set_s5, jump; /* s_waitcnt 0, two s_mov_b32 with a literal, s_swappc_b64 of s[4:5] */
 } trap_sites[] = {
 	/* s_nop 0, from Tandem's compiler alone */
-	[GFX7] = { 0xbf920002, 0xbf800000, 0xffffffff, JUMP_DWORDS, 0xbf8c0000, 0xbe8403ff, 0xbe8503ff, 0xbe802004 },
+	[GFX7] = { 0xbf920002, 0xbf800000, 0xffffffff, TRAP_JUMP_DWORDS, 0xbf8c0000, 0xbe8403ff, 0xbe8503ff,
+	           0xbe842104 },
 	/* s_sendmsg_rtn_b32 of the doorbell into any register, from LLVM 19 and later as well */
-	[GFX11] = { 0xbf900002, 0xbe804c80, 0xff80ffff, 1, 0xbf890000, 0xbe8400ff, 0xbe8500ff, 0xbe804804 },
+	[GFX11] = { 0xbf900002, 0xbe804c80, 0xff80ffff, 1, 0xbf890000, 0xbe8400ff, 0xbe8500ff, 0xbe844904 },
 };
 
 static bool is_trap_site(const struct trap_site *site, const char *code)
 {
-	uint32_t dwords[1 + JUMP_DWORDS];
+	uint32_t dwords[1 + TRAP_JUMP_DWORDS];
 	memcpy(dwords, code, sizeof(dwords));
 	bool matches = dwords[0] == site->trap;
 	for (uint32_t i = 1; matches && i <= site->next_count; i++)
@@ -108,8 +117,8 @@ static void add_jumps(const struct gpu *gpu, char *code, size_t bytes)
 {
 	const struct trap_site *site = &trap_sites[gpu->apu->family];
 	uint64_t target = (uintptr_t)gpu->trap_memory + TRAP_JUMP_TARGET_OFFSET;
-	const uint32_t jump[JUMP_DWORDS] = { site->wait,   site->set_s4, (uint32_t)target,
-		                             site->set_s5, target >> 32, site->jump };
+	const uint32_t jump[TRAP_JUMP_DWORDS] = { site->wait,   site->set_s4, (uint32_t)target,
+		                                  site->set_s5, target >> 32, site->jump };
 	for (size_t at = 0; at + sizeof(site->trap) + sizeof(jump) <= bytes; at += sizeof(site->trap))
 		if (is_trap_site(site, code + at))
 			memcpy(code + at + sizeof(site->trap), jump, sizeof(jump));

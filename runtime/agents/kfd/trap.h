@@ -9,6 +9,9 @@ hsa_status_t trap_install(struct gpu *gpu);
 /* Returns, and forgets, the exceptions that waves have reported for a doorbell. */
 uint32_t trap_take(struct gpu *gpu, uint32_t doorbell_id);
 
+/* The address at which a wave of this doorbell was lost, or 0. After a memory access it may be a little further on. */
+uint64_t trap_place(const struct gpu *gpu, uint32_t doorbell_id);
+
 /* Where KFD saves no waves, lets those end that have reported for a doorbell, and all that will. */
 void trap_dismiss(struct gpu *gpu, uint32_t doorbell_id);
 

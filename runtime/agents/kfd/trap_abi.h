@@ -23,3 +23,7 @@
 #define TRAP_SAVES_WAVES_OFFSET 2060
 #define TRAP_REPORTS_OFFSET 2112
 #define TRAP_DISMISSALS_OFFSET 6272
+#define TRAP_PLACES_OFFSET 10432
+
+/* Of the jump that the loader puts behind a trap. */
+#define TRAP_JUMP_DWORDS 6

@@ -3,7 +3,7 @@
  *
  * A wave that cannot go on tells the host in two ways at once, since kernels differ in which one they have. It stores
  * the exception under its doorbell's id and fills the mailbox of an event, as for a signal. And the interrupt that it
- * then sends carries both, for a KFD that passes exceptions on by itself.
+ * then sends carries both, for a KFD that passes exceptions on by itself. Before that it stores where it was.
  *
  * Were the wave to end then, its dispatch would seem to have succeeded. So it stays where KFD can preempt it. Where KFD
  * saves no waves it must end, or destroying its queue would reset the GPU: it waits until the host has dismissed it.
@@ -47,7 +47,7 @@
 #define origin_high s1
 #define doorbell_id s2
 #define exception s3
-#define address s[4:5]
+#define address s[4:5] /* at first, of the instruction at which the wave was lost */
 #define address_low s4
 #define address_high s5
 #define value s6
@@ -67,21 +67,25 @@
 	s_waitcnt lgkmcnt(0)
 .endm
 
-/* Stores to `address`, and waits until the host can see it. */
-.macro store_for_host source
+/* Stores `data` to `address`, and waits until the host can see it. */
+.macro store_vector width, data
 	v_mov_b32 v0, address_low
 	v_mov_b32 v1, address_high
-	v_mov_b32 v2, \source
 .if GENERATION <= 8
-	flat_store_dword v[0:1], v2
+	flat_store_\width v[0:1], \data
 .else
-	global_store_dword v[0:1], v2, off
+	global_store_\width v[0:1], \data, off
 .endif
 .if GENERATION >= 10
 	s_waitcnt_vscnt null, 0
 .else
 	s_waitcnt vmcnt(0)
 .endif
+.endm
+
+.macro store_for_host source
+	v_mov_b32 v2, \source
+	store_vector dword, v2
 .endm
 
 .macro find_origin pair, low, high
@@ -91,8 +95,8 @@
 .endm
 
 /* Sets `address` to the doorbell's word in one of the tables. */
-.macro find_word table
-	s_lshl_b32 address_low, doorbell_id, 2
+.macro find_word table, log2_bytes=2
+	s_lshl_b32 address_low, doorbell_id, \log2_bytes
 	s_add_u32 address_low, address_low, \table
 	s_add_u32 address_low, address_low, origin_low
 	s_addc_u32 address_high, origin_high, 0
@@ -190,19 +194,21 @@
 	s_waitcnt 0 /* a late load must not land in a register that we use */
 	s_mov_b32 exception, cause
 	s_mov_b32 in_handler, 1
+	s_mov_b32 address_low, ttmp0
+	s_and_b32 address_high, ttmp1, PC_HIGH_MASK
 	s_branch .Lreport
 .endif
 
-	/* The jump has waited for late loads. */
+	/* The jump has waited for late loads, and left the address of its end. */
 	.org .Lstart + TRAP_JUMP_TARGET_OFFSET
 	s_mov_b32 exception, EXCEPTION_ABORT
 	s_mov_b32 in_handler, 0
+	s_sub_u32 address_low, address_low, (1 + TRAP_JUMP_DWORDS) * INSTRUCTION_BYTES
+	s_subb_u32 address_high, address_high, 0
 
 .Lreport:
 	find_doorbell_id
 	find_origin origin, origin_low, origin_high
-	s_cmp_eq_u32 exception, 0
-	s_cbranch_scc1 .Lstay
 .if GENERATION >= 11
 	/* A kernel may give up its vector registers before its last store has failed. That leaves only the interrupt. */
 	s_getreg_b32 value, hwreg(HW_REG_STATUS)
@@ -210,6 +216,12 @@
 	s_cbranch_scc1 .Linterrupt
 .endif
 	s_mov_b64 exec, 1
+	v_mov_b32 v2, address_low
+	v_mov_b32 v3, address_high
+	find_word TRAP_PLACES_OFFSET, 3
+	store_vector dwordx2, v[2:3]
+	s_cmp_eq_u32 exception, 0
+	s_cbranch_scc1 .Lstay
 	find_word TRAP_REPORTS_OFFSET
 	store_for_host exception
 	load_from_host s_load_dwordx2, address, origin, TRAP_MAILBOX_OFFSET
@@ -217,6 +229,8 @@
 	store_for_host value
 
 .Linterrupt:
+	s_cmp_eq_u32 exception, 0
+	s_cbranch_scc1 .Lstay
 .if GENERATION <= 8
 	s_mov_b32 m0, value
 .else
