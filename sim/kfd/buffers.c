@@ -20,11 +20,8 @@ static uint64_t handle_of(const struct buffer *buffer)
 
 struct buffer *buffers_find(struct process *process, uint64_t handle)
 {
-	/* From the newest, which is the likeliest. */
-	for (struct list *link = process->buffers.prev; link != &process->buffers; link = link->prev)
-		if (handle_of(container_of(link, struct buffer, link)) == handle)
-			return container_of(link, struct buffer, link);
-	return NULL;
+	struct table_link *link = table_find(&process->buffers, handle);
+	return link ? container_of(link, struct buffer, link) : NULL;
 }
 
 /* A ring for gfx7 and gfx8 appears twice in a row. */
@@ -35,10 +32,27 @@ static unsigned copy_count(const struct buffer *buffer)
 
 bool buffers_have_device_pages_at(const struct process *process, uint64_t address, uint64_t bytes)
 {
-	list_for_each (buffer, &process->buffers, struct buffer, link)
-		if (!buffer_is_userptr(buffer) && ranges_overlap(buffer->address, buffer->bytes, address, bytes))
-			return true;
-	return false;
+	return next_overlap(&process->device_pages, address, bytes, NULL) != NULL;
+}
+
+/* 0 for a buffer that has no address yet. */
+static uint64_t cpu_address_of(const struct buffer *buffer)
+{
+	return buffer_is_userptr(buffer) ? (uintptr_t)buffer->host : buffer->address;
+}
+
+static struct range_tree *cpu_ranges_of(struct process *process, const struct buffer *buffer)
+{
+	return buffer_is_userptr(buffer) ? &process->lent_pages : &process->device_pages;
+}
+
+static void enlist(struct process *process, struct buffer *buffer)
+{
+	uint64_t start = cpu_address_of(buffer);
+	buffer->id = ++process->last_buffer_id;
+	table_insert(&process->buffers, &buffer->link, handle_of(buffer));
+	if (start)
+		range_insert(cpu_ranges_of(process, buffer), &buffer->cpu_range, start, start + buffer->bytes - 1);
 }
 
 static int borrow_pages(struct process *process, struct buffer *buffer, uint64_t cpu_address)
@@ -126,8 +140,7 @@ int buffers_allocate(struct process *process, struct kfd_ioctl_alloc_memory_of_g
 		return error;
 	}
 
-	buffer->id = ++process->last_buffer_id;
-	list_append(&process->buffers, &buffer->link);
+	enlist(process, buffer);
 	*account.used += buffer->bytes;
 	args->handle = handle_of(buffer);
 	args->mmap_offset = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP
@@ -154,7 +167,9 @@ int buffers_free(struct process *process, uint64_t handle)
 	if (buffer->flags & OWN_PAGES_FLAGS)
 		backing_release(buffer->host, buffer->bytes);
 	*account_for(process, buffer->gpu_id, buffer->flags).used -= buffer->bytes;
-	list_remove(&buffer->link);
+	table_remove(&process->buffers, &buffer->link);
+	if (cpu_address_of(buffer))
+		range_remove(cpu_ranges_of(process, buffer), &buffer->cpu_range);
 	free(buffer);
 	return 0;
 }
@@ -190,7 +205,7 @@ static uint64_t copy_address(const struct buffer *buffer, unsigned copy)
 static void remove_copies(struct process *process, const struct buffer *buffer, unsigned count)
 {
 	struct memory *memory = &process->gpu.memory;
-	l2_evict(&memory->l2, copy_address(buffer, 0), count * buffer->bytes);
+	l2_evict(&memory->l2, buffer->host, buffer->bytes);
 	for (unsigned copy = 0; copy < count; copy++)
 		page_table_remove(&memory->table, copy_address(buffer, copy));
 }
@@ -284,24 +299,26 @@ int buffers_map_to_cpu(struct process *process, const struct open_file *file, vo
 static void distrust_pages(struct process *process, const struct buffer *buffer)
 {
 	struct memory *memory = &process->gpu.memory;
-	l2_evict(&memory->l2, copy_address(buffer, 0), copy_count(buffer) * buffer->bytes);
+	l2_evict(&memory->l2, buffer->host, buffer->bytes);
 	for (unsigned copy = 0; copy < copy_count(buffer); copy++)
 		page_table_find(&memory->table, copy_address(buffer, copy), 1)->flags |= PAGE_BORROWED;
 	page_table_flush(&memory->table);
 }
 
+static void note_unmapping(struct process *process, struct buffer *buffer)
+{
+	if (!buffer->is_mapped || !(buffer_is_userptr(buffer) || (buffer->flags & OWN_PAGES_FLAGS)))
+		return;
+	report_error(RULE_MEMORY_LIFETIME, &(struct site){ .address = cpu_address_of(buffer) },
+	             "%" PRIu64 " bytes were unmapped from the CPU while they are mapped to the GPU", buffer->bytes);
+	if (buffer_is_userptr(buffer))
+		distrust_pages(process, buffer);
+}
+
 void buffers_note_unmapping(struct process *process, uint64_t address, uint64_t bytes)
 {
-	list_for_each (buffer, &process->buffers, struct buffer, link) {
-		bool is_userptr = buffer_is_userptr(buffer);
-		uint64_t cpu_address = is_userptr ? (uintptr_t)buffer->host : buffer->address;
-		if (!buffer->is_mapped || !(is_userptr || (buffer->flags & OWN_PAGES_FLAGS)) ||
-		    !ranges_overlap(cpu_address, buffer->bytes, address, bytes))
-			continue;
-		report_error(RULE_MEMORY_LIFETIME, &(struct site){ .address = cpu_address },
-		             "%" PRIu64 " bytes were unmapped from the CPU while they are mapped to the GPU",
-		             buffer->bytes);
-		if (is_userptr)
-			distrust_pages(process, buffer);
-	}
+	const struct range_tree *trees[] = { &process->lent_pages, &process->device_pages };
+	for (size_t i = 0; i < ARRAY_SIZE(trees); i++)
+		for (struct range_node *node = NULL; (node = next_overlap(trees[i], address, bytes, node));)
+			note_unmapping(process, container_of(node, struct buffer, cpu_range));
 }

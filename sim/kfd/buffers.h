@@ -4,7 +4,8 @@
 #include "sim/kfd/process.h"
 
 struct buffer {
-	struct list link;
+	struct table_link link;
+	struct range_node cpu_range;
 	uint32_t id, flags;
 	uint32_t gpu_id;  /* in whose name it was allocated */
 	uint64_t address; /* on the GPU */

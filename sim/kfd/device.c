@@ -31,8 +31,6 @@ static struct process *create_process(void)
 	doorbell_arm_page(process->doorbells);
 	process->xnack = session.settings.xnack;
 	process->cache_policy.outside_is_coarse = true;
-	list_init(&process->buffers);
-	list_init(&process->svm_ranges);
 	events_init(&process->events);
 	gpu_init(&process->gpu, &process->events, svm_resolve, process);
 	return process;

@@ -6,6 +6,7 @@
 #include "sim/cp/doorbell.h"
 #include "sim/kfd/backing.h"
 #include "sim/preload/device.h"
+#include "util/table.h"
 
 /* The top of an offset into /dev/kfd says what is mapped. */
 #define MMAP_TYPE_SHIFT 62
@@ -34,7 +35,8 @@ struct process {
 	bool xnack;
 
 	int backing;
-	struct list buffers;
+	struct table buffers;                       /* by handle */
+	struct range_tree device_pages, lent_pages; /* buffers by their place in the CPU's address space */
 	uint32_t last_buffer_id;
 	uint64_t card_bytes;
 	struct buffer *event_buffer;
@@ -46,7 +48,7 @@ struct process {
 		bool inside_is_coarse, outside_is_coarse;
 	} cache_policy;
 
-	struct list svm_ranges;
+	struct range_tree svm_ranges;
 	struct user_queue *queues[DOORBELLS_PER_PROCESS];
 
 	atomic_uint_fast64_t ioctl_count;

@@ -8,19 +8,16 @@
 #define DEFAULT_GRANULARITY 9
 #define LARGEST_GRANULARITY 0x3f
 
-/* The list is sorted, and its ranges do not overlap. */
+/* They do not overlap. */
 struct svm_range {
-	struct list link;
-	uint64_t start, end;
+	struct range_node span;
 	uint32_t access; /* one of the three attribute types that set it */
 	uint32_t flags, preferred_location, prefetch_location, granularity;
 };
 
-static struct svm_range default_range(const struct process *process, uint64_t start, uint64_t end)
+static struct svm_range default_range(const struct process *process)
 {
 	return (struct svm_range){
-		.start = start,
-		.end = end,
 		.access = process->xnack ? KFD_IOCTL_SVM_ATTR_ACCESS : KFD_IOCTL_SVM_ATTR_NO_ACCESS,
 		.flags = KFD_IOCTL_SVM_FLAG_HOST_ACCESS | KFD_IOCTL_SVM_FLAG_COHERENT,
 		.preferred_location = KFD_IOCTL_SVM_LOCATION_UNDEFINED,
@@ -29,12 +26,17 @@ static struct svm_range default_range(const struct process *process, uint64_t st
 	};
 }
 
+/* Goes through those that overlap the bytes, from the highest down. */
+static struct svm_range *next_range(const struct process *process, uint64_t address, uint64_t bytes,
+                                    const struct svm_range *previous)
+{
+	struct range_node *node = next_overlap(&process->svm_ranges, address, bytes, previous ? &previous->span : NULL);
+	return node ? container_of(node, struct svm_range, span) : NULL;
+}
+
 static struct svm_range *first_overlap(const struct process *process, uint64_t address, uint64_t bytes)
 {
-	list_for_each (range, &process->svm_ranges, struct svm_range, link)
-		if (ranges_overlap(range->start, range->end - range->start, address, bytes))
-			return range;
-	return NULL;
+	return next_range(process, address, bytes, NULL);
 }
 
 bool svm_overlaps(const struct process *process, uint64_t address, uint64_t bytes)
@@ -42,25 +44,26 @@ bool svm_overlaps(const struct process *process, uint64_t address, uint64_t byte
 	return first_overlap(process, address, bytes) != NULL;
 }
 
-static struct svm_range *insert_before(struct list *next, struct svm_range value)
+static bool add_range(struct process *process, struct svm_range attributes, uint64_t start, uint64_t end)
 {
 	struct svm_range *range = malloc(sizeof(*range));
 	if (range) {
-		*range = value;
-		list_append(next, &range->link);
+		*range = attributes;
+		range_insert(&process->svm_ranges, &range->span, start, end - 1);
 	}
-	return range;
+	return range != NULL;
 }
 
 static bool split_at(struct process *process, uint64_t address)
 {
 	struct svm_range *range = first_overlap(process, address, 1);
-	if (!range || range->start == address)
+	if (!range || range->span.first == address)
 		return true;
-	struct svm_range *lower = insert_before(&range->link, *range);
-	if (lower)
-		lower->end = range->start = address;
-	return lower != NULL;
+	if (!add_range(process, *range, range->span.first, address))
+		return false;
+	range_remove(&process->svm_ranges, &range->span);
+	range_insert(&process->svm_ranges, &range->span, address, range->span.last);
+	return true;
 }
 
 /* Afterwards, whole ranges cover exactly these addresses. */
@@ -68,18 +71,19 @@ static bool cover(struct process *process, uint64_t start, uint64_t end)
 {
 	if (!split_at(process, start) || !split_at(process, end))
 		return false;
-	list_for_each (range, &process->svm_ranges, struct svm_range, link) {
-		if (start < end && start < range->start &&
-		    !insert_before(&range->link, default_range(process, start, MIN(range->start, end))))
+	while (start < end) {
+		const struct svm_range *highest = first_overlap(process, start, end - start);
+		uint64_t gap = highest ? highest->span.last + 1 : start;
+		if (gap < end && !add_range(process, default_range(process), gap, end))
 			return false;
-		start = MAX(start, range->end);
+		end = highest ? highest->span.first : start;
 	}
-	return start >= end || insert_before(&process->svm_ranges, default_range(process, start, end));
+	return true;
 }
 
 static void drop_translations(struct process *process, uint64_t address, uint64_t bytes)
 {
-	l2_evict(&process->gpu.memory.l2, address, bytes);
+	l2_evict(&process->gpu.memory.l2, (const uint8_t *)address, bytes);
 	page_table_flush(&process->gpu.memory.table);
 }
 
@@ -91,13 +95,11 @@ void svm_forget(struct process *process, uint64_t address, uint64_t bytes)
 	drop_translations(process, address, bytes);
 	split_at(process, address);
 	split_at(process, address + bytes);
-	list_for_each_safe (range, &process->svm_ranges, struct svm_range, link) {
-		if (ranges_overlap(range->start, range->end - range->start, address, bytes)) {
-			list_remove(&range->link);
-			free(range);
-		}
+	for (struct svm_range *range; (range = first_overlap(process, address, bytes));) {
+		range_remove(&process->svm_ranges, &range->span);
+		free(range);
 	}
-	process->gpu.has_svm_ranges = !list_empty(&process->svm_ranges);
+	process->gpu.has_svm_ranges = process->svm_ranges.root != NULL;
 }
 
 static bool may_set(struct kfd_ioctl_svm_attribute attribute)
@@ -148,8 +150,8 @@ static int set_attributes(struct process *process, const struct kfd_ioctl_svm_ar
 			return -EINVAL;
 	if (!cover(process, args->start_addr, args->start_addr + args->size))
 		return -ENOMEM;
-	list_for_each (range, &process->svm_ranges, struct svm_range, link)
-		for (uint32_t i = 0; i < args->nattr && range->start - args->start_addr < args->size; i++)
+	for (struct svm_range *range = NULL; (range = next_range(process, args->start_addr, args->size, range));)
+		for (uint32_t i = 0; i < args->nattr; i++)
 			set_attribute(range, args->attrs[i]);
 	process->gpu.has_svm_ranges = true;
 	drop_translations(process, args->start_addr, args->size);
@@ -160,11 +162,9 @@ static int set_attributes(struct process *process, const struct kfd_ioctl_svm_ar
 static struct svm_range summarise(const struct process *process, uint64_t address, uint64_t bytes, uint32_t *any_flags)
 {
 	const struct svm_range *first = first_overlap(process, address, bytes);
-	struct svm_range common = first ? *first : default_range(process, address, address + bytes);
+	struct svm_range common = first ? *first : default_range(process);
 	*any_flags = common.flags;
-	list_for_each (range, &process->svm_ranges, struct svm_range, link) {
-		if (!ranges_overlap(range->start, range->end - range->start, address, bytes))
-			continue;
+	for (const struct svm_range *range = first; range; range = next_range(process, address, bytes, range)) {
 		if (range->access != common.access)
 			common.access = KFD_IOCTL_SVM_ATTR_NO_ACCESS;
 		if (range->preferred_location != common.preferred_location)
@@ -241,7 +241,7 @@ bool svm_is_always_mapped(const struct process *process, uint64_t address, uint6
 		if (!range || range->access == KFD_IOCTL_SVM_ATTR_NO_ACCESS ||
 		    !(range->flags & KFD_IOCTL_SVM_FLAG_GPU_ALWAYS_MAPPED))
 			return false;
-		address = range->end;
+		address = range->span.last + 1;
 	}
 	return true;
 }

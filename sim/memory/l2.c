@@ -20,10 +20,10 @@ void l2_init(struct l2 *l2, struct page_table *table)
 	list_init(&l2->spare_pages);
 }
 
-static struct l2_page **bucket_link(struct l2 *l2, uint64_t address)
+static struct l2_page **bucket_link(struct l2 *l2, const uint8_t *host)
 {
-	struct l2_page **link = &l2->buckets[address / PAGE_BYTES % L2_BUCKETS];
-	while (*link && (*link)->address != address)
+	struct l2_page **link = &l2->buckets[(uintptr_t)host / PAGE_BYTES % L2_BUCKETS];
+	while (*link && (*link)->host != host)
 		link = &(*link)->next_in_bucket;
 	return link;
 }
@@ -116,7 +116,7 @@ static void write_page_back(struct l2 *l2, struct l2_page *page)
 static void drop_page(struct l2 *l2, struct l2_page *page)
 {
 	write_page_back(l2, page);
-	*bucket_link(l2, page->address) = page->next_in_bucket;
+	*bucket_link(l2, page->host) = page->next_in_bucket;
 	list_remove(&page->link);
 	list_append(&l2->spare_pages, &page->link);
 	l2->page_count--;
@@ -150,14 +150,14 @@ static struct l2_page *add_page(struct l2 *l2, const struct page *source)
 	page->filled = 0;
 	list_init(&page->dirty_link);
 	list_append(&l2->pages, &page->link);
-	*bucket_link(l2, page->address) = page;
+	*bucket_link(l2, page->host) = page;
 	l2->page_count++;
 	return page;
 }
 
 struct l2_page *l2_fetch(struct l2 *l2, struct page *page)
 {
-	struct l2_page *copy = *bucket_link(l2, page->address);
+	struct l2_page *copy = *bucket_link(l2, page->host);
 	if (!copy) {
 		copy = add_page(l2, page);
 	} else if (copy->compared_at_launch != l2->launch) {
@@ -197,9 +197,18 @@ void l2_invalidate(struct l2 *l2)
 	}
 }
 
-void l2_evict(struct l2 *l2, uint64_t address, uint64_t bytes)
+/* Goes through the range or through the cache, whichever is smaller. */
+void l2_evict(struct l2 *l2, const uint8_t *host, uint64_t bytes)
 {
+	if (bytes / PAGE_BYTES < l2->page_count) {
+		for (uint64_t offset = 0; offset < bytes; offset += PAGE_BYTES) {
+			struct l2_page *page = *bucket_link(l2, host + offset);
+			if (page)
+				drop_page(l2, page);
+		}
+		return;
+	}
 	list_for_each_safe (page, &l2->pages, struct l2_page, link)
-		if (page->address - address < bytes)
+		if ((uintptr_t)page->host - (uintptr_t)host < bytes)
 			drop_page(l2, page);
 }

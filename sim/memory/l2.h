@@ -11,8 +11,8 @@
 struct l2_page {
 	struct list link, dirty_link;
 	struct l2_page *next_in_bucket;
-	uint64_t address;
-	uint8_t *host;
+	uint8_t *host;    /* its key: two addresses of one page share a copy */
+	uint64_t address; /* the first of them, for reports */
 	bool is_borrowed;
 	uint64_t compared_at_launch;
 	bool host_wrote;                /* memory had changed under it by that launch */
@@ -73,5 +73,5 @@ void l2_note_atomic(struct l2 *l2, struct l2_page *page, size_t offset, size_t b
 void l2_write_back(struct l2 *l2);
 void l2_invalidate(struct l2 *l2);
 
-/* Writes back and drops a range that is about to be unmapped. */
-void l2_evict(struct l2 *l2, uint64_t address, uint64_t bytes);
+/* Writes back and drops whole pages that are about to be unmapped. */
+void l2_evict(struct l2 *l2, const uint8_t *host, uint64_t bytes);

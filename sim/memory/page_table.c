@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 void page_table_init(struct page_table *table, page_resolver *resolve, void *context)
 {
@@ -10,51 +9,30 @@ void page_table_init(struct page_table *table, page_resolver *resolve, void *con
 	table->context = context;
 }
 
-static size_t first_ending_after(const struct page_table *table, uint64_t address)
-{
-	size_t low = 0, high = table->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (table->mappings[middle].end > address)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	return low;
-}
-
 struct mapping *page_table_find(const struct page_table *table, uint64_t address, uint64_t bytes)
 {
-	size_t at = first_ending_after(table, address);
-	if (at == table->count)
-		return NULL;
-	struct mapping *mapping = &table->mappings[at];
-	return ranges_overlap(address, bytes, mapping->start, mapping->end - mapping->start) ? mapping : NULL;
+	struct range_node *node = next_overlap(&table->mappings, address, bytes, NULL);
+	return node ? container_of(node, struct mapping, node) : NULL;
 }
 
 int page_table_insert(struct page_table *table, const struct mapping *mapping)
 {
 	if (page_table_find(table, mapping->start, mapping->end - mapping->start))
 		return -EINVAL;
-	if (table->count == table->capacity) {
-		size_t capacity = table->capacity * 2 + 1;
-		struct mapping *grown = reallocarray(table->mappings, capacity, sizeof(*grown));
-		if (!grown)
-			return -ENOMEM;
-		table->mappings = grown;
-		table->capacity = capacity;
-	}
-	size_t at = first_ending_after(table, mapping->start);
-	memmove(&table->mappings[at + 1], &table->mappings[at], (table->count++ - at) * sizeof(*mapping));
-	table->mappings[at] = *mapping;
+	struct mapping *entry = malloc(sizeof(*entry));
+	if (!entry)
+		return -ENOMEM;
+	*entry = *mapping;
+	range_insert(&table->mappings, &entry->node, entry->start, entry->end - 1);
 	page_table_flush(table);
 	return 0;
 }
 
 void page_table_remove(struct page_table *table, uint64_t start)
 {
-	size_t at = first_ending_after(table, start);
-	memmove(&table->mappings[at], &table->mappings[at + 1], (--table->count - at) * sizeof(*table->mappings));
+	struct mapping *entry = page_table_find(table, start, 1);
+	range_remove(&table->mappings, &entry->node);
+	free(entry);
 	page_table_flush(table);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/memory/host.h"
-#include "util/macros.h"
+#include "util/range_tree.h"
 
 #define TLB_ENTRIES 1024
 
@@ -19,6 +19,7 @@ struct mapping {
 	uint8_t *host;
 	unsigned flags;
 	void *owner;
+	struct range_node node;
 };
 
 struct page {
@@ -38,8 +39,7 @@ struct fault {
 typedef unsigned page_resolver(void *context, uint64_t address);
 
 struct page_table {
-	struct mapping *mappings; /* sorted */
-	size_t count, capacity;
+	struct range_tree mappings;
 	page_resolver *resolve;
 	void *context;
 	struct fault fault; /* why the last translation failed */
@@ -53,7 +53,7 @@ void page_table_init(struct page_table *table, page_resolver *resolve, void *con
 int page_table_insert(struct page_table *table, const struct mapping *mapping);
 void page_table_remove(struct page_table *table, uint64_t start);
 
-/* The lowest mapping that overlaps the range, or NULL. */
+/* A mapping that overlaps the range, or NULL. */
 struct mapping *page_table_find(const struct page_table *table, uint64_t address, uint64_t bytes);
 
 struct page *page_table_walk(struct page_table *table, uint64_t address, enum page_flags needed);
@@ -89,7 +89,9 @@ static inline size_t bytes_within(uint64_t address, size_t bytes, uint64_t block
 	return MIN(bytes, block_bytes - address % block_bytes);
 }
 
-static inline bool ranges_overlap(uint64_t a, uint64_t a_bytes, uint64_t b, uint64_t b_bytes)
+/* range_next() for `bytes` from `address`. They may be none, or run past the end of the address space. */
+static inline struct range_node *next_overlap(const struct range_tree *tree, uint64_t address, uint64_t bytes,
+                                              const struct range_node *previous)
 {
-	return a < b ? b - a < a_bytes : a - b < b_bytes;
+	return bytes ? range_next(tree, address, address + MIN(bytes - 1, ~address), previous) : NULL;
 }

@@ -32,6 +32,21 @@ static void print_time_per_word(struct queue *queue, const char *kind, uint32_t 
 	printf("copying in %s memory: %.1f ns a word\n", kind, (double)(cpu_ns() - start) / words);
 }
 
+/* Each round locks a page and maps a buffer, and all stay alive. */
+static void print_growth(void)
+{
+	const uint32_t few = 1000, many = 10 * few;
+	uint64_t start = cpu_ns(), few_ns = 0;
+	for (uint32_t round = 1; round <= many; round++) {
+		allocate(PAGE, FINE_USERPTR);
+		set_svm_attribute(cpu_pages(PAGE), PAGE, KFD_IOCTL_SVM_ATTR_ACCESS, client.gpu_id);
+		if (round == few)
+			few_ns = cpu_ns() - start;
+	}
+	printf("%u live buffers and locks: %.1f times as long as %u\n", many,
+	       (double)(cpu_ns() - start) / (double)few_ns, few);
+}
+
 int main(void)
 {
 	client_open();
@@ -39,6 +54,7 @@ int main(void)
 	run_to_end(&queue, DISPATCH("store_version", 1, ADDRESS(allocate(PAGE, FINE))));
 	print_time_per_word(&queue, "fine-grained", FINE);
 	print_time_per_word(&queue, "coarse-grained", COARSE);
+	print_growth();
 	print_share_of_a_core("an idle queue");
 	start_waiting(&queue, "wait_atomic", allocate(PAGE, FINE));
 	print_share_of_a_core("a wave that polls");
