@@ -31,7 +31,9 @@ add_library(tandem_sim_device MODULE
 	kfd/backing.c
 	kfd/buffers.c
 	kfd/device.c
+	kfd/dmabuf.c
 	kfd/drm.c
+	kfd/gem.c
 	kfd/ioctl.c
 	kfd/queues.c
 	kfd/svm.c

@@ -90,6 +90,13 @@ static inline uint32_t chip_hardware_queues(const struct chip *chip)
 	return chip->version >= 100300 ? 8 : 24;
 }
 
+/* Global wave sync, as Linux 6.12 offers it with current firmware. For gfx11, Linux 6.1 does not. */
+static inline bool driver_offers_gws(const struct driver *driver, const struct chip *chip)
+{
+	uint32_t generation = chip_generation(chip);
+	return generation == 9 || (chip->version >= 100300 && (generation == 10 || driver->kfd_minor >= 14));
+}
+
 static inline uint64_t chip_lds_aperture(const struct chip *chip)
 {
 	return UINT64_C(1) << (chip_generation(chip) >= 9 ? 48 : 61);
@@ -104,6 +111,11 @@ static inline uint64_t chip_scratch_aperture(const struct chip *chip)
 static inline uint64_t chip_address_limit(const struct chip *chip)
 {
 	return UINT64_C(1) << (chip_generation(chip) >= 9 ? 47 : 40);
+}
+
+static inline bool driver_exports_dmabufs(const struct driver *driver)
+{
+	return driver->kfd_minor >= 12;
 }
 
 static inline bool driver_has_runtime_enable(const struct driver *driver)

@@ -202,6 +202,7 @@ static void describe_to_cores(struct dispatch *dispatch)
 	state->trap_handler = queue->gpu->trap_handler;
 	state->trap_memory = queue->gpu->trap_memory;
 	state->doorbell_id = queue->id;
+	state->gws = queue->gpu->gws_queue == queue ? queue->gpu->gws : NULL;
 }
 
 static bool read_kernargs(const struct dispatch *dispatch, uint8_t *out, uint32_t bytes)

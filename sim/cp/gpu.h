@@ -33,6 +33,9 @@ struct gpu {
 	uint64_t trap_handler, trap_memory, hidden_private_base;
 	bool exceptions_go_to_runtime, has_svm_ranges;
 
+	const struct queue *gws_queue; /* the one that has global wave sync, if any */
+	struct isa_gws_barrier gws[ISA_GWS_BARRIERS];
+
 	struct counts counts;
 
 	struct list queues;

@@ -156,6 +156,8 @@ static bool is_illegal(const char *text)
 static const char *decode_one(struct decoder *decoder, struct instruction *instruction, char *text)
 {
 	decoder->instruction = instruction;
+	if (after_prefix(text, "image_") || strstr(text, "_format_"))
+		return "textures";
 	if (!syntax_parse(&decoder->syntax, text))
 		return "so many operands";
 	apply_renames(&decoder->syntax, renames, ARRAY_SIZE(renames));
@@ -164,7 +166,7 @@ static const char *decode_one(struct decoder *decoder, struct instruction *instr
 	if (decoder->family <= GFX8)
 		apply_renames(&decoder->syntax, gfx8_renames, ARRAY_SIZE(gfx8_renames));
 	if (!decode_control(decoder) && !decode_scalar(decoder) && !decode_cross_lane(decoder) &&
-	    !decode_memory(decoder) && !decode_vector(decoder))
+	    !decode_gws(decoder) && !decode_matrix(decoder) && !decode_memory(decoder) && !decode_vector(decoder))
 		return text;
 	return decoder->refused ? decoder->refused : syntax_leftover(&decoder->syntax);
 }

@@ -22,6 +22,8 @@ struct decoder {
 /* Each says whether the mnemonic is one of its unit's. */
 bool decode_control(struct decoder *decoder);
 bool decode_cross_lane(struct decoder *decoder);
+bool decode_gws(struct decoder *decoder);
+bool decode_matrix(struct decoder *decoder);
 bool decode_memory(struct decoder *decoder);
 bool decode_scalar(struct decoder *decoder);
 bool decode_vector(struct decoder *decoder);

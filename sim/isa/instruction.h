@@ -71,6 +71,13 @@ struct memory_details {
 	bool is_d16, is_high;   /* the data is in one half of its register */
 };
 
+struct matrix_details {
+	const struct matrix_op *op;
+	uint8_t neg_lo[3], neg_hi[3]; /* by source */
+	uint8_t sum_shift;            /* of the half of each register that a 16-bit sum takes */
+	bool clamps;
+};
+
 struct instruction {
 	execute_fn *execute;
 	uint64_t pc, end_pc;
@@ -87,5 +94,6 @@ struct instruction {
 	union {
 		struct vector_details vector;
 		struct memory_details memory;
+		struct matrix_details matrix;
 	};
 };

@@ -10,6 +10,7 @@
 
 #define ISA_MAX_LANES 64
 #define ISA_MAX_GROUP_WAVES 32
+#define ISA_GWS_BARRIERS 64
 
 struct isa_core;
 struct isa_group;
@@ -57,6 +58,13 @@ struct isa_bus {
 	uint64_t (*clock)(void *owner);
 };
 
+/* One of the barriers of global wave sync. The packet processor only keeps them, and starts them as zeros. */
+struct isa_gws_barrier {
+	bool is_initialised;
+	uint32_t others; /* waves that have yet to arrive before the last */
+	uint32_t round;
+};
+
 /* What the packet processor hands to the shader cores for one dispatch. It outlives the groups. */
 struct isa_dispatch {
 	struct kernel_descriptor descriptor;
@@ -70,6 +78,7 @@ struct isa_dispatch {
 	/* The user's handler behind the driver's; 0 if none is set. */
 	uint64_t trap_handler, trap_memory;
 	uint32_t doorbell_id;
+	struct isa_gws_barrier *gws; /* ISA_GWS_BARRIERS of them; NULL if the queue has none */
 };
 
 struct isa_group_shape {
@@ -80,7 +89,7 @@ struct isa_group_shape {
 
 enum isa_wave_state {
 	ISA_WAVE_READY,      /* used up its budget */
-	ISA_WAVE_SLEEPING,   /* s_sleep: ready, but in no hurry */
+	ISA_WAVE_SLEEPING,   /* s_sleep, or global wave sync: ready, but in no hurry */
 	ISA_WAVE_AT_BARRIER, /* running it again is harmless, and goes on once the others have arrived */
 	ISA_WAVE_ENDED,
 	ISA_WAVE_HALTED,      /* by itself or by an exception that no handler took; it never goes on */

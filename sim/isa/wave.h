@@ -57,6 +57,9 @@ struct wave {
 	uint32_t unusual_types; /* any of the three */
 	bool indexes_vgprs;     /* between s_set_gpr_idx_on and _off */
 
+	bool waits_at_gws;
+	uint32_t gws_round; /* in which it arrived there */
+
 	struct scratch_slot scratch;
 	bool in_handler;
 	uint32_t late_exception; /* of a store that is under way; its cause is in `problem` */

@@ -5,6 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "util/macros.h"
+
 #define ADDRESS_SPACE_BYTES ((off_t)1 << 47)
 
 int backing_open(void)
@@ -36,6 +38,18 @@ void *backing_create(int file, size_t bytes)
 		return pages;
 	munmap(pages, bytes);
 	return NULL;
+}
+
+/* Pages that were never touched stay without memory behind them. */
+bool backing_copy(int file, const void *pages, size_t bytes, int to)
+{
+	off_t start = (off_t)pages, end = start + (off_t)bytes;
+	for (off_t at = start; (at = lseek(file, at, SEEK_DATA)) >= 0 && at < end;) {
+		off_t offset = at - start;
+		if (copy_file_range(file, &at, to, &offset, MIN(lseek(file, at, SEEK_HOLE), end) - at, 0) <= 0)
+			return false;
+	}
+	return true;
 }
 
 void backing_release(void *pages, size_t bytes)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "sim/kfd/dmabuf.h"
 #include "sim/kfd/svm.h"
 
 #define OWN_PAGES_FLAGS (KFD_IOC_ALLOC_MEM_FLAGS_VRAM | KFD_IOC_ALLOC_MEM_FLAGS_GTT)
@@ -15,7 +16,12 @@
 
 static uint64_t handle_of(const struct buffer *buffer)
 {
-	return (uint64_t)buffer->gpu_id << 32 | buffer->id;
+	return buffer_handle(buffer->gpu_id, buffer->id);
+}
+
+uint64_t buffer_render_offset(const struct buffer *buffer)
+{
+	return (uint64_t)buffer->id << RENDER_OFFSET_SHIFT;
 }
 
 struct buffer *buffers_find(struct process *process, uint64_t handle)
@@ -143,9 +149,8 @@ int buffers_allocate(struct process *process, struct kfd_ioctl_alloc_memory_of_g
 	enlist(process, buffer);
 	*account.used += buffer->bytes;
 	args->handle = handle_of(buffer);
-	args->mmap_offset = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP
-	                            ? kfd_mmap_offset(MMAP_MMIO)
-	                            : (uint64_t)buffer->id << RENDER_OFFSET_SHIFT;
+	args->mmap_offset = buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP ? kfd_mmap_offset(MMAP_MMIO)
+	                                                                       : buffer_render_offset(buffer);
 	return 0;
 }
 
@@ -164,9 +169,12 @@ int buffers_free(struct process *process, uint64_t handle)
 		return -EPERM;
 	if (buffer->is_mapped || buffer->is_mapped_to_card)
 		return refuse_as_busy(buffer, "a buffer was freed while it is mapped to the GPU");
-	if (buffer->flags & OWN_PAGES_FLAGS)
+	if (buffer->dmabuf)
+		dmabuf_put(process, buffer->dmabuf);
+	else if (buffer->flags & OWN_PAGES_FLAGS)
 		backing_release(buffer->host, buffer->bytes);
-	*account_for(process, buffer->gpu_id, buffer->flags).used -= buffer->bytes;
+	if (!buffer->is_imported)
+		*account_for(process, buffer->gpu_id, buffer->flags).used -= buffer->bytes;
 	table_remove(&process->buffers, &buffer->link);
 	if (cpu_address_of(buffer))
 		range_remove(cpu_ranges_of(process, buffer), &buffer->cpu_range);
@@ -174,7 +182,7 @@ int buffers_free(struct process *process, uint64_t handle)
 	return 0;
 }
 
-static bool is_coarse(const struct process *process, const struct buffer *buffer)
+bool buffer_is_coarse(const struct process *process, const struct buffer *buffer)
 {
 	if (chip_generation(session.chip) >= 9)
 		return !(buffer->flags & (KFD_IOC_ALLOC_MEM_FLAGS_COHERENT | KFD_IOC_ALLOC_MEM_FLAGS_UNCACHED));
@@ -189,7 +197,7 @@ static unsigned page_flags_of(const struct process *process, const struct buffer
 		flags |= PAGE_WRITABLE;
 	if (buffer->flags & KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE)
 		flags |= PAGE_EXECUTABLE;
-	if (is_coarse(process, buffer))
+	if (buffer_is_coarse(process, buffer))
 		flags |= PAGE_COARSE;
 	/* The thunk's own allocations have the same address on both sides, and go only through munmap(). */
 	if (buffer_is_userptr(buffer) && (uintptr_t)buffer->host != buffer->address)
@@ -282,17 +290,79 @@ int buffers_set_mapped(struct process *process, struct kfd_ioctl_map_memory_to_g
 	return 0;
 }
 
+static int map_pages(const struct process *process, const struct buffer *buffer, void *address, size_t bytes,
+                     int protection)
+{
+	return buffer->dmabuf ? backing_map(buffer->dmabuf->file, NULL, address, bytes, protection)
+	                      : backing_map(process->backing, buffer->host, address, bytes, protection);
+}
+
 int buffers_map_to_cpu(struct process *process, const struct open_file *file, void *address, size_t bytes,
                        int protection, uint64_t offset)
 {
-	uint64_t gpu_id = file->node == DEVICE_NODE_CARD ? CARD_GPU_ID : GPU_ID;
-	const struct buffer *buffer = buffers_find(process, gpu_id << 32 | offset >> RENDER_OFFSET_SHIFT);
+	uint32_t gpu_id = file->node == DEVICE_NODE_CARD ? CARD_GPU_ID : GPU_ID;
+	struct buffer *buffer = buffers_find(process, buffer_handle(gpu_id, offset >> RENDER_OFFSET_SHIFT));
 	if (!buffer || (uint32_t)offset || bytes > buffer->bytes)
 		return -EINVAL;
 	if (file != process->vm_files[file->node])
 		return -EACCES;
-	return buffer_is_userptr(buffer) ? -EPERM
-	                                 : backing_map(process->backing, buffer->host, address, bytes, protection);
+	if (buffer_is_userptr(buffer))
+		return -EPERM;
+	if ((uintptr_t)address == buffer->address) {
+		buffer->is_mapped_to_cpu = true;
+		buffer->cpu_protection = protection;
+	}
+	return map_pages(process, buffer, address, bytes, protection);
+}
+
+int buffers_export(struct process *process, uint64_t handle, uint32_t flags)
+{
+	struct buffer *buffer = buffers_find(process, handle);
+	if (!buffer)
+		return -EINVAL;
+	if (!(buffer->flags & OWN_PAGES_FLAGS) || copy_count(buffer) > 1)
+		return -EPERM;
+	if (buffer->dmabuf)
+		return dmabuf_open(buffer->dmabuf, flags);
+	buffer->dmabuf = dmabuf_create(process, buffer->host, buffer->bytes, buffer->flags, buffer->gpu_id);
+	int error = buffer->dmabuf ? 0 : -errno;
+	if (!error && buffer->is_mapped_to_cpu)
+		error = map_pages(process, buffer, (void *)buffer->address, buffer->bytes, buffer->cpu_protection);
+	return error ? error : dmabuf_open(buffer->dmabuf, flags);
+}
+
+struct buffer *buffers_share(struct process *process, struct dmabuf *dmabuf, uint32_t gpu_id, uint64_t address)
+{
+	struct buffer *buffer = malloc(sizeof(*buffer));
+	if (!buffer)
+		return NULL;
+	*buffer = (struct buffer){
+		.flags = dmabuf->flags | WRITABLE_FLAG | KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE,
+		.gpu_id = gpu_id,
+		.address = address,
+		.bytes = dmabuf->bytes,
+		.host = dmabuf->host,
+		.dmabuf = dmabuf,
+		.is_imported = true,
+	};
+	dmabuf->users++;
+	enlist(process, buffer);
+	return buffer;
+}
+
+int buffers_import(struct process *process, struct kfd_ioctl_import_dmabuf_args *args)
+{
+	if (!kfd_has_gpu(args->gpu_id))
+		return -EINVAL;
+	struct dmabuf *dmabuf = dmabuf_get(process, (int)args->dmabuf_fd);
+	if (!dmabuf)
+		return -errno;
+	const struct buffer *buffer = buffers_share(process, dmabuf, args->gpu_id, args->va_addr);
+	dmabuf_put(process, dmabuf);
+	if (!buffer)
+		return -ENOMEM;
+	args->handle = handle_of(buffer);
+	return 0;
 }
 
 /* From now on each of the GPU's accesses must find out whether the user's page is still there. */
@@ -307,6 +377,7 @@ static void distrust_pages(struct process *process, const struct buffer *buffer)
 
 static void note_unmapping(struct process *process, struct buffer *buffer)
 {
+	buffer->is_mapped_to_cpu = false;
 	if (!buffer->is_mapped || !(buffer_is_userptr(buffer) || (buffer->flags & OWN_PAGES_FLAGS)))
 		return;
 	report_error(RULE_MEMORY_LIFETIME, &(struct site){ .address = cpu_address_of(buffer) },

@@ -131,7 +131,7 @@ static int device_ioctl(int fd, unsigned long request, void *argument)
 	if (!file)
 		return -EBADF;
 	if (file->node != DEVICE_NODE_KFD)
-		return drm_ioctl(file, request, argument);
+		return drm_ioctl(current, file, request, argument);
 	if (file->process == current)
 		return kfd_ioctl(file->process, request, argument);
 	report_error(RULE_FORK, NULL, "a forked child used its parent's /dev/kfd (ioctl %#lx); it must open its own",

@@ -1,4 +1,4 @@
-/* The render node, as far as libdrm needs it to describe the chip. Nothing can be drawn. */
+/* The render node, as far as libdrm needs it to describe the chip and to map memory. Nothing can be drawn. */
 #include <errno.h>
 #include <libdrm/amdgpu_drm.h>
 #include <string.h>
@@ -100,7 +100,18 @@ static int get_info(const struct open_file *file, const struct drm_amdgpu_info *
 	}
 }
 
-int drm_ioctl(const struct open_file *file, unsigned long request, void *argument)
+/* Only the address space that KFD has taken over is modelled. */
+static int use_memory(struct process *caller, const struct open_file *file, unsigned long request, void *argument)
+{
+	if (!caller)
+		return -EINVAL;
+	gpu_lock(&caller->gpu);
+	int result = file == caller->vm_files[DEVICE_NODE_RENDER] ? gem_ioctl(caller, request, argument) : -EINVAL;
+	gpu_unlock(&caller->gpu);
+	return result;
+}
+
+int drm_ioctl(struct process *caller, const struct open_file *file, unsigned long request, void *argument)
 {
 	if (!argument)
 		return -EFAULT;
@@ -115,6 +126,6 @@ int drm_ioctl(const struct open_file *file, unsigned long request, void *argumen
 	case DRM_IOCTL_AMDGPU_CTX:
 		return use_context(file, argument);
 	default:
-		return -EINVAL;
+		return use_memory(caller, file, request, argument);
 	}
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "sim/kfd/buffers.h"
+#include "sim/kfd/dmabuf.h"
 #include "sim/kfd/queues.h"
 #include "sim/kfd/svm.h"
 #include "util/clock.h"
@@ -19,8 +20,14 @@
 #define LOGGED_WORDS 12
 
 /* Newer than the kernel headers that this is built with. */
+#define NUMBER_EXPORT_DMABUF 0x24
 #define NUMBER_RUNTIME_ENABLE 0x25
 #define RUNTIME_ENABLE_MODE 1
+
+struct export_dmabuf_args {
+	uint64_t handle;
+	uint32_t flags, dmabuf_fd;
+};
 
 struct runtime_enable_args {
 	uint64_t debugger_interface;
@@ -48,6 +55,10 @@ union arguments {
 	struct kfd_ioctl_set_xnack_mode_args xnack;
 	struct kfd_ioctl_get_available_memory_args available;
 	struct kfd_ioctl_get_tile_config_args tiles;
+	struct kfd_ioctl_alloc_queue_gws_args gws;
+	struct kfd_ioctl_get_dmabuf_info_args dmabuf_info;
+	struct kfd_ioctl_import_dmabuf_args import;
+	struct export_dmabuf_args export;
 	struct runtime_enable_args runtime_enable;
 	uint64_t words[LOGGED_WORDS];
 };
@@ -205,6 +216,15 @@ static int runtime_enable(struct process *process, const struct runtime_enable_a
 	return 0;
 }
 
+static int export_dmabuf(struct process *process, struct export_dmabuf_args *args)
+{
+	int fd = driver_exports_dmabufs(session.driver) ? buffers_export(process, args->handle, args->flags) : -ENOTTY;
+	if (fd < 0)
+		return fd;
+	args->dmabuf_fd = fd;
+	return 0;
+}
+
 static int svm_with_attributes(struct process *process, void *arguments, size_t bytes)
 {
 	struct kfd_ioctl_svm_args *args = arguments;
@@ -238,6 +258,14 @@ static int run_locked(struct process *process, unsigned long request, union argu
 		return queues_update(process, &args->update_queue);
 	case _IOC_NR(AMDKFD_IOC_SET_CU_MASK):
 		return queues_set_cu_mask(process, &args->cu_mask);
+	case _IOC_NR(AMDKFD_IOC_ALLOC_QUEUE_GWS):
+		return queues_set_gws(process, &args->gws);
+	case NUMBER_EXPORT_DMABUF:
+		return export_dmabuf(process, &args->export);
+	case _IOC_NR(AMDKFD_IOC_GET_DMABUF_INFO):
+		return dmabuf_describe(process, &args->dmabuf_info);
+	case _IOC_NR(AMDKFD_IOC_IMPORT_DMABUF):
+		return buffers_import(process, &args->import);
 	case _IOC_NR(AMDKFD_IOC_ALLOC_MEMORY_OF_GPU):
 		return buffers_allocate(process, &args->allocate);
 	case _IOC_NR(AMDKFD_IOC_FREE_MEMORY_OF_GPU):
@@ -309,9 +337,13 @@ static const char *name_of(unsigned long request)
 		NAME(MAP_MEMORY_TO_GPU),
 		NAME(UNMAP_MEMORY_FROM_GPU),
 		NAME(SET_CU_MASK),
+		NAME(GET_DMABUF_INFO),
+		NAME(IMPORT_DMABUF),
+		NAME(ALLOC_QUEUE_GWS),
 		NAME(SVM),
 		NAME(SET_XNACK_MODE),
 		NAME(AVAILABLE_MEMORY),
+		[NUMBER_EXPORT_DMABUF] = "EXPORT_DMABUF",
 		[NUMBER_RUNTIME_ENABLE] = "RUNTIME_ENABLE",
 	};
 	return names[_IOC_NR(request)] ? names[_IOC_NR(request)] : "unknown";

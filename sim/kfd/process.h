@@ -37,6 +37,7 @@ struct process {
 	int backing;
 	struct table buffers;                       /* by handle */
 	struct range_tree device_pages, lent_pages; /* buffers by their place in the CPU's address space */
+	struct table dmabufs;
 	uint32_t last_buffer_id;
 	uint64_t card_bytes;
 	struct buffer *event_buffer;
@@ -81,4 +82,6 @@ static inline enum device_node kfd_render_node(uint32_t gpu_id)
 const struct open_file *open_file_find(int fd);
 
 int kfd_ioctl(struct process *process, unsigned long request, void *argument);
-int drm_ioctl(const struct open_file *file, unsigned long request, void *argument);
+/* `caller` is not the file's process if it inherited the file. */
+int drm_ioctl(struct process *caller, const struct open_file *file, unsigned long request, void *argument);
+int gem_ioctl(struct process *process, unsigned long request, void *argument);

@@ -207,6 +207,8 @@ int queues_destroy(struct process *process, uint32_t id)
 	bool preempted = preempt_for_change(&process->gpu, &queue->hardware);
 	queue_detach(&queue->hardware);
 	count_users(queue, -1);
+	if (process->gpu.gws_queue == &queue->hardware)
+		process->gpu.gws_queue = NULL;
 	process->queues[id] = NULL;
 	free(queue);
 	return preempted ? 0 : -ETIME;
@@ -257,5 +259,24 @@ int queues_set_cu_mask(struct process *process, const struct kfd_ioctl_set_cu_ma
 	uint64_t mask = 0;
 	memcpy(&mask, (const void *)args->cu_mask_ptr, MIN(sizeof(mask), args->num_cu_mask / CHAR_BIT));
 	queue->hardware.cu_mask = mask;
+	return remap(&queue->hardware);
+}
+
+/* One queue of a process may have it, and gets all of it. */
+int queues_set_gws(struct process *process, struct kfd_ioctl_alloc_queue_gws_args *args)
+{
+	struct gpu *gpu = &process->gpu;
+	struct user_queue *queue = find_queue(process, args->queue_id);
+	if (!queue)
+		return -EINVAL;
+	if (!driver_offers_gws(session.driver, session.chip))
+		return -ENODEV;
+	if (args->num_gws && gpu->gws_queue)
+		return -EBUSY;
+	if (!args->num_gws && gpu->gws_queue != &queue->hardware)
+		return -EINVAL;
+	gpu->gws_queue = args->num_gws ? &queue->hardware : NULL;
+	memset(gpu->gws, 0, sizeof(gpu->gws));
+	args->first_gws = 0;
 	return remap(&queue->hardware);
 }

@@ -20,6 +20,7 @@
 #define PCI_LOCATION 0x400
 #define CARD_PCI_LOCATION 0x300
 #define FIRST_SIMD_ID 0x80001000u
+#define GWS_RESOURCES 64
 #define FIRMWARE_VERSION 730
 #define CPU_CLOCK_MHZ 3000
 #define MEMORY_BUS_BITS 128
@@ -129,6 +130,7 @@ static void write_gpu_properties(struct writer *writer)
 	property(writer, "simd_id_base", FIRST_SIMD_ID);
 	property(writer, "max_waves_per_simd", chip->waves_per_simd);
 	property(writer, "lds_size_in_kb", LDS_BYTES_PER_CU >> 10);
+	property(writer, "num_gws", driver_offers_gws(writer->driver, chip) ? GWS_RESOURCES : 0);
 	property(writer, "wave_front_size", chip_generation(chip) >= 10 ? 32 : 64);
 	property(writer, "array_count", arrays);
 	property(writer, "simd_arrays_per_engine", chip->arrays_per_engine);

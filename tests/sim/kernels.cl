@@ -178,6 +178,23 @@ kernel void naive_lock(global atomic_uint *lock, global uint *total)
 	release(lock, 0);
 }
 
+#if __GFX9__ || __GFX10__
+kernel void set_up_grid_barrier(uint groups)
+{
+	__builtin_amdgcn_ds_gws_init(groups - 1, 0);
+}
+
+/* Counts the groups that leave a round of the barrier before all have arrived. */
+kernel void meet_at_grid_barrier(global atomic_uint *arrived, global atomic_uint *early, uint groups)
+{
+	for (uint round = 1; round <= 3 && local_id() == 0; round++) {
+		add(arrived, 1);
+		__builtin_amdgcn_ds_gws_barrier(groups - 1, 0);
+		add(early, acquire(arrived) < round * groups);
+	}
+}
+#endif
+
 /* Tells two builds of this file apart. */
 kernel void store_version(global uint *out)
 {

@@ -8,7 +8,7 @@ if(TANDEM_SANITIZE)
 	set(environment TEST_FILTER=*--* TSAN_OPTIONS=atexit_sleep_ms=0)
 endif()
 tandem_cmocka_test(sim_driver
-	SOURCES caches.c dispatches.c events.c main.c memory.c process.c queues.c scheduling.c
+	SOURCES caches.c dispatches.c events.c main.c memory.c process.c queues.c scheduling.c sharing.c
 	LIBRARIES sim_test_client test_process
 	ENVIRONMENT ${environment}
 	LABELS sanitize)

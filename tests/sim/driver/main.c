@@ -16,7 +16,7 @@
 
 static const struct scenario *const tables[] = {
 	memory_scenarios, queue_scenarios,   cache_scenarios,      dispatch_scenarios,
-	event_scenarios,  process_scenarios, scheduling_scenarios,
+	event_scenarios,  process_scenarios, scheduling_scenarios, sharing_scenarios,
 };
 
 static char own_path[PATH_MAX];

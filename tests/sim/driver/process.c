@@ -34,7 +34,7 @@ static void timestamps_are_in_the_gpus_own_ticks(void)
 	assert_true(before.gpu_clock_counter > before.cpu_clock_counter / 9);
 }
 
-static void in_child(void (*run)(void))
+void in_child(void (*run)(void))
 {
 	pid_t child = fork();
 	if (child == 0) {

@@ -25,7 +25,10 @@ struct scenario {
 
 /* Each ends with a NULL name. */
 extern const struct scenario memory_scenarios[], queue_scenarios[], cache_scenarios[], dispatch_scenarios[],
-        event_scenarios[], process_scenarios[], scheduling_scenarios[];
+        event_scenarios[], process_scenarios[], scheduling_scenarios[], sharing_scenarios[];
+
+/* Forks, and fails unless the child passes. */
+void in_child(void (*run)(void));
 
 /* Call the first before provoking a report that has no other effect. The second waits for it. */
 void expect_report(void);

@@ -148,7 +148,40 @@ static void an_expectation_covers_one_error(void)
 		assert_int_equal(kfd(AMDKFD_IOC_FREE_MEMORY_OF_GPU, &mapped), EBUSY);
 }
 
+static int give_gws(const struct queue *queue)
+{
+	struct kfd_ioctl_alloc_queue_gws_args args = { .queue_id = queue->request.queue_id, .num_gws = 1 };
+	return kfd(AMDKFD_IOC_ALLOC_QUEUE_GWS, &args);
+}
+
+static void groups_meet_through_global_wave_sync(void)
+{
+	const uint32_t groups = 12;
+	struct queue queue = queue_open(), other = queue_open();
+	assert_int_equal(node_property("num_gws"), 64);
+	assert_int_equal(give_gws(&queue), 0);
+	assert_int_equal(give_gws(&other), EBUSY);
+	uint32_t *arrived = allocate(PAGE, FINE), *early = arrived + 1;
+	run_to_end(&queue, DISPATCH("set_up_grid_barrier", 1, groups));
+	run_to_end(&queue,
+	           DISPATCH("meet_at_grid_barrier", groups * GROUP_SIZE, ADDRESS(arrived), ADDRESS(early), groups));
+	assert_int_equal(*arrived, 3 * groups);
+	assert_int_equal(*early, 0);
+	assert_int_equal(queue_destroy(&queue), 0);
+	assert_int_equal(give_gws(&other), 0);
+}
+
+static void global_wave_sync_is_absent(void)
+{
+	struct queue queue = queue_open();
+	assert_int_equal(node_property("num_gws"), 0);
+	assert_int_equal(give_gws(&queue), ENODEV);
+}
+
 const struct scenario scheduling_scenarios[] = {
+	SCENARIO(groups_meet_through_global_wave_sync, "", NULL),
+	SCENARIO(groups_meet_through_global_wave_sync, "--gpu gfx1035", NULL),
+	SCENARIO(global_wave_sync_is_absent, "--gpu gfx801", NULL),
 	SCENARIO(spinning_kernels_take_turns, "--gpu gfx1035", "warning [queue-slots]", "the 8 that gfx1035"),
 	SCENARIO(waves_that_cannot_be_saved_keep_their_slots, "--gpu gfx1035 --without cwsr", "warning [queue-slots]"),
 	SCENARIO(a_new_queue_resets_under_a_spinning_kernel, "--without cwsr", "error [preemption]: creating a queue",

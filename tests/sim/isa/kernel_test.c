@@ -2,6 +2,7 @@
  * Compiled kernels that lean on launch state, memory spaces and the device libraries. */
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,6 +65,31 @@ static void generic_pointers_reach_every_space(void **state)
 	machine_launch(machine, "generic_pointers", linear_grid(1, ITEMS), ARGUMENTS(in_global, out));
 	for (unsigned item = 0; item < ITEMS; item++)
 		assert_int_equal(out[item], (0x0102030405060708 + item) * 6);
+}
+
+static void matrices_are_multiplied(void **state)
+{
+	enum {
+		SIDE = 16,
+		TYPES = 4
+	};
+	(void)state;
+	if (machine->target->family < 11)
+		skip();
+	_Alignas(64) int32_t a[SIDE][SIDE], columns[SIDE][SIDE], out[TYPES][SIDE][SIDE];
+	struct random dice = { 1 };
+	for (unsigned i = 0; i < SIDE * SIDE; i++) {
+		a[i / SIDE][i % SIDE] = (int32_t)random_below(&dice, 15) - 7;
+		columns[i / SIDE][i % SIDE] = (int32_t)random_below(&dice, 16);
+	}
+	machine_launch(machine, "matrix_products", linear_grid(1, machine->target->lanes), ARGUMENTS(a, columns, out));
+	for (unsigned i = 0; i < SIDE * SIDE; i++) {
+		int32_t expected = 2;
+		for (unsigned k = 0; k < SIDE; k++)
+			expected += a[i / SIDE][k] * columns[i % SIDE][k];
+		for (unsigned type = 0; type < TYPES; type++)
+			assert_int_equal(out[type][i / SIDE][i % SIDE], expected);
+	}
 }
 
 static void calls_nest_and_diverge(void **state)
@@ -197,7 +223,9 @@ MATH_TEST(double, DBL, sqrt)
 static int load_kernels(void **state)
 {
 	(void)state;
-	machine_load_opencl(machine, kernels_cl, "-cl-fp32-correctly-rounded-divide-sqrt");
+	char options[64];
+	snprintf(options, sizeof(options), "-cl-fp32-correctly-rounded-divide-sqrt -DLANES=%u", machine->target->lanes);
+	machine_load_opencl(machine, kernels_cl, options);
 	return 0;
 }
 
@@ -208,6 +236,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(barriers_order_the_waves),
 		cmocka_unit_test(atomics_work_in_both_spaces_and_widths),
 		cmocka_unit_test(generic_pointers_reach_every_space),
+		cmocka_unit_test(matrices_are_multiplied),
 		cmocka_unit_test(calls_nest_and_diverge),
 		cmocka_unit_test(sub_groups_are_waves),
 		cmocka_unit_test(a_spin_lock_within_a_wave_deadlocks),

@@ -145,3 +145,38 @@ kernel void acquire(global atomic_int *flag, global int *out)
 	}
 MATH_KERNEL(float)
 MATH_KERNEL(double)
+
+#ifdef __GFX11__
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#if LANES == 32
+#define SUMS(T) T##8
+#define HALF_SUMS half16
+#define WMMA(types) __builtin_amdgcn_wmma_##types##_w32
+#else
+#define SUMS(T) T##4
+#define HALF_SUMS half8
+#define WMMA(types) __builtin_amdgcn_wmma_##types##_w64
+#endif
+
+/* Each result is A B + 2, in another type. B is given by columns, and one wave runs this. */
+kernel void matrix_products(global const int16 *a, global const int16 *b, global int (*out)[16][16])
+{
+	uint lane = get_local_id(0), n = lane % 16;
+	half16 half_a = convert_half16(a[n]), half_b = convert_half16(b[n]);
+	short16 bfloat_a = convert_short16(as_int16(convert_float16(a[n])) >> 16);
+	short16 bfloat_b = convert_short16(as_int16(convert_float16(b[n])) >> 16);
+	SUMS(float) from_halves = WMMA(f32_16x16x16_f16)(half_a, half_b, (SUMS(float))2);
+	SUMS(float) from_bfloats = WMMA(f32_16x16x16_bf16)(bfloat_a, bfloat_b, (SUMS(float))2);
+	SUMS(int)
+	from_bytes = WMMA(i32_16x16x16_iu8)(true, as_int4(convert_char16(a[n])), false, as_int4(convert_uchar16(b[n])),
+	                                    (SUMS(int))2, false);
+	HALF_SUMS in_high_halves = WMMA(f16_16x16x16_f16)(half_a, half_b, (HALF_SUMS)2, true);
+	for (uint i = 0; i < 256 / LANES; i++) {
+		uint row = i * (LANES / 16) + lane / 16;
+		out[0][row][n] = from_halves[i];
+		out[1][row][n] = from_bfloats[i];
+		out[2][row][n] = from_bytes[i];
+		out[3][row][n] = in_high_halves[2 * i + 1];
+	}
+}
+#endif

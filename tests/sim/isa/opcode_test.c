@@ -21,11 +21,11 @@ static const char *const left_out[] = {
 	"s_quadmask_*", "s_bitreplicate_*", "s_wait_event *", "s_endpgm_ordered_*", "image_*", "ds_bvh_*", "*_gs_reg_*",
 	"*buffer_*_format_*", "s_buffer_*", "v_???_legacy_f32_e*",
 	/* GDS, and forms of memory access that only assembly or an AMD built-in asks for */
-	"* gds*", "ds_gws_*", "ds_ordered_*", "ds_append*", "ds_consume*", "ds_wrap_*", "ds_condxchg32_*", "ds_*_src2_*",
+	"* gds*", "ds_gws_sema_*", "ds_ordered_*", "ds_append*", "ds_consume*", "ds_wrap_*", "ds_condxchg32_*", "ds_*_src2_*",
 	"ds_wrxchg2*", "ds_storexchg_2addr_*", "*_addtid*", "* lds*", "* tfe*", "buffer_*_lds_*", "s_scratch_*",
 	"s_atc_*", "s_dcache_discard*",
-	/* Matrices, bfloat16 and motion search */
-	"v_wmma_*", "*_bf16*", "v_*qsad_*",
+	/* bfloat16 outside matrices, and motion search */
+	"*_dot2*_bf16*", "v_*qsad_*",
 	/* Debuggers, the driver's own handler, and control flow that LLVM does not use */
 	"s_cbranch_cdbg*", "s_ttracedata*", "s_setkill *", "s_sendmsghalt *", "s_endpgm_saved*", "s_rfe_restore_*",
 	"v_clrexcp*", "s_cbranch_?_fork *", "s_cbranch_join *", "s_setvskip *", "s_subvector_*", "s_set_gpr_idx_mode *",

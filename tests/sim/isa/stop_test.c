@@ -13,6 +13,10 @@ static const struct example {
 } examples[] = {
 	{ ON_ALL, ISA_WAVE_UNSUPPORTED, "v_cubeid_f32 v1, v0, v0, v0", "not model v_cubeid_f32, in `v_cubeid_f32 v1, v0, v0, v0`" },
 	{ ON_ALL, ISA_WAVE_UNSUPPORTED, "ds_write_b32 v0, v0 gds", "does not model gds" },
+	{ ON_ALL, ISA_WAVE_UNSUPPORTED, "buffer_load_format_x v1, off, s[4:7], 0", "does not model textures" },
+	{ GFX8_AND_GFX9, ISA_WAVE_UNSUPPORTED, "image_sample v1, v0, s[4:11], s[12:15] dmask:1", "does not model textures, in `image_sample" },
+	{ FROM_GFX10, ISA_WAVE_UNSUPPORTED, "image_load v1, v0, s[4:11] dmask:1 dim:1D", "does not model textures" },
+	{ FROM_GFX9, ISA_WAVE_VIOLATION, "ds_gws_barrier v0 gds", "use a cooperative launch" },
 	{ ON_ALL, ISA_WAVE_UNSUPPORTED, "s_sendmsg 7", "does not model message 7" },
 	{ ON_ALL, ISA_WAVE_VIOLATION, "v_mov_b32 v16, 0", "uses v16, but the kernel descriptor asks for 16" },
 	{ UP_TO_GFX8 | FROM_GFX10, ISA_WAVE_VIOLATION, "s_mov_b32 m0, 20; v_movreld_b32 v1, v0", "uses v21" },
