@@ -61,6 +61,7 @@ add_library(tandem_opencl MODULE
 	scheduler/ring.c
 	scheduler/scheduler.c
 	scheduler/user_wait.c
+	scheduler/waits.c
 	scheduler/watcher.c
 	${PROJECT_SOURCE_DIR}/util/opencl_error.c)
 set_target_properties(tandem_opencl PROPERTIES OUTPUT_NAME tandem-opencl LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

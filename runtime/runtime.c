@@ -7,6 +7,7 @@
 #include "runtime/agent_info.h"
 #include "runtime/agents/cpu/cpu.h"
 #include "runtime/agents/host_driver.h"
+#include "runtime/core/inquiry.h"
 #include "runtime/core/runtime.h"
 #include "runtime/core/worker.h"
 #include "runtime/loader/loader.h"
@@ -22,6 +23,7 @@ static atomic_bool is_closing;
 
 static void after_fork_in_child(void)
 {
+	inquiry_disown();
 	if (runtime.state == RUNTIME_CLOSED)
 		pthread_mutex_init(&open_lock, NULL); /* its holder, if it had one, is in the parent */
 	else
@@ -89,6 +91,7 @@ static hsa_status_t open_runtime(void)
 		log_info("agent %u is %s", i, runtime.agents[i]->properties.name);
 	pools_open();
 	trace_open();
+	inquiry_open(waits_describe);
 	runtime.state = RUNTIME_OPEN;
 	return HSA_STATUS_SUCCESS;
 }
@@ -99,6 +102,7 @@ static void close_runtime(void)
 	is_closing = true;
 	workers_stop();
 	is_closing = false;
+	inquiry_close();
 	queues_close();
 	if (tracing)
 		trace_close();

@@ -14,6 +14,7 @@ add_executable(tandem_command
 	main.c
 	run.c
 	sim.c
+	waits.c
 )
 set_target_properties(tandem_command PROPERTIES OUTPUT_NAME tandem)
 target_link_libraries(tandem_command PRIVATE

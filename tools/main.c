@@ -17,6 +17,7 @@ static const struct command {
 	{ "selftest", command_selftest, "Check in small steps that this machine works, and write a report to send us" },
 	{ "run", command_run, "Run a program with Tandem as its HSA runtime and OpenCL platform" },
 	{ "sim", command_sim, "Run a program above a virtual APU" },
+	{ "waits", command_waits, "Show what a running program is waiting for" },
 	{ "cc", command_cc, "Compile OpenCL C ahead of time" },
 	{ "stress", command_stress, "Stress Tandem or another OpenCL driver, and check every result" },
 	{ "bench", command_bench, "Measure Tandem beside the other OpenCL drivers" },

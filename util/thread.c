@@ -2,12 +2,16 @@
 
 #include <linux/futex.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "util/clock.h"
 #include "util/float_environment.h"
 #include "util/macros.h"
+
+#define THREAD_NAME_BYTES 16
+#define CLOCK_KIND_BITS 3
 
 int thread_start(pthread_t *thread, const char *name, size_t stack_bytes, void *(*run)(void *), void *argument)
 {
@@ -33,6 +37,16 @@ int thread_start(pthread_t *thread, const char *name, size_t stack_bytes, void *
 	if (!error)
 		pthread_setname_np(*thread, name);
 	return -error;
+}
+
+void thread_title(pthread_t thread, char title[THREAD_TITLE_BYTES])
+{
+	char name[THREAD_NAME_BYTES] = "";
+	pthread_getname_np(thread, name, sizeof(name));
+	/* glibc has no call for another thread's id, but Linux makes the id of its clock from it. */
+	clockid_t clock = 0;
+	pthread_getcpuclockid(thread, &clock);
+	snprintf(title, THREAD_TITLE_BYTES, "%u (%s)", ~(unsigned)clock >> CLOCK_KIND_BITS, name);
 }
 
 void futex_wait(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_ns)

@@ -1,11 +1,13 @@
 #include "clshim/commands/queue.h"
 
 #include "clshim/scheduler/scheduler.h"
+#include "clshim/scheduler/waits.h"
 
 #define DEVICE_QUEUE_PROPERTIES (CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT)
 
 static void finalize_queue(struct object *object)
 {
+	waits_remove_queue((cl_command_queue)object);
 	object_drop(((cl_command_queue)object)->context);
 }
 

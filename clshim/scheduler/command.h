@@ -115,6 +115,8 @@ struct _cl_event {
 
 /* The scheduler's part of a command queue. */
 struct queue_state {
+	struct list link; /* among those of waits.c, if `is_listed` */
+	bool is_listed;
 	struct list pending; /* commands that are not done, oldest first */
 	struct list starved; /* ready ones, beyond the queue's share of rings */
 	cl_event barrier;    /* of an out-of-order queue: the latest, while it is pending */

@@ -5,6 +5,7 @@
 #include "clshim/scheduler/keeper.h"
 #include "clshim/scheduler/placement.h"
 #include "clshim/scheduler/recycler.h"
+#include "clshim/scheduler/waits.h"
 #include "clshim/scheduler/watcher.h"
 #include "util/clock.h"
 #include "util/thread.h"
@@ -21,6 +22,7 @@ cl_int scheduler_add_queue(cl_command_queue queue)
 	list_init(&queue->state.unreported);
 	TRY(watcher_start());
 	keeper_prepare(queue->device);
+	waits_add_queue(queue);
 	return CL_SUCCESS;
 }
 
@@ -203,6 +205,8 @@ static void sleep_on_stage(cl_event command)
 static void wait_until_done(cl_event event)
 {
 	object_hold(event);
+	struct waiter waiter;
+	waits_begin(&waiter, event);
 	event->awaited = true;
 	while (event->stage != STAGE_DONE) {
 		cl_event obstacle = find_obstacle(event);
@@ -214,6 +218,7 @@ static void wait_until_done(cl_event event)
 			sleep_on_stage(obstacle);
 		engine_poll();
 	}
+	waits_end(&waiter);
 	engine_drop(event);
 }
 

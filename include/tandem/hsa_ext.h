@@ -6,6 +6,7 @@
 #define TANDEM_HSA_EXT_H
 
 #include <hsa/hsa.h>
+#include <stdio.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -108,6 +109,11 @@ hsa_status_t tandem_kernel_get_info(hsa_executable_symbol_t kernel, const tandem
  * file shares the memory, with or without a runtime. hsa_amd_memory_pool_free() unmaps it. The descriptor stays the
  * caller's, who may close it at once. The file must not shrink, which F_SEAL_SHRINK makes sure of. */
 hsa_status_t tandem_memory_map_file(int fd, size_t bytes, void **address);
+
+/* Lets a layer above the runtime, such as an OpenCL driver, add lines of its own to the answer to `tandem waits`. The
+ * runtime calls `describe` on a thread of its own, until the last hsa_shut_down(). It must not wait for a queue. Adding
+ * one twice changes nothing, and there is room for eight. */
+hsa_status_t tandem_add_wait_describer(void (*describe)(FILE *out));
 
 /* Answers as hsa_agent_get_info() does, for an agent of a preview and only during its callback. */
 typedef hsa_status_t (*tandem_agent_query_t)(hsa_agent_t agent, hsa_agent_info_t attribute, void *value);

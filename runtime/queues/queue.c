@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/core/inquiry.h"
 #include "runtime/core/runtime.h"
 #include "runtime/svm/svm.h"
 #include "runtime/trace/trace.h"
@@ -145,6 +146,7 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent_handle, uint32_t size, hsa_queue
 	if ((status = check_room(agent, size)) || (status = worker_start(&error_worker)) || (status = watchdog_start()))
 		return status;
 
+	inquiry_listen();
 	struct queue *queue = new_queue(agent);
 	if (!queue)
 		return fail_no_memory("a queue");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdio.h>
 
 #include "runtime/core/packet.h"
 #include "runtime/core/worker.h"
@@ -89,6 +90,11 @@ void pending_fail(struct queue *queue);
 
 /* The kernel that the queue is running, as far as can be told, and its packet's index. 0 if there is none. */
 uint64_t pending_kernel(const struct queue *queue, uint64_t *index);
+
+/* waits.c */
+
+/* The runtime's part of the answer to `tandem waits`. */
+void waits_describe(FILE *out);
 
 /* watchdog.c */
 

@@ -8,6 +8,7 @@
  * thread has destroyed the signal. */
 #pragma once
 
+#include <pthread.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 
@@ -106,6 +107,8 @@ static inline bool signal_has_failed(const struct signal *signal)
 /* A thread that watches signals. It calls sleeper_arm(), looks for what it awaits, and only then sleeper_sleep(). */
 struct sleeper {
 	_Atomic uint32_t woken_from; /* a futex: 0, then the waker's core + 1 */
+	bool is_applications;
+	pthread_t thread;
 };
 
 void sleeper_arm(struct sleeper *sleeper);
@@ -163,6 +166,9 @@ uint32_t signal_line(const struct signal *signal);
 
 /* For the driver: looks at every watched signal of `line`, and wakes those whose condition holds. */
 void signal_line_fired(uint32_t line);
+
+/* `visit` runs under a lock, and must not touch signals. */
+void watches_visit(void (*visit)(const struct watch *watch));
 
 hsa_status_t watches_open(void);
 void watches_close(void);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "runtime/core/alias.h"
+#include "runtime/core/inquiry.h"
 #include "runtime/core/runtime.h"
 #include "runtime/signals/signal.h"
 #include "runtime/signals/spin.h"
@@ -40,7 +41,8 @@ static uint32_t sleep_until_ready(const struct wait *wait, struct sleeper *sleep
 
 static uint32_t watch_and_sleep(const struct wait *wait, uint64_t deadline_ns, int64_t *value)
 {
-	struct sleeper sleeper = { 0 };
+	inquiry_listen();
+	struct sleeper sleeper = { .is_applications = wait->ends_on_failure, .thread = pthread_self() };
 	struct watch few[TESTS_ON_STACK];
 	struct watch *watches = wait->count <= TESTS_ON_STACK ? few : malloc(wait->count * sizeof(*watches));
 	if (!watches)

@@ -180,6 +180,19 @@ static struct watch *next_peer(const struct watch *watch)
 	return container_of(watch->peers.next, struct watch, peers);
 }
 
+void watches_visit(void (*visit)(const struct watch *watch))
+{
+	for (struct line *line = lines; line < lines + line_count; line++) {
+		pthread_mutex_lock(&line->lock);
+		list_for_each (oldest, &line->watches, struct watch, line_link) {
+			visit(oldest);
+			list_for_each (watch, &oldest->peers, struct watch, peers)
+				visit(watch);
+		}
+		pthread_mutex_unlock(&line->lock);
+	}
+}
+
 void signal_fail(struct signal *signal, hsa_status_t cause)
 {
 	struct line *line = line_of(signal);

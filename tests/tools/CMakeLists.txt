@@ -1,6 +1,8 @@
 tandem_cmocka_test(command_line SOURCES command_line.c LIBRARIES test_process)
 tandem_cmocka_test(info_command SOURCES info.c LIBRARIES test_process PkgConfig::jansson)
 tandem_cmocka_test(bench_command SOURCES bench.c LIBRARIES test_process PkgConfig::jansson SERIAL)
+tandem_cmocka_test(waits_command SOURCES waits.c LIBRARIES test_process test_hsa test_opencl DEVICES cpu gfx90c
+	LABELS sanitize)
 
 tandem_cmocka_test(stress_command SOURCES stress.c LIBRARIES test_process PkgConfig::jansson)
 add_library(named_platform MODULE named_platform.c)
