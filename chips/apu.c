@@ -32,6 +32,20 @@ const struct apu apus[] = {
 	{ 0 },
 };
 
+/* The graphics cards whose code some APU runs. The first of each family is the one that distributions build for. */
+static const struct apu cards[] = {
+	{ "gfx900", 90000, GFX9, 0x2c, .elf_generic_machine = GFX9_GENERIC },
+	{ "gfx1010", 100100, GFX10_1, 0x33, .elf_generic_machine = GFX10_1_GENERIC },
+	{ "gfx1030", 100300, GFX10_3, 0x36, .elf_generic_machine = GFX10_3_GENERIC },
+	{ "gfx1031", 100301, GFX10_3, 0x37, .elf_generic_machine = GFX10_3_GENERIC },
+	{ "gfx1032", 100302, GFX10_3, 0x38, .elf_generic_machine = GFX10_3_GENERIC },
+	{ "gfx1034", 100304, GFX10_3, 0x3e, .elf_generic_machine = GFX10_3_GENERIC },
+	{ "gfx1100", 110000, GFX11, 0x41, .elf_generic_machine = GFX11_GENERIC },
+	{ "gfx1101", 110001, GFX11, 0x46, .elf_generic_machine = GFX11_GENERIC },
+	{ "gfx1102", 110002, GFX11, 0x47, .elf_generic_machine = GFX11_GENERIC },
+	{ 0 },
+};
+
 const struct apu *apu_by_name(const char *name)
 {
 	for (const struct apu *apu = apus; apu->name; apu++)
@@ -46,6 +60,31 @@ const struct apu *apu_by_version(uint32_t target_version)
 		if (apu->target_version == target_version && !apu->is_compiled_only)
 			return apu;
 	return NULL;
+}
+
+/* Within a family, a later minor version has more instructions: gfx11.5 adds scalar floats. */
+static bool runs_code_of(const struct apu *apu, const struct apu *other)
+{
+	return other == apu || (apu->elf_generic_machine && other->elf_generic_machine == apu->elf_generic_machine &&
+	                        other->target_version / 100 <= apu->target_version / 100);
+}
+
+const struct apu *apu_stand_in(const struct apu *apu, uint32_t target_version)
+{
+	const struct apu *const tables[] = { apus, cards };
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		for (const struct apu *other = tables[i]; other->name; other++)
+			if (other->target_version == target_version && runs_code_of(apu, other))
+				return other;
+	return NULL;
+}
+
+const struct apu *apu_usual_stand_in(const struct apu *apu)
+{
+	for (const struct apu *card = cards; card->name; card++)
+		if (runs_code_of(apu, card))
+			return card;
+	return apu;
 }
 
 bool apu_is_target(const struct apu *apu)

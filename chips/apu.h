@@ -34,6 +34,13 @@ const struct apu *apu_by_name(const char *name);
 /* NULL for a chip that the runtime does not drive. */
 const struct apu *apu_by_version(uint32_t target_version);
 
+/* The APU or graphics card of that version, if `apu` has all of its instructions; else NULL. Of a card, only the name,
+ * the version, the family and the machines are known. */
+const struct apu *apu_stand_in(const struct apu *apu, uint32_t target_version);
+
+/* The one of those that libraries are most often built for. */
+const struct apu *apu_usual_stand_in(const struct apu *apu);
+
 /* Whether the LLVM of this build knows the chip. */
 bool apu_is_target(const struct apu *apu);
 

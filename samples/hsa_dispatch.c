@@ -4,6 +4,7 @@
 #include <hsa/hsa.h>
 #include <stdio.h>
 #include <string.h>
+#include <tandem/hsa_ext.h>
 #include <unistd.h>
 
 #include "samples/sample.h"
@@ -54,6 +55,8 @@ static hsa_agent_t find_agent(enum sample_device wanted, char target[AGENT_NAME_
 	char name[AGENT_NAME_BYTES];
 	CHECK(hsa_agent_get_info(agent, HSA_AGENT_INFO_NAME, name));
 	sample_announce_device(gpu, name);
+	/* Under HSA_OVERRIDE_GFX_VERSION a GPU has the name of another chip. */
+	CHECK(hsa_agent_get_info(agent, (hsa_agent_info_t)TANDEM_AGENT_INFO_COMPILER_TARGET, name));
 	snprintf(target, AGENT_NAME_BYTES, "%s", gpu ? name : "x86-64");
 	return agent;
 }

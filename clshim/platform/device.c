@@ -38,7 +38,8 @@ static void describe(cl_device_id device, hsa_agent_t agent, tandem_agent_query_
 	ASK(HSA_AMD_AGENT_INFO_DOMAIN, &device->pci_domain);
 	ASK(HSA_AMD_AGENT_INFO_BDFID, &device->pci_location);
 	ASK(HSA_AGENT_INFO_PROFILE, &device->profile);
-	ASK(HSA_AGENT_INFO_NAME, device->name);
+	/* A GPU's own name may be another chip's, under HSA_OVERRIDE_GFX_VERSION. */
+	ASK(device->type == CL_DEVICE_TYPE_GPU ? TANDEM_AGENT_INFO_COMPILER_TARGET : HSA_AGENT_INFO_NAME, device->name);
 	ASK(HSA_AGENT_INFO_QUEUES_MAX, &device->max_queues);
 	ASK(HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, &device->compute_units);
 	ASK(HSA_AMD_AGENT_INFO_MAX_CLOCK_FREQUENCY, &device->clock_mhz);

@@ -16,8 +16,9 @@ struct agent_properties {
 	hsa_profile_t profile;
 	char name[64]; /* "gfx90c", or the CPU's model */
 	char product_name[64];
-	char target[64];   /* TANDEM_AGENT_INFO_COMPILER_TARGET */
-	char isa_name[64]; /* "amdgcn-amd-amdhsa--gfx90c:xnack-" */
+	char target[64];     /* TANDEM_AGENT_INFO_COMPILER_TARGET */
+	char isa_name[64];   /* "amdgcn-amd-amdhsa--gfx90c:xnack-" */
+	uint8_t elf_machine; /* of code for `name`, which is not `target` under HSA_OVERRIDE_GFX_VERSION */
 	uint32_t node;
 	uint32_t chip_id, asic_revision, pci_location, pci_domain, firmware_version;
 	uint32_t driver_id, driver_family; /* KFD's number for the GPU, and amdgpu's for its family */

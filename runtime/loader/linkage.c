@@ -97,16 +97,19 @@ static hsa_status_t add_definition(struct linkage_reader *reader, const GElf_Sym
 
 	GElf_Shdr section;
 	const struct segment *home = code_object_segment(object, symbol->st_value, symbol->st_size);
-	if (!home || !gelf_getshdr(elf_getscn(reader->elf, symbol->st_shndx), &section))
+	/* A linker gives an empty section no segment. GCC's table of variables may be one, and is still looked up. */
+	bool is_kernel = has_suffix(definition->name, KERNEL_SUFFIX);
+	if ((!home && (symbol->st_size || is_kernel)) ||
+	    !gelf_getshdr(elf_getscn(reader->elf, symbol->st_shndx), &section))
 		return damaged("the symbol %s lies outside the image", definition->name);
 	definition->kind = HSA_SYMBOL_KIND_VARIABLE;
-	definition->offset = symbol->st_value;
+	definition->offset = home ? symbol->st_value : 0;
 	definition->bytes = symbol->st_size;
-	definition->read_only = !home->writable;
+	definition->read_only = !home || !home->writable;
 	definition->weak = GELF_ST_BIND(symbol->st_info) == STB_WEAK;
 	uint64_t alignment_bits = symbol->st_value | section.sh_addralign | object->image_alignment;
 	definition->alignment = 1u << __builtin_ctzll(alignment_bits);
-	return has_suffix(definition->name, KERNEL_SUFFIX) ? read_kernel(object, home, definition) : HSA_STATUS_SUCCESS;
+	return is_kernel ? read_kernel(object, home, definition) : HSA_STATUS_SUCCESS;
 }
 
 static hsa_status_t read_definitions(struct linkage_reader *reader)

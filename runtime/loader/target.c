@@ -15,7 +15,8 @@ static const char *gpu_mismatch(uint32_t flags, const struct agent_properties *a
 {
 	const struct apu *apu = apu_by_name(agent->target);
 	uint32_t machine = flags & FLAGS_MACHINE;
-	if (!apu || !machine || (machine != apu->elf_machine && machine != apu->elf_generic_machine))
+	if (!apu || !machine ||
+	    (machine != agent->elf_machine && machine != apu->elf_machine && machine != apu->elf_generic_machine))
 		return "it is for another chip";
 	bool xnack = strstr(agent->isa_name, ":xnack+");
 	if ((flags & FLAGS_XNACK) == (xnack ? FLAGS_XNACK_OFF : FLAGS_XNACK_ON))

@@ -1,7 +1,7 @@
 # kernels.cl as plain clang builds it, twice for each target: TARGET.1.co and TARGET.2.co.
 set(code_folder ${CMAKE_CURRENT_BINARY_DIR}/code)
 file(MAKE_DIRECTORY ${code_folder})
-foreach(target gfx700 gfx801 gfx902 gfx90c gfx1035 gfx1035-wave64 gfx1103 gfx1103-wave64 gfx1151)
+foreach(target gfx700 gfx801 gfx902 gfx90c gfx1035 gfx1035-wave64 gfx1103 gfx1103-wave64 gfx1151 gfx900 gfx1100)
 	string(REPLACE "-wave64" ";-mwavefrontsize64" cpu_flags -mcpu=${target})
 	foreach(version 1 2)
 		set(code ${code_folder}/${target}.${version}.co)

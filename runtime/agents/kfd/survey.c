@@ -11,6 +11,7 @@
 
 #include "chips/apu.h"
 #include "runtime/agents/kfd/diagnosis.h"
+#include "runtime/agents/kfd/override.h"
 #include "util/log.h"
 #include "util/sysfs.h"
 
@@ -175,6 +176,9 @@ hsa_status_t survey_take(struct survey *survey)
 			if (survey->other_count < DRIVER_MAX_GPUS)
 				survey->other_render_minors[survey->other_count++] = facts.render_minor;
 		} else if (facts.gpu_id) {
+			hsa_status_t status = override_read(&facts);
+			if (status != HSA_STATUS_SUCCESS)
+				return status;
 			ask_render_node(&facts);
 			survey->gpus[survey->gpu_count++] = facts;
 		}

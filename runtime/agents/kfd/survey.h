@@ -10,6 +10,7 @@ struct node_facts {
 	uint32_t arrays, arrays_per_engine, hardware_queues, wave_sync_count, cache_count;
 	uint32_t device_id, pci_location, pci_domain, firmware_version, clock_mhz, capabilities, family;
 	uint32_t save_area_bytes, control_stack_bytes;
+	const struct apu *stand_in; /* see override.h */
 	uint64_t ticks_per_second;
 	uint64_t carve_out_bytes; /* 0 unless it is larger than what the driver gives of the system's memory */
 

@@ -91,14 +91,14 @@ static struct xnack settle_xnack(const struct kfd *kfd, const struct node_facts 
 	return (struct xnack){ true, stays || error };
 }
 
-static void name_gpu(struct gpu *gpu, bool xnack)
+static void name_gpu(struct gpu *gpu, const struct apu *outward, bool xnack)
 {
 	struct agent_properties *properties = &gpu->agent.properties;
 	const char *feature = !gpu->apu->xnack_feature ? "" : xnack ? ":xnack+" : ":xnack-";
-	snprintf(properties->name, sizeof(properties->name), "%s", gpu->apu->name);
+	snprintf(properties->name, sizeof(properties->name), "%s", outward->name);
 	snprintf(properties->target, sizeof(properties->target), "%s", gpu->apu->name);
-	snprintf(properties->isa_name, sizeof(properties->isa_name), "amdgcn-amd-amdhsa--%s%s", gpu->apu->name,
-	         feature);
+	snprintf(properties->isa_name, sizeof(properties->isa_name), "amdgcn-amd-amdhsa--%s%s", outward->name, feature);
+	properties->elf_machine = outward->elf_machine;
 	snprintf(properties->product_name, sizeof(properties->product_name), "AMD %s", gpu->apu->code_name);
 }
 
@@ -157,7 +157,7 @@ static void describe_gpu(struct gpu *gpu, const struct node_facts *facts, struct
 	};
 	memcpy(gpu->agent.properties.cache_bytes, facts->cache_bytes, sizeof(facts->cache_bytes));
 	describe_save_area(gpu, facts);
-	name_gpu(gpu, xnack.is_on || gpu->shared_node);
+	name_gpu(gpu, facts->stand_in ? facts->stand_in : gpu->apu, xnack.is_on || gpu->shared_node);
 }
 
 /* How much of the system's memory KFD lets GPUs map. */

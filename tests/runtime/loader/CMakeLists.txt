@@ -30,6 +30,7 @@ plain_code_object(gfx90c-v6 gpu.cl ${amdgcn} -mcpu=gfx90c -mcode-object-version=
 plain_code_object(gfx90c-xnack-on gpu.cl ${amdgcn} -mcpu=gfx90c:xnack+)
 plain_code_object(gfx90c-xnack-off gpu.cl ${amdgcn} -mcpu=gfx90c:xnack-)
 plain_code_object(imports imports.cl ${amdgcn} -mcpu=gfx90c)
+plain_code_object(empty_table empty_table.s -target amdgcn-amd-amdhsa -mcpu=gfx90c -nogpulib -Qunused-arguments)
 plain_code_object(host host.c -I${PROJECT_SOURCE_DIR} -fPIC -g -O0)
 add_custom_target(loader_objects DEPENDS ${objects})
 

@@ -330,6 +330,14 @@ static void the_code_objects_of_hsa_1_0_work(void **state)
 	                 HSA_STATUS_ERROR_INVALID_CODE_SYMBOL);
 }
 
+static void an_empty_variable_needs_no_segment(void **state)
+{
+	(void)state;
+	hsa_executable_symbol_t table = find_symbol(load_frozen(gpu, "empty_table"), gpu, "table");
+	assert_int_equal(INFO(table, VARIABLE_SIZE), 0);
+	assert_int_not_equal(INFO(table, VARIABLE_ADDRESS), 0);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -341,6 +349,7 @@ int main(void)
 		TEST(freezing_invalidates_and_ends_changes),       TEST(imports_find_what_the_application_defines),
 		TEST(program_code_objects_hold_variables_for_all), TEST(a_failed_load_changes_nothing),
 		TEST(wrong_arguments_get_their_statuses),          TEST(the_code_objects_of_hsa_1_0_work),
+		TEST(an_empty_variable_needs_no_segment),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

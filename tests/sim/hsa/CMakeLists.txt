@@ -58,6 +58,13 @@ runtime_test(tandem gfx902 linux-6.1-iommu)
 runtime_test(tandem gfx1103 linux-6.1)
 runtime_test(tandem gfx1151 mainline)
 
+# Code for a graphics card, on an APU that takes its name.
+foreach(pair "gfx90c;gfx900;9.0.0" "gfx1150;gfx1100;11.0.0")
+	list(POP_FRONT pair chip card version)
+	tandem_test(sim_on_tandem_as_${card} DEVICES ${chip} ENVIRONMENT HSA_OVERRIDE_GFX_VERSION=${version}
+		COMMAND $<TARGET_FILE:test_sim_runtimes> tandem ${code_folder}/${card}.1.co ${code_folder}/${card}.2.co)
+endforeach()
+
 if(TANDEM_NEWER_ROCR)
 	foreach(target gfx90c gfx1035 gfx1035-wave64 gfx1103 gfx1103-wave64)
 		runtime_test(newer_rocr ${target} linux-6.12)
