@@ -5,6 +5,7 @@ add_library(compiler_host OBJECT
 	kernel/debug_variables.c
 	kernel/divergence.c
 	kernel/entry.c
+	kernel/fixed_groups.c
 	kernel/inductions.c
 	kernel/inlining.c
 	kernel/item_function.c

@@ -124,16 +124,18 @@ static bool lower_kernel(struct kernel *kernel, const struct codegen_options *op
 		return false;
 	kernel->stack_bytes = stack_need_of(kernel->item_function).bytes;
 	/* For the debugger the work-item function stays one function, with the kernel's lines and variables. */
-	bool stays_whole = !options->optimize || LLVMGetSubprogram(kernel->item_function);
+	kernel->stays_whole = !options->optimize || LLVMGetSubprogram(kernel->item_function);
 	for (unsigned i = 0; i < kernel->region_count; i++) {
 		kernel->regions[i].scalar = kernel->item_function;
 		kernel->regions[i].why_scalar = "it is built for debugging, or without optimisation";
-		if (!stays_whole && !optimise_region(kernel, &kernel->regions[i]))
+		if (!kernel->stays_whole && !optimise_region(kernel, &kernel->regions[i]))
 			return false;
 	}
 	if (options->explains)
 		explain_kernel(kernel);
 	make_internal(kernel->item_function, false);
+	if (!kernel->stays_whole)
+		kernel_use_fixed_groups(kernel);
 	kernel_plan_stages(kernel);
 	kernel_make_entry(kernel);
 	return add_descriptor(kernel);

@@ -7,6 +7,7 @@
 #define WORK_FOR_TWO_PARTS 700
 #define WORK_FOR_FOUR_PARTS 6000
 #define REGISTER_BYTES 32
+#define UNOPTIMISED_SPEED 4
 
 struct job {
 	LLVMValueRef function;
@@ -43,7 +44,7 @@ static uint64_t measure(struct map *known, LLVMValueRef function)
 	for_each_in_function (instruction, function)
 		work += is_inlined(callee_of(instruction)) ? measure(known, callee_of(instruction))
 		                                           : work_of_instruction(instruction);
-	return *kept = work;
+	return *kept = function_is(function, "optnone") ? work / UNOPTIMISED_SPEED : work;
 }
 
 uint64_t work_of(LLVMValueRef function)

@@ -28,6 +28,7 @@ struct entry {
 	LLVMValueRef function, kernarg;
 	LLVMValueRef *values;              /* the arguments for the next call of a region */
 	LLVMValueRef first_id[DIMENSIONS]; /* the global id of the group's first work-item */
+	bool has_fixed_group;              /* it is known to have the required size */
 };
 
 /* while (counter + step <= limit) { ...; counter += step; } */
@@ -155,6 +156,8 @@ static void enter_group(struct entry *entry, unsigned dimension, LLVMValueRef gr
 	};
 	values[ITEM_GROUP_ID_X + dimension] = narrow(group);
 	values[ITEM_LOCAL_SIZE_X + dimension] = narrow(build_intrinsic("llvm.umin", unit.i64, bounds));
+	if (entry->has_fixed_group)
+		values[ITEM_LOCAL_SIZE_X + dimension] = const_i32(entry->kernel->required_size[dimension]);
 	entry->first_id[dimension] = LLVMBuildAdd(unit.builder, values[ITEM_GLOBAL_OFFSET_X + dimension], first, "");
 }
 
@@ -210,8 +213,8 @@ static LLVMValueRef call_version(struct entry *entry, const struct row *row, LLV
 	set_id(entry, row->direction, place);
 	LLVMValueRef distance = LLVMBuildNUWMul(unit.builder, place, row->step, "");
 	entry->values[ITEM_LINEAR_ID] = narrow(LLVMBuildNUWAdd(unit.builder, row->first, distance, ""));
-	return function_is(function, "noinline") ? call_out_of_line(entry, function)
-	                                         : build_call(function, entry->values);
+	return !entry->kernel->stays_whole && function_is(function, "noinline") ? call_out_of_line(entry, function)
+	                                                                        : build_call(function, entry->values);
 }
 
 /* As long as the fast version accepts, then once the general one, and so on while a vector fits. */
@@ -253,6 +256,10 @@ static void run_row(struct entry *entry, const struct region *region, const stru
 {
 	LLVMValueRef length = local_size(entry, row->direction);
 	const struct vector_versions *versions = &region->vectors[row->direction];
+	if (!region->scalar) {
+		run_vectors(entry, row, versions, length);
+		return;
+	}
 	if (versions->general.function)
 		run_vectors(entry, row, versions, vector_limit(entry->first_id[row->direction], length));
 	struct loop rest = begin_loop(row->place, const_i64(1), length);
@@ -284,6 +291,11 @@ static void run_rows(struct entry *entry, const struct region *region, enum dire
 {
 	LLVMValueRef per_plane = local_size(entry, direction == ALONG_X ? 1 : 0);
 	LLVMValueRef count = LLVMBuildNUWMul(unit.builder, per_plane, local_size(entry, 2), "");
+	if (count == const_i64(1)) {
+		struct row only = begin_row(entry, direction, const_i64(0), const_i64(0), const_i64(0));
+		run_row(entry, region, &only);
+		return;
+	}
 	LLVMValueRef beside = new_counter(unit.i64), z = new_counter(unit.i64);
 
 	struct loop rows = begin_loop(new_counter(unit.i64), const_i64(1), count);
@@ -301,8 +313,8 @@ static void run_region(struct entry *entry, unsigned index)
 	const struct region *region = &entry->kernel->regions[index];
 	const struct vector_version *along_y = &region->vectors[ALONG_Y].general;
 	entry->values[ITEM_REGION] = const_i32(index);
-	if (!along_y->function) {
-		run_rows(entry, region, ALONG_X);
+	if (!along_y->function || entry->has_fixed_group) {
+		run_rows(entry, region, along_y->function ? ALONG_Y : ALONG_X);
 		return;
 	}
 	LLVMBasicBlockRef blocks[DIRECTIONS] = { new_block("along.x"), new_block("along.y") }, done = new_block("ran");
@@ -396,6 +408,7 @@ static LLVMValueRef make_stage_function(const struct kernel *kernel, struct stag
 	add_attribute(entry.function, STAGE_STATE + 1, "noalias", 0);
 	add_attribute(entry.function, STAGE_STATE + 1, "dereferenceable", kernel->state_bytes);
 	add_attribute(entry.function, STAGE_EXCHANGE + 1, "noalias", 0);
+	entry.has_fixed_group = kernel->has_fixed_groups;
 	entry.values[ITEM_STATE] = LLVMGetParam(entry.function, STAGE_STATE);
 	entry.values[ITEM_EXCHANGE] = LLVMGetParam(entry.function, STAGE_EXCHANGE);
 	entry.values[ITEM_STACK_TOP] = LLVMGetParam(entry.function, STAGE_STACK_TOP);
@@ -453,6 +466,50 @@ static void run_regions(struct entry *entry)
 		run_stage(entry, (struct stage){ .end = kernel->region_count }, const_i32(0), is_way_in);
 }
 
+/* With one call of the work-item function, for whichever region is next. */
+static void run_whole(struct entry *entry)
+{
+	LLVMValueRef state = entry->values[ITEM_STATE], next_state = entry->values[ITEM_NEXT_STATE];
+	LLVMBasicBlockRef barrier = new_block("barrier"), done = new_block("done");
+	LLVMBuildStore(unit.builder, const_i32(0), next_state);
+	LLVMBuildBr(unit.builder, barrier);
+
+	build_at_end(barrier);
+	LLVMBuildMemCpy(unit.builder, state, 1, next_state, 1, const_i64(entry->kernel->state_bytes));
+	LLVMBuildStore(unit.builder, const_i32(REGION_NONE), next_state);
+	entry->values[ITEM_REGION] = load_at(unit.i32, state, 0);
+	run_rows(entry, &(struct region){ .scalar = entry->kernel->item_function }, ALONG_X);
+	LLVMValueRef next = load_at(unit.i32, next_state, 0);
+	LLVMBuildCondBr(unit.builder, LLVMBuildICmp(unit.builder, LLVMIntEQ, next, const_i32(REGION_NONE), ""), done,
+	                barrier);
+	build_at_end(done);
+}
+
+/* OpenCL launches no other groups, but an HSA program can. They are not worth the time to optimise for. */
+static void run_fixed_group(struct entry *entry, LLVMValueRef any_group)
+{
+	LLVMValueRef *values = entry->values, fits = const_like(unit.i1, true);
+	for (unsigned d = 0; d < DIMENSIONS; d++) {
+		LLVMValueRef size = const_i32(entry->kernel->required_size[d]);
+		fits = LLVMBuildAnd(unit.builder, fits,
+		                    LLVMBuildICmp(unit.builder, LLVMIntEQ, values[ITEM_LOCAL_SIZE_X + d], size, ""),
+		                    "");
+		values[ITEM_LOCAL_SIZE_X + d] = size;
+	}
+	LLVMBasicBlockRef fixed = new_block("fixed"), other = new_block("other"), done = new_block("ran");
+	build_likely_branch(fits, fixed, other);
+	build_at_end(other);
+	build_call(any_group,
+	           (LLVMValueRef[]){ LLVMGetParam(entry->function, PARAMETER_LAUNCH), values[ITEM_GROUP_ID_X],
+	                             values[ITEM_GROUP_ID_Y], values[ITEM_GROUP_ID_Z], const_i32(1) });
+	LLVMBuildBr(unit.builder, done);
+	build_at_end(fixed);
+	entry->has_fixed_group = true;
+	run_regions(entry);
+	LLVMBuildBr(unit.builder, done);
+	build_at_end(done);
+}
+
 /* How many groups run as one. That gives long rows, but would undo the tiling of a kernel that walks down columns. */
 static LLVMValueRef group_span(const struct entry *entry, LLVMValueRef count)
 {
@@ -466,7 +523,7 @@ static LLVMValueRef group_span(const struct entry *entry, LLVMValueRef count)
 	return LLVMBuildSelect(unit.builder, is_flat, count, const_i64(1), "");
 }
 
-static void run_groups(struct entry *entry)
+static void run_groups(struct entry *entry, LLVMValueRef any_group)
 {
 	for (unsigned d = 1; d < DIMENSIONS; d++)
 		enter_group(entry, d, widen(LLVMGetParam(entry->function, PARAMETER_GROUP_X + d)), const_i64(1));
@@ -476,19 +533,42 @@ static void run_groups(struct entry *entry)
 
 	struct loop groups = begin_loop(new_counter(unit.i64), span, count);
 	enter_group(entry, 0, LLVMBuildNUWAdd(unit.builder, first, groups.value, ""), span);
-	if (kernel_has_barriers(entry->kernel))
-		run_regions(entry);
-	else
+	if (!kernel_has_barriers(entry->kernel))
 		run_region(entry, 0);
+	else if (entry->kernel->stays_whole)
+		run_whole(entry);
+	else if (any_group)
+		run_fixed_group(entry, any_group);
+	else
+		run_regions(entry);
 	end_loop(&groups);
+}
+
+static LLVMValueRef make_entry(const struct kernel *kernel, const char *suffix, LLVMValueRef any_group)
+{
+	LLVMTypeRef parameters[PARAMETERS] = { unit.pointer, unit.i32, unit.i32, unit.i32, unit.i32 };
+	struct entry entry = begin_function(kernel, text_format("%s.%s", kernel->name, suffix),
+	                                    LLVMFunctionType(unit.none, parameters, PARAMETERS, false));
+	run_groups(&entry, any_group);
+	LLVMBuildRetVoid(unit.builder);
+	return entry.function;
+}
+
+static void leave_unoptimised(LLVMValueRef function)
+{
+	set_inlining(function, false);
+	add_attribute(function, LLVMAttributeFunctionIndex, "optnone", 0);
 }
 
 void kernel_make_entry(struct kernel *kernel)
 {
-	LLVMTypeRef parameters[PARAMETERS] = { unit.pointer, unit.i32, unit.i32, unit.i32, unit.i32 };
-	struct entry entry = begin_function(kernel, text_format("%s.entry", kernel->name),
-	                                    LLVMFunctionType(unit.none, parameters, PARAMETERS, false));
-	kernel->entry = entry.function;
-	run_groups(&entry);
-	LLVMBuildRetVoid(unit.builder);
+	LLVMValueRef any_group = NULL;
+	if (kernel->has_fixed_groups) {
+		struct kernel whole = *kernel;
+		whole.stays_whole = true;
+		any_group = make_entry(&whole, "any_group", NULL);
+		leave_unoptimised(any_group);
+		leave_unoptimised(kernel->item_function);
+	}
+	kernel->entry = make_entry(kernel, "entry", any_group);
 }

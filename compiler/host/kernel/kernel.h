@@ -56,8 +56,8 @@ struct slot {
 };
 
 struct region {
-	LLVMBasicBlockRef start; /* in the work-item function */
-	LLVMValueRef scalar;
+	LLVMBasicBlockRef start;                    /* in the work-item function */
+	LLVMValueRef scalar;                        /* NULL if the vector versions leave nothing over */
 	struct vector_versions vectors[DIRECTIONS]; /* along y only where that is much better */
 	struct array successors;                    /* the regions that may follow */
 	bool may_be_last;
@@ -95,6 +95,8 @@ struct kernel {
 	bool uses[ITEM_VALUE_COUNT];
 	struct region *regions;
 	unsigned region_count;
+	bool stays_whole;      /* its regions have no versions, and the entry calls the work-item function */
+	bool has_fixed_groups; /* its regions serve only groups of the required size */
 	uint64_t group_segment_bytes, private_segment_bytes, state_bytes;
 	uint64_t stack_bytes; /* of one work-item's variables that are not in the private segment */
 };
@@ -117,6 +119,7 @@ bool refers_to_local_variable(LLVMValueRef value);
 bool kernel_split_at_barriers(struct kernel *kernel);
 /* After vectorising, for which they must still be atomics. */
 void unlock_local_atomics(LLVMValueRef function);
+void kernel_use_fixed_groups(struct kernel *kernel);
 void kernel_plan_stages(struct kernel *kernel);
 void kernel_make_entry(struct kernel *kernel);
 
