@@ -6,12 +6,13 @@ add_library(tandem SHARED
 	agents/host_driver.c
 	agents/cpu/agent.c agents/cpu/cores.c agents/cpu/crew.c agents/cpu/dispatch.c agents/cpu/estimate.c
 	agents/cpu/guard.c agents/cpu/lookout.c agents/cpu/operand.c agents/cpu/processor.c agents/cpu/runner.c
-	core/backing.c core/inquiry.c core/isa.c core/runtime.c core/status.c core/system_events.c core/worker.c
+	core/backing.c core/inquiry.c core/isa.c core/runtime.c core/status.c core/system_events.c core/ticket.c
+	core/worker.c
 	queues/controls.c queues/debts.c queues/doorbell.c queues/failure.c queues/indices.c queues/pending.c queues/queue.c
 	queues/waits.c queues/watchdog.c
-	signals/group.c signals/handlers.c signals/operations.c signals/pool.c signals/spin.c signals/wait.c
-	signals/watch.c
-	svm/address_map.c svm/copy.c svm/heap.c svm/locks.c svm/managed.c svm/pointers.c svm/pools.c
+	signals/group.c signals/handlers.c signals/operations.c signals/pool.c signals/relay.c signals/shared.c
+	signals/spin.c signals/wait.c signals/watch.c
+	svm/address_map.c svm/copy.c svm/heap.c svm/ipc.c svm/locks.c svm/managed.c svm/pointers.c svm/pools.c
 	svm/virtual.c svm/virtual_handles.c
 	trace/file.c trace/recorder.c trace/run.c trace/writer.c)
 target_compile_options(tandem PRIVATE -mprfchw -fno-semantic-interposition)

@@ -47,12 +47,6 @@ ABSENT(hsa_amd_interop_map_buffer, "sharing with graphics drivers")
 ABSENT(hsa_amd_interop_map_buffer_with_size, "sharing with graphics drivers")
 ABSENT(hsa_amd_interop_unmap_buffer, "sharing with graphics drivers")
 
-ABSENT(hsa_amd_ipc_memory_attach, "sharing between processes")
-ABSENT(hsa_amd_ipc_memory_create, "sharing between processes")
-ABSENT(hsa_amd_ipc_memory_detach, "sharing between processes")
-ABSENT(hsa_amd_ipc_signal_attach, "sharing between processes")
-ABSENT(hsa_amd_ipc_signal_create, "sharing between processes")
-
 ABSENT(hsa_amd_memory_migrate, "migration of memory")
 ABSENT(hsa_amd_svm_discard_batch_async, "discarding of pages")
 

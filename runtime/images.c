@@ -1,18 +1,24 @@
 /* The image extension, with no format and no sampler. HIP aligns the rows of its pitched allocations only if the
- * extension is there, and sees from the limits that it can have no textures. */
+ * extension is there, and HIP 5.2 makes them only if the agent would take an image handle. */
 #include "runtime/images.h"
 
 #include "runtime/core/query.h"
 #include "runtime/core/runtime.h"
 
 #define ROW_ALIGNMENT_BYTES 256
+#define LEAST_IMAGE_HANDLES 64 /* that the extension allows */
+
+static uint32_t first_limit(uint32_t attribute)
+{
+	if (attribute == HSA_EXT_AGENT_INFO_MAX_IMAGE_RORW_HANDLES)
+		return LEAST_IMAGE_HANDLES;
+	return attribute == HSA_EXT_AGENT_INFO_IMAGE_LINEAR_ROW_PITCH_ALIGNMENT ? ROW_ALIGNMENT_BYTES : 0;
+}
 
 /* The header says size_t, but programs expect ROCr's uint32_t. */
 hsa_status_t images_get_info(uint32_t attribute, void *value)
 {
-	const uint32_t limits[3] = { attribute == HSA_EXT_AGENT_INFO_IMAGE_LINEAR_ROW_PITCH_ALIGNMENT
-		                             ? ROW_ALIGNMENT_BYTES
-		                             : 0 };
+	const uint32_t limits[3] = { first_limit(attribute) };
 	size_t count = 1;
 	if (attribute >= HSA_EXT_AGENT_INFO_IMAGE_2D_MAX_ELEMENTS &&
 	    attribute < HSA_EXT_AGENT_INFO_IMAGE_3D_MAX_ELEMENTS)

@@ -12,7 +12,7 @@
 #include "runtime/core/worker.h"
 #include "runtime/loader/loader.h"
 #include "runtime/queues/queue.h"
-#include "runtime/signals/signal.h"
+#include "runtime/signals/shared.h"
 #include "runtime/svm/svm.h"
 #include "runtime/trace/trace.h"
 #include "util/log.h"
@@ -89,6 +89,7 @@ static hsa_status_t open_runtime(void)
 	list_agents();
 	for (uint32_t i = 0; i < runtime.agent_count; i++)
 		log_info("agent %u is %s", i, runtime.agents[i]->properties.name);
+	relay_fail_waiting_queues = queues_fail_those_awaiting;
 	pools_open();
 	trace_open();
 	inquiry_open(waits_describe);
@@ -103,6 +104,7 @@ static void close_runtime(void)
 	workers_stop();
 	is_closing = false;
 	inquiry_close();
+	relay_stop();
 	queues_close();
 	if (tracing)
 		trace_close();

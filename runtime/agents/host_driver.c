@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/core/backing.h"
 #include "util/cgroup.h"
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
@@ -40,6 +41,13 @@ static hsa_status_t allocate_pages(struct driver *driver, size_t bytes, enum mem
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot map %zu bytes: %s", bytes, strerror(errno));
 	*out = pages;
 	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t host_move(struct driver *driver, void *address, size_t bytes, enum memory_kind kind, int fd)
+{
+	(void)driver, (void)kind;
+	hsa_status_t status = backing_fill(fd, address, bytes);
+	return status ? status : backing_place(fd, 0, address, bytes);
 }
 
 static void free_pages(struct driver *driver, void *address, size_t bytes)
@@ -103,6 +111,8 @@ static void close_driver(struct driver *driver)
 
 static const struct driver_ops host_ops = {
 	.allocate = allocate_pages,
+	.allocate_movable = allocate_pages,
+	.move = host_move,
 	.free = free_pages,
 	.reserve = host_reserve,
 	.unreserve = host_unreserve,

@@ -34,16 +34,22 @@ hsa_status_t backing_create(size_t bytes, enum memory_kind kind, int *fd)
 	return status;
 }
 
-static void read_name(int fd, struct backing_facts *facts)
+/* Returns the number, and leaves `out` alone if there is none. */
+static uint64_t read_name(int fd, enum memory_kind *out)
 {
 	char path[NAME_BYTES], name[NAME_BYTES] = "";
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	const char *kind = name + strlen(LINK_PREFIX);
 	if (readlink(path, name, sizeof(name) - 1) < 0 || strncmp(name, LINK_PREFIX, strlen(LINK_PREFIX)) != 0 ||
 	    *kind < '0' || *kind >= '0' + MEMORY_CODE)
-		return;
-	facts->kind = *kind - '0';
-	facts->number = strtoull(kind + 1, NULL, 16);
+		return 0;
+	*out = *kind - '0';
+	return strtoull(kind + 1, NULL, 16);
+}
+
+uint64_t backing_number(int fd)
+{
+	return read_name(fd, &(enum memory_kind){ 0 });
 }
 
 hsa_status_t backing_examine(int fd, struct backing_facts *facts)
@@ -56,7 +62,19 @@ hsa_status_t backing_examine(int fd, struct backing_facts *facts)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "descriptor %d is not that of a memory file", fd);
 	facts->bytes = file.st_size;
 	facts->is_sealed = seals & F_SEAL_SHRINK;
-	read_name(fd, facts);
+	read_name(fd, &facts->kind);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t backing_fill(int fd, const void *contents, size_t bytes)
+{
+	for (size_t done = 0; done < bytes;) {
+		ssize_t written = pwrite(fd, (const char *)contents + done, bytes - done, (off_t)done);
+		if (written < 0 && errno != EINTR)
+			return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot fill a memory file of %zu bytes: %s",
+			            bytes, strerror(errno));
+		done += MAX(written, 0);
+	}
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -64,11 +82,8 @@ hsa_status_t backing_place(int fd, size_t offset, void *address, size_t bytes)
 {
 	if (mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, fd, (off_t)offset) != MAP_FAILED)
 		return HSA_STATUS_SUCCESS;
-	hsa_status_t status =
-	        fail(errno == ENOMEM ? HSA_STATUS_ERROR_OUT_OF_RESOURCES : HSA_STATUS_ERROR_INVALID_ARGUMENT,
-	             "cannot map %zu bytes of descriptor %d for writing: %s", bytes, fd, strerror(errno));
-	backing_withdraw(address, bytes); /* a failure may leave a hole */
-	return status;
+	return fail(errno == ENOMEM ? HSA_STATUS_ERROR_OUT_OF_RESOURCES : HSA_STATUS_ERROR_INVALID_ARGUMENT,
+	            "cannot map %zu bytes of descriptor %d for writing: %s", bytes, fd, strerror(errno));
 }
 
 void backing_withdraw(void *address, size_t bytes)

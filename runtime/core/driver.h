@@ -25,6 +25,10 @@ struct driver;
 struct driver_ops {
 	/* Whole zeroed pages, at one address for the host and every agent. */
 	hsa_status_t (*allocate)(struct driver *driver, size_t bytes, enum memory_kind kind, void **out);
+	/* The same, for memory that move() is likely to get. */
+	hsa_status_t (*allocate_movable)(struct driver *driver, size_t bytes, enum memory_kind kind, void **out);
+	/* Moves a whole allocation into a memory file, once. Its address stays, and a GPU's kernels may be using it. */
+	hsa_status_t (*move)(struct driver *driver, void *address, size_t bytes, enum memory_kind kind, int fd);
 	void (*free)(struct driver *driver, void *address, size_t bytes);
 	/* The same in steps, for pages that the caller provides. First come addresses that every agent can use, with
 	 * nothing behind them. They start at *address if that is given and free. */

@@ -55,6 +55,9 @@ struct queue *queue_find(const hsa_queue_t *handle, hsa_status_t *status);
 /* No queue is destroyed during its visit. */
 void queues_visit(void (*visit)(struct queue *queue));
 
+/* Fails each queue that has a barrier on a shared signal that will never be 0. False if there is none. */
+bool queues_fail_those_awaiting(const struct signal *signal);
+
 void queue_ring(struct queue *queue, uint64_t index);
 void queues_close(void);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/core/runtime.h"
-#include "runtime/signals/signal.h"
+#include "runtime/signals/shared.h"
 
 /* A signal that has failed. */
 struct signal *signal_stand_in(void);
@@ -39,7 +39,9 @@ static inline struct signal *signal_begin_change(hsa_signal_t handle, enum signa
 	return signal;
 }
 
+/* Another process may have written anything into a shared signal. */
 static inline bool signal_is_doorbell(const struct signal *signal)
 {
-	return atomic_load_explicit(&signal->flags, memory_order_relaxed) & SIGNAL_DOORBELL;
+	return (atomic_load_explicit(&signal->flags, memory_order_relaxed) & SIGNAL_DOORBELL) &&
+	       !signal_is_shared(signal);
 }

@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "runtime/core/runtime.h"
-#include "runtime/signals/signal.h"
+#include "runtime/signals/operations.h"
 #include "runtime/trace/trace.h"
 #include "util/random.h"
 
@@ -95,6 +95,10 @@ hsa_status_t signal_create(int64_t value, uint32_t flags, struct signal **out)
 
 void signal_recycle(struct signal *signal)
 {
+	if (signal_is_shared(signal)) {
+		shared_signal_retire(signal);
+		return;
+	}
 	atomic_store_explicit(&signal->kind, AMD_SIGNAL_KIND_INVALID, memory_order_relaxed);
 	pthread_mutex_lock(&pool.lock);
 	atomic_store_explicit(&signal->next_free, pool.recycled, memory_order_relaxed);
@@ -106,7 +110,7 @@ void signal_destroy(struct signal *signal)
 {
 	if (unlikely(tracing))
 		trace_signal_ends(signal_layout(signal));
-	if (!atomic_load(&signal->watches) || !signal_destroy_later(signal))
+	if ((!atomic_load(&signal->watches) && !signal_is_shared(signal)) || !signal_destroy_later(signal))
 		signal_recycle(signal);
 }
 
@@ -118,12 +122,14 @@ struct signal *signal_slot(hsa_signal_t handle)
 	for (uint32_t chunk = atomic_load_explicit(&chunks.count, memory_order_acquire); chunk--;)
 		if (handle.handle - (uintptr_t)chunks.signals[chunk] < chunk_bytes(chunk))
 			return (struct signal *)handle.handle;
-	return NULL;
+	return signal_is_shared((struct signal *)handle.handle) ? shared_signal_slot(handle) : NULL;
 }
 
 struct signal *signal_find(hsa_signal_t handle)
 {
 	struct signal *signal = runtime_is_open() ? signal_slot(handle) : NULL;
+	if (signal_is_shared(signal))
+		return share_of(signal)->state == SHARE_LIVE ? signal : NULL;
 	if (!signal || atomic_load(&signal->kind) == AMD_SIGNAL_KIND_INVALID)
 		return NULL;
 	return atomic_load(&signal->flags) & SIGNAL_DESTROYED ? NULL : signal;
@@ -138,6 +144,7 @@ hsa_status_t fail_signal(hsa_signal_t handle)
 
 void signals_close(void)
 {
+	shared_signals_close();
 	for (uint32_t chunk = atomic_exchange(&chunks.count, 0); chunk--;)
 		runtime.driver->ops->free(runtime.driver, chunks.signals[chunk], chunk_bytes(chunk));
 	pool.recycled = pool.fresh = pool.fresh_end = NULL;
@@ -160,14 +167,15 @@ hsa_status_t hsa_amd_signal_create(hsa_signal_value_t initial_value, uint32_t co
 		return fail_closed();
 	if (!handle)
 		return fail_null("signal");
-	if (attributes & ~(uint64_t)HSA_AMD_SIGNAL_AMD_GPU_ONLY)
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-		            "of the signal attributes %#" PRIx64 ", Tandem has only HSA_AMD_SIGNAL_AMD_GPU_ONLY",
+	if (attributes & ~(uint64_t)(HSA_AMD_SIGNAL_AMD_GPU_ONLY | HSA_AMD_SIGNAL_IPC))
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%#" PRIx64 " are not attributes of a signal",
 		            attributes);
 	struct signal *signal = NULL;
 	hsa_status_t status = check_consumers(consumers, consumer_count);
 	if (!status)
-		status = signal_create(initial_value, attributes ? SIGNAL_POLLED : 0, &signal);
+		status = attributes & HSA_AMD_SIGNAL_IPC
+		                 ? shared_signal_create(initial_value, &signal)
+		                 : signal_create(initial_value, attributes ? SIGNAL_POLLED : 0, &signal);
 	if (!status)
 		*handle = signal_handle(signal);
 	return status;
@@ -186,7 +194,7 @@ hsa_status_t hsa_signal_destroy(hsa_signal_t handle)
 	struct signal *signal = signal_find(handle);
 	if (!signal)
 		return fail_signal(handle);
-	if (atomic_load(&signal->flags) & SIGNAL_DOORBELL)
+	if (signal_is_doorbell(signal))
 		return fail(HSA_STATUS_ERROR_INVALID_SIGNAL, "a doorbell is destroyed with its queue");
 	signal_destroy(signal);
 	return HSA_STATUS_SUCCESS;
@@ -199,9 +207,9 @@ hsa_status_t hsa_amd_signal_value_pointer(hsa_signal_t handle, volatile hsa_sign
 		return fail_signal(handle);
 	if (!value)
 		return fail_null("value_ptr");
-	if (!(atomic_load(&signal->flags) & SIGNAL_POLLED))
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT,
-		            "only a signal created with HSA_AMD_SIGNAL_AMD_GPU_ONLY may be changed through a pointer");
+	if (!(atomic_load(&signal->flags) & SIGNAL_POLLED) && !signal_is_shared(signal))
+		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "only a signal created with HSA_AMD_SIGNAL_AMD_GPU_ONLY "
+		                                               "or _IPC may be changed through a pointer");
 	*value = (volatile hsa_signal_value_t *)&signal->value;
 	return HSA_STATUS_SUCCESS;
 }

@@ -5,6 +5,10 @@
 #include "util/macros.h"
 #include "util/thread.h"
 
+/* Whoever gets no wake-up looks after the first of these, and then ever more seldom. */
+#define FIRST_POLL_NS (50 * NS_PER_US)
+#define LONGEST_POLL_NS (4 * NS_PER_MS)
+
 /* About twice what a sleep and a wake-up cost, so that two threads that take turns find back to spinning. */
 #define SPIN_NS (100 * NS_PER_US)
 

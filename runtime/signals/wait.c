@@ -9,8 +9,6 @@
 #include "runtime/trace/trace.h"
 
 #define ACTIVE_SPIN_NS NS_PER_MS
-#define FIRST_POLL_NS (50 * NS_PER_US)
-#define LONGEST_POLL_NS (4 * NS_PER_MS)
 #define TESTS_ON_STACK 16
 
 static uint32_t find_ready(const struct wait *wait, int64_t *value)

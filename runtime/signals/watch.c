@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/core/runtime.h"
-#include "runtime/signals/signal.h"
+#include "runtime/signals/shared.h"
 #include "runtime/signals/spin.h"
 
 /* Without interrupts, lines only spread the locking. */
@@ -91,6 +91,18 @@ static struct line *line_of(const struct signal *signal)
 	return &lines[signal_line(signal)];
 }
 
+static struct watch *_Atomic *watches_of(struct signal *signal)
+{
+	return signal_is_shared(signal) ? &share_of(signal)->watches : &signal->watches;
+}
+
+static bool is_destroyed(const struct signal *signal)
+{
+	if (signal_is_shared(signal))
+		return share_of(signal)->state == SHARE_DESTROYED;
+	return atomic_load(&signal->flags) & SIGNAL_DESTROYED;
+}
+
 /* Keeps the order of signed values. */
 static uint64_t key_of(int64_t value)
 {
@@ -109,14 +121,14 @@ static void arm(struct watch *watch)
 		last = operand;
 	else if (condition == HSA_SIGNAL_CONDITION_LT)
 		last = MAX(operand, 1) - 1;
-	range_insert(&atomic_load(&watch->test.signal->watches)->armed, &watch->values, first, last);
+	range_insert(&atomic_load(watches_of(watch->test.signal))->armed, &watch->values, first, last);
 	watch->is_armed = true;
 }
 
 static void disarm(struct watch *watch)
 {
 	if (watch->is_armed)
-		range_remove(&atomic_load(&watch->test.signal->watches)->armed, &watch->values);
+		range_remove(&atomic_load(watches_of(watch->test.signal))->armed, &watch->values);
 	watch->is_armed = false;
 }
 
@@ -154,8 +166,10 @@ void signal_notify_watches(struct signal *signal)
 {
 	struct line *line = line_of(signal);
 	struct wakes wakes = { .count = 0 };
+	if (signal_is_shared(signal))
+		relay_announce(signal, false);
 	pthread_mutex_lock(&line->lock);
-	struct watch *oldest = atomic_load(&signal->watches);
+	struct watch *oldest = atomic_load(watches_of(signal));
 	if (oldest)
 		fire_those_due(oldest, &wakes);
 	pthread_mutex_unlock(&line->lock);
@@ -193,6 +207,21 @@ void watches_visit(void (*visit)(const struct watch *watch))
 	}
 }
 
+static struct watch *next_or_null(const struct watch *watch, const struct watch *oldest)
+{
+	return next_peer(watch) == oldest ? NULL : next_peer(watch);
+}
+
+static void fire_all(struct watch *oldest, int64_t failed_value, struct wakes *wakes)
+{
+	for (struct watch *watch = oldest; watch; watch = next_or_null(watch, oldest)) {
+		if (watch->is_armed)
+			fire(watch, failed_value, wakes);
+		else
+			watch->missed_failure = true;
+	}
+}
+
 void signal_fail(struct signal *signal, hsa_status_t cause)
 {
 	struct line *line = line_of(signal);
@@ -203,15 +232,32 @@ void signal_fail(struct signal *signal, hsa_status_t cause)
 	 * negative value. */
 	bool is_news = !(atomic_fetch_or(&signal->flags, SIGNAL_FAILED) & SIGNAL_FAILED);
 	is_news |= atomic_exchange(&signal->value, value) >= 0;
-	struct watch *oldest = is_news ? atomic_load(&signal->watches) : NULL;
-	for (struct watch *watch = oldest; watch; watch = next_peer(watch) == oldest ? NULL : next_peer(watch)) {
-		if (watch->is_armed)
-			fire(watch, value, &wakes);
-		else
-			watch->missed_failure = true;
-	}
+	if (is_news)
+		fire_all(atomic_load(watches_of(signal)), value, &wakes);
 	pthread_mutex_unlock(&line->lock);
 	flush_wakes(&wakes);
+	if (is_news && signal_is_shared(signal))
+		relay_announce(signal, true);
+}
+
+bool signal_look_again(struct signal *signal, bool may_have_failed)
+{
+	struct line *line = line_of(signal);
+	struct wakes wakes = { .count = 0 };
+	bool is_awaited = false;
+	pthread_mutex_lock(&line->lock);
+	struct watch *oldest = atomic_load(watches_of(signal));
+	int64_t value = atomic_load(&signal->value);
+	bool has_failed = value < 0 && signal_has_failed(signal);
+	if (may_have_failed && has_failed)
+		fire_all(oldest, value, &wakes);
+	else if (oldest)
+		fire_those_due(oldest, &wakes);
+	for (struct watch *watch = oldest; watch && !is_awaited && !has_failed; watch = next_or_null(watch, oldest))
+		is_awaited = watch->is_armed && !signal_test_holds(&watch->test, value);
+	pthread_mutex_unlock(&line->lock);
+	flush_wakes(&wakes);
+	return is_awaited;
 }
 
 static void arm_or_notify(struct watch *watch)
@@ -237,17 +283,18 @@ void watch_add(struct watch *watch)
 {
 	struct signal *signal = watch->test.signal;
 	struct line *line = line_of(signal);
-	if (signal->mailbox)
+	bool is_shared = signal_is_shared(signal);
+	if (!is_shared && signal->mailbox)
 		runtime.driver->ops->watch_line(runtime.driver, signal_line(signal));
 
 	pthread_mutex_lock(&line->lock);
-	struct watch *oldest = atomic_load(&signal->watches);
+	struct watch *oldest = atomic_load(watches_of(signal));
 	if (oldest) {
 		list_append(&oldest->peers, &watch->peers);
 	} else {
 		list_init(&watch->peers);
 		list_append(&line->watches, &watch->line_link);
-		atomic_store(&signal->watches, watch);
+		atomic_store(watches_of(signal), watch);
 	}
 	watch->missed_failure = true; /* if there was one */
 	if (watch->sleeper)
@@ -255,6 +302,8 @@ void watch_add(struct watch *watch)
 	else
 		arm_or_notify(watch);
 	pthread_mutex_unlock(&line->lock);
+	if (is_shared)
+		relay_watch(signal);
 }
 
 void watch_rearm(struct watch *watch)
@@ -270,23 +319,25 @@ void watch_remove(struct watch *watch)
 {
 	struct signal *signal = watch->test.signal;
 	struct line *line = line_of(signal);
-	if (signal->mailbox)
+	if (signal_is_shared(signal))
+		relay_unwatch(signal);
+	else if (signal->mailbox)
 		runtime.driver->ops->unwatch_line(runtime.driver, signal_line(signal));
 
 	pthread_mutex_lock(&line->lock);
 	disarm(watch);
 	bool is_alone = list_empty(&watch->peers);
 	struct watch *heir = is_alone ? NULL : next_peer(watch);
-	bool was_last_use = is_alone && (atomic_load(&signal->flags) & SIGNAL_DESTROYED);
+	bool was_last_use = is_alone && is_destroyed(signal);
 	list_remove(&watch->peers);
-	if (atomic_load(&signal->watches) == watch) {
+	if (atomic_load(watches_of(signal)) == watch) {
 		list_remove(&watch->line_link);
 		if (heir) {
 			heir->armed = watch->armed;
 			list_append(&line->watches, &heir->line_link);
 		}
 		/* Release, paired with signal_destroy(), which recycles a signal that it finds unwatched. */
-		atomic_store_explicit(&signal->watches, heir, memory_order_release);
+		atomic_store_explicit(watches_of(signal), heir, memory_order_release);
 	}
 	pthread_mutex_unlock(&line->lock);
 	if (was_last_use)
@@ -297,8 +348,10 @@ bool signal_destroy_later(struct signal *signal)
 {
 	struct line *line = line_of(signal);
 	pthread_mutex_lock(&line->lock);
-	bool watched = atomic_load(&signal->watches) != NULL;
-	if (watched)
+	bool watched = atomic_load(watches_of(signal)) != NULL;
+	if (watched && signal_is_shared(signal))
+		share_of(signal)->state = SHARE_DESTROYED;
+	else if (watched)
 		atomic_fetch_or(&signal->flags, SIGNAL_DESTROYED);
 	pthread_mutex_unlock(&line->lock);
 	return watched;

@@ -30,6 +30,24 @@ struct copy {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct list copies = LIST_INITIALIZER(copies);
 static _Atomic bool timed;
+static pthread_rwlock_t writing = PTHREAD_RWLOCK_INITIALIZER; /* each copy and fill holds it as a reader */
+
+void copies_pause(void)
+{
+	pthread_rwlock_wrlock(&writing);
+}
+
+void copies_resume(void)
+{
+	pthread_rwlock_unlock(&writing);
+}
+
+static void copy_box(const struct box *box)
+{
+	pthread_rwlock_rdlock(&writing);
+	strided_copy(&copy_helpers, box->to, box->from, box->extent);
+	pthread_rwlock_unlock(&writing);
+}
 
 static void stop_watching(struct copy *copy)
 {
@@ -78,7 +96,7 @@ static void transfer(const struct copy *copy)
 	bool is_timed = atomic_load(&timed);
 	if (is_timed)
 		atomic_store(&copy->completion->start_ticks, system_time_ns());
-	strided_copy(&copy_helpers, copy->box.to, copy->box.from, copy->box.extent);
+	copy_box(&copy->box);
 	if (is_timed)
 		atomic_store(&copy->completion->end_ticks, system_time_ns());
 	signal_complete(copy->completion);
@@ -245,8 +263,8 @@ hsa_status_t hsa_memory_copy(void *to, const void *from, size_t bytes)
 		return fail_closed();
 	if (!to || !from)
 		return fail_null(to ? "src" : "dst");
-	strided_copy(&copy_helpers, strided_linear(locks_host_address(to)), strided_linear(locks_host_address(from)),
-	             extent_linear(bytes));
+	copy_box(&(struct box){ strided_linear(locks_host_address(to)), strided_linear(locks_host_address(from)),
+	                        extent_linear(bytes) });
 	return HSA_STATUS_SUCCESS;
 }
 
@@ -263,7 +281,9 @@ hsa_status_t hsa_amd_memory_fill(void *address, uint32_t value, size_t count)
 	    count > (range.bytes - ((char *)words - (char *)range.host)) / sizeof(value))
 		return fail(HSA_STATUS_ERROR_INVALID_ALLOCATION, "%zu words at %p overrun their allocation", count,
 		            address);
+	pthread_rwlock_rdlock(&writing);
 	strided_fill(&copy_helpers, strided_linear(words), extent_linear(count * sizeof(value)), &value, sizeof(value));
+	pthread_rwlock_unlock(&writing);
 	return HSA_STATUS_SUCCESS;
 }
 

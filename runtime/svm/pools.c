@@ -235,7 +235,7 @@ hsa_status_t tandem_memory_map_file(int fd, size_t bytes, void **address)
 	if (!bytes || bytes % getpagesize() || bytes > file.bytes)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "%zu bytes are not whole pages of a file of %zu bytes",
 		            bytes, file.bytes);
-	return heap_map_file(pool_of_system(MEMORY_FINE), fd, bytes, address);
+	return heap_map_file(pool_of_system(MEMORY_FINE), HSA_EXT_POINTER_TYPE_HSA, fd, bytes, address);
 }
 
 hsa_status_t hsa_memory_free(void *address)

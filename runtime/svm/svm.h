@@ -41,9 +41,15 @@ uint32_t pool_flags(const struct pool *pool);
 
 /* Zeroed. It is aligned to its size rounded up to a power of two, from HEAP_GRANULE_BYTES up to a page. */
 MUST_CHECK hsa_status_t heap_allocate(const struct pool *pool, size_t bytes, void **out);
-/* An allocation whose pages are the first of a memory file. */
-MUST_CHECK hsa_status_t heap_map_file(const struct pool *pool, int fd, size_t bytes, void **out);
+/* An allocation whose pages are the first of a memory file. `type` is HSA or IPC. */
+MUST_CHECK hsa_status_t heap_map_file(const struct pool *pool, hsa_amd_pointer_type_t type, int fd, size_t bytes,
+                                      void **out);
 hsa_status_t heap_free(void *address);
+MUST_CHECK bool heap_free_of_type(void *address, hsa_amd_pointer_type_t type);
+
+/* Moves the allocation that starts at `address` into a memory file, unless it has one. The descriptor stays the heap's.
+ */
+MUST_CHECK hsa_status_t heap_export(void *address, int *fd);
 
 void heap_close(void);
 
@@ -63,5 +69,10 @@ void virtual_memory_close(void);
 /* Completes the signal when a copy with these dependencies would. */
 MUST_CHECK hsa_status_t copy_nothing_async(uint32_t dependency_count, const hsa_signal_t *dependencies,
                                            hsa_signal_t completion);
+
+/* Waits for the copies and fills that are under way, and holds back the others. Only one thread at a time gets past it.
+ */
+void copies_pause(void);
+void copies_resume(void);
 
 void copies_close(void);

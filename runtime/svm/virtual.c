@@ -182,6 +182,7 @@ static hsa_status_t add_mapping(struct reservation *reservation, void *start, si
 		return fail_no_memory("a mapping");
 	hsa_status_t status = backing_place(handle->fd, offset, start, bytes);
 	if (status) {
+		backing_withdraw(start, bytes); /* a failure may leave a hole */
 		free(mapping);
 		return status;
 	}

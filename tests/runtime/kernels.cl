@@ -42,6 +42,15 @@ kernel void rally(global atomic_uint *flags, uint rounds)
 	}
 }
 
+/* Counts in flags[0] and in plain memory alike, until flags[1] is set. */
+kernel void count_twice(global atomic_uint *flags, volatile global uint *count)
+{
+	while (!LOAD(&flags[1])) {
+		++*count;
+		ADD(&flags[0], 1);
+	}
+}
+
 /* Ends only if `expected` work-items are running at once. */
 kernel void meet(global atomic_uint *arrivals, uint expected)
 {

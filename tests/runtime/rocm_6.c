@@ -128,7 +128,7 @@ static void images_have_a_pitch_and_no_format(void **state)
 	hsa_ext_sampler_t sampler;
 	uint32_t capabilities = 1;
 	assert_int_equal(agent_number(HSA_EXT_AGENT_INFO_IMAGE_LINEAR_ROW_PITCH_ALIGNMENT, 4), 256);
-	assert_int_equal(agent_number(HSA_EXT_AGENT_INFO_MAX_IMAGE_RORW_HANDLES, 4), 0);
+	assert_int_equal(agent_number(HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS, 4), 0);
 	assert_ok(hsa_system_get_major_extension_table(HSA_EXTENSION_IMAGES, 1, sizeof(images), &images));
 	assert_ok(images.hsa_ext_image_get_capability(fixture.agent, descriptor.geometry, &descriptor.format,
 	                                              &capabilities));

@@ -1,6 +1,6 @@
-add_library(runtime_kfd OBJECT aliases.c chores.c clock.c code_cache.c diagnosis.c doorbell.c driver.c faults.c interrupts.c
-	lull.c managed.c memory.c override.c placed.c queue.c queue_controls.c queue_memory.c resets.c scratch.c
-	service.c survey.c topology.c trap.c)
+add_library(runtime_kfd OBJECT aliases.c buffer.c chores.c clock.c code_cache.c diagnosis.c doorbell.c driver.c faults.c
+	interrupts.c lull.c managed.c memory.c movable.c override.c pause.c placed.c queue.c queue_controls.c
+	queue_memory.c resets.c scratch.c service.c survey.c topology.c trap.c)
 target_compile_definitions(runtime_kfd PRIVATE THUNK_VERSION="${hsakmt_VERSION}")
 target_compile_options(runtime_kfd PRIVATE -fno-semantic-interposition)
 target_link_libraries(runtime_kfd PUBLIC util thunk PkgConfig::drm)

@@ -13,6 +13,7 @@
 #include "runtime/agents/kfd/lull.h"
 #include "runtime/agents/kfd/managed.h"
 #include "runtime/agents/kfd/memory.h"
+#include "runtime/agents/kfd/movable.h"
 #include "runtime/agents/kfd/resets.h"
 #include "runtime/agents/kfd/scratch.h"
 #include "runtime/agents/kfd/service.h"
@@ -22,12 +23,6 @@
 
 /* The core opens and closes the driver under a lock of its own. */
 static struct kfd connection;
-
-static void driver_free(struct driver *driver, void *address, size_t bytes)
-{
-	(void)driver;
-	memory_free(address, bytes);
-}
 
 static void driver_close(struct driver *driver)
 {
@@ -45,7 +40,9 @@ static void driver_close(struct driver *driver)
 
 static const struct driver_ops driver_ops = {
 	.allocate = memory_allocate_kind,
-	.free = driver_free,
+	.allocate_movable = movable_allocate,
+	.move = movable_move,
+	.free = movable_free,
 	.reserve = memory_reserve,
 	.unreserve = memory_unreserve,
 	.map = memory_map,
@@ -155,7 +152,7 @@ static hsa_status_t connect_to_kfd(struct kfd *kfd)
 	*kfd = (struct kfd){ .driver.ops = &driver_ops,
 		             .process = getpid(),
 		             .fd = fd,
-		             .alias_lock = PTHREAD_MUTEX_INITIALIZER,
+		             .buffers_lock = PTHREAD_MUTEX_INITIALIZER,
 		             .start_lock = PTHREAD_MUTEX_INITIALIZER };
 
 	struct survey survey;

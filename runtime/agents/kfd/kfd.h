@@ -107,8 +107,8 @@ struct kfd {
 	struct interrupts interrupts;
 	struct chores chores;
 
-	pthread_mutex_t alias_lock;
-	struct table aliases; /* see aliases.h */
+	pthread_mutex_t buffers_lock;
+	struct table aliases, movables; /* see aliases.h and movable.h */
 
 	pthread_mutex_t start_lock;
 	bool passes_exceptions;

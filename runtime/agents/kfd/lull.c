@@ -59,8 +59,10 @@ static uint32_t await(struct gpu *gpu, const struct gpu_queue *ending, uint64_t 
 
 static uint32_t begin(struct gpu *gpu, const struct gpu_queue *ending)
 {
-	if (gpu_saves_waves(gpu))
+	if (gpu_saves_waves(gpu)) {
+		pthread_rwlock_rdlock(&gpu->lull.doorbells);
 		return 0;
+	}
 	pthread_mutex_lock(&gpu->lull.wanted);
 	return await(gpu, ending, PATIENCE_NS);
 }
@@ -76,6 +78,14 @@ hsa_status_t lull_begin(struct gpu *gpu, const char *wish)
 	            gpu->apu->name, wish, seconds_from_ns(PATIENCE_NS), busy_count);
 }
 
+hsa_status_t lull_begin_alone(struct gpu *gpu, const char *wish)
+{
+	if (!gpu_saves_waves(gpu))
+		return lull_begin(gpu, wish);
+	pthread_rwlock_wrlock(&gpu->lull.doorbells);
+	return HSA_STATUS_SUCCESS;
+}
+
 bool lull_begin_for_end_of(const struct gpu_queue *queue)
 {
 	return begin(queue->gpu, queue) == 0;
@@ -83,15 +93,16 @@ bool lull_begin_for_end_of(const struct gpu_queue *queue)
 
 bool lull_try_begin(struct gpu *gpu)
 {
-	return gpu_saves_waves(gpu) || (pthread_mutex_trylock(&gpu->lull.wanted) == 0 && await(gpu, NULL, 0) == 0);
+	if (gpu_saves_waves(gpu))
+		return pthread_rwlock_tryrdlock(&gpu->lull.doorbells) == 0;
+	return pthread_mutex_trylock(&gpu->lull.wanted) == 0 && await(gpu, NULL, 0) == 0;
 }
 
 void lull_end(struct gpu *gpu)
 {
-	if (gpu_saves_waves(gpu))
-		return;
 	pthread_rwlock_unlock(&gpu->lull.doorbells);
-	pthread_mutex_unlock(&gpu->lull.wanted);
+	if (!gpu_saves_waves(gpu))
+		pthread_mutex_unlock(&gpu->lull.wanted);
 }
 
 void lull_before_ring(struct gpu *gpu)

@@ -19,7 +19,7 @@ static void complain(const void *address)
 }
 
 /* After a failure the thunk takes the memory for unmapped. Mapping it again, which KFD ignores, sets that right. */
-static bool unmap(void *address)
+bool memory_unmap_allocation(void *address)
 {
 	for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++) {
 		HSAuint64 device_address;
@@ -31,7 +31,7 @@ static bool unmap(void *address)
 	return false;
 }
 
-static void free_unmapped(void *address, size_t bytes)
+void memory_free_unmapped(void *address, size_t bytes)
 {
 	for (int attempt = 0; attempt < RELEASE_ATTEMPTS; attempt++)
 		if (hsaKmtFreeMemory(address, bytes) == HSAKMT_STATUS_SUCCESS)
@@ -41,8 +41,8 @@ static void free_unmapped(void *address, size_t bytes)
 
 void memory_free(void *address, size_t bytes)
 {
-	if (address && unmap(address))
-		free_unmapped(address, bytes);
+	if (address && memory_unmap_allocation(address))
+		memory_free_unmapped(address, bytes);
 }
 
 /* If KFD refuses, the thunk reports success and counts the registration as gone. Registering again sets that right. */
@@ -58,9 +58,10 @@ static void deregister(void *address)
 }
 
 /* Only for our own GPUs: a discrete card beside them has no use for it. */
-static bool map(struct kfd *kfd, void *address, size_t bytes, HSAuint64 *device_address)
+bool memory_map_allocation(struct kfd *kfd, void *address, size_t bytes)
 {
-	return hsaKmtMapMemoryToGPUNodes(address, bytes, device_address, (HsaMemMapFlags){ 0 }, kfd->driver.gpu_count,
+	HSAuint64 same_address;
+	return hsaKmtMapMemoryToGPUNodes(address, bytes, &same_address, (HsaMemMapFlags){ 0 }, kfd->driver.gpu_count,
 	                                 kfd->gpu_nodes) == HSAKMT_STATUS_SUCCESS;
 }
 
@@ -68,14 +69,13 @@ static bool map(struct kfd *kfd, void *address, size_t bytes, HSAuint64 *device_
 static void *allocate_and_map(struct kfd *kfd, uint32_t node, size_t bytes, HsaMemFlags flags)
 {
 	void *address = NULL;
-	HSAuint64 same_address;
 	flags.ui32.NoNUMABind = !kfd->several_cpu_nodes;
 	if (hsaKmtAllocMemory(node, bytes, flags, &address) != HSAKMT_STATUS_SUCCESS)
 		return NULL;
 	/* A fork() would stop all queues. Newer thunks mean to say this too, and lose it from 2 MiB on. */
 	if (kfd->has_gpu_page_tables && !flags.ui32.NonPaged)
 		madvise(address, bytes, MADV_DONTFORK);
-	if (!kfd->has_gpu_page_tables || map(kfd, address, bytes, &same_address))
+	if (!kfd->has_gpu_page_tables || memory_map_allocation(kfd, address, bytes))
 		return address;
 	int error = errno;
 	memory_free(address, bytes);
@@ -83,13 +83,16 @@ static void *allocate_and_map(struct kfd *kfd, uint32_t node, size_t bytes, HsaM
 	return NULL;
 }
 
-static void *allocate_from_drivers_share(struct kfd *kfd, size_t bytes, HsaMemFlags flags)
+bool memory_share_can_spare(const struct kfd *kfd, size_t bytes)
 {
 	const struct gpu *gpu = &kfd->gpus[0];
+	return gpu->apu->family < GFX11 || placed_has_room_for(gpu, bytes + KEPT_FOR_QUEUES_BYTES);
+}
+
+static void *allocate_from_drivers_share(struct kfd *kfd, size_t bytes, HsaMemFlags flags)
+{
 	flags.ui32.NonPaged = 1;
-	if (gpu->apu->family >= GFX11 && !placed_has_room_for(gpu, bytes + KEPT_FOR_QUEUES_BYTES))
-		return NULL;
-	return allocate_and_map(kfd, HOST_NODE, bytes, flags);
+	return memory_share_can_spare(kfd, bytes) ? allocate_and_map(kfd, HOST_NODE, bytes, flags) : NULL;
 }
 
 /* The host reads it slowly, and sees it coherently only at fences. KFD does not clear it. */
@@ -102,15 +105,23 @@ static void *allocate_from_carve_out(struct kfd *kfd, size_t bytes, HsaMemFlags 
 	return address ? memset(address, 0, bytes) : NULL;
 }
 
+hsa_status_t memory_check_size(const struct kfd *kfd, size_t bytes, bool coarse)
+{
+	uint64_t limit = MAX(kfd->driver.system_memory_bytes, coarse ? kfd->driver.carve_out_bytes : 0);
+	if (bytes > limit)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
+		            "%zu bytes are more than the %lu that KFD lets GPUs map in one piece", bytes, limit);
+	return HSA_STATUS_SUCCESS;
+}
+
 /* The process's own pages come last. Whenever Linux moves one, KFD stops all of the process's queues, and on gfx11 or
  * without wave saving that can end in a reset. */
 hsa_status_t memory_allocate(struct kfd *kfd, uint32_t node, size_t bytes, HsaMemFlags flags, void **out)
 {
 	*out = NULL;
-	uint64_t limit = MAX(kfd->driver.system_memory_bytes, flags.ui32.CoarseGrain ? kfd->driver.carve_out_bytes : 0);
-	if (bytes > limit)
-		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES,
-		            "%zu bytes are more than the %lu that KFD lets GPUs map in one piece", bytes, limit);
+	hsa_status_t status = memory_check_size(kfd, bytes, flags.ui32.CoarseGrain);
+	if (status)
+		return status;
 	bytes = align_up(bytes, GPU_PAGE_BYTES);
 	if (!flags.ui32.NonPaged && kfd->has_gpu_page_tables &&
 	    !(*out = allocate_from_drivers_share(kfd, bytes, flags)))
@@ -131,13 +142,6 @@ hsa_status_t memory_allocate_kind(struct driver *driver, size_t bytes, enum memo
 	return memory_allocate(kfd_of(driver), HOST_NODE, bytes, flags, out);
 }
 
-/* Such a GPU has 40 bits of addresses, which the thunk has reserved, and the address says whether memory is coherent.
- * It has no SVM for the thunk to use instead. */
-static bool thunk_has_all_addresses(const struct kfd *kfd)
-{
-	return kfd->has_gpu_page_tables && kfd->gpus[0].apu->family <= GFX8;
-}
-
 /* The thunk hands out coherent addresses only with a buffer. That one is never mapped, and loses its pages at once. */
 hsa_status_t memory_reserve(struct driver *driver, size_t bytes, void **address)
 {
@@ -156,7 +160,7 @@ hsa_status_t memory_reserve(struct driver *driver, size_t bytes, void **address)
 void memory_unreserve(struct driver *driver, void *address, size_t bytes)
 {
 	if (thunk_has_all_addresses(kfd_of(driver)))
-		free_unmapped(address, bytes);
+		memory_free_unmapped(address, bytes);
 	else
 		host_unreserve(driver, address, bytes);
 }
@@ -255,6 +259,6 @@ void memory_unlock(struct driver *driver, void *host, size_t bytes, void *device
 		return;
 	if (!thunk_has_all_addresses(kfd))
 		alias_destroy(kfd, page_of(device));
-	else if (unmap(page_of(device)))
+	else if (memory_unmap_allocation(page_of(device)))
 		deregister(page_of(device));
 }

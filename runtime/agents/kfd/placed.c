@@ -80,7 +80,7 @@ static int find_render_node(const struct gpu *gpu)
 	return found;
 }
 
-static int map_to_host(struct gpu *gpu, void *address, size_t bytes, uint64_t mmap_offset)
+int placed_map_to_host(struct gpu *gpu, void *address, size_t bytes, uint64_t mmap_offset)
 {
 	int fd = gpu->thunk_render_fd;
 	if (fd < 0)
@@ -102,7 +102,7 @@ int placed_memory_allocate(struct gpu *gpu, size_t bytes, size_t bytes_behind, s
 	uint64_t mmap_offset;
 	int error = create(gpu, address, bytes, FINE_GRAINED_FLAGS, &memory->handles[0], &mmap_offset);
 	if (!error)
-		error = map_to_host(gpu, address, bytes, mmap_offset);
+		error = placed_map_to_host(gpu, address, bytes, mmap_offset);
 	if (!error && bytes_behind)
 		error = placed_buffer_create(gpu, address + bytes, bytes_behind, FINE_GRAINED_FLAGS,
 		                             &memory->handles[1]);

@@ -8,6 +8,9 @@
 int placed_buffer_create(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, uint64_t *handle);
 void placed_buffer_destroy(const struct gpu *gpu, uint64_t handle);
 
+/* Shows the host a buffer of the driver's pages. */
+int placed_map_to_host(struct gpu *gpu, void *address, size_t bytes, uint64_t mmap_offset);
+
 /* Fine-grained memory of the driver's that the host reaches too, and perhaps a second buffer directly behind it. */
 struct placed_memory {
 	void *address; /* NULL if there is none */

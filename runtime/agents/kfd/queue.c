@@ -127,7 +127,7 @@ static hsa_status_t add_to_kfd(struct gpu_queue *queue, int *refusal)
 		.gpu_id = gpu->id,
 		.queue_type = KFD_IOC_QUEUE_TYPE_COMPUTE_AQL,
 		.queue_percentage = KFD_MAX_QUEUE_PERCENTAGE,
-		.queue_priority = KFD_NORMAL_PRIORITY,
+		.queue_priority = queue->priority,
 		.ring_base_address = (uintptr_t)queue->ring,
 		.ring_size = queue_ring_span(queue),
 		.read_pointer_address = (uintptr_t)&queue->page->shared.read_dispatch_id,
@@ -156,6 +156,7 @@ static hsa_status_t add_to_kfd(struct gpu_queue *queue, int *refusal)
 static hsa_status_t enlist(struct gpu_queue *queue)
 {
 	struct gpu *gpu = queue->gpu;
+	pthread_rwlock_rdlock(&gpu->lull.doorbells); /* a pause would miss it */
 	pthread_mutex_lock(&gpu->lock);
 	hsa_status_t status = faults_check_gpu(gpu);
 	if (status == HSA_STATUS_SUCCESS) {
@@ -163,6 +164,7 @@ static hsa_status_t enlist(struct gpu_queue *queue)
 		list_append(&gpu->queues, &queue->link);
 	}
 	pthread_mutex_unlock(&gpu->lock);
+	pthread_rwlock_unlock(&gpu->lull.doorbells);
 	return status;
 }
 
@@ -214,6 +216,7 @@ hsa_status_t gpu_queue_start(struct gpu *gpu, struct queue *owner, uint32_t pack
 	struct gpu_queue plan = {
 		.gpu = gpu,
 		.owner = owner,
+		.priority = KFD_NORMAL_PRIORITY,
 		.packet_count = packet_count,
 		.save_area_sizes = area == TANDEM_SAVE_AREA_TOO_SMALL ? gpu->usual_save_area : gpu->save_area,
 	};

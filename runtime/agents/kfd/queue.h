@@ -45,7 +45,7 @@ struct gpu_queue {
 	uint32_t lanes_without_scratch; /* of the waves that it has stalled for, or 0; under the GPU's lock */
 	uint32_t pins;                  /* threads that keep it in the GPU's list while they have dropped that lock */
 
-	uint32_t id;
+	uint32_t id, priority; /* both KFD's */
 	bool in_kfd;
 	bool is_parked; /* halted while idle, and left in KFD for want of a lull */
 	atomic_bool failed;
@@ -62,6 +62,9 @@ static inline struct gpu_queue *gpu_queue_of(struct agent_queue *queue)
 /* Any queue, the service queue too. */
 hsa_status_t gpu_queue_start(struct gpu *gpu, struct queue *owner, uint32_t packet_count, uint32_t private_bytes,
                              struct gpu_queue **out);
+
+/* In a lull: gives KFD the queue's priority, and lets it run or stops it. `wish` is for the message. */
+hsa_status_t gpu_queue_update(struct gpu_queue *queue, bool runs, const char *wish);
 
 /* A chore. */
 uint64_t gpu_queues_remove_abandoned(struct gpu *gpu);

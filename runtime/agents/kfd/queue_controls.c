@@ -11,18 +11,24 @@ static const uint32_t kfd_priorities[] = {
 	[HSA_AMD_QUEUE_PRIORITY_HIGH] = KFD_MAX_QUEUE_PRIORITY,
 };
 
-static hsa_status_t change(struct gpu_queue *queue, unsigned long request, void *arguments, const char *wish)
+static hsa_status_t send(struct gpu_queue *queue, unsigned long request, void *arguments, const char *wish)
 {
 	struct gpu *gpu = queue->gpu;
-	hsa_status_t status = lull_begin(gpu, wish);
-	if (status != HSA_STATUS_SUCCESS)
-		return status;
-	int error = kfd_ioctl(gpu->kfd->fd, request, arguments);
-	lull_end(gpu);
+	int error = kfd_ioctl_insist(gpu->kfd->fd, request, arguments);
 	if (error == -EFAULT && request == AMDKFD_IOC_UPDATE_QUEUE && gpu->apu->family <= GFX8)
 		return fail(HSA_STATUS_ERROR, "this kernel cannot %s on %s: it refuses the doubled ring", wish,
 		            gpu->apu->name);
 	return error ? fail(HSA_STATUS_ERROR, "KFD cannot %s: %s", wish, strerror(-error)) : HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t change(struct gpu_queue *queue, unsigned long request, void *arguments, const char *wish)
+{
+	hsa_status_t status = lull_begin(queue->gpu, wish);
+	if (status != HSA_STATUS_SUCCESS)
+		return status;
+	status = send(queue, request, arguments, wish);
+	lull_end(queue->gpu);
+	return status;
 }
 
 static hsa_status_t send_cu_mask(struct gpu_queue *queue, uint32_t bit_count, const uint32_t *mask, const char *wish)
@@ -43,17 +49,31 @@ hsa_status_t gpu_queue_set_cu_mask(struct agent_queue *base, uint32_t bit_count,
 	return send_cu_mask(queue, bit_count, mask, "change a queue's CU mask");
 }
 
-hsa_status_t gpu_queue_set_priority(struct agent_queue *base, hsa_amd_queue_priority_t priority)
+hsa_status_t gpu_queue_update(struct gpu_queue *queue, bool runs, const char *wish)
 {
-	struct gpu_queue *queue = gpu_queue_of(base);
 	struct kfd_ioctl_update_queue_args request = {
 		.queue_id = queue->id,
 		.ring_base_address = (uintptr_t)queue->ring,
 		.ring_size = queue_ring_span(queue),
-		.queue_percentage = KFD_MAX_QUEUE_PERCENTAGE,
-		.queue_priority = kfd_priorities[priority],
+		.queue_percentage = runs ? KFD_MAX_QUEUE_PERCENTAGE : 0,
+		.queue_priority = queue->priority,
 	};
-	return change(queue, AMDKFD_IOC_UPDATE_QUEUE, &request, "change a queue's priority");
+	return send(queue, AMDKFD_IOC_UPDATE_QUEUE, &request, wish);
+}
+
+hsa_status_t gpu_queue_set_priority(struct agent_queue *base, hsa_amd_queue_priority_t priority)
+{
+	static const char wish[] = "change a queue's priority";
+	struct gpu_queue *queue = gpu_queue_of(base);
+	hsa_status_t status = lull_begin(queue->gpu, wish);
+	if (status != HSA_STATUS_SUCCESS)
+		return status;
+	uint32_t old = queue->priority;
+	queue->priority = kfd_priorities[priority];
+	if ((status = gpu_queue_update(queue, true, wish)))
+		queue->priority = old;
+	lull_end(queue->gpu);
+	return status;
 }
 
 /* The GPU has one set of barriers for whole dispatches, the global wave sync, and KFD lends it to one queue of each
