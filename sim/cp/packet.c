@@ -114,6 +114,12 @@ static void write_timestamps(const struct packet *packet, uint64_t signal)
 	queue_write(queue, signal + offsetof(amd_signal_t, start_ts), ticks, sizeof(ticks));
 }
 
+static bool is_barrier(const struct packet *packet)
+{
+	unsigned type = HEADER_FIELD(packet->header, TYPE);
+	return type == HSA_PACKET_TYPE_BARRIER_AND || type == HSA_PACKET_TYPE_BARRIER_OR;
+}
+
 void packet_complete(struct packet *packet)
 {
 	struct queue *queue = packet->queue;
@@ -121,6 +127,9 @@ void packet_complete(struct packet *packet)
 	if (HEADER_FIELD(packet->header, SCRELEASE_FENCE_SCOPE) == HSA_FENCE_SCOPE_SYSTEM) {
 		queue->gpu->counts.system_releases++;
 		gpu_write_back(queue->gpu, packet_site(packet));
+		/* Nothing runs between a barrier's two fences. HIP 5.2 counts on an empty cache when it copies rows next. */
+		if (is_barrier(packet) && HEADER_FIELD(packet->header, SCACQUIRE_FENCE_SCOPE) == HSA_FENCE_SCOPE_SYSTEM)
+			l2_invalidate(&queue->gpu->memory.l2);
 	}
 	release_slot(packet);
 	uint64_t signal = packet->kernel.completion_signal.handle;
@@ -137,12 +146,6 @@ static bool check_signal(const struct packet *packet, hsa_signal_t signal, const
 		return true;
 	queue_fail(packet->queue, QUEUE_ERROR_PACKET_FORMAT);
 	return false;
-}
-
-static bool is_barrier(const struct packet *packet)
-{
-	unsigned type = HEADER_FIELD(packet->header, TYPE);
-	return type == HSA_PACKET_TYPE_BARRIER_AND || type == HSA_PACKET_TYPE_BARRIER_OR;
 }
 
 static bool check_packet(const struct packet *packet)
