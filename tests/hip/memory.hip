@@ -205,9 +205,7 @@ static void managed_memory_takes_advice(void **)
 
 static void registered_memory_is_given_back(void **)
 {
-	/* With XNACK a lock keeps its address, which HIP 5.2 then takes out of its map twice, and aborts. */
-	if (HIP_VERSION_MAJOR < 6 && getenv("HSA_XNACK"))
-		skip();
+	skip_if_unregistering_aborts();
 	for (int round = 0; round < 2; round++) {
 		std::vector<int> numbers = ascending();
 		int *on_device;

@@ -26,6 +26,7 @@ static int append_as_role()
 
 static void another_process_continues_the_work(void **)
 {
+	skip_if_unregistering_aborts(); /* a shared event is registered memory */
 	int *before = new_numbers(), *numbers = new_numbers(), *after = new_numbers(), socket, status;
 	shared_handles handles;
 	hipEvent_t event;

@@ -93,6 +93,13 @@ static void assert_appended(const int *numbers, const std::string &digits)
 		assert_int_equal(copy[i], std::stoi(std::to_string(i) + digits));
 }
 
+/* With XNACK a lock keeps its address, which HIP 5.2 then takes out of its map twice. */
+static void skip_if_unregistering_aborts()
+{
+	if (HIP_VERSION_MAJOR < 6 && getenv("HSA_XNACK"))
+		skip();
+}
+
 /* Starts this program again in another role, with a socket as its standard input, output and error. */
 static pid_t start_role(const char *role, int *socket)
 {
