@@ -37,8 +37,9 @@ static void write_answer(void)
 	if (!out)
 		return;
 	setvbuf(out, NULL, _IONBF, 0);
-	for (size_t i = 0; i < MAX_CLIENTS && clients[i]; i++)
-		clients[i](out);
+	describer *describe;
+	for (size_t i = 0; i < MAX_CLIENTS && (describe = atomic_load(&clients[i])); i++)
+		describe(out);
 	describe_runtime(out);
 	fclose(out);
 }
