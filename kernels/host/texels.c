@@ -27,6 +27,7 @@ typedef LANES_OF(int32_t) ints_t;
 typedef LANES_OF(float) floats_t;
 typedef float four_floats_t __attribute__((ext_vector_type(4)));
 typedef uint32_t color_t __attribute__((ext_vector_type(TEXEL_COMPONENTS)));
+typedef uint32_t colors_t __attribute__((ext_vector_type(LANES * TEXEL_COMPONENTS)));
 
 #define CONVERT __builtin_convertvector
 
@@ -88,7 +89,7 @@ SPECIALISED void load_words(struct part part, struct layout layout, words_t *wor
 {
 	static const uint32_t border[TEXEL_COMPONENTS];
 	unsigned bytes = pixel_bytes(layout), count = (bytes + WORD_BYTES - 1) / WORD_BYTES;
-	uint32_t __attribute__((ext_vector_type(LANES * TEXEL_COMPONENTS))) pixels = 0;
+	colors_t pixels = 0;
 	if (!is_run(part)) {
 		UNROLLED (lane, LANES) {
 			color_t pixel = 0;
@@ -111,7 +112,7 @@ SPECIALISED void load_words(struct part part, struct layout layout, words_t *wor
 SPECIALISED void store_words(struct part part, struct layout layout, const words_t *words)
 {
 	unsigned bytes = pixel_bytes(layout), count = (bytes + WORD_BYTES - 1) / WORD_BYTES;
-	uint32_t __attribute__((ext_vector_type(LANES * TEXEL_COMPONENTS))) pixels = 0;
+	colors_t pixels = 0;
 	UNROLLED (i, count)
 		UNROLLED (lane, LANES)
 			pixels[lane * count + i] = words[i][lane];
