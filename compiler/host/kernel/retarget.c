@@ -1,6 +1,7 @@
 #include "compiler/host/kernel/retarget.h"
 
-#include "compiler/host/kernel/debug_variables.h"
+#include <llvm-c/DebugInfo.h>
+
 #include "compiler/host/kernel/kernel.h"
 
 #define INDIRECT_CALL "__tandem_call"
@@ -34,8 +35,21 @@ static void make_division_safe(LLVMValueRef division)
 	replace_instruction(division, result);
 }
 
+/* LLVM makes one of all the traps of a function, which then has no line. It leaves assembly alone. */
+static void keep_line_of_trap(LLVMValueRef trap)
+{
+	static const char text[] = "ud2", clobbers[] = "~{memory}";
+	LLVMTypeRef type = LLVMFunctionType(unit.none, NULL, 0, false);
+	LLVMValueRef code = LLVMGetInlineAsm(type, text, sizeof(text) - 1, clobbers, sizeof(clobbers) - 1, true, false,
+	                                     LLVMInlineAsmDialectATT, false);
+	build_before(trap);
+	LLVMBuildCall2(unit.builder, type, code, NULL, 0, "");
+}
+
 static void retarget_call(LLVMValueRef call)
 {
+	if (calls(call, "llvm.trap") && LLVMInstructionGetDebugLoc(call))
+		keep_line_of_trap(call);
 	LLVMSetInstructionCallConv(call, LLVMCCallConv);
 	if (!calls(call, INDIRECT_CALL))
 		return;
@@ -95,9 +109,6 @@ static void retarget_function(LLVMValueRef function)
 
 void retarget_module(void)
 {
-	LLVMValueRef trap = LLVMGetNamedFunction(unit.module, "llvm.trap");
-	if (trap && has_debug_information()) /* two that became one would have no line */
-		add_attribute(trap, LLVMAttributeFunctionIndex, "nomerge", 0);
 	ir_for_each_function (function, unit.module)
 		retarget_function(function);
 }
