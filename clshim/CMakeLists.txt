@@ -2,6 +2,8 @@ add_library(tandem_opencl MODULE
 	api/object.c
 	api/properties.c
 	api/status.c
+	channels/kept.c
+	channels/peers.c
 	commands/enqueue.c
 	commands/event.c
 	commands/marker.c

@@ -21,7 +21,7 @@ static const char help[] = "[LIMIT]\n\n"
 
 struct consumer {
 	pthread_t thread;
-	const struct sample_run *run;
+	tandem_channel *candidates;
 	uint32_t tested, primes;
 };
 
@@ -37,8 +37,8 @@ static bool is_prime(uint32_t number)
 static void *consume(void *argument)
 {
 	struct consumer *consumer = argument;
-	tandem_port in = tandem_receiver(consumer->run->channel);
-	for (tandem_span span; (span = sample_reserve(consumer->run, &in, BATCH)).count;) {
+	tandem_port in = tandem_receiver(consumer->candidates);
+	for (tandem_span span; (span = sample_reserve(&in, BATCH)).count;) {
 		const uint32_t *numbers = span.elements;
 		for (uint32_t i = 0; i < span.count; i++)
 			consumer->primes += is_prime(numbers[i]);
@@ -64,7 +64,7 @@ int main(int argc, char **argv)
 
 	struct consumer consumers[CONSUMERS];
 	for (int i = 0; i < CONSUMERS; i++) {
-		consumers[i] = (struct consumer){ .run = &run };
+		consumers[i] = (struct consumer){ .candidates = candidates };
 		int error = pthread_create(&consumers[i].thread, NULL, consume, &consumers[i]);
 		if (error)
 			sample_fail("cannot start a thread: %s", strerror(error));

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include "util/clock.h"
-
 tandem_channel *sample_channel(const struct sample *sample, const tandem_channel_config *config)
 {
 	tandem_channel *channel = tandem_channel_create(sample->context, config);
@@ -61,16 +59,17 @@ void sample_finish(struct sample_run *run)
 	clReleaseEvent(run->event);
 }
 
-tandem_span sample_reserve(const struct sample_run *run, tandem_port *port, uint32_t wanted)
+void sample_check_port(const tandem_port *port)
 {
-	for (;;) {
-		tandem_span span = tandem_reserve(port, wanted, NS_PER_S);
-		if (span.count || port->status == TANDEM_CLOSED)
-			return span;
-		if (port->status == TANDEM_CANCELLED)
-			pause(); /* the guard is about to end the program */
-		cl_int state;
-		CHECK(clGetEventInfo(run->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state, NULL));
-		sample_check(MIN(state, CL_SUCCESS), "the kernel");
-	}
+	if (port->status == TANDEM_CANCELLED)
+		pause(); /* the guard is about to end the program */
+	if (port->status != TANDEM_OK && port->status != TANDEM_CLOSED)
+		sample_fail("a channel has ended: %s", tandem_status_text(port->status));
+}
+
+tandem_span sample_reserve(tandem_port *port, uint32_t wanted)
+{
+	tandem_span span = tandem_reserve(port, wanted, TANDEM_FOREVER);
+	sample_check_port(port);
+	return span;
 }

@@ -25,6 +25,8 @@ void sample_launch(struct sample_run *run, const struct sample *sample, size_t g
 /* Waits for the kernel's end. */
 void sample_finish(struct sample_run *run);
 
-/* tandem_reserve() for as long as the kernel is well: one that has faulted cannot close its channels. The span is empty
- * only if the channel is closed. */
-tandem_span sample_reserve(const struct sample_run *run, tandem_port *port, uint32_t wanted);
+/* Returns only if the port's latest call succeeded, or found the channel closed. */
+void sample_check_port(const tandem_port *port);
+
+/* tandem_reserve() without a time limit. The span is empty only if the channel is closed. */
+tandem_span sample_reserve(tandem_port *port, uint32_t wanted);

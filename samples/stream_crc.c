@@ -67,7 +67,7 @@ static void add_results(struct stream *stream, tandem_span span)
 /* Reads straight into a slot of the channel. Returns false at the end of the file, or at an error. */
 static bool send_block(struct stream *stream)
 {
-	tandem_span span = sample_reserve(&stream->run, &stream->blocks, 1);
+	tandem_span span = sample_reserve(&stream->blocks, 1);
 	struct block *block = span.elements;
 	block->weight = power(X_TO_THE_MINUS_8, stream->length);
 	size_t filled = 0;
@@ -96,7 +96,7 @@ static uint32_t compute_crc(struct stream *stream, tandem_channel *blocks, tande
 			add_results(stream, span);
 	}
 	tandem_channel_close(blocks);
-	for (tandem_span span; (span = sample_reserve(&stream->run, &stream->results, RESULT_CAPACITY)).count;)
+	for (tandem_span span; (span = sample_reserve(&stream->results, RESULT_CAPACITY)).count;)
 		add_results(stream, span);
 
 	if (on_terminal)

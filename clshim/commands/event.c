@@ -77,6 +77,17 @@ cl_int clSetUserEventStatus(cl_event event, cl_int execution_status)
 	return CL_SUCCESS;
 }
 
+cl_int clStopKernelTANDEM(cl_event event)
+{
+	ENTER();
+	TRY(check_event(event));
+	if (event->type != CL_COMMAND_NDRANGE_KERNEL && event->type != CL_COMMAND_TASK)
+		return refuse(CL_INVALID_EVENT, "the event is not that of a kernel's launch");
+	if (!scheduler_stop(event))
+		return refuse(CL_INVALID_OPERATION, "stopping a kernel could reset %s", event->queue->device->name);
+	return CL_SUCCESS;
+}
+
 cl_int clRetainEvent(cl_event event)
 {
 	ENTER();

@@ -1,6 +1,8 @@
 /* The entry points that a program asks for by name. */
 #include <string.h>
 
+#include "clshim/channels/kept.h"
+#include "clshim/commands/event.h"
 #include "clshim/memory/signal.h"
 #include "clshim/platform/device.h"
 
@@ -21,7 +23,8 @@ void *clGetExtensionFunctionAddress(const char *func_name)
 		FUNCTION(clCreateFromGLTexture),     FUNCTION(clCreateFromGLTexture2D),
 		FUNCTION(clCreateFromGLTexture3D),   FUNCTION(clGetGLObjectInfo),
 		FUNCTION(clGetGLTextureInfo),        FUNCTION(clEnqueueAcquireGLObjects),
-		FUNCTION(clEnqueueReleaseGLObjects),
+		FUNCTION(clEnqueueReleaseGLObjects), FUNCTION(clKeepChannelTANDEM),
+		FUNCTION(clStopKernelTANDEM),
 	};
 #undef FUNCTION
 	for (size_t i = 0; func_name && i < ARRAY_SIZE(functions); i++)

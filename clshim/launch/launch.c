@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "clshim/api/limits.h"
+#include "clshim/channels/kept.h"
 #include "clshim/commands/enqueue.h"
 #include "clshim/launch/grid.h"
 #include "clshim/launch/printf_pool.h"
@@ -15,7 +16,8 @@ struct launch {
 	uint32_t group_segment_bytes;
 	uint64_t tenant; /* for the CPU agent, as tandem/hsa_ext.h says; 0 for a GPU */
 	struct printf_claim printf;
-	char arguments[]; /* the explicit ones, as the kernel wants them */
+	size_t indirect_bytes;
+	char arguments[]; /* the explicit ones, as the kernel wants them, and then the kernel's indirect pointers */
 };
 
 static uint64_t hidden_value(const struct hidden_argument *argument, const struct launch *launch,
@@ -108,6 +110,24 @@ static cl_int print_the_rest(void *work)
 	return CL_OUT_OF_RESOURCES;
 }
 
+/* An address counts wherever it stands, so also within a structure that is passed by value. */
+static void fail_channels(void *work)
+{
+	const struct launch *launch = work;
+	channels_fail_among(launch->arguments, launch->code->explicit_bytes);
+	channels_fail_among(launch->arguments + launch->code->explicit_bytes, launch->indirect_bytes);
+}
+
+static void note_channels(cl_event command, cl_kernel kernel)
+{
+	struct launch *launch = command->work;
+	command->on_failure = fail_channels;
+	launch->indirect_bytes = kernel->indirect_bytes;
+	if (kernel->indirect_bytes)
+		memcpy(launch->arguments + launch->code->explicit_bytes, kernel->indirect_pointers,
+		       kernel->indirect_bytes);
+}
+
 static const struct command_ops launch_ops = { .write_dispatch = write_dispatch };
 static const struct command_ops printing_launch_ops = { claim_printf_buffer, write_dispatch, print_the_rest };
 
@@ -166,8 +186,10 @@ static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel, cl
 	struct grid grid;
 	TRY(grid_make(&grid, code, device, work_dim, offset, size, group_size));
 
+	bool has_channels = channels_exist();
+	size_t argument_bytes = code->explicit_bytes + (has_channels ? kernel->indirect_bytes : 0);
 	cl_event command = command_create(enqueue, code->prints ? &printing_launch_ops : &launch_ops,
-	                                  sizeof(struct launch) + code->explicit_bytes, kernel->argument_count + 1);
+	                                  sizeof(struct launch) + argument_bytes, kernel->argument_count + 1);
 	if (!command)
 		return out_of_host_memory();
 	uint64_t tenant = device->type == CL_DEVICE_TYPE_CPU ? enqueue->queue->context->serial : 0;
@@ -175,6 +197,8 @@ static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel, cl
 	command->kernarg_bytes = code->kernarg_bytes;
 	command->kernel_name = code->info->name;
 	command->watched = code->prints;
+	if (has_channels)
+		note_channels(command, kernel);
 	command_keep(command, object_hold(code->module));
 	cl_int error = snapshot_arguments(command, kernel);
 	if (error == CL_SUCCESS && !grid_is_empty(&grid))

@@ -9,6 +9,7 @@ static void finalize_kernel(struct object *object)
 	pthread_mutex_unlock(&kernel->program->lock);
 	free(kernel->arguments);
 	free(kernel->values);
+	free(kernel->indirect_pointers);
 	object_drop(kernel->program);
 }
 
@@ -143,7 +144,7 @@ static cl_int clone_kernel(cl_kernel source, cl_kernel *out)
 	memcpy((*out)->arguments, source->arguments, source->argument_count * sizeof(*source->arguments));
 	memcpy((*out)->values, source->values, source->values_bytes);
 	(*out)->needs_system_sharing = source->needs_system_sharing;
-	return CL_SUCCESS;
+	return kernel_set_indirect_pointers(*out, source->indirect_pointers, source->indirect_bytes);
 }
 
 cl_kernel clCloneKernel(cl_kernel source_kernel, cl_int *errcode_ret)

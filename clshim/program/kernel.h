@@ -23,10 +23,13 @@ struct _cl_kernel {
 	char *values;
 	size_t values_bytes;
 	bool needs_system_sharing;
+	void *indirect_pointers; /* from CL_KERNEL_EXEC_INFO_SVM_PTRS */
+	size_t indirect_bytes;
 };
 
 cl_int check_kernel(cl_kernel kernel);
 cl_int check_argument_index(cl_kernel kernel, cl_uint index);
+cl_int kernel_set_indirect_pointers(cl_kernel kernel, const void *pointers, size_t bytes);
 
 cl_kernel_arg_access_qualifier access_qualifier(const tandem_kernel_arg_t *argument);
 

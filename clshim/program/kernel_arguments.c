@@ -161,6 +161,20 @@ static cl_int set_system_sharing(cl_kernel kernel, size_t size, const cl_bool *w
 	return CL_SUCCESS;
 }
 
+/* Every allocation is always within each device's reach, so they matter only to the channels among them. */
+cl_int kernel_set_indirect_pointers(cl_kernel kernel, const void *pointers, size_t bytes)
+{
+	if (bytes % sizeof(void *))
+		return refuse(CL_INVALID_VALUE, "param_value_size is %zu, not that of some pointers", bytes);
+	void *copy = bytes ? malloc(bytes) : NULL;
+	if (bytes && !copy)
+		return out_of_host_memory();
+	free(kernel->indirect_pointers);
+	kernel->indirect_pointers = bytes ? memcpy(copy, pointers, bytes) : NULL;
+	kernel->indirect_bytes = bytes;
+	return CL_SUCCESS;
+}
+
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, size_t param_value_size,
                            const void *param_value)
 {
@@ -169,11 +183,8 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, siz
 	if (!param_value && param_value_size)
 		return refuse(CL_INVALID_VALUE, "param_value is NULL, but param_value_size is %zu", param_value_size);
 	switch (param_name) {
-	case CL_KERNEL_EXEC_INFO_SVM_PTRS: /* every allocation is always within each device's reach */
-		if (param_value_size % sizeof(void *))
-			return refuse(CL_INVALID_VALUE, "param_value_size is %zu, not that of some pointers",
-			              param_value_size);
-		return CL_SUCCESS;
+	case CL_KERNEL_EXEC_INFO_SVM_PTRS:
+		return kernel_set_indirect_pointers(kernel, param_value, param_value_size);
 	case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
 		return set_system_sharing(kernel, param_value_size, param_value);
 	default:

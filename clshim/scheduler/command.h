@@ -74,7 +74,8 @@ struct _cl_event {
 	_Atomic uint32_t stage_count; /* waiters sleep on it, since a stage can come back */
 	cl_int error;                 /* it has failed, or is bound to */
 	const char *kernel_name;
-	char *cause; /* of a failure on the device, until it is reported */
+	char *cause;                    /* of a failure on the device, until it is reported */
+	void (*on_failure)(void *work); /* if not NULL, it runs on the host before the failure shows */
 
 	/* One recycled block has `work`, then `holds`: the objects that must outlive the command. */
 	const struct command_ops *ops;
@@ -104,6 +105,7 @@ struct _cl_event {
 	bool awaited;               /* a thread waits for it */
 	bool opens_ring;            /* it counts towards queue->opened_rings */
 	bool publishes, interrupts; /* its own packet does */
+	bool is_stopped;            /* by the application. It fails, even if its kernel has ended meanwhile */
 	bool awaits_fence;          /* it has run, on a ring that ended before its results were published */
 	bool claimed, is_timed, has_sleeper, watches_awaited, was_refused_ring;
 	struct command_times times;

@@ -12,6 +12,7 @@
 #include "util/thread.h"
 
 #define TIMES_PER_READING 32
+#define STOPPED "the application stopped it"
 
 const struct command_ops marker_ops = { 0 };
 
@@ -84,14 +85,26 @@ struct completion *engine_expose(cl_event command)
 }
 
 /* A packet cannot be cancelled. Its ring is closed once the commands before it are done. */
+static void close_ring_at(cl_event command)
+{
+	struct ring *ring = command->ring;
+	if (command->ring_position > ring->head)
+		watcher_watch(ring_command_at(ring, command->ring_position - 1));
+	else
+		keeper_close(ring->lane);
+}
+
+static bool is_doomed(cl_event command)
+{
+	return command->error || command->is_stopped;
+}
+
 static void pass_failure(cl_event from, cl_event to)
 {
-	struct ring *ring = to->error ? NULL : to->ring;
+	bool closes_ring = to->ring && !to->error;
 	failure_pass(from, to);
-	if (ring && to->ring_position > ring->head)
-		watcher_watch(ring_command_at(ring, to->ring_position - 1));
-	else if (ring)
-		keeper_close(ring->lane);
+	if (closes_ring)
+		close_ring_at(to);
 }
 
 static void resolve(struct edge *edge, cl_int status)
@@ -202,6 +215,17 @@ void engine_fail(cl_event command, const char *cause)
 	engine_reconsider(command);
 }
 
+void engine_stop(cl_event command)
+{
+	if (is_doomed(command) || (command->stage != STAGE_BACKLOG && command->stage != STAGE_ON_RING))
+		return;
+	command->is_stopped = true;
+	if (command->ring)
+		close_ring_at(command);
+	else if (command->unfinished) /* any other waits for a ring or a claim, and is looked at when it has that */
+		engine_reconsider(command);
+}
+
 /* Touches only what no other thread does while the command runs. */
 static cl_int run_host_function(cl_event command)
 {
@@ -228,11 +252,14 @@ void engine_run_on_host(cl_event command)
 	list_remove(&command->link);
 	set_stage(command, STAGE_HOST_RUNNING);
 	set_status(command, CL_RUNNING);
+	bool has_failed = command->error;
 	engine_unlock();
 	cl_int status = run_host_function(command);
 	if (command->cause)
 		context_report_failure(command->context, command->cause);
 	free(command->cause);
+	if (has_failed && command->on_failure)
+		command->on_failure(command->work);
 	engine_lock();
 	finish_on_host(command, status);
 }
@@ -303,9 +330,11 @@ static void submit_early(cl_event command)
 
 static void consider(cl_event command)
 {
-	if (command->error && command->unfinished_by_queue_order)
+	if (command->is_stopped && !command->error)
+		engine_fail(command, STOPPED);
+	else if (command->error && command->unfinished_by_queue_order)
 		engine_hold(command); /* so that a queue's last command is done only when all are */
-	else if (command->error && (command->cause || command->claimed))
+	else if (command->error && (command->cause || command->claimed || command->on_failure))
 		make_host_ready(command);
 	else if (command->error)
 		engine_finish(command, command->error);
@@ -331,14 +360,14 @@ void engine_take_back(struct ring *ring, const char *cause)
 {
 	for (bool is_first = true, has_culprit = false; !ring_is_empty(ring); is_first = false) {
 		cl_event command = ring_remove_head(ring);
-		if (completion_is_done(command->completion) && !has_culprit) {
+		if (completion_is_done(command->completion) && !has_culprit && !command->is_stopped) {
 			command->ops = &marker_ops;
 			command->quick = command->watched = true;
 			command->awaits_fence = is_first;
 		} else if (!has_culprit) {
 			has_culprit = true;
 			if (!command->error)
-				engine_fail(command, cause);
+				engine_fail(command, command->is_stopped ? STOPPED : cause);
 		}
 		release_signals(command);
 		set_stage(command, STAGE_BACKLOG);
@@ -399,7 +428,7 @@ static bool poll_ring(struct ring *ring, struct ring **untimed)
 	uint64_t old_head = ring->head;
 	for (uint64_t finished = ring_count_finished(ring); finished; finished--) {
 		cl_event command = ring_command_at(ring, ring->head);
-		if (command->unfinished) /* it is not complete before those on other rings are */
+		if (command->unfinished || command->is_stopped) /* it is not complete before those on other rings are */
 			break;
 		if (lacks_times(command) && ring->device->type == CL_DEVICE_TYPE_GPU) {
 			*untimed = ring;
@@ -415,7 +444,7 @@ static bool poll_ring(struct ring *ring, struct ring **untimed)
 	}
 	if (ring_is_empty(ring))
 		placement_release_ring(ring);
-	else if (ring_command_at(ring, ring->head)->error)
+	else if (is_doomed(ring_command_at(ring, ring->head)))
 		keeper_close(ring->lane);
 	return ring->head != old_head;
 }

@@ -33,6 +33,9 @@ struct completion *engine_expose(cl_event command);
 /* For a command that the device could not run, or not to its end. */
 void engine_fail(cl_event command, const char *cause);
 
+/* Dooms a command that has not yet run to its end. */
+void engine_stop(cl_event command);
+
 /* Empties a ring whose HSA queue is gone. Its first unfinished command has failed for `cause`, unless it was doomed. */
 void engine_take_back(struct ring *ring, const char *cause);
 
@@ -48,5 +51,5 @@ void engine_drop(void *object);
 /* Whether a packet can wait for this command. */
 static inline bool command_is_awaitable(cl_event command)
 {
-	return command->ring && !command->error && !command->ops->run_on_host;
+	return command->ring && !command->error && !command->is_stopped && !command->ops->run_on_host;
 }

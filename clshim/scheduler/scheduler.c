@@ -142,6 +142,17 @@ void scheduler_resume(cl_event command)
 	engine_unlock();
 }
 
+bool scheduler_stop(cl_event command)
+{
+	engine_lock();
+	engine_poll();
+	bool can_stop = !command->ring || command->queue->device->can_stop_kernels;
+	if (can_stop)
+		engine_stop(command);
+	engine_unlock();
+	return can_stop;
+}
+
 static bool is_on_ring_of(cl_event command, cl_device_id device)
 {
 	return command && command_is_awaitable(command) && command->ring->device == device;

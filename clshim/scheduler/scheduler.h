@@ -11,6 +11,9 @@ MUST_CHECK cl_int scheduler_enqueue(cl_event command, cl_uint wait_count, const 
 /* For a command whose claim was put off. */
 void scheduler_resume(cl_event command);
 
+/* Fails a launch that has not ended, wherever it is. False if it is on a device that cannot stop it. */
+MUST_CHECK bool scheduler_stop(cl_event command);
+
 /* Each returns the event's status. A wait reports a failure, and a query does if the application is told the status. */
 cl_int scheduler_wait(cl_event event);
 cl_int scheduler_query(cl_event event, bool reports);

@@ -34,6 +34,11 @@ typedef cl_int(CL_API_CALL *clAddSignalTANDEM_fn)(cl_signal_tandem signal, cl_lo
 typedef cl_int(CL_API_CALL *clWaitSignalTANDEM_fn)(cl_signal_tandem signal, cl_long seen, cl_ulong timeout_ns,
                                                    cl_long *value_ret);
 
+/* Stops the kernel launch that `event` stands for, as if it had faulted; tandem_stop_kernel() in tandem/channel.h calls
+ * it. It does not wait, and does nothing to a launch that has ended. It returns CL_INVALID_EVENT for any other command,
+ * and CL_INVALID_OPERATION on a GPU that cannot stop a kernel. */
+typedef cl_int(CL_API_CALL *clStopKernelTANDEM_fn)(cl_event event);
+
 #ifdef __cplusplus
 }
 #endif

@@ -52,6 +52,7 @@ struct host_launch {
 	uint32_t grid_size[3];  /* in work-items; 1 in unused dimensions */
 	uint32_t group_size[3]; /* the last group of a dimension is smaller if this does not divide the grid */
 	uint32_t group_count[3];
+	void *queue; /* the amd_queue_t */
 };
 
 /* Runs the work-groups (x, y, z) to (x + count - 1, y, z), one after the other. Long runs are faster: a kernel that

@@ -2,6 +2,7 @@
 #include "kernels/builtins/builtins.h"
 
 #define HIDDEN_PRINTF_BUFFER_OFFSET 72
+#define HIDDEN_QUEUE_OFFSET 200
 #define MESSAGE_INTERRUPT 1
 /* The driver takes this much of an event's id as a hint, and finds the event by its mailbox. */
 #define EVENT_ID_HINT_MASK 0xff
@@ -21,6 +22,17 @@ global void *__tandem_printf_buffer(void)
 {
 	constant char *hidden = (constant char *)__builtin_amdgcn_implicitarg_ptr();
 	return *(global void *constant *)(hidden + HIDDEN_PRINTF_BUFFER_OFFSET);
+}
+
+/* In a code object of version 5, LLVM 19 does not ask for the registers in which the packet processor passes it. */
+global char *__tandem_queue(void)
+{
+#if __clang_major__ > 19
+	return (global char *)(ulong)__builtin_amdgcn_queue_ptr();
+#else
+	constant char *hidden = (constant char *)__builtin_amdgcn_implicitarg_ptr();
+	return *(global char *constant *)(hidden + HIDDEN_QUEUE_OFFSET);
+#endif
 }
 
 /* The device libraries' own goes by the enqueued size, which is wrong in a smaller last group. Their sub-group and

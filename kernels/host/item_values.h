@@ -32,6 +32,7 @@
 	X(STACK_TOP, stack_top)                                                                                        \
 	X(EXCHANGE, exchange)                                                                                          \
 	X(PRINTF_BUFFER, printf_buffer)                                                                                \
-	X(SIGNAL_CHANGED, signal_changed)
+	X(SIGNAL_CHANGED, signal_changed)                                                                              \
+	X(QUEUE, queue)
 
 #define ITEM_EXCHANGE_CELLS (HOST_MAX_GROUP_SIZE + 1)

@@ -10,3 +10,22 @@ void tandem_signal_store(ulong signal, long value);
 
 /* Also cl_tandem_signal: a hint that the work-item is waiting, and may sleep for about this long. 0 only pauses. */
 void tandem_sleep(uint ns);
+
+/* Also cl_tandem_signal: tells the watchdog that the kernel is meant to go on, which starts its time afresh. */
+void tandem_keep_alive(void);
+
+/* Also cl_tandem_signal: fail the launch at once, with the file, the line and a string literal or the condition. */
+#define tandem_fail(text) __tandem_fail(__FILE__ ":" __tandem_quote(__LINE__) ": " text)
+#define tandem_assert(condition)                                                                                       \
+	(__builtin_expect(!(condition), 0) ? tandem_fail("assertion failed: " #condition) : (void)0)
+
+#define __tandem_fail(text) (__tandem_leave_last_words(text, sizeof(text) - 1), __builtin_trap())
+#define __tandem_quote(number) __tandem_quote_as_is(number)
+#define __tandem_quote_as_is(number) #number
+void __tandem_leave_last_words(__constant char *text, ulong length);
+
+#ifndef __AMDGCN__
+/* For tandem/channel.h. The wait returns the nanoseconds that it took. */
+uint __tandem_futex_wait(__global void *word, bool is_shared, uint seen, uint ns);
+void __tandem_futex_wake(__global void *word, bool is_shared);
+#endif

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <tandem/hsa_ext.h>
 
+#include "runtime/loader/loader.h"
 #include "runtime/queues/queue.h"
 #include "runtime/trace/trace.h"
 #include "util/log.h"
@@ -33,6 +34,21 @@ static void set_cause(struct queue *queue, hsa_status_t status, const char *sent
 	pthread_mutex_unlock(&cause_lock);
 }
 
+/* What a kernel said with tandem_fail(). Like a failed assertion in C, it speaks whatever TANDEM_LOG says. */
+static void hear_last_words(const struct queue *queue, char sentence[SENTENCE_BYTES])
+{
+	/* Relaxed: the text is a constant, and the trap that brought us here came after the note. */
+	uint64_t words = __atomic_exchange_n(&queue_notes_of(queue)->last_words, 0, __ATOMIC_RELAXED);
+	uint64_t length = words >> QUEUE_NOTE_LENGTH_SHIFT;
+	const char *text = (const char *)(words - (length << QUEUE_NOTE_LENGTH_SHIFT));
+	const void *found;
+	if (!length || hsa_ven_amd_loader_query_host_address(text, &found) ||
+	    hsa_ven_amd_loader_query_host_address(text + length - 1, &found))
+		return;
+	snprintf(sentence, SENTENCE_BYTES, "%.*s", (int)length, text);
+	fprintf(stderr, "tandem: %.*s\n", (int)length, text);
+}
+
 void queue_fail(struct queue *queue, hsa_status_t status, const char *format, ...)
 {
 	char sentence[SENTENCE_BYTES];
@@ -40,6 +56,8 @@ void queue_fail(struct queue *queue, hsa_status_t status, const char *format, ..
 	va_start(arguments, format);
 	vsnprintf(sentence, sizeof(sentence), format, arguments);
 	va_end(arguments);
+	if (queue->shared)
+		hear_last_words(queue, sentence);
 	set_cause(queue, status, sentence, true);
 }
 

@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "kernels/abi/queue_notes.h"
 #include "runtime/core/packet.h"
 #include "runtime/core/worker.h"
 #include "runtime/signals/signal.h"
@@ -45,6 +46,15 @@ struct queue {
 static inline struct queue *queue_of(const hsa_queue_t *handle)
 {
 	return *(struct queue *const *)((const char *)handle + sizeof(amd_queue_t) + AMD_QUEUE_LATER_BYTES);
+}
+
+_Static_assert(QUEUE_NOTES_OFFSET >= offsetof(amd_queue_t, reserved2) &&
+                       QUEUE_NOTES_OFFSET + sizeof(struct queue_notes) <= offsetof(amd_queue_t, read_dispatch_id),
+               "the notes lie in reserved2");
+
+static inline struct queue_notes *queue_notes_of(const struct queue *queue)
+{
+	return (struct queue_notes *)((char *)queue->shared + QUEUE_NOTES_OFFSET);
 }
 
 /* queue.c */

@@ -1,4 +1,5 @@
-/* TANDEM_WATCHDOG_MS: a thread that fails any queue whose kernel has run for longer than that. */
+/* TANDEM_WATCHDOG_MS: a thread that fails any queue whose kernel has run for longer than that, since it began
+ * or last called tandem_keep_alive(). */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,9 +44,10 @@ static void look_at(struct queue *queue)
 	uint64_t index = 0;
 	uint64_t kernel_object = atomic_load(&queue->status) ? 0 : pending_kernel(queue, &index);
 	sees_kernel |= kernel_object != 0;
+	bool is_alive = kernel_object && __atomic_exchange_n(&queue_notes_of(queue)->is_alive, 0, __ATOMIC_RELAXED);
 	if (!kernel_object) {
 		queue->watchdog_deadline_ns = 0;
-	} else if (!queue->watchdog_deadline_ns || index != queue->watched_index) {
+	} else if (!queue->watchdog_deadline_ns || index != queue->watched_index || is_alive) {
 		queue->watched_index = index;
 		queue->watchdog_deadline_ns = awake_ns + limit_ms * NS_PER_MS;
 	} else if (awake_ns >= queue->watchdog_deadline_ns) {

@@ -96,7 +96,7 @@ static void both_languages_agree_on_the_layout(void **state)
 	start((struct launch){ "measure_layout", 1, 1, .pointers = { shared } });
 	finish();
 	assert_int_equal(shared[0], sizeof(tandem_channel));
-	assert_int_equal(shared[1], offsetof(tandem_channel, senders_left));
+	assert_int_equal(shared[1], offsetof(tandem_channel, own_body.sides));
 	assert_int_equal(shared[2], sizeof(tandem_flag));
 }
 
@@ -244,21 +244,18 @@ static void *await_flag(void *flag)
 static void check_wake(bool by_kernel)
 {
 	tandem_flag *flag = tandem_flag_create(cl.context);
-	assert_true(flag->control.signal);
+	tandem_atomic_ *sleep = &tandem_bed_of_(tandem_flag_gate_(flag))->sleep;
 	tandem_flag_set(flag, 1);
 	pthread_t sleeper;
 	assert_int_equal(pthread_create(&sleeper, NULL, await_flag, flag), 0);
-	assert_eventually(tandem_load_(&flag->control.state, TANDEM_RELAXED_) & TANDEM_SLEEPING_BITS_);
+	assert_eventually(tandem_load_(sleep, TANDEM_RELAXED_) & TANDEM_ASLEEP_);
 	if (by_kernel)
 		start((struct launch){ "take_turns", 1, 1, .pointers = { flag, shared } });
 	else
 		tandem_flag_cancel(flag);
 
-	/* The sleeper would also wake by itself in time, so look at the signal. */
-	const tandem_owner_ *owner = tandem_owner_of_(&flag->control);
-	cl_long wakes;
-	assert_cl(owner->wait(owner->signal, 0, TEST_TIMEOUT_NS, &wakes));
-	assert_int_equal(wakes, 1);
+	/* The sleeper would also wake by itself in time, so look at the count of wake-ups. */
+	assert_eventually(tandem_load_(sleep, TANDEM_RELAXED_) >= TANDEM_ONE_WAKE_);
 	void *status;
 	pthread_join(sleeper, &status);
 	assert_int_equal((uintptr_t)status, by_kernel ? TANDEM_OK : TANDEM_CANCELLED);

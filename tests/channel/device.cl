@@ -75,6 +75,6 @@ kernel void take_turns(global tandem_flag *turn, global uint *payload)
 kernel void measure_layout(global uint *sizes)
 {
 	sizes[0] = sizeof(tandem_channel);
-	sizes[1] = __builtin_offsetof(tandem_channel, senders_left);
+	sizes[1] = __builtin_offsetof(tandem_channel, own_body.sides);
 	sizes[2] = sizeof(tandem_flag);
 }

@@ -65,26 +65,26 @@ static void bad_configurations_are_refused(void **state)
 static void the_layout_is_fixed(void **state)
 {
 	(void)state;
-	assert_int_equal(offsetof(tandem_channel, element_size), 24);
-	assert_int_equal(offsetof(tandem_channel, senders_left), 56);
-	assert_int_equal(offsetof(tandem_channel, sides[1]), 256);
-	assert_int_equal(sizeof(tandem_channel), 384);
+	assert_int_equal(offsetof(tandem_channel, control.state), 4);
+	assert_int_equal(offsetof(tandem_channel, body_offset), 88);
+	assert_int_equal(offsetof(tandem_channel, own_body), 128);
+	assert_int_equal(offsetof(tandem_body_, sides[1]), 512);
 	assert_int_equal(offsetof(tandem_flag, value), 128);
-	assert_int_equal(tandem_channel_size(&(tandem_channel_config){ 3, 8, 2, 1 }), 384 + 128 + 24);
+	assert_int_equal(tandem_channel_size(&(tandem_channel_config){ 3, 8, 2, 1 }), 768 + 128 + 24);
 }
 
-static void another_version_is_cancelled(void **state)
+static void another_version_is_refused(void **state)
 {
 	(void)state;
 	tandem_channel *channel = make(sizeof(int), 4, 1, 1);
 	channel->control.version++;
 	tandem_port out = tandem_sender(channel);
-	assert_int_equal(send_int(&out, 1, 0), TANDEM_CANCELLED);
+	assert_int_equal(send_int(&out, 1, 0), TANDEM_WRONG_VERSION);
 	free(channel);
 
 	tandem_flag memory, *flag = tandem_flag_init(&memory);
 	flag->control.version++;
-	assert_int_equal(tandem_flag_wait(flag, 1, TEST_TIMEOUT_NS), TANDEM_CANCELLED);
+	assert_int_equal(tandem_flag_wait(flag, 1, TEST_TIMEOUT_NS), TANDEM_WRONG_VERSION);
 }
 
 static void it_holds_exactly_its_capacity(void **state)
@@ -308,7 +308,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(bad_configurations_are_refused),
 		cmocka_unit_test(the_layout_is_fixed),
-		cmocka_unit_test(another_version_is_cancelled),
+		cmocka_unit_test(another_version_is_refused),
 		cmocka_unit_test(it_holds_exactly_its_capacity),
 		cmocka_unit_test(batches_cross_the_end_of_the_ring),
 		cmocka_unit_test(a_sole_member_may_commit_less),

@@ -125,6 +125,7 @@ static void read_launch(struct entry *entry)
 	values[ITEM_GROUP_SEGMENT] = LAUNCH_FIELD(entry, unit.pointer, group_segment);
 	values[ITEM_PRIVATE_SEGMENT] = LAUNCH_FIELD(entry, unit.pointer, private_segment);
 	values[ITEM_SIGNAL_CHANGED] = LAUNCH_FIELD(entry, unit.pointer, signal_changed);
+	values[ITEM_QUEUE] = LAUNCH_FIELD(entry, unit.pointer, queue);
 	values[ITEM_DIMENSION_COUNT] = LAUNCH_FIELD(entry, unit.i32, dimensions);
 	for (unsigned d = 0; d < DIMENSIONS; d++) {
 		values[ITEM_GRID_SIZE_X + d] = launch_size(entry, offsetof(struct host_launch, grid_size), d);

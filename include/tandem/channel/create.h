@@ -1,85 +1,29 @@
-/* Making flags and channels, on the host: in an OpenCL context, or in memory of the caller's. */
+/* Making flags and channels in an OpenCL context, and stopping a kernel. */
 #ifndef TANDEM_CHANNEL_CREATE_H
 #define TANDEM_CHANNEL_CREATE_H
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "ring.h"
-
-#define TANDEM_CHANNEL_MAX_CAPACITY (1u << 28)
-
-/* A number of senders or receivers that is not known. Such a channel is closed with tandem_channel_close(). */
-#define TANDEM_MANY UINT32_MAX
-
-typedef struct {
-	uint32_t element_size; /* in bytes */
-	uint32_t capacity;     /* in elements: a power of two */
-	/* How many threads, work-items or groups use each side at the same time. 0 means 1, which is the fastest. */
-	uint32_t senders, receivers;
-} tandem_channel_config;
-
-TANDEM_FUNCTION_ size_t tandem_marks_size_(const tandem_channel_config *config, uint32_t members)
-{
-	size_t bytes = members > 1 ? config->capacity * sizeof(tandem_atomic_) : 0;
-	return (bytes + TANDEM_CHANNEL_ALIGNMENT - 1) / TANDEM_CHANNEL_ALIGNMENT * TANDEM_CHANNEL_ALIGNMENT;
-}
-
-/* The bytes that such a channel takes, or 0 if the configuration is not valid. */
-TANDEM_FUNCTION_ size_t tandem_channel_size(const tandem_channel_config *config)
-{
-	uint32_t capacity = config->capacity;
-	if (!config->element_size || !capacity || (capacity & (capacity - 1)) || capacity > TANDEM_CHANNEL_MAX_CAPACITY)
-		return 0;
-	return sizeof(tandem_channel) + tandem_marks_size_(config, config->senders) +
-	       tandem_marks_size_(config, config->receivers) + (size_t)capacity * config->element_size;
-}
-
-TANDEM_FUNCTION_ void tandem_init_side_(tandem_channel *channel, const tandem_channel_config *config, uint32_t side)
-{
-	/* Positions wrap after the first lap, so that wrapping is not left to long runs. */
-	uint32_t start = 0u - config->capacity;
-	channel->sides[side].position = start;
-
-	size_t marks_size = tandem_marks_size_(config, side == TANDEM_SENDERS_ ? config->senders : config->receivers);
-	if (!marks_size)
-		return;
-	channel->marks_offset[side] = channel->slots_offset;
-	channel->slots_offset += marks_size;
-	for (uint32_t slot = 0; slot < config->capacity; slot++)
-		tandem_marks_(channel, side)[slot] = start;
-}
-
-/* Makes a channel in tandem_channel_size() bytes of fine-grained memory, aligned to TANDEM_CHANNEL_ALIGNMENT. It has no
- * signal, so that a waiting host backs off. Returns NULL if the memory or the configuration is not valid. */
-TANDEM_FUNCTION_ tandem_channel *tandem_channel_init(void *memory, const tandem_channel_config *config)
-{
-	if (!memory || (uintptr_t)memory % TANDEM_CHANNEL_ALIGNMENT || !tandem_channel_size(config))
-		return NULL;
-	tandem_channel *channel = (tandem_channel *)memset(memory, 0, sizeof(tandem_channel));
-	channel->control.version = TANDEM_CHANNEL_VERSION;
-	channel->element_size = config->element_size;
-	channel->capacity = config->capacity;
-	channel->slots_offset = sizeof(tandem_channel);
-	channel->senders_left = config->senders ? config->senders : 1;
-	tandem_init_side_(channel, config, TANDEM_SENDERS_);
-	tandem_init_side_(channel, config, TANDEM_RECEIVERS_);
-	return channel;
-}
-
-/* The same for a flag, which starts at 0. */
-TANDEM_FUNCTION_ tandem_flag *tandem_flag_init(void *memory)
-{
-	if (!memory || (uintptr_t)memory % TANDEM_CHANNEL_ALIGNMENT)
-		return NULL;
-	tandem_flag *flag = (tandem_flag *)memset(memory, 0, sizeof(tandem_flag));
-	flag->control.version = TANDEM_CHANNEL_VERSION;
-	return flag;
-}
+#include "../cl_ext.h"
+#include "host.h"
 
 #ifdef CL_VERSION_2_0
 
-TANDEM_FUNCTION_ cl_platform_id tandem_platform_of_(cl_context context)
+/* Between this header and Tandem's driver alone. The driver keeps the flag or channel that will be made at `control`.
+ * If `file_bytes` is not 0, it also maps a file of that size for the body. */
+typedef struct {
+	uint32_t version; /* first in every version */
+	bool is_channel;
+	tandem_control_ *control;
+	size_t file_bytes;
+
+	tandem_keeper_ *keeper;
+	uint64_t signals[2];
+	void *body;
+} tandem_keeping_;
+
+typedef cl_int(CL_API_CALL *tandem_keep_fn_)(cl_context context, tandem_keeping_ *keeping);
+
+/* False if the driver has no such function. ISO C has no cast from an object pointer to a function pointer. */
+TANDEM_FUNCTION_ bool tandem_look_up_(cl_context context, const char *name, void *function_pointer)
 {
 	cl_platform_id platform = NULL;
 	size_t bytes = 0;
@@ -88,90 +32,92 @@ TANDEM_FUNCTION_ cl_platform_id tandem_platform_of_(cl_context context)
 	if (devices && clGetContextInfo(context, CL_CONTEXT_DEVICES, bytes, devices, NULL) == CL_SUCCESS)
 		clGetDeviceInfo(devices[0], CL_DEVICE_PLATFORM, sizeof(platform), &platform, NULL);
 	free(devices);
-	return platform;
-}
-
-/* False if the driver has no such function. ISO C has no cast from an object pointer to a function pointer. */
-TANDEM_FUNCTION_ bool tandem_look_up_(cl_platform_id platform, const char *name, void *function_pointer)
-{
-	void *address = clGetExtensionFunctionAddressForPlatform(platform, name);
+	void *address = platform ? clGetExtensionFunctionAddressForPlatform(platform, name) : NULL;
 	memcpy(function_pointer, &address, sizeof(address));
 	return address != NULL;
 }
 
-/* Where there is no signal to be had, the host backs off instead. */
-TANDEM_FUNCTION_ void tandem_add_signal_(tandem_control_ *control, tandem_owner_ *owner)
-{
-	cl_platform_id platform = tandem_platform_of_(owner->context);
-	clCreateSignalTANDEM_fn create;
-	if (platform && tandem_look_up_(platform, "clCreateSignalTANDEM", &create) &&
-	    tandem_look_up_(platform, "clAddSignalTANDEM", &owner->add) &&
-	    tandem_look_up_(platform, "clWaitSignalTANDEM", &owner->wait) &&
-	    tandem_look_up_(platform, "clReleaseSignalTANDEM", &owner->release)) {
-		cl_ulong handle = 0;
-		owner->signal = create(owner->context, 0, &handle, NULL);
-		control->signal = owner->signal ? handle : 0;
-	}
-}
-
-TANDEM_FUNCTION_ void *tandem_allocate_(cl_context context, size_t bytes)
+/* On another driver there is no keeper, and waiters back off. */
+TANDEM_FUNCTION_ bool tandem_allocate_(cl_context context, size_t bytes, tandem_keeping_ *keeping)
 {
 	cl_svm_mem_flags flags = CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS;
-	return bytes ? clSVMAlloc(context, flags, bytes, TANDEM_CHANNEL_ALIGNMENT) : NULL;
-}
-
-/* Frees the allocation, which starts with `control`, if it fails. */
-TANDEM_FUNCTION_ bool tandem_adopt_(tandem_control_ *control, cl_context context)
-{
-	tandem_owner_ *owner = (tandem_owner_ *)calloc(1, sizeof(*owner));
-	if (!owner) {
-		clSVMFree(context, control);
+	keeping->version = TANDEM_CHANNEL_VERSION;
+	keeping->control = (tandem_control_ *)clSVMAlloc(context, flags, bytes, TANDEM_CHANNEL_ALIGNMENT);
+	if (!keeping->control)
 		return false;
-	}
-	clRetainContext(context);
-	owner->context = context;
-	control->owner = (uintptr_t)owner;
-	tandem_add_signal_(control, owner);
-	return true;
+	tandem_keep_fn_ keep;
+	if (tandem_look_up_(context, "clKeepChannelTANDEM", &keep) ? keep(context, keeping) == CL_SUCCESS
+	                                                           : !keeping->file_bytes)
+		return true;
+	clSVMFree(context, keeping->control);
+	return false;
 }
 
-TANDEM_FUNCTION_ void tandem_destroy_(tandem_control_ *control)
+TANDEM_FUNCTION_ void tandem_free_(tandem_control_ *control)
 {
-	tandem_owner_ *owner = tandem_owner_of_(control);
-	if (!owner)
-		return;
-	if (owner->signal)
-		owner->release(owner->signal);
-	clSVMFree(owner->context, control);
-	clReleaseContext(owner->context);
-	free(owner);
+	cl_context context = (cl_context)(uintptr_t)control->context;
+	tandem_keeper_ *keeper = tandem_keeper_of_(control);
+	if (keeper)
+		keeper->release(keeper);
+	clSVMFree(context, control);
+	clReleaseContext(context);
+}
+
+TANDEM_FUNCTION_ void tandem_adopt_(cl_context context, const tandem_keeping_ *keeping)
+{
+	tandem_control_ *control = keeping->control;
+	clRetainContext(context);
+	control->context = (uintptr_t)context;
+	control->destroy = (uintptr_t)tandem_free_;
+	control->keeper = (uintptr_t)keeping->keeper;
+	memcpy(control->signals, keeping->signals, sizeof(control->signals));
+}
+
+TANDEM_FUNCTION_ tandem_channel *tandem_create_(cl_context context, const tandem_channel_config *config, bool is_shared)
+{
+	size_t bytes = tandem_channel_size(config);
+	tandem_keeping_ keeping = { 0, true, NULL, is_shared ? tandem_body_size_(config) : 0, NULL, { 0, 0 }, NULL };
+	if (!bytes || !tandem_allocate_(context, is_shared ? sizeof(tandem_channel) : bytes, &keeping))
+		return NULL;
+	tandem_channel *channel = tandem_init_body_(tandem_init_head_(keeping.control, config, keeping.body));
+	tandem_adopt_(context, &keeping);
+	return channel;
 }
 
 /* Makes a channel for the kernels of `context`, which get it through clSetKernelArgSVMPointer(). Returns NULL if the
  * configuration is not valid, or there is no fine-grained memory with atomics for it. */
 TANDEM_FUNCTION_ tandem_channel *tandem_channel_create(cl_context context, const tandem_channel_config *config)
 {
-	tandem_channel *channel = tandem_channel_init(tandem_allocate_(context, tandem_channel_size(config)), config);
-	return channel && tandem_adopt_(&channel->control, context) ? channel : NULL;
+	return tandem_create_(context, config, false);
 }
 
+/* tandem_channel_create() for a channel that can be exported to other processes. It needs Tandem's driver. */
+TANDEM_FUNCTION_ tandem_channel *tandem_channel_create_shared(cl_context context, const tandem_channel_config *config)
+{
+	return tandem_create_(context, config, true);
+}
+
+/* tandem_channel_create() for a flag, which starts at 0. */
 TANDEM_FUNCTION_ tandem_flag *tandem_flag_create(cl_context context)
 {
-	tandem_flag *flag = tandem_flag_init(tandem_allocate_(context, sizeof(tandem_flag)));
-	return flag && tandem_adopt_(&flag->control, context) ? flag : NULL;
+	tandem_keeping_ keeping = { 0, false, NULL, 0, NULL, { 0, 0 }, NULL };
+	if (!tandem_allocate_(context, sizeof(tandem_flag), &keeping))
+		return NULL;
+	tandem_flag *flag = tandem_flag_init(keeping.control);
+	tandem_adopt_(context, &keeping);
+	return flag;
 }
 
-/* Only once every kernel and thread is done with it. NULL is allowed. */
-TANDEM_FUNCTION_ void tandem_channel_destroy(tandem_channel *channel)
+/* Stops the launch that `event` stands for, even if its kernel spins, as if it had faulted. It does not wait. Returns
+ * CL_INVALID_OPERATION on another driver, and on a GPU that cannot stop a kernel. */
+TANDEM_FUNCTION_ cl_int tandem_stop_kernel(cl_event event)
 {
-	if (channel)
-		tandem_destroy_(&channel->control);
-}
-
-TANDEM_FUNCTION_ void tandem_flag_destroy(tandem_flag *flag)
-{
-	if (flag)
-		tandem_destroy_(&flag->control);
+	cl_context context;
+	cl_int error = clGetEventInfo(event, CL_EVENT_CONTEXT, sizeof(context), &context, NULL);
+	if (error != CL_SUCCESS)
+		return error;
+	clStopKernelTANDEM_fn stop;
+	return tandem_look_up_(context, "clStopKernelTANDEM", &stop) ? stop(event) : CL_INVALID_OPERATION;
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #define TANDEM_INLINE_ static inline __attribute__((always_inline, unused))
 #define TANDEM_FUNCTION_ static inline __attribute__((unused))
+#define TANDEM_SELDOM_ static inline __attribute__((cold, unused))
 #define TANDEM_USUALLY_(condition) __builtin_expect(!!(condition), 1)
 #define TANDEM_RARELY_(condition) __builtin_expect(!!(condition), 0)
 
@@ -36,6 +37,9 @@ typedef atomic_uint tandem_atomic_;
 #define tandem_swap_if_(word, expected, value, order, failure_order)                                                   \
 	atomic_compare_exchange_strong_explicit(word, expected, value, order, failure_order, TANDEM_SCOPE)
 
+/* Keeps the compiler from moving an atomic load before an atomic store. LLVM never does. */
+#define tandem_keep_order_() ((void)0)
+
 #else
 
 #include <stdbool.h>
@@ -58,6 +62,7 @@ typedef uint32_t tandem_atomic_; /* C and C++ have no atomic type in common, but
 #define tandem_fetch_(op, word, value, order) __atomic_fetch_##op(word, value, order)
 #define tandem_swap_if_(word, expected, value, order, failure_order)                                                   \
 	__atomic_compare_exchange_n(word, expected, value, false, order, failure_order)
+#define tandem_keep_order_() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
 #endif
 
@@ -66,10 +71,10 @@ TANDEM_INLINE_ tandem_uint tandem_min_(tandem_uint a, tandem_uint b)
 	return a < b ? a : b;
 }
 
-/* How far `to` is beyond `from` on a counter that wraps; 0 if it is behind. */
-TANDEM_INLINE_ tandem_uint tandem_distance_(tandem_uint from, tandem_uint to)
+/* The distance may lead out of the allocation, as from a shared channel to its file. */
+TANDEM_INLINE_ TANDEM_SHARED_ void *tandem_offset_(TANDEM_SHARED_ const void *base, tandem_ulong bytes)
 {
-	return (tandem_int)(to - from) > 0 ? to - from : 0;
+	return (TANDEM_SHARED_ void *)((uintptr_t)base + (uintptr_t)bytes);
 }
 
 #endif

@@ -1,21 +1,23 @@
-/* Ports, and reserving and committing slots: the protocol that tandem/channel.h describes. */
+/* Reserving and committing slots.
+ *
+ * Slots have consecutive 32-bit positions, which wrap; position p lives in slot p % capacity. The senders form one side
+ * and the receivers the other, and both sides work alike: reserve some positions, use their slots, commit them. A
+ * receiver may reserve p once a sender has committed p. A sender may reserve p once a receiver has committed
+ * p - capacity. Each commit is a release store, and the other side's reserve reads it with an acquire load.
+ *
+ *   - A side with one member reserves in private, and commits by storing the side's `position`.
+ *   - A side with many reserves by a compare-and-swap on `position`, and commits by stamping the end of its span in
+ *     the marks of the span's slots, the first slot last and with the spare bit. A mark from an earlier lap is never
+ *     beyond the position that is being asked about.
+ *
+ * So a commit never waits for another commit, and a reserve never takes a slot that is not ready. No work-item waits
+ * while it, or a lane of its wave, holds a reservation: the waiting calls commit before they loop.
+ *
+ * Whatever another process writes into the body, every address stays within it. */
 #ifndef TANDEM_CHANNEL_RING_H
 #define TANDEM_CHANNEL_RING_H
 
-#include "control.h"
-
-/* One thread's or work-item's access to one side of a channel. It is private, and needs no closing. It copies what
- * does not change, since a GPU does not cache the shared memory. */
-typedef struct {
-	tandem_status status; /* why the latest call did less than it was asked to, or TANDEM_OK */
-
-	tandem_uint side_;
-	tandem_uint element_size_, capacity_;
-	tandem_uint position_, ready_end_; /* of a side's only member: all between these can be reserved */
-	TANDEM_SHARED_ tandem_channel *channel_;
-	TANDEM_SHARED_ tandem_atomic_ *own_marks_, *other_marks_; /* null for a side with one member */
-	TANDEM_SHARED_ unsigned char *slots_;
-} tandem_port;
+#include "ending.h"
 
 /* Adjacent slots: for a sender to fill, or for a receiver to read. */
 typedef struct {
@@ -24,160 +26,197 @@ typedef struct {
 	tandem_uint position_;
 } tandem_span;
 
-TANDEM_INLINE_ TANDEM_SHARED_ tandem_atomic_ *tandem_marks_(TANDEM_SHARED_ tandem_channel *channel, tandem_uint side)
+/* What a member can take. With nothing ready, the status says why; TANDEM_OK means that it must look again. */
+typedef struct {
+	tandem_uint position, ready;
+	tandem_status status;
+} tandem_view_;
+
+TANDEM_INLINE_ tandem_view_ tandem_view_of_(tandem_uint position, tandem_uint ready, tandem_status status)
 {
-	tandem_ulong offset = channel->marks_offset[side];
-	TANDEM_SHARED_ void *marks = (TANDEM_SHARED_ unsigned char *)channel + offset;
-	return offset ? (TANDEM_SHARED_ tandem_atomic_ *)marks : (TANDEM_SHARED_ tandem_atomic_ *)0;
+	tandem_view_ view = { position, ready, status };
+	return view;
 }
 
-TANDEM_INLINE_ tandem_port tandem_open_(TANDEM_SHARED_ tandem_channel *channel, tandem_uint side)
+/* Claims are chained by release and acquire: only the one that took the first slot of the other side's span has
+ * acquired that span. */
+TANDEM_INLINE_ tandem_uint tandem_next_position_(const tandem_port *port)
 {
-	tandem_check_version_(&channel->control);
-	tandem_port port;
-	port.status = TANDEM_OK;
-	port.side_ = side;
-	port.element_size_ = channel->element_size;
-	port.capacity_ = channel->capacity;
-	/* Acquire, paired with the last commit of the port that this one follows. */
-	port.position_ = tandem_load_(&channel->sides[side].position, TANDEM_ACQUIRE_);
-	port.ready_end_ = port.position_;
-	port.channel_ = channel;
-	port.own_marks_ = tandem_marks_(channel, side);
-	port.other_marks_ = tandem_marks_(channel, !side);
-	port.slots_ = (TANDEM_SHARED_ unsigned char *)channel + channel->slots_offset;
-	return port;
+	return port->is_alone_ ? port->position_
+	                       : tandem_load_(&tandem_own_index_(port)->position.low, TANDEM_ACQUIRE_);
 }
 
-/* A side with one member has one port in use at a time. A new port goes on where the last one stopped. */
-TANDEM_INLINE_ tandem_port tandem_sender(TANDEM_SHARED_ tandem_channel *channel)
+/* The acquire loads pair with the stores of tandem_publish_(). */
+TANDEM_INLINE_ tandem_uint tandem_other_mark_(const tandem_port *port, tandem_uint position)
 {
-	return tandem_open_(channel, TANDEM_SENDERS_);
+	return tandem_load_(&port->other_marks_[tandem_slot_(port, position)], TANDEM_ACQUIRE_);
 }
 
-TANDEM_INLINE_ tandem_port tandem_receiver(TANDEM_SHARED_ tandem_channel *channel)
-{
-	return tandem_open_(channel, TANDEM_RECEIVERS_);
-}
-
-/* Nothing more can be sent. Receivers get what was committed before, and then TANDEM_CLOSED. */
-TANDEM_FUNCTION_ void tandem_channel_close(TANDEM_SHARED_ tandem_channel *channel)
-{
-	tandem_end_(&channel->control, TANDEM_CLOSED_BIT_);
-}
-
-/* Says that one of the configured number of senders is done. The last to say so closes the channel. */
-TANDEM_FUNCTION_ void tandem_channel_sender_done(TANDEM_SHARED_ tandem_channel *channel)
-{
-	/* Each releases its commits to the last, which acquires them and passes them on by closing. */
-	if (tandem_fetch_(sub, &channel->senders_left, 1u, TANDEM_ACQ_REL_) == 1)
-		tandem_channel_close(channel);
-}
-
-/* Every call on either side, now and later, ends with TANDEM_CANCELLED. */
-TANDEM_FUNCTION_ void tandem_channel_cancel(TANDEM_SHARED_ tandem_channel *channel)
-{
-	tandem_end_(&channel->control, TANDEM_CANCELLED_BIT_);
-}
-
-TANDEM_INLINE_ tandem_uint tandem_slot_(const tandem_port *port, tandem_uint position)
-{
-	return position & (port->capacity_ - 1);
-}
-
-/* How many positions from `position` on the other side has made ready. It may stop looking at `wanted`. The acquire
- * loads pair with the stores of tandem_publish_(). */
+/* How many positions from `position` on the other side has made ready. It may stop looking at `wanted`. */
 TANDEM_INLINE_ tandem_uint tandem_count_ready_(const tandem_port *port, tandem_uint position, tandem_uint wanted)
 {
-	tandem_uint first = port->side_ == TANDEM_SENDERS_ ? position - port->capacity_ : position;
-	if (!port->other_marks_) {
-		tandem_uint end = tandem_load_(&port->channel_->sides[!port->side_].position, TANDEM_ACQUIRE_);
-		return tandem_distance_(first, end);
-	}
+	tandem_uint side = port->gate_.side, first = side == TANDEM_SENDERS ? position - port->slot_count_ : position;
+	if (!port->other_marks_)
+		return tandem_load_(&tandem_index_of_(port->gate_, !side)->position.low, TANDEM_ACQUIRE_) - first;
 	tandem_uint ready = 0, more;
 	do {
-		tandem_uint next = first + ready;
-		tandem_uint end = tandem_load_(&port->other_marks_[tandem_slot_(port, next)], TANDEM_ACQUIRE_);
-		more = tandem_distance_(next, end);
+		more = tandem_reach_(first + ready, tandem_other_mark_(port, first + ready));
 		ready += more;
-	} while (more && ready < wanted);
+	} while (more && ready < wanted && ready < port->slot_count_);
 	return ready;
 }
 
-/* A span stops at the end of the ring. */
-TANDEM_INLINE_ tandem_span tandem_span_at_(const tandem_port *port, tandem_uint position, tandem_uint count)
+/* One of many members found `position` too far from the other side. It may only have been slow. */
+TANDEM_INLINE_ tandem_view_ tandem_judge_distance_(const tandem_port *port, tandem_uint position)
 {
-	tandem_uint slot = tandem_slot_(port, position);
-	tandem_span span;
-	span.elements = port->slots_ + (tandem_ulong)slot * port->element_size_;
-	span.count = tandem_min_(count, port->capacity_ - slot);
-	span.position_ = position;
+	tandem_uint now = tandem_next_position_(port);
+	if (now != position)
+		return tandem_view_of_(now, 0, TANDEM_OK);
+	tandem_end_(port->gate_, TANDEM_CORRUPT_BIT_);
+	return tandem_view_of_(position, 0, TANDEM_CORRUPT);
+}
+
+/* Goes on to the start of the next span that was committed, of the `left` positions before the seal. */
+TANDEM_INLINE_ tandem_view_ tandem_skip_hole_(const tandem_port *port, tandem_uint position, tandem_uint left)
+{
+	tandem_uint next = position;
+	for (; next != position + left; next++) {
+		tandem_uint mark = tandem_other_mark_(port, next);
+		if (tandem_reach_(next, mark) && (mark & 1 || next == position))
+			break;
+	}
+	if (next != position) {
+		tandem_set_state_(port->gate_, TANDEM_SKIPPED_BIT_);
+		tandem_swap_if_(&tandem_own_index_(port)->position.low, &position, next, TANDEM_ACQ_REL_,
+		                TANDEM_ACQUIRE_);
+	}
+	return tandem_view_of_(port->is_alone_ ? next : tandem_next_position_(port), 0, TANDEM_OK);
+}
+
+/* What is left for a receiver once the senders are being stopped. */
+TANDEM_INLINE_ tandem_view_ tandem_view_remains_(const tandem_port *port, tandem_view_ view, tandem_uint state)
+{
+	tandem_gate_ gate = port->gate_;
+	tandem_uint last = view.ready ? tandem_ask_admission_(gate) : tandem_load_(&gate.common->last, TANDEM_ACQUIRE_);
+	if (!(last & TANDEM_IS_SEALED_))
+		return state & TANDEM_SEALED_BIT_ ? tandem_judge_distance_(port, view.position) : view;
+	tandem_uint left = tandem_reach_(view.position, last);
+	if (!left)
+		return tandem_view_of_(view.position, 0, tandem_ending_in_(tandem_state_(gate) | state));
+	if (left > port->slot_count_)
+		return tandem_judge_distance_(port, view.position);
+	view.ready = port->other_marks_ ? tandem_min_(view.ready, left) : left;
+	return !view.ready && state & TANDEM_HOLES_BIT_ ? tandem_skip_hole_(port, view.position, left) : view;
+}
+
+/* It takes a copy, so that the caller's port can stay in registers. */
+TANDEM_SELDOM_ tandem_view_ tandem_view_unusual_(tandem_port port, tandem_view_ view, tandem_uint state)
+{
+	tandem_status ending = tandem_ending_in_(state);
+	if (state & TANDEM_STOPPING_BITS_ || (ending != TANDEM_OK && port.gate_.side == TANDEM_SENDERS))
+		return tandem_view_of_(view.position, 0, ending);
+	if (view.ready > port.slot_count_)
+		return tandem_judge_distance_(&port, view.position);
+	return ending == TANDEM_OK ? view : tandem_view_remains_(&port, view, state);
+}
+
+/* What is ready from `position` on, or from a later one. The state is read last: see ending.h. */
+TANDEM_INLINE_ tandem_view_ tandem_view_from_(tandem_port *port, tandem_uint position, tandem_uint wanted)
+{
+	tandem_view_ view = tandem_view_of_(position, port->is_alone_ ? port->end_ - position : 0, TANDEM_TIMED_OUT);
+	if (view.ready < wanted)
+		view.ready = tandem_count_ready_(port, position, wanted);
+	tandem_uint state = tandem_state_(port->gate_);
+	if (TANDEM_RARELY_(state || view.ready > port->slot_count_)) {
+		view = tandem_view_unusual_(*port, view, state);
+		if (port->is_alone_)
+			port->position_ = view.position;
+	}
+	if (port->is_alone_)
+		port->end_ = view.position + view.ready;
+	return view;
+}
+
+/* Takes `count` positions. False, with the next position to try, if another member was quicker. If the claim `follows`
+ * the port's last, the two have one turn. */
+TANDEM_INLINE_ bool tandem_claim_(tandem_port *port, tandem_uint *position, tandem_uint count, bool follows)
+{
+	if (!port->is_alone_) {
+		TANDEM_SHARED_ tandem_atomic_ *shared = &tandem_own_index_(port)->position.low;
+		if (!tandem_swap_if_(shared, position, *position + count, TANDEM_ACQ_REL_, TANDEM_ACQUIRE_)) {
+			tandem_give_way_(&port->patience_);
+			return false;
+		}
+		if (!follows)
+			port->position_ = *position;
+		port->end_ = *position + count;
+	}
+	port->status = TANDEM_OK;
+	return true;
+}
+
+TANDEM_INLINE_ tandem_span tandem_span_of_(const tandem_port *port, tandem_uint position, tandem_uint count)
+{
+	tandem_span span = { tandem_slot_address_(port, position), count, position };
 	return span;
 }
 
-TANDEM_INLINE_ tandem_span tandem_claim_alone_(tandem_port *port, tandem_uint wanted)
+/* One attempt, for at least one slot. A span stops at the end of the ring. If it `follows`, it is adjacent to the
+ * port's last. It goes round again only when another member has succeeded. */
+TANDEM_INLINE_ tandem_span tandem_attempt_(tandem_port *port, tandem_uint wanted, bool follows)
 {
-	tandem_uint position = port->position_;
-	if (port->ready_end_ - position < wanted)
-		port->ready_end_ = position + tandem_count_ready_(port, position, wanted);
-	return tandem_span_at_(port, position, tandem_min_(wanted, port->ready_end_ - position));
-}
-
-/* It goes round again only when another member has succeeded. */
-TANDEM_INLINE_ tandem_span tandem_claim_among_many_(tandem_port *port, tandem_uint wanted)
-{
-	/* Claims are chained by release and acquire: only the one that took the first slot of the other side's span
-	 * has acquired that span. */
-	TANDEM_SHARED_ tandem_atomic_ *shared = &port->channel_->sides[port->side_].position;
-	tandem_uint position = tandem_load_(shared, TANDEM_ACQUIRE_);
-	for (;;) {
-		tandem_uint ready = tandem_count_ready_(port, position, wanted);
-		tandem_span span = tandem_span_at_(port, position, tandem_min_(wanted, ready));
-		if (!span.count)
-			return span;
-		if (tandem_swap_if_(shared, &position, position + span.count, TANDEM_ACQ_REL_, TANDEM_ACQUIRE_))
-			return span;
+	for (tandem_uint position = tandem_next_position_(port);;) {
+		tandem_view_ view = tandem_view_from_(port, position, wanted);
+		position = view.position;
+		tandem_uint count =
+		        tandem_min_(tandem_min_(wanted, view.ready), port->slot_count_ - tandem_slot_(port, position));
+		if (follows && !port->is_alone_ && position != port->end_)
+			count = 0;
+		if (TANDEM_USUALLY_(count)) {
+			if (tandem_claim_(port, &position, count, follows))
+				return tandem_span_of_(port, position, count);
+		} else if (view.status != TANDEM_OK) {
+			port->status = view.status;
+			return tandem_span_of_(port, position, 0);
+		}
 	}
 }
 
-/* Whether a receiver that found nothing at `position` of a closed channel has seen the last of it. Otherwise a sender
- * has yet to commit that position, or another receiver has taken it. */
-TANDEM_INLINE_ bool tandem_drained_(const tandem_port *port, tandem_uint position)
+/* For one thread or work-item of a wave only, unless the timeout is 0, since a lane would keep its span while its
+ * neighbours wait. */
+TANDEM_INLINE_ tandem_span tandem_await_span_(tandem_port *port, tandem_uint kind, tandem_uint wanted,
+                                              tandem_ulong timeout)
 {
-	return position == tandem_load_(&port->channel_->sides[TANDEM_SENDERS_].position, TANDEM_RELAXED_);
+	tandem_span span = { port->slots_, 0, 0 };
+	if (!tandem_fits_(port, kind, true))
+		return span;
+	if (TANDEM_RARELY_(!wanted)) {
+		tandem_uint state = tandem_state_(port->gate_);
+		port->status =
+		        tandem_ending_in_(port->gate_.side == TANDEM_SENDERS ? state : state & TANDEM_STOPPING_BITS_);
+		return span;
+	}
+	tandem_wait_ wait = tandem_wait_begin_(timeout);
+	do {
+		span = tandem_attempt_(port, wanted, false);
+	} while (port->status == TANDEM_TIMED_OUT && tandem_wait_step_(&wait, port->gate_));
+	tandem_wait_end_(&wait, port->gate_, port->status);
+	return span;
 }
 
 /* Reserves from 1 to `wanted` slots, or none if none is ready; it never waits. A port holds one span at a time. */
 TANDEM_INLINE_ tandem_span tandem_try_reserve(tandem_port *port, tandem_uint wanted)
 {
-	tandem_status ending = tandem_ending_(&port->channel_->control);
-	bool stopped = ending == TANDEM_CANCELLED || (ending == TANDEM_CLOSED && port->side_ == TANDEM_SENDERS_);
-	if (stopped || !wanted) {
-		port->status = stopped ? ending : TANDEM_OK;
-		return tandem_span_at_(port, 0, 0);
-	}
-
-	tandem_span span =
-	        port->own_marks_ ? tandem_claim_among_many_(port, wanted) : tandem_claim_alone_(port, wanted);
-	if (span.count)
-		port->status = TANDEM_OK;
-	else if (ending == TANDEM_CLOSED && tandem_drained_(port, span.position_))
-		port->status = TANDEM_CLOSED;
-	else
-		port->status = TANDEM_TIMED_OUT;
-	return span;
+	return tandem_await_span_(port, TANDEM_KIND_ELEMENTS_, wanted, 0);
 }
 
-/* For one thread or work-item of a wave only, since a lane would keep its span while its neighbours wait. */
-TANDEM_INLINE_ tandem_span tandem_await_span_(tandem_port *port, tandem_uint wanted, tandem_ulong timeout)
+#ifndef __OPENCL_C_VERSION__
+/* tandem_try_reserve(), waiting for the first slot. Kernels have tandem_group_reserve(). */
+TANDEM_INLINE_ tandem_span tandem_reserve(tandem_port *port, tandem_uint wanted, tandem_ulong timeout)
 {
-	tandem_wait_ wait = tandem_wait_begin_(timeout);
-	tandem_span span;
-	do {
-		span = tandem_try_reserve(port, wanted);
-	} while (port->status == TANDEM_TIMED_OUT && tandem_wait_step_(&wait, &port->channel_->control, port->side_));
-	return span;
+	return tandem_await_span_(port, TANDEM_KIND_ELEMENTS_, wanted, timeout);
 }
+#endif
 
 /* Writes the marks after the span's first, or the share of them that falls to one of `helpers`. Nobody acts on them
  * before tandem_publish_(). */
@@ -186,40 +225,39 @@ TANDEM_INLINE_ void tandem_mark_rest_(const tandem_port *port, tandem_span span,
 {
 	if (!port->own_marks_)
 		return;
-	TANDEM_SHARED_ tandem_atomic_ *marks = port->own_marks_ + tandem_slot_(port, span.position_);
+	tandem_uint stamp = tandem_stamp_(span.position_ + span.count, false);
 	for (tandem_uint i = 1 + helper; i < span.count; i += helpers)
-		tandem_store_(&marks[i], span.position_ + span.count, TANDEM_RELAXED_);
+		tandem_store_(&port->own_marks_[tandem_slot_(port, span.position_ + i)], stamp, TANDEM_RELAXED_);
 }
 
 /* The release stores pair with the loads of tandem_count_ready_(). Without them a receiver could read a slot before it
  * is written, and a sender overwrite one before it is read. */
-TANDEM_INLINE_ void tandem_publish_(tandem_port *port, tandem_span span)
+TANDEM_INLINE_ bool tandem_publish_(tandem_port *port, tandem_span span)
 {
 	if (!span.count)
-		return;
-	tandem_uint end = span.position_ + span.count;
-	if (port->own_marks_) {
-		tandem_store_(&port->own_marks_[tandem_slot_(port, span.position_)], end, TANDEM_RELEASE_);
-	} else {
+		return true;
+	tandem_uint end = span.position_ + span.count, side = port->gate_.side;
+	if (port->is_alone_) { /* before any mark, so that the seal covers what a receiver has seen */
 		port->position_ = end;
-		tandem_store_(&port->channel_->sides[port->side_].position, end, TANDEM_RELEASE_);
+		tandem_store_(&tandem_own_index_(port)->position.low, end, TANDEM_RELEASE_);
 	}
-	tandem_notify_(&port->channel_->control, !port->side_);
+	if (port->own_marks_)
+		tandem_store_(&port->own_marks_[tandem_slot_(port, span.position_)], tandem_stamp_(end, true),
+		              TANDEM_RELEASE_);
+	tandem_count_era_(&tandem_own_index_(port)->position, span.position_, end);
+	if (TANDEM_USUALLY_(!(tandem_notify_(tandem_gate_of_(port->gate_, !side)) & TANDEM_CLOSING_)) ||
+	    side != TANDEM_SENDERS)
+		return true;
+	port->status = tandem_judge_late_commit_(port->gate_, port->is_alone_, span.position_);
+	return port->status == TANDEM_OK;
 }
 
-/* Hands the span to the other side; it never waits. A side's only member may first lower the count, to 0 too. */
-TANDEM_INLINE_ void tandem_commit(tandem_port *port, tandem_span span)
+/* Hands the span to the other side; it never waits. A side's only member may first lower the count, to 0 too. False if
+ * the channel ended too soon to accept a sender's span, and port->status then says how. */
+TANDEM_INLINE_ bool tandem_commit(tandem_port *port, tandem_span span)
 {
 	tandem_mark_rest_(port, span, 0, 1);
-	tandem_publish_(port, span);
+	return tandem_publish_(port, span);
 }
-
-#ifndef __OPENCL_C_VERSION__
-/* tandem_try_reserve(), waiting for the first slot. Kernels have tandem_group_reserve(). */
-TANDEM_INLINE_ tandem_span tandem_reserve(tandem_port *port, tandem_uint wanted, tandem_ulong timeout)
-{
-	return tandem_await_span_(port, wanted, timeout);
-}
-#endif
 
 #endif

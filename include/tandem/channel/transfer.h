@@ -5,41 +5,43 @@
 
 #include "ring.h"
 
-TANDEM_INLINE_ void tandem_copy_(tandem_uint side, tandem_span span, unsigned char *own, size_t bytes)
+TANDEM_INLINE_ void tandem_copy_(tandem_uint side, TANDEM_SHARED_ void *shared, unsigned char *own, size_t bytes)
 {
-	if (side == TANDEM_SENDERS_)
-		__builtin_memcpy((TANDEM_SHARED_ unsigned char *)span.elements, own, bytes);
+	if (side == TANDEM_SENDERS)
+		__builtin_memcpy((TANDEM_SHARED_ unsigned char *)shared, own, bytes);
 	else
-		__builtin_memcpy(own, (TANDEM_SHARED_ unsigned char *)span.elements, bytes);
+		__builtin_memcpy(own, (TANDEM_SHARED_ unsigned char *)shared, bytes);
 }
 
 /* One attempt, which moves at most one span. */
 TANDEM_INLINE_ tandem_uint tandem_move_(tandem_port *port, tandem_uint side, unsigned char *elements, size_t size,
-                                        tandem_uint count)
+                                        tandem_uint count, bool follows)
 {
-	tandem_span span = tandem_try_reserve(port, count);
+	tandem_span span = tandem_attempt_(port, count, follows);
 	if (TANDEM_RARELY_(!span.count))
 		return 0;
 	/* Usually `count` and `size` are constants, and the copy of one element is then a load and a store. */
 	if (count == 1)
-		tandem_copy_(side, span, elements, size);
+		tandem_copy_(side, span.elements, elements, size);
 	else
-		tandem_copy_(side, span, elements, span.count * size);
-	tandem_commit(port, span);
-	return span.count;
+		tandem_copy_(side, span.elements, elements, span.count * size);
+	return tandem_commit(port, span) ? span.count : 0;
 }
 
 TANDEM_INLINE_ tandem_uint tandem_transfer_(tandem_port *port, tandem_uint side, unsigned char *elements, size_t size,
                                             tandem_uint count, tandem_ulong timeout)
 {
-	if (TANDEM_RARELY_(port->side_ != side || port->element_size_ != size)) {
-		port->status = TANDEM_MISMATCH;
+	if (!tandem_fits_(port, TANDEM_KIND_ELEMENTS_, port->gate_.side == side && port->slot_size_ == size))
 		return 0;
-	}
+	if (TANDEM_RARELY_(!count))
+		return tandem_try_reserve(port, 0).count;
 	/* Every store that setting up a wait makes queues behind those to the shared lines, and so costs throughput. */
-	bool at_once = count == 1 && tandem_runs_alone_() && tandem_move_(port, side, elements, size, 1);
-	if (TANDEM_USUALLY_(at_once))
-		return 1;
+	if (count == 1 && tandem_runs_alone_()) {
+		if (TANDEM_USUALLY_(tandem_move_(port, side, elements, size, 1, false)))
+			return 1;
+		if (port->status != TANDEM_TIMED_OUT)
+			return 0;
+	}
 
 	tandem_wait_ wait = tandem_wait_begin_(timeout);
 	tandem_uint moved = 0;
@@ -47,19 +49,20 @@ TANDEM_INLINE_ tandem_uint tandem_transfer_(tandem_port *port, tandem_uint side,
 	do {
 		/* For a single element, `moved` is 0 here. Saying so keeps the element in a register. */
 		tandem_uint done = count == 1 ? 0 : moved;
-		tandem_uint more = tandem_move_(port, side, elements + done * size, size, count - done);
+		bool has_some = side == TANDEM_RECEIVERS && done;
+		tandem_uint more = tandem_move_(port, side, elements + done * size, size, count - done, has_some);
 		moved += more;
 		if (more) {
-			tandem_wait_progressed_(&wait);
+			tandem_wait_progressed_(&wait, port->gate_);
 			again = moved < count;
-		} else if (side == TANDEM_RECEIVERS_ && moved) {
+		} else if (has_some) {
 			port->status = TANDEM_OK;
 			again = false;
 		} else {
-			again = port->status == TANDEM_TIMED_OUT &&
-			        tandem_wait_step_(&wait, &port->channel_->control, side);
+			again = port->status == TANDEM_TIMED_OUT && tandem_wait_step_(&wait, port->gate_);
 		}
 	} while (tandem_loop_again_(again));
+	tandem_wait_end_(&wait, port->gate_, port->status);
 	return moved;
 }
 
@@ -68,7 +71,7 @@ TANDEM_INLINE_ tandem_uint tandem_transfer_(tandem_port *port, tandem_uint side,
 TANDEM_INLINE_ tandem_uint tandem_send(tandem_port *port, const void *elements, size_t size, tandem_uint count,
                                        tandem_ulong timeout)
 {
-	return tandem_transfer_(port, TANDEM_SENDERS_, (unsigned char *)elements, size, count, timeout);
+	return tandem_transfer_(port, TANDEM_SENDERS, (unsigned char *)elements, size, count, timeout);
 }
 
 /* Receives up to `count` elements of `size` bytes, waiting only for the first. Returns how many it received; if none,
@@ -76,7 +79,7 @@ TANDEM_INLINE_ tandem_uint tandem_send(tandem_port *port, const void *elements, 
 TANDEM_INLINE_ tandem_uint tandem_receive(tandem_port *port, void *elements, size_t size, tandem_uint count,
                                           tandem_ulong timeout)
 {
-	return tandem_transfer_(port, TANDEM_RECEIVERS_, (unsigned char *)elements, size, count, timeout);
+	return tandem_transfer_(port, TANDEM_RECEIVERS, (unsigned char *)elements, size, count, timeout);
 }
 
 #endif

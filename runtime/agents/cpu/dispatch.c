@@ -88,6 +88,7 @@ static bool read_packet(struct job *job, const hsa_kernel_dispatch_packet_t *pac
 	job->private_bytes = packet->private_segment_size;
 	job->launch.kernarg = packet->kernarg_address;
 	job->launch.signal_changed = job_signal_changed;
+	job->launch.queue = job->owner->shared;
 	return read_shape(job, packet);
 }
 

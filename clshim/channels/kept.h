@@ -1,0 +1,45 @@
+/* The driver's part in a flag or channel of <tandem/channel.h>. It passes on what a kernel or another process cannot
+ * deliver by itself: a GPU's wake-ups, readiness for descriptors, and failures. */
+#pragma once
+
+#include <tandem/channel.h>
+
+#include "clshim/platform/context.h"
+#include "util/list.h"
+#include "util/table.h"
+
+/* A kernel adds to the signal, and the runtime's handler thread then wakes that side. */
+struct bell {
+	hsa_signal_t signal;
+	struct kept *kept;
+	tandem_side side;
+	_Atomic int descriptor; /* an eventfd, or -1 */
+};
+
+struct kept {
+	struct object object;
+	tandem_keeper_ keeper;
+	struct table_link link; /* by the address of its head */
+	bool is_channel;
+	int file; /* of a shared channel's body, or -1 */
+	void *body;
+
+	pthread_mutex_t memory_lock; /* held while the driver touches the channel's memory */
+	tandem_control_ *control;    /* NULL once the application has destroyed it */
+
+	pthread_mutex_t descriptor_lock; /* for the peers, and for opening, writing and closing descriptors */
+	struct list peers;
+	struct bell bells[2];
+};
+
+cl_int clKeepChannelTANDEM(cl_context context, tandem_keeping_ *keeping);
+
+/* Whether the process has any flag or channel. */
+bool channels_exist(void);
+
+/* Fails each flag and channel whose address is one of the 8-byte words among the `bytes` of a launch that has failed.
+ */
+void channels_fail_among(const void *words, size_t bytes);
+
+/* `cause` has bits of the channel's state. */
+void kept_fail(struct kept *kept, uint32_t cause);
