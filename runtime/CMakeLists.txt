@@ -6,6 +6,7 @@ add_library(tandem SHARED
 	agents/host_driver.c
 	agents/cpu/agent.c agents/cpu/cores.c agents/cpu/crew.c agents/cpu/dispatch.c agents/cpu/estimate.c
 	agents/cpu/guard.c agents/cpu/lookout.c agents/cpu/operand.c agents/cpu/processor.c agents/cpu/runner.c
+	agents/cpu/fiber.c agents/cpu/visit.c
 	core/backing.c core/inquiry.c core/isa.c core/runtime.c core/status.c core/system_events.c core/ticket.c
 	core/worker.c
 	queues/controls.c queues/debts.c queues/doorbell.c queues/failure.c queues/indices.c queues/pending.c queues/queue.c

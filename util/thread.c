@@ -1,7 +1,6 @@
 #include "util/thread.h"
 
 #include <linux/futex.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,7 +12,7 @@
 #define THREAD_NAME_BYTES 16
 #define CLOCK_KIND_BITS 3
 
-int thread_start(pthread_t *thread, const char *name, size_t stack_bytes, void *(*run)(void *), void *argument)
+void thread_block_signals(sigset_t *previous)
 {
 	/* A fault raised while its signal is blocked ends the process without running any handler. */
 	static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP };
@@ -21,14 +20,18 @@ int thread_start(pthread_t *thread, const char *name, size_t stack_bytes, void *
 	sigfillset(&blocked);
 	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
 		sigdelset(&blocked, faults[i]);
+	pthread_sigmask(SIG_SETMASK, &blocked, previous);
+}
 
+int thread_start(pthread_t *thread, const char *name, size_t stack_bytes, void *(*run)(void *), void *argument)
+{
 	pthread_attr_t attributes;
 	pthread_attr_init(&attributes);
 	if (stack_bytes)
 		pthread_attr_setstacksize(&attributes, stack_bytes);
 
 	sigset_t callers;
-	pthread_sigmask(SIG_SETMASK, &blocked, &callers);
+	thread_block_signals(&callers);
 	fenv_t environment = use_default_float_environment();
 	int error = pthread_create(thread, &attributes, run, argument);
 	fesetenv(&environment);

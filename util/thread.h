@@ -2,12 +2,16 @@
 #pragma once
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdint.h>
 
 /* Starts a named thread that takes none of the application's asynchronous signals, and has the default
  * floating-point environment. Returns 0 or a negative errno. A `stack_bytes` of 0 asks for the default. */
 int thread_start(pthread_t *thread, const char *name, size_t stack_bytes, void *(*run)(void *), void *argument);
+
+/* Gives the caller the signal mask of such a thread. */
+void thread_block_signals(sigset_t *previous);
 
 #define THREAD_TITLE_BYTES 32
 

@@ -189,6 +189,11 @@ struct wait {
 /* Returns the index of a test that holds, with the value that it saw, or WAIT_TIMED_OUT. It acquires. */
 uint32_t signal_wait(const struct wait *wait, int64_t *value);
 
+/* An application's thread that waits for one signal, with no haste, calls this first. True if the test now
+ * holds for *value. */
+typedef bool signal_helper(const struct signal_test *test, int64_t *value);
+void signal_set_helper(signal_helper *help);
+
 /* handlers.c, group.c */
 
 void handlers_close(void);

@@ -10,6 +10,14 @@
 
 #define ACTIVE_SPIN_NS NS_PER_MS
 #define TESTS_ON_STACK 16
+#define LEAST_TIMEOUT_TO_HELP_NS NS_PER_S
+
+static signal_helper *helper;
+
+void signal_set_helper(signal_helper *help)
+{
+	helper = help;
+}
 
 static uint32_t find_ready(const struct wait *wait, int64_t *value)
 {
@@ -102,8 +110,10 @@ static uint32_t traced_wait(const struct wait *wait, int64_t *value)
 __attribute__((noinline)) static int64_t wait_for_one(struct signal_test test, uint64_t timeout_ns,
                                                       hsa_wait_state_t hint)
 {
-	struct wait wait = application_wait(&test, 1, timeout_ns, hint);
 	int64_t value;
+	if (timeout_ns >= LEAST_TIMEOUT_TO_HELP_NS && likely(!tracing) && helper(&test, &value))
+		return value;
+	struct wait wait = application_wait(&test, 1, timeout_ns, hint);
 	traced_wait(&wait, &value);
 	return value;
 }

@@ -29,6 +29,7 @@ target_link_libraries(test_hsa_trace PRIVATE test_process PkgConfig::jansson)
 tandem_cmocka_test(hsa_numa SOURCES numa.c LIBRARIES test_hsa PkgConfig::numa EMBED kernels.cl DEVICES cpu LABELS sanitize)
 tandem_cmocka_test(hsa_cgroup SOURCES cgroup.c LIBRARIES test_hsa DEVICES cpu gfx90c)
 tandem_cmocka_test(hsa_cpu_agent SOURCES cpu_agent.c LIBRARIES test_hsa EMBED kernels.cl cpu_agent.cl DEVICES cpu)
+tandem_cmocka_test(hsa_visits SOURCES visits.c LIBRARIES test_hsa m EMBED kernels.cl visits.cl DEVICES cpu LABELS sanitize)
 tandem_cmocka_test(hsa_estimate SOURCES estimate.c ${PROJECT_SOURCE_DIR}/runtime/agents/cpu/estimate.c)
 
 # Linux 6.1 has no event ages, and with an IOMMU it has the old topology.

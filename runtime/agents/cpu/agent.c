@@ -132,6 +132,7 @@ struct agent *cpu_agent_open(void)
 	if (!agent.ops) /* only the cores that the process may use can change */
 		describe_processor(&agent.properties);
 	agent.ops = &cpu_ops;
+	signal_set_helper(processor_help);
 	cores_open();
 	agent.properties.compute_units = cores_count();
 	agent.properties.concurrent_groups = crew_concurrent_groups();

@@ -289,6 +289,7 @@ void crew_close_job(struct job *job)
 		members = atomic_load(&job->members);
 	if (!members)
 		return;
+	guard_release_guest();
 	atomic_fetch_or(&job->members, JOB_AWAITED);
 	while ((members = atomic_load(&job->members)) != JOB_AWAITED)
 		futex_wait(&job->members, members, NO_DEADLINE);

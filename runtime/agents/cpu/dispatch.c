@@ -16,10 +16,14 @@
 #define MAX_DIMENSIONS 3
 #define FIBONACCI_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
+static struct known_kernel *place_of(struct dispatcher *dispatcher, uint64_t kernel_object)
+{
+	return &dispatcher->known[kernel_object * FIBONACCI_MULTIPLIER >> (64 - KNOWN_KERNEL_BITS)];
+}
+
 static struct known_kernel *find_kernel(struct dispatcher *dispatcher, uint64_t kernel_object)
 {
-	struct known_kernel *known =
-	        &dispatcher->known[kernel_object * FIBONACCI_MULTIPLIER >> (64 - KNOWN_KERNEL_BITS)];
+	struct known_kernel *known = place_of(dispatcher, kernel_object);
 	/* Relaxed: the packet's header orders it after any unloading that its producer knows of. */
 	uint64_t unloaded_kernels = atomic_load_explicit(&loader_unloaded_kernels, memory_order_relaxed);
 	bool is_same = kernel_object && known->kernel_object == kernel_object;
@@ -101,9 +105,10 @@ static bool has_helpers_at_hand(const struct job *job)
 
 static void share(void *argument)
 {
-	struct dispatcher *dispatcher = argument;
-	struct job *job = &dispatcher->job;
-	dispatcher->runner.between_runs = NULL;
+	struct runner *runner = argument;
+	struct job *job = runner->job;
+	struct dispatcher *dispatcher = container_of(job, struct dispatcher, job);
+	runner->between_runs = NULL;
 	dispatcher->fills_cores = MIN(atomic_load(&job->core_count), atomic_load(&job->group_count)) >= cores_count();
 	if (dispatcher->fills_cores)
 		spin_forbid();
@@ -113,7 +118,7 @@ static void share(void *argument)
 /* The same kernel may take far longer with other arguments. This finds out, at ever longer intervals. */
 static void reconsider(struct runner *runner)
 {
-	struct dispatcher *dispatcher = container_of(runner, struct dispatcher, runner);
+	struct dispatcher *dispatcher = container_of(runner->job, struct dispatcher, job);
 	const struct job *job = &dispatcher->job;
 	if (!is_power_of_two(++dispatcher->run_count))
 		return;
@@ -121,7 +126,7 @@ static void reconsider(struct runner *runner)
 	uint64_t left = atomic_load_explicit(&job->group_count, memory_order_relaxed) - done;
 	if (left > 1 &&
 	    (float)(clock_now_ns() - dispatcher->start_ns) * (float)left / (float)done >= dispatcher->surprise_ns)
-		guard_call_out(share, dispatcher);
+		guard_call_out(share, runner);
 }
 
 static uint64_t shortest_run(const struct job *job, float work_ns)
@@ -135,24 +140,42 @@ static uint64_t shortest_run(const struct job *job, float work_ns)
 	return divide_up(group_count, runs);
 }
 
-static void run_open(struct dispatcher *dispatcher, struct estimate *estimate)
+static float count_items(const hsa_kernel_dispatch_packet_t *packet)
+{
+	return (float)packet->grid_size_x * (packet->setup > 1 ? (float)packet->grid_size_y : 1) *
+	       (packet->setup > 2 ? (float)packet->grid_size_z : 1);
+}
+
+/* The clock costs as much as the smallest kernels, so the queue's thread does not time one that is known to be brief.
+ */
+static void run_alone(struct job *job, struct runner *runner, struct estimate *estimate, float items)
+{
+	bool is_timed = items > 0 && (runner->guard.guest || !estimate_is_brief(estimate, items));
+	uint64_t start_ns = is_timed ? clock_now_ns() : 0;
+	runner_run_all(runner, job);
+	if (is_timed)
+		estimate_learn(estimate,
+		               &(struct outcome){ .items = items, .work_ns = (float)(clock_now_ns() - start_ns + 1) });
+}
+
+static void run_open(struct dispatcher *dispatcher, struct runner *runner, struct estimate *estimate, float items)
 {
 	struct job *job = &dispatcher->job;
-	const uint32_t *grid = job->launch.grid_size;
-	struct outcome outcome = { .items = (float)grid[0] * (float)grid[1] * (float)grid[2] };
+	struct outcome outcome = { .items = items };
+	runner->job = job;
 	job->shortest_run = shortest_run(job, estimate->ns_per_item * outcome.items);
 	dispatcher->fills_cores = false;
 	dispatcher->run_count = 0;
 	dispatcher->surprise_ns = MAX(2 * estimate->ns_per_item * outcome.items, (float)WORTH_WAKING_NS);
-	dispatcher->runner.between_runs = reconsider;
+	runner->between_runs = reconsider;
 
 	crew_open_job(job);
 	uint64_t opened_ns = dispatcher->start_ns = clock_now_ns();
-	if (estimate_favours_sharing(estimate, outcome.items, has_helpers_at_hand(job))) {
-		share(dispatcher);
+	if (!runner->guard.guest && estimate_favours_sharing(estimate, outcome.items, has_helpers_at_hand(job))) {
+		share(runner);
 		dispatcher->start_ns = clock_now_ns();
 	}
-	uint64_t own_groups = runner_run_claimed(&dispatcher->runner, job);
+	uint64_t own_groups = runner_run_claimed(runner, job);
 	uint64_t done_ns = clock_now_ns();
 	if (dispatcher->fills_cores)
 		spin_allow();
@@ -160,24 +183,31 @@ static void run_open(struct dispatcher *dispatcher, struct estimate *estimate)
 
 	if (!own_groups)
 		return;
-	outcome.was_shared = !dispatcher->runner.between_runs;
+	outcome.was_shared = !runner->between_runs;
 	outcome.work_ns =
 	        (float)(done_ns - dispatcher->start_ns) / (float)own_groups * (float)atomic_load(&job->group_count);
 	outcome.elapsed_ns = (float)((outcome.was_shared ? clock_now_ns() : done_ns) - opened_ns);
 	estimate_learn(estimate, &outcome);
 }
 
-bool dispatch_run(struct dispatcher *dispatcher, const hsa_kernel_dispatch_packet_t *packet)
+bool dispatch_seems_brief(struct dispatcher *dispatcher, const hsa_kernel_dispatch_packet_t *packet)
+{
+	const struct known_kernel *known = place_of(dispatcher, packet->kernel_object);
+	return known->kernel_object == packet->kernel_object &&
+	       estimate_is_brief(&known->estimate, count_items(packet));
+}
+
+bool dispatch_run(struct dispatcher *dispatcher, struct runner *runner, const hsa_kernel_dispatch_packet_t *packet)
 {
 	struct job *job = &dispatcher->job;
 	__builtin_prefetch(packet->kernarg_address);
 	struct known_kernel *kernel = read_packet(job, packet) ? find_kernel(dispatcher, packet->kernel_object) : NULL;
 	if (!kernel)
 		return false;
-	lookout_before_kernel(&dispatcher->lookout, &dispatcher->runner, job);
+	lookout_before_kernel(&dispatcher->lookout, runner, job);
 	if (atomic_load_explicit(&job->group_count, memory_order_relaxed) <= 1)
-		runner_run_all(&dispatcher->runner, job);
+		run_alone(job, runner, &kernel->estimate, count_items(packet));
 	else
-		run_open(dispatcher, &kernel->estimate);
+		run_open(dispatcher, runner, &kernel->estimate, count_items(packet));
 	return !atomic_load(&job->stop);
 }

@@ -13,10 +13,9 @@ struct known_kernel {
 	struct estimate estimate;
 };
 
-/* A processor's own. Zeroed to begin with. */
+/* A queue's own, for the thread whose turn it is. Zeroed to begin with. */
 struct dispatcher {
 	struct job job;
-	struct runner runner;
 	struct lookout lookout;
 	const struct agent *agent;
 	uint64_t start_ns;
@@ -27,4 +26,7 @@ struct dispatcher {
 };
 
 /* False if the queue failed or was stopped. */
-bool dispatch_run(struct dispatcher *dispatcher, const hsa_kernel_dispatch_packet_t *packet);
+bool dispatch_run(struct dispatcher *dispatcher, struct runner *runner, const hsa_kernel_dispatch_packet_t *packet);
+
+/* Whether the kernel's last dispatches foretell that this one takes less time than it would to wake a thread for it. */
+bool dispatch_seems_brief(struct dispatcher *dispatcher, const hsa_kernel_dispatch_packet_t *packet);

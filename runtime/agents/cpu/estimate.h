@@ -22,5 +22,10 @@ struct outcome {
 	bool was_shared;
 };
 
+static inline bool estimate_is_brief(const struct estimate *estimate, float items)
+{
+	return estimate->ns_per_item > 0 && estimate->ns_per_item * items < (float)WORTH_WAKING_NS;
+}
+
 bool estimate_favours_sharing(struct estimate *estimate, float items, bool has_helpers_at_hand);
 void estimate_learn(struct estimate *estimate, const struct outcome *outcome);

@@ -81,7 +81,10 @@ static void handle(unsigned generation, int number, siginfo_t *info, void *conte
 	struct guard *guard = pthread_getspecific(guard_key);
 	const _Atomic bool *stop = guard ? atomic_load_explicit(&guard->stop, memory_order_relaxed) : NULL;
 	if (guard && number == STOP_SIGNAL && info->si_code == SI_TKILL && info->si_pid == getpid()) {
-		if (stop && atomic_load(stop))
+		const struct guest_ops *guest = guard->guest;
+		if (guest)
+			guest->signalled(guard, stop);
+		else if (stop && atomic_load(stop))
 			leave_kernel(guard, (struct fault){ 0 });
 	} else if (stop && info->si_code > 0) {
 		leave_kernel(guard, describe_fault(number, info, context));
@@ -177,14 +180,25 @@ void guard_finish(struct guard *guard)
 	free(guard->signal_stack);
 }
 
-void guard_thread(struct guard *guard, void (*run)(void *argument), void *argument)
+void guard_take(struct guard *guard, struct guard_saved *saved)
 {
-	stack_t ours = { .ss_sp = guard->signal_stack, .ss_size = SIGNAL_STACK_BYTES };
-	stack_t previous;
-	sigaltstack(&ours, &previous);
+	sigaltstack(&(stack_t){ .ss_sp = guard->signal_stack, .ss_size = SIGNAL_STACK_BYTES }, &saved->signal_stack);
+	saved->guard = pthread_getspecific(guard_key);
 	pthread_setspecific(guard_key, guard);
-	run(argument);
-	sigaltstack(&previous, NULL);
+}
+
+void guard_drop(const struct guard_saved *saved)
+{
+	pthread_setspecific(guard_key, saved->guard);
+	sigaltstack(&saved->signal_stack, NULL);
+}
+
+void guard_release_guest(void)
+{
+	struct guard *guard = pthread_getspecific(guard_key);
+	const struct guest_ops *guest = guard->guest;
+	if (guest)
+		guest->leave(guard);
 }
 
 /* Saving the signal mask in every call would cost a system call. */
@@ -222,16 +236,21 @@ void guard_call_out(void (*run)(void *argument), void *argument)
 	struct guard *guard = pthread_getspecific(guard_key);
 	const _Atomic bool *stop = atomic_load_explicit(&guard->stop, memory_order_relaxed);
 	allow_leaving(guard, NULL);
+	guard_release_guest();
 	run(argument);
 	if (atomic_load(stop))
 		leave_kernel(guard, (struct fault){ 0 });
 	allow_leaving(guard, stop);
 }
 
-void guard_interrupt(const struct guard *guard, pthread_t thread)
+void guard_signal(pthread_t thread)
 {
-	if (!atomic_load_explicit(&guard->stop, memory_order_relaxed))
-		return;
 	guard_claim_signals();
 	pthread_kill(thread, STOP_SIGNAL);
+}
+
+void guard_interrupt(const struct guard *guard, pthread_t thread)
+{
+	if (atomic_load_explicit(&guard->stop, memory_order_relaxed))
+		guard_signal(thread);
 }

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdatomic.h>
 
 #include "util/macros.h"
@@ -19,19 +20,37 @@ struct fault {
 	bool is_stack_overflow, lacks_address;
 };
 
+struct guard;
+
+/* For a thread of the application's that runs kernels: see visit.h. */
+struct guest_ops {
+	void (*signalled)(struct guard *guard, bool is_in_kernel); /* in the handler of guard_signal() */
+	void (*leave)(struct guard *guard);
+};
+
 /* One for each thread that runs kernels. */
 struct guard {
 	sigjmp_buf way_out;
-	const _Atomic bool *_Atomic stop; /* set while the thread may be made to leave */
+	const _Atomic bool *_Atomic stop;      /* set while the thread may be made to leave */
+	const struct guest_ops *_Atomic guest; /* NULL on a thread of our own */
 	struct fault fault;
 	void *signal_stack;
+};
+
+struct guard_saved {
+	struct guard *guard;
+	stack_t signal_stack;
 };
 
 bool guard_init(struct guard *guard);
 void guard_finish(struct guard *guard);
 
-/* The body of a thread that runs kernels: calls `run` with the guard in force, in the default floating-point mode. */
-void guard_thread(struct guard *guard, void (*run)(void *argument), void *argument);
+/* Between these two the guard is the calling thread's. */
+void guard_take(struct guard *guard, struct guard_saved *saved);
+void guard_drop(const struct guard_saved *saved);
+
+/* Before anything that may take long: if the caller is a guest, this returns on a thread of our own. */
+void guard_release_guest(void);
 
 /* Puts our handlers in front of any that the application has set since. */
 void guard_claim_signals(void);
@@ -47,3 +66,4 @@ void guard_call_out(void (*run)(void *argument), void *argument);
 
 /* Stops the thread's kernel, if it is in one whose stop flag is set. It may have no effect: repeat it until it has. */
 void guard_interrupt(const struct guard *guard, pthread_t thread);
+void guard_signal(pthread_t thread);

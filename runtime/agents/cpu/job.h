@@ -44,6 +44,7 @@ struct job {
 struct runner {
 	pthread_t thread;
 	struct guard guard;
+	void *stack; /* NULL if it is the thread's own */
 	void *group_segment, *private_segment;
 	size_t private_segment_bytes;
 	uint64_t tenant; /* of the last job that it ran */
@@ -57,7 +58,10 @@ struct runner {
 hsa_status_t runner_start(struct runner *runner, const char *name, const cpu_set_t *cores,
                           void (*body)(struct runner *runner));
 
-/* After the thread was joined. */
+/* For a runner with a stack of GUARD_STACK_BYTES in place of a thread. A failure leaves nothing behind. */
+bool runner_init_with_stack(struct runner *runner, void (*body)(struct runner *runner));
+
+/* After its thread was joined. */
 void runner_finish(struct runner *runner);
 
 /* Runs the job's groups, all of them or, if it is open to others, as many as it can claim. A fault fails the queue

@@ -84,7 +84,8 @@ static void look_at_memory_faults(struct lookout *lookout)
 void lookout_before_kernel(struct lookout *lookout, struct runner *runner, struct job *job)
 {
 	const amd_queue_t *queue = job->owner->shared;
-	uint64_t index = atomic_load_explicit(read_index_of(queue), memory_order_relaxed); /* this thread writes it */
+	uint64_t index =
+	        atomic_load_explicit(read_index_of(queue), memory_order_relaxed); /* it is this thread's turn */
 	uint64_t now = ticks_now(), period = now - lookout->last_dispatch;
 	lookout->last_dispatch = now;
 	bool all_are_due = now - lookout->last_look_at_all > ALL_INTERVAL_TICKS ||

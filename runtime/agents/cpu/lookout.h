@@ -24,5 +24,5 @@ struct lookout {
 	char kernarg[LOOKOUT_KERNARG_BYTES];
 };
 
-/* On the processor's own runner, once the job is filled in. */
+/* For the thread whose turn it is, once the job is filled in. */
 void lookout_before_kernel(struct lookout *lookout, struct runner *runner, struct job *job);

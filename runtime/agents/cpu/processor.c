@@ -1,5 +1,8 @@
 /* A processor runs its ring's packets in order, each to its end. While it is awake it polls the next packet's header,
- * and leaves the doorbell and the write index in the producer's cache. It watches the doorbell only to sleep. */
+ * and leaves the doorbell and the write index in the producer's cache. It watches the doorbell only to sleep.
+ *
+ * Its thread may be asleep, or waiting for a core. So a thread that waits for a brief dispatch which it has submitted
+ * itself may run that as a guest (visit.h). One of the two has the turn at a time. */
 #include "runtime/agents/cpu/processor.h"
 
 #include <inttypes.h>
@@ -9,6 +12,8 @@
 #include "runtime/agents/cpu/cores.h"
 #include "runtime/agents/cpu/crew.h"
 #include "runtime/agents/cpu/dispatch.h"
+#include "runtime/agents/cpu/doze.h"
+#include "runtime/agents/cpu/visit.h"
 #include "runtime/core/runtime.h"
 #include "runtime/queues/queue.h"
 #include "runtime/signals/spin.h"
@@ -16,18 +21,50 @@
 
 #define INTERRUPT_INTERVAL_NS NS_PER_MS
 
+#define MAX_PACKETS_PER_VISIT 16
+/* With one packet. It is longer than a time slice, since a guest that has lost its core is no better off outside. */
+#define LONGEST_STAY_NS (10 * NS_PER_MS)
+
+/* Each change acquires or releases the dispatcher, the visit and the read index. */
+enum turn {
+	TURN_FREE,
+	TURN_OWN,
+	TURN_GUEST,
+	TURN_BROKEN_OFF, /* a guest has left its visit to the processor's thread */
+};
+
 struct processor {
 	/* Read by producers too, and never written. */
 	struct agent_queue base;
 	struct signal *doorbell;
 	struct host_queue_block *block;
 	uint32_t packet_count;
+	struct list link;
+
+	alignas(CACHE_LINE_BYTES) struct doze doze;
 
 	alignas(CACHE_LINE_BYTES) struct sleeper sleeper;
 	_Atomic uint32_t has_ended; /* a futex */
 	struct signal halt;         /* becomes 1, to end a wait at a barrier */
 	struct dispatcher dispatcher;
+
+	alignas(CACHE_LINE_BYTES) _Atomic enum turn turn;
+	atomic_bool is_confined; /* to some cores, on which a guest may not be */
+	uint64_t last_to_visit;
+	struct runner runner;
+	struct visit visit;
 };
+
+/* A guest holds it as it comes and goes, so that the processor is not freed meanwhile. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct list processors = LIST_INITIALIZER(processors);
+
+/* The processor may be gone. */
+static _Thread_local struct rung {
+	const struct processor *processor;
+	uint64_t index;
+	bool was_asleep;
+} last_rung;
 
 static struct processor *processor_of(struct agent_queue *queue)
 {
@@ -39,29 +76,82 @@ static union packet *slot(const struct processor *processor, uint64_t index)
 	return &processor->block->ring[index & (processor->packet_count - 1)];
 }
 
-static bool has_news(const struct processor *processor, const union packet *packet)
+/* Relaxed: the turn orders it. */
+static uint64_t next_index(const struct processor *processor)
 {
-	return packet_type(packet) != HSA_PACKET_TYPE_INVALID || atomic_load(&processor->dispatcher.job.stop);
+	return atomic_load_explicit(read_index_of(&processor->block->shared), memory_order_relaxed);
 }
 
-static void sleep_until_news(struct processor *processor, const union packet *packet)
+static bool is_stopped(const struct processor *processor)
+{
+	return atomic_load(&processor->dispatcher.job.stop);
+}
+
+static bool take_turn(struct processor *processor, enum turn turn)
+{
+	enum turn free = TURN_FREE;
+	return atomic_compare_exchange_strong(&processor->turn, &free, turn);
+}
+
+static bool has_news(const struct processor *processor)
+{
+	enum turn turn = atomic_load(&processor->turn);
+	if (turn != TURN_FREE)
+		return turn == TURN_BROKEN_OFF;
+	return packet_type(slot(processor, next_index(processor))) != HSA_PACKET_TYPE_INVALID || is_stopped(processor);
+}
+
+/* A guest comes only for a packet, whose doorbell wakes this thread to see that it does not stay. */
+static void sleep_until_news(struct processor *processor)
 {
 	struct watch watch = { .test = { processor->doorbell, SIGNAL_CONDITION_ANY, 0 },
 		               .sleeper = &processor->sleeper };
 	watch_add(&watch);
-	for (sleeper_arm(&processor->sleeper); !has_news(processor, packet); sleeper_arm(&processor->sleeper))
-		sleeper_sleep(&processor->sleeper, NO_DEADLINE);
+	uint64_t guests_index = 0, knock_ns = NO_DEADLINE;
+	for (sleeper_arm(&processor->sleeper); !has_news(processor); sleeper_arm(&processor->sleeper)) {
+		if (atomic_load(&processor->turn) != TURN_GUEST) {
+			knock_ns = NO_DEADLINE;
+		} else if (is_stopped(processor) ||
+		           (guests_index == next_index(processor) && clock_now_ns() >= knock_ns)) {
+			visit_knock(&processor->visit);
+			knock_ns = deadline_after_ns(INTERRUPT_INTERVAL_NS);
+		} else if (knock_ns == NO_DEADLINE || guests_index != next_index(processor)) {
+			guests_index = next_index(processor);
+			knock_ns = deadline_after_ns(LONGEST_STAY_NS);
+		}
+		sleeper_sleep(&processor->sleeper, knock_ns);
+	}
 	watch_remove(&watch);
 }
 
-/* False if the queue is to stop instead. */
-static bool await_packet(struct processor *processor, const union packet *packet)
+/* A guest that leaves a packet behind ends this early. */
+static void doze(struct processor *processor)
+{
+	sleeper_arm(&processor->sleeper);
+	if (!has_news(processor))
+		sleeper_sleep(&processor->sleeper, deadline_after_ns(DOZE_NS));
+	spin_note_shared_core(doze_shares_core(&processor->doze));
+}
+
+static void await_turn(struct processor *processor)
 {
 	struct spin spin = { .budget_ns = SPIN_NS };
-	while (!has_news(processor, packet))
-		if (!spin_again(&spin))
-			sleep_until_news(processor, packet);
-	return !atomic_load(&processor->dispatcher.job.stop);
+	while (!has_news(processor) || !take_turn(processor, TURN_OWN)) {
+		if (atomic_load(&processor->turn) == TURN_BROKEN_OFF) {
+			atomic_store(&processor->turn, TURN_OWN);
+			visit_resume(&processor->visit);
+			return;
+		}
+		if (spin_again(&spin))
+			continue;
+		doze_note_asleep(&processor->doze, true);
+		if (doze_is_earned(&processor->doze))
+			doze(processor);
+		else
+			sleep_until_news(processor);
+		doze_note_asleep(&processor->doze, false);
+		spin = (struct spin){ .budget_ns = SPIN_NS };
+	}
 }
 
 static bool resolve_signal(const struct processor *processor, hsa_signal_t handle, struct signal **signal)
@@ -103,12 +193,12 @@ static bool run_barrier(struct processor *processor, const hsa_barrier_and_packe
 	return true;
 }
 
-static bool run_body(struct processor *processor, const union packet *packet)
+static bool run_body(struct processor *processor, struct runner *runner, const union packet *packet)
 {
 	hsa_packet_type_t type = packet_type(packet);
 	switch (type) {
 	case HSA_PACKET_TYPE_KERNEL_DISPATCH:
-		return dispatch_run(&processor->dispatcher, &packet->dispatch);
+		return dispatch_run(&processor->dispatcher, runner, &packet->dispatch);
 	case HSA_PACKET_TYPE_BARRIER_AND:
 	case HSA_PACKET_TYPE_BARRIER_OR:
 		return run_barrier(processor, &packet->barrier, type == HSA_PACKET_TYPE_BARRIER_AND);
@@ -125,8 +215,9 @@ static bool is_profiled(const amd_queue_t *shared)
 	       AMD_QUEUE_PROPERTIES_ENABLE_PROFILING;
 }
 
-/* A packet's fences cost nothing here: its header is acquired, and its completion released, whatever their scopes. */
-static bool run_packet(struct processor *processor, uint64_t index)
+/* A packet's fences cost nothing here: its header is acquired, and its completion released, whatever their scopes.
+ * The caller tells the watches of *completed. False if the queue failed or was stopped. */
+static bool run_packet(struct processor *processor, struct runner *runner, uint64_t index, struct signal **completed)
 {
 	amd_queue_t *shared = &processor->block->shared;
 	union packet *packet = slot(processor, index);
@@ -141,7 +232,7 @@ static bool run_packet(struct processor *processor, uint64_t index)
 	processor->dispatcher.job.next_packet = slot(processor, index + 1);
 	const struct queue *owner = processor->dispatcher.job.owner;
 	struct span *span = unlikely(tracing) ? trace_packet(owner->agent, owner->shared, index) : NULL;
-	bool has_finished = run_body(processor, packet);
+	bool has_finished = run_body(processor, runner, packet);
 	if (span)
 		trace_packet_end(span, has_finished);
 	if (!has_finished)
@@ -155,23 +246,112 @@ static bool run_packet(struct processor *processor, uint64_t index)
 	/* Release, paired with a producer's load of the read index, after which it overwrites the slot. */
 	atomic_store_explicit(read_index_of(shared), index + 1, memory_order_release);
 	if (completion)
-		signal_complete(completion);
+		atomic_fetch_sub(&completion->value, 1);
+	*completed = completion;
 	return true;
 }
 
 static void process(struct runner *runner)
 {
-	struct processor *processor = container_of(runner, struct processor, dispatcher.runner);
-	uint64_t index = 0;
-	while (await_packet(processor, slot(processor, index)) && run_packet(processor, index))
-		index++;
+	struct processor *processor = container_of(runner, struct processor, runner);
+	for (await_turn(processor); !is_stopped(processor); await_turn(processor)) {
+		uint64_t index = next_index(processor);
+		struct signal *completed = NULL;
+		bool has_packet = packet_type(slot(processor, index)) != HSA_PACKET_TYPE_INVALID;
+		if (has_packet && !run_packet(processor, runner, index, &completed))
+			break;
+		/* First, since the thread that is woken may take this core. */
+		atomic_store_explicit(&processor->turn, TURN_FREE, memory_order_release);
+		if (completed)
+			signal_changed(completed);
+	}
 	atomic_store(&processor->has_ended, 1);
 	futex_wake(&processor->has_ended, 1);
 }
 
+static bool suits_guest(struct processor *processor, uint64_t index)
+{
+	const union packet *packet = slot(processor, index);
+	return index <= processor->last_to_visit && packet_type(packet) == HSA_PACKET_TYPE_KERNEL_DISPATCH &&
+	       dispatch_seems_brief(&processor->dispatcher, &packet->dispatch) && !is_stopped(processor);
+}
+
+static void run_visit(struct runner *runner)
+{
+	struct processor *processor = container_of(runner, struct processor, visit.runner);
+	for (uint64_t index = next_index(processor); suits_guest(processor, index); index++) {
+		struct signal *completed = NULL;
+		if (!run_packet(processor, runner, index, &completed))
+			atomic_store(&processor->dispatcher.job.stop, true);
+		else if (completed)
+			signal_changed(completed);
+	}
+}
+
+/* Called with the lock. Returns the processor that this thread rang last, if its turn could be taken. */
+static struct processor *take_turn_as_guest(void)
+{
+	list_for_each (processor, &processors, struct processor, link)
+		if (processor == last_rung.processor)
+			return atomic_load(&processor->turn) == TURN_FREE && take_turn(processor, TURN_GUEST)
+			               ? processor
+			               : NULL;
+	return NULL;
+}
+
+static bool may_visit(struct processor *processor, const struct signal *awaited)
+{
+	const union packet *last = slot(processor, processor->last_to_visit);
+	uint64_t index = next_index(processor);
+	return processor->last_to_visit - index < MAX_PACKETS_PER_VISIT &&
+	       packet_type(last) != HSA_PACKET_TYPE_INVALID &&
+	       packet_completion(last).handle == signal_handle(awaited).handle &&
+	       !atomic_load(&processor->is_confined) && suits_guest(processor, index) &&
+	       visit_prepare(&processor->visit, run_visit);
+}
+
+static void visit_last_rung(const struct signal *signal)
+{
+	pthread_mutex_lock(&lock);
+	struct processor *processor = take_turn_as_guest();
+	pthread_mutex_unlock(&lock);
+	if (!processor)
+		return;
+
+	struct guest guest;
+	processor->last_to_visit = last_rung.index;
+	bool visits = may_visit(processor, signal);
+	bool is_over = !visits || visit_begin(&processor->visit, &guest);
+	pthread_mutex_lock(&lock);
+	atomic_store(&processor->turn, is_over ? TURN_FREE : TURN_BROKEN_OFF);
+	if (has_news(processor))
+		sleeper_wake(&processor->sleeper);
+	pthread_mutex_unlock(&lock);
+	if (visits)
+		visit_leave(&guest);
+}
+
+bool processor_help(const struct signal_test *test, int64_t *value)
+{
+	if (!last_rung.processor)
+		return false;
+	/* A processor that is awake, on a core of its own, is quicker than any guest. */
+	for (int round = 0; round < SPIN_ROUNDS && !last_rung.was_asleep; round++) {
+		cpu_relax();
+		if (signal_test_holds(test, *value = atomic_load(&test->signal->value)))
+			return true;
+	}
+	visit_last_rung(test->signal);
+	return signal_test_holds(test, *value = atomic_load(&test->signal->value));
+}
+
 static void free_processor(struct processor *processor)
 {
+	pthread_mutex_lock(&lock);
+	list_remove(&processor->link);
+	pthread_mutex_unlock(&lock);
 	crew_remove_job(&processor->dispatcher.job);
+	visit_finish(&processor->visit);
 	runtime.driver->ops->free(runtime.driver, processor->block, host_queue_block_bytes(processor->packet_count));
 	free(processor);
 }
@@ -202,10 +382,13 @@ hsa_status_t processor_create(struct agent *agent, struct queue *owner, uint32_t
 		.dispatcher = { .job = { .owner = owner, .priority = HSA_AMD_QUEUE_PRIORITY_NORMAL }, .agent = agent },
 	};
 	crew_add_job(&processor->dispatcher.job);
+	pthread_mutex_lock(&lock);
+	list_append(&processors, &processor->link);
+	pthread_mutex_unlock(&lock);
 
 	status = crew_start_monitor();
 	if (!status)
-		status = runner_start(&processor->dispatcher.runner, "tandem-queue", cores_all(), process);
+		status = runner_start(&processor->runner, "tandem-queue", cores_all(), process);
 	if (status)
 		free_processor(processor);
 	else
@@ -215,8 +398,10 @@ hsa_status_t processor_create(struct agent *agent, struct queue *owner, uint32_t
 
 void processor_ring(struct agent_queue *queue, uint64_t index)
 {
-	struct signal *doorbell = processor_of(queue)->doorbell;
+	struct processor *processor = processor_of(queue);
+	struct signal *doorbell = processor->doorbell;
 	atomic_store(&doorbell->value, index);
+	last_rung = (struct rung){ processor, index, doze_note_packet(&processor->doze) };
 	signal_changed(doorbell);
 }
 
@@ -229,33 +414,35 @@ hsa_status_t processor_halt(struct agent_queue *queue)
 	signal_changed(&processor->halt);
 	sleeper_wake(&processor->sleeper);
 	while (!atomic_load(&processor->has_ended)) {
-		guard_interrupt(&dispatcher->runner.guard, dispatcher->runner.thread);
+		guard_interrupt(&processor->runner.guard, processor->runner.thread);
+		guard_interrupt(&processor->visit.runner.guard, processor->runner.thread);
 		crew_interrupt(&dispatcher->job);
 		futex_wait(&processor->has_ended, 0, deadline_after_ns(INTERRUPT_INTERVAL_NS));
 	}
-	pthread_join(dispatcher->runner.thread, NULL);
+	pthread_join(processor->runner.thread, NULL);
 	return HSA_STATUS_SUCCESS;
 }
 
 void processor_destroy(struct agent_queue *queue)
 {
 	struct processor *processor = processor_of(queue);
-	runner_finish(&processor->dispatcher.runner);
+	runner_finish(&processor->runner);
 	free_processor(processor);
 }
 
 hsa_status_t processor_set_cu_mask(struct agent_queue *queue, uint32_t bit_count, const uint32_t *mask)
 {
-	struct dispatcher *dispatcher = &processor_of(queue)->dispatcher;
+	struct processor *processor = processor_of(queue);
 	cpu_set_t cores;
 	CPU_ZERO(&cores);
 	for (uint32_t unit = 0; unit < MIN(bit_count, cores_count()); unit++)
 		if (isset((const uint8_t *)mask, unit))
 			CPU_SET(cores_nth(unit), &cores);
-	int error = pthread_setaffinity_np(dispatcher->runner.thread, sizeof(cores), &cores);
+	int error = pthread_setaffinity_np(processor->runner.thread, sizeof(cores), &cores);
 	if (error)
 		return fail(HSA_STATUS_ERROR, "cannot move the queue to those cores: %s", strerror(error));
-	crew_set_cores(&dispatcher->job, &cores);
+	crew_set_cores(&processor->dispatcher.job, &cores);
+	atomic_store(&processor->is_confined, (uint32_t)CPU_COUNT(&cores) < cores_count());
 	return HSA_STATUS_SUCCESS;
 }
 

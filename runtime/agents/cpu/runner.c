@@ -38,27 +38,37 @@ static void unmap_segment(void *segment, size_t bytes)
 		munmap((char *)segment - page, bytes + 2 * page);
 }
 
-static void run_body(void *argument)
-{
-	struct runner *runner = argument;
-	runner->body(runner);
-}
-
 static void *run_thread(void *argument)
 {
 	struct runner *runner = argument;
-	guard_thread(&runner->guard, run_body, runner);
+	struct guard_saved saved;
+	guard_take(&runner->guard, &saved);
+	runner->body(runner);
+	guard_drop(&saved);
 	return NULL;
+}
+
+static bool init(struct runner *runner, void (*body)(struct runner *runner))
+{
+	runner->body = body;
+	runner->group_segment = map_segment(HOST_GROUP_SEGMENT_BYTES);
+	return guard_init(&runner->guard) && runner->group_segment;
+}
+
+bool runner_init_with_stack(struct runner *runner, void (*body)(struct runner *runner))
+{
+	runner->stack = map_segment(GUARD_STACK_BYTES);
+	if (init(runner, body) && runner->stack)
+		return true;
+	runner_finish(runner);
+	return false;
 }
 
 hsa_status_t runner_start(struct runner *runner, const char *name, const cpu_set_t *cores,
                           void (*body)(struct runner *runner))
 {
-	runner->body = body;
-	runner->group_segment = map_segment(HOST_GROUP_SEGMENT_BYTES);
-	int error = -ENOMEM;
-	if (guard_init(&runner->guard) && runner->group_segment)
-		error = thread_start(&runner->thread, name, GUARD_STACK_BYTES, run_thread, runner);
+	int error = init(runner, body) ? thread_start(&runner->thread, name, GUARD_STACK_BYTES, run_thread, runner)
+	                               : -ENOMEM;
 	if (error) {
 		runner_finish(runner);
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start a thread for kernels: %s",
@@ -71,6 +81,7 @@ hsa_status_t runner_start(struct runner *runner, const char *name, const cpu_set
 
 void runner_finish(struct runner *runner)
 {
+	unmap_segment(runner->stack, GUARD_STACK_BYTES);
 	unmap_segment(runner->group_segment, HOST_GROUP_SEGMENT_BYTES);
 	unmap_segment(runner->private_segment, runner->private_segment_bytes);
 	guard_finish(&runner->guard);
@@ -214,18 +225,25 @@ __attribute__((noinline, no_sanitize("address"))) static void clear_near_stack(v
 	explicit_bzero(near, sizeof(near));
 }
 
-/* All of it that lies below the caller. The near part holds the frames of these very calls, and so keeps its pages. */
-static void clear_stack(void)
+static void *bottom_of_thread_stack(void)
 {
 	pthread_attr_t attributes;
+	void *bottom = NULL;
+	size_t bytes;
 	if (!pthread_getattr_np(pthread_self(), &attributes)) {
-		void *bottom;
-		size_t bytes;
 		pthread_attr_getstack(&attributes, &bottom, &bytes);
 		pthread_attr_destroy(&attributes);
-		uintptr_t end = align_up((uintptr_t)__builtin_frame_address(0) - NEAR_STACK_BYTES, getpagesize());
-		clear_pages(bottom, end - (uintptr_t)bottom);
 	}
+	return bottom;
+}
+
+/* All of it that lies below the caller. The near part holds the frames of these very calls, and so keeps its pages. */
+static void clear_stack(const struct runner *runner)
+{
+	void *bottom = runner->stack ? runner->stack : bottom_of_thread_stack();
+	uintptr_t end = align_up((uintptr_t)__builtin_frame_address(0) - NEAR_STACK_BYTES, getpagesize());
+	if (bottom)
+		clear_pages(bottom, end - (uintptr_t)bottom);
 	clear_near_stack();
 }
 
@@ -234,7 +252,7 @@ static void change_tenant(struct runner *runner, uint64_t tenant)
 {
 	clear_pages(runner->group_segment, HOST_GROUP_SEGMENT_BYTES);
 	clear_pages(runner->private_segment, runner->private_segment_bytes);
-	clear_stack();
+	clear_stack(runner);
 	runner->tenant = tenant;
 }
 
