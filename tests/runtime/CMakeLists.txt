@@ -57,3 +57,7 @@ tandem_test(hsa_million_races COMMAND $<TARGET_FILE:test_hsa_races> 1000000 DEVI
 tandem_test(hsa_conformance_status COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/conformance_status.sh)
 tandem_test(hsa_exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:tandem> $<TARGET_FILE:hsa_forward>
 	${DISTRIBUTION_ROCR})
+if(TANDEM_NEWER_ROCR)
+	tandem_test(hsa_exports_of_newer_rocr COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:tandem>
+		$<TARGET_FILE:hsa_forward> ${TANDEM_NEWER_ROCR}/libhsa-runtime64.so.1)
+endif()

@@ -13,10 +13,12 @@
 #include <unistd.h>
 
 #include "runtime/agents/kfd/ioctl.h"
+#include "runtime/core/rocr.h"
 #include "util/clock.h"
 #include "util/macros.h"
 
 #define WAIT_LIMIT_NS (30 * NS_PER_S)
+#define SHARED_BYTES (1 << 17)
 #define STRIDE 32
 #define EXPECTED_SUM (256 * (256 / STRIDE - 1) / 2)
 
@@ -146,6 +148,43 @@ static bool dispatch(struct round *round)
 	return value == 0 && ok(hsa_amd_profiling_get_dispatch_time(round->gpu, round->done, &time));
 }
 
+static hsa_status_t take_first_pool(hsa_amd_memory_pool_t pool, void *found)
+{
+	*(hsa_amd_memory_pool_t *)found = pool;
+	return HSA_STATUS_INFO_BREAK;
+}
+
+/* An export that fails must leave the memory as it was. */
+static bool share_from(hsa_amd_memory_pool_t pool)
+{
+	char *memory, *view;
+	hsa_amd_ipc_memory_t handle;
+	if (!ok(hsa_amd_memory_pool_allocate(pool, SHARED_BYTES, 0, (void **)&memory)))
+		return false;
+	memory[1] = 1;
+	bool is_shared = ok(hsa_amd_ipc_memory_create(memory, SHARED_BYTES, &handle)) &&
+	                 ok(hsa_amd_ipc_memory_attach(&handle, SHARED_BYTES, 0, NULL, (void **)&view));
+	if (memory[1] != 1 || (is_shared && view[1] != 1))
+		die("the shared memory");
+	return is_shared;
+}
+
+static bool share(const struct round *round)
+{
+	hsa_amd_memory_pool_t pool;
+	hsa_amd_vmem_alloc_handle_t handle;
+	hsa_signal_t signal;
+	void *start;
+	const hsa_amd_memory_access_desc_t access = { HSA_ACCESS_PERMISSION_RW, round->gpu };
+	hsa_amd_agent_iterate_memory_pools(round->gpu, take_first_pool, &pool);
+	return share_from(pool) && share_from((hsa_amd_memory_pool_t){ round->kernarg_region.handle }) &&
+	       ok(hsa_amd_signal_create(0, 0, NULL, HSA_AMD_SIGNAL_IPC, &signal)) &&
+	       ok(hsa_amd_vmem_address_reserve(&start, SHARED_BYTES, 0, 0)) &&
+	       ok(hsa_amd_vmem_handle_create(pool, SHARED_BYTES, MEMORY_TYPE_NONE, 0, &handle)) &&
+	       ok(hsa_amd_vmem_map(start, SHARED_BYTES, 0, handle, 0)) &&
+	       ok(hsa_amd_vmem_set_access(start, SHARED_BYTES, &access, 1));
+}
+
 /* Shutting down has to free everything. */
 static const char *run_round(int file)
 {
@@ -155,7 +194,8 @@ static const char *run_round(int file)
 	const char *outcome = "no-gpu";
 	if (hsa_iterate_agents(find_gpu, &round.gpu) == HSA_STATUS_INFO_BREAK) {
 		hsa_agent_iterate_regions(round.gpu, find_kernarg_region, &round.kernarg_region);
-		outcome = load(&round, file) && open_queue(&round) && dispatch(&round) ? "done" : "failed";
+		outcome = load(&round, file) && open_queue(&round) && dispatch(&round) && share(&round) ? "done"
+		                                                                                        : "failed";
 	}
 	hsa_shut_down();
 	return outcome;
