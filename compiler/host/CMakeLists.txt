@@ -18,9 +18,11 @@ add_library(compiler_host OBJECT
 	kernel/remarks.c
 	kernel/retarget.c
 	kernel/shape.c
+	kernel/shared_tails.c
 	kernel/stable_loads.c
 	kernel/stages.c
 	kernel/synchronisation.c
+	kernel/uniformity.c
 	lower.c
 	target.c
 	vector/control.c

@@ -9,6 +9,7 @@
 #include "compiler/host/kernel/metadata.h"
 #include "compiler/host/kernel/remarks.h"
 #include "compiler/host/kernel/retarget.h"
+#include "compiler/host/kernel/uniformity.h"
 #include "compiler/host/vector/masked_loads.h"
 #include "compiler/host/vector/masks.h"
 #include "compiler/host/vector/vectorize.h"
@@ -108,6 +109,11 @@ static bool optimise_region(struct kernel *kernel, struct region *region)
 	make_internal(region->scalar, true);
 	if (kernel_has_barriers(kernel) && !run_function_passes(region->scalar, TIDY "," INSTCOMBINE ",adce"))
 		return false;
+	region->runs_once = kernel_has_barriers(kernel) && only_advances_state(region->scalar);
+	if (region->runs_once) {
+		region->why_scalar = "one work-item does it for the whole group";
+		return true;
+	}
 	if (!vectorize_region(kernel, region))
 		return false;
 	unlock_local_atomics(region->scalar);

@@ -23,11 +23,12 @@
 #include <llvm-c/DebugInfo.h>
 
 #include "compiler/host/kernel/debug_variables.h"
-#include "compiler/host/kernel/divergence.h"
 #include "compiler/host/kernel/inductions.h"
 #include "compiler/host/kernel/kernel.h"
 #include "compiler/host/kernel/private_arrays.h"
+#include "compiler/host/kernel/shared_tails.h"
 #include "compiler/host/kernel/stable_loads.h"
+#include "compiler/host/kernel/uniformity.h"
 #include "kernels/abi/host_kernel.h"
 #include "util/config.h"
 
@@ -131,16 +132,7 @@ static void find_regions(struct splitter *splitter, const struct array *barriers
 
 static void analyse(struct splitter *splitter)
 {
-	struct shape *shapes = scratch_new(struct shape, LLVMCountParams(splitter->function));
-	for (unsigned i = 0; i < LLVMCountParams(splitter->function); i++)
-		shapes[i] = UNIFORM;
-	for (unsigned d = 0; d < DIMENSIONS; d++)
-		shapes[ITEM_LOCAL_ID_X + d] = shapes[ITEM_GLOBAL_ID_LOW_X + d] = shapes[ITEM_GLOBAL_ID_HIGH_X + d] =
-		        VARYING;
-	shapes[ITEM_LINEAR_ID] = VARYING;
-	splitter->divergence =
-	        (struct divergence){ .lanes = HOST_MAX_GROUP_SIZE, .unshared_loads = splitter->unstable_loads };
-	splitter->is_analysed = divergence_analyse(&splitter->divergence, splitter->function, shapes);
+	splitter->is_analysed = analyse_group(&splitter->divergence, splitter->function, splitter->unstable_loads);
 }
 
 static bool share_inductions(const struct splitter *splitter)
@@ -469,6 +461,7 @@ bool kernel_split_at_barriers(struct kernel *kernel)
 	struct splitter splitter = { .kernel = kernel, .function = kernel->item_function };
 	if (!run_function_passes(splitter.function, DROP_UNREACHABLE "," CFG_PASSES))
 		return false;
+	cut_off_shared_tails(splitter.function);
 	struct array barriers = find_barriers(splitter.function);
 	kernel->region_count = barriers.count + 1;
 	kernel->regions = scratch_new(struct region, kernel->region_count);

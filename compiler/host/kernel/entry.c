@@ -309,6 +309,13 @@ static void run_rows(struct entry *entry, const struct region *region, enum dire
 	end_loop(&rows);
 }
 
+static void run_first_item(struct entry *entry, unsigned index)
+{
+	entry->values[ITEM_REGION] = const_i32(index);
+	struct row row = begin_row(entry, ALONG_X, const_i64(0), const_i64(0), const_i64(0));
+	call_version(entry, &row, entry->kernel->regions[index].scalar, const_i64(0));
+}
+
 static void run_region(struct entry *entry, unsigned index)
 {
 	const struct region *region = &entry->kernel->regions[index];
@@ -351,7 +358,10 @@ static void run_to_barrier(struct entry *entry, const struct stage *stage, unsig
 	LLVMValueRef state = entry->values[ITEM_STATE], next_state = entry->values[ITEM_NEXT_STATE];
 	copy_slots(&region->saved_slots, next_state, state);
 	LLVMBuildStore(unit.builder, const_i32(REGION_NONE), next_state);
-	run_region(entry, index);
+	if (region->runs_once)
+		run_first_item(entry, index);
+	else
+		run_region(entry, index);
 	copy_slots(&region->saved_slots, state, next_state);
 
 	const struct region *only =

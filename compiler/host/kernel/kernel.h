@@ -61,6 +61,7 @@ struct region {
 	struct vector_versions vectors[DIRECTIONS]; /* along y only where that is much better */
 	struct array successors;                    /* the regions that may follow */
 	bool may_be_last;
+	bool runs_once;           /* for the group, since all work-items would do the same */
 	struct array saved_slots; /* the shared ones that it may store to */
 	unsigned stage;           /* counts up from region to region */
 	const char *why_scalar;   /* if there are none */

@@ -6,7 +6,8 @@
 
 #define STAGE_WORK 1000
 #define WORK_OF_LOOPS 60 /* those around a region */
-#define MAX_LOOP_DEPTH 3
+#define LOOP_FACTOR 3
+#define MAX_LOOP_DEPTH 2
 
 static uint64_t work_if_inlined(LLVMValueRef version)
 {
@@ -48,7 +49,8 @@ void kernel_plan_stages(struct kernel *kernel)
 	int depth = 0;
 	for (unsigned i = 0; i < kernel->region_count; i++) {
 		depth += depth_changes[i];
-		if (taken >= (uint64_t)STAGE_WORK * (1 + MIN(depth, MAX_LOOP_DEPTH)) && left >= STAGE_WORK / 2) {
+		if (taken >= (uint64_t)STAGE_WORK * (1 + LOOP_FACTOR * MIN(depth, MAX_LOOP_DEPTH)) &&
+		    left >= STAGE_WORK / 2) {
 			stage++;
 			taken = 0;
 		}
