@@ -86,6 +86,22 @@ function(extract_scalar_builtins target whole_library)
 	install(FILES ${library} DESTINATION ${data_folder})
 endfunction()
 
+# Its functions for vectors are in share/tandem/vectors-TARGET/LENGTH.bc, by the length of their names, which their
+# symbols begin with. compiler/driver/libraries.c has the same range. A pattern must match something, and so takes abs().
+function(extract_vector_builtins target whole_library)
+	set(folder ${data_folder}/vectors-${target})
+	file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+	foreach(length RANGE 3 24)
+		set(library ${PROJECT_BINARY_DIR}/${folder}/${length}.bc)
+		add_custom_command(OUTPUT ${library}
+			COMMAND ${llvm_bindir}/llvm-extract --recursive "--rfunc=^_Z${length}[a-z].*Dv|^_Z3absi$" --rglob=.
+				${whole_library} -o ${library}
+			DEPENDS ${whole_library} VERBATIM)
+		target_sources(builtins PRIVATE ${library})
+		install(FILES ${library} DESTINATION ${folder})
+	endforeach()
+endfunction()
+
 # The prefix has copies, so that a later package of a newer LLVM's bitcode does not break it.
 foreach(library ockl ocml opencl)
 	tandem_place_files(share/tandem ${TANDEM_DEVICE_LIBRARIES}/${library}.bc)
@@ -106,3 +122,4 @@ foreach(target ${builtin_targets})
 endforeach()
 extract_scalar_builtins(amdgcn ${TANDEM_DEVICE_LIBRARIES}/opencl.bc --ralias=${scalar_symbol})
 extract_scalar_builtins(host ${TANDEM_LIBCLC})
+extract_vector_builtins(host ${TANDEM_LIBCLC})

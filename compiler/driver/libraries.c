@@ -1,4 +1,5 @@
 /* Libraries are read lazily, and only what the program reaches is linked. They may call each other in any order. */
+#include <ctype.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 #include <stdlib.h>
@@ -12,18 +13,23 @@
 /* With this in front of its name, a function is the one that ours overrides: see kernels/builtins/generic.h. */
 #define ORIGINAL_PREFIX "__original_"
 #define VECTOR_IN_SYMBOLS "Dv"
+/* There is a vector extract for each length of a name: see kernels/CMakeLists.txt. */
+#define SHORTEST_NAME 3
+#define LONGEST_NAME 24
 
-/* In the order of a target's list, which may have several of the last kind. */
+/* In the order in which they are tried. There may be several of the last two kinds. */
 enum library_kind {
 	OURS,
 	OURS_FOR_VECTORS,
 	SCALAR_EXTRACT,
+	VECTOR_EXTRACT,
 	DISTRIBUTED
 };
 
 struct library {
 	const char *path;
 	enum library_kind kind;
+	const char *symbol_start; /* of the functions of a vector extract */
 	bool was_read;
 	uint64_t *definitions; /* the hashes of their names, once it was read */
 	size_t definition_count;
@@ -51,13 +57,17 @@ static const char *original_symbol(const char *symbol)
 	return text_format("_Z%zu%s", strlen(name) - prefix_length, strstr(symbol, name) + prefix_length);
 }
 
-static bool is_worth_reading(enum library_kind kind, const char *name)
+static bool is_worth_reading(const struct library *library, const char *name)
 {
+	enum library_kind kind = library->kind;
 	if (kind == OURS)
 		return true;
 	if (name[0] != '_' || text_starts_with(name, "__tandem_"))
 		return false;
 	bool takes_vectors = strstr(name, VECTOR_IN_SYMBOLS);
+	if (kind == VECTOR_EXTRACT)
+		return takes_vectors && text_starts_with(name, library->symbol_start) &&
+		       !isdigit((unsigned char)name[strlen(library->symbol_start)]);
 	return kind == DISTRIBUTED || takes_vectors == (kind == OURS_FOR_VECTORS);
 }
 
@@ -67,7 +77,7 @@ static bool might_define(const struct library *library, const char *name)
 	if (original && library->kind < SCALAR_EXTRACT)
 		return false;
 	if (!library->was_read)
-		return is_worth_reading(library->kind, name);
+		return is_worth_reading(library, original ? original : name);
 	uint64_t hash = hash_name(original ? original : name);
 	for (size_t i = 0; i < library->definition_count; i++)
 		if (library->definitions[i] == hash)
@@ -151,16 +161,30 @@ static struct library *first_needed(struct library *libraries, LLVMModuleRef mod
 	return NULL;
 }
 
-bool link_builtins(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)
+/* Ends with one that has no path. */
+static struct library *list_libraries(const struct target_ops *target)
 {
 	struct text_list names = { 0 };
-	text_list_add_all(&names, build->target->builtin_libraries);
-	struct library *libraries = must_have(calloc(names.count + 1, sizeof(*libraries)));
+	text_list_add_all(&names, target->builtin_libraries);
+	struct library *libraries = must_have(calloc(names.count + LONGEST_NAME + 1, sizeof(*libraries))),
+	               *next = libraries;
 	for (size_t i = 0; i < names.count; i++) {
-		libraries[i].path = text_data_path(names.items[i]);
-		libraries[i].kind = MIN(i, DISTRIBUTED);
+		*next++ = (struct library){ .path = text_data_path(names.items[i]),
+			                    .kind = i <= SCALAR_EXTRACT ? i : DISTRIBUTED };
+		if (i != SCALAR_EXTRACT || !target->vector_extracts)
+			continue;
+		const char *folder = text_data_path(target->vector_extracts);
+		for (unsigned length = SHORTEST_NAME; length <= LONGEST_NAME; length++)
+			*next++ = (struct library){ .path = text_format("%s/%u.bc", folder, length),
+				                    .kind = VECTOR_EXTRACT,
+				                    .symbol_start = text_format("_Z%u", length) };
 	}
+	return libraries;
+}
 
+bool link_builtins(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)
+{
+	struct library *libraries = list_libraries(build->target);
 	for (struct library *library; (library = first_needed(libraries, module));)
 		if (!link_library(build, library, module, machine))
 			return false;

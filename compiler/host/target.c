@@ -51,6 +51,7 @@ static const char *const linker_arguments[] = { "--emit-relocs", NULL };
 const struct target_ops host_target = {
 	.frontend_arguments = frontend_arguments,
 	.builtin_libraries = builtin_libraries,
+	.vector_extracts = "vectors-host",
 	.create_machine = create_machine,
 	.prepare = prepare,
 	.lower = lower,

@@ -28,6 +28,9 @@ struct target_ops {
 	 * vectors, the scalar functions of the distribution's, and the distribution's own. A plain name is that of a
 	 * file in the data folder. Ends with NULL. */
 	const char *const *builtin_libraries;
+	/* A folder with extracts of the distribution's functions for vectors, to be tried before its own files. May be
+	 * NULL. */
+	const char *vector_extracts;
 	LLVMTargetMachineRef (*create_machine)(const struct codegen_options *options);
 	/* Makes a module fit for linking: the user's, and each lazily loaded library. */
 	void (*prepare)(LLVMModuleRef module, LLVMTargetMachineRef machine);
