@@ -45,6 +45,7 @@ add_library(tandem_opencl MODULE
 	platform/device_info.c
 	platform/platform.c
 	platform/shared_memory.c
+	platform/spare_blocks.c
 	platform/svm_table.c
 	program/build.c
 	program/kernel.c
@@ -53,6 +54,7 @@ add_library(tandem_opencl MODULE
 	program/module.c
 	program/program.c
 	program/program_info.c
+	scheduler/batch.c
 	scheduler/completion.c
 	scheduler/crews.c
 	scheduler/engine.c

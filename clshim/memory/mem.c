@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "clshim/platform/shared_memory.h"
+#include "clshim/platform/spare_blocks.h"
 #include "clshim/scheduler/scheduler.h"
 
 #define ALL_FLAGS                                                                                                      \
@@ -26,7 +27,7 @@ static void finalize_mem(struct object *object)
 	if (mem->free_detail)
 		mem->free_detail(mem);
 	if (mem->storage == STORAGE_OWNED)
-		shared_memory_free(mem->block);
+		spare_blocks_give(mem->context, mem->block, mem->block_bytes);
 	else if (mem->storage == STORAGE_LOCKED)
 		shared_memory_unlock(mem->host);
 	struct destructor destructor;
@@ -128,7 +129,12 @@ cl_int mem_allocate(cl_mem mem, size_t size)
 {
 	scheduler_note_new_memory();
 	size_t skew = size >= SKEWED_FROM_BYTES ? SKEW_BYTES : 0;
-	TRY(shared_memory_allocate(GRAIN_COARSE, skew + size, CL_MEM_OBJECT_ALLOCATION_FAILURE, &mem->block));
+	mem->block_bytes = skew + size;
+	if (mem->type != CL_MEM_OBJECT_PIPE) /* which counts on zeros */
+		mem->block = spare_blocks_take(mem->context, mem->block_bytes);
+	if (!mem->block)
+		TRY(shared_memory_allocate(GRAIN_COARSE, mem->block_bytes, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+		                           &mem->block));
 	mem->host = (char *)mem->block + skew;
 	mem->storage = STORAGE_OWNED;
 	mem->gpu_side = mem->host;

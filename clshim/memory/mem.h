@@ -37,7 +37,8 @@ struct _cl_mem {
 	char *host;     /* where the host and the CPU device find the bytes */
 	char *gpu_side; /* where a GPU does */
 	enum storage storage;
-	void *block; /* of STORAGE_OWNED */
+	void *block;        /* of STORAGE_OWNED */
+	size_t block_bytes; /* 0 if it is not to be used again */
 	bool uses_svm;
 	cl_mem parent;
 	size_t offset; /* in the parent */

@@ -1,6 +1,7 @@
 #include "clshim/platform/context.h"
 
 #include "clshim/gl_context/share_group.h"
+#include "clshim/platform/spare_blocks.h"
 #include "util/log.h"
 
 static void finalize_context(struct object *object)
@@ -8,6 +9,7 @@ static void finalize_context(struct object *object)
 	cl_context context = (cl_context)object;
 	share_group_close(context->share_group);
 	svm_table_destroy(&context->svm);
+	spare_blocks_free(context);
 	struct destructor destructor;
 	while (destructors_pop(&context->destructors, &destructor))
 		destructor.of_context(context, destructor.user_data);

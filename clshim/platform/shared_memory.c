@@ -3,6 +3,7 @@
 #include <hsa/hsa_ext_amd.h>
 
 #include "clshim/platform/device.h"
+#include "clshim/platform/spare_blocks.h"
 
 /* Written once, while the devices are listed or the runtime starts. */
 static hsa_amd_memory_pool_t pools[GRAIN_COUNT];
@@ -56,8 +57,11 @@ cl_ulong shared_memory_max_allocation_bytes(void)
 cl_int shared_memory_allocate(enum grain grain, size_t bytes, cl_int error, void **out)
 {
 	void *memory;
-	TRY(check_hsa(hsa_amd_memory_pool_allocate(pools[grain], align_up(bytes, MEMORY_ALIGNMENT), 0, &memory),
-	              error));
+	bytes = align_up(bytes, MEMORY_ALIGNMENT);
+	hsa_status_t status = hsa_amd_memory_pool_allocate(pools[grain], bytes, 0, &memory);
+	if (status != HSA_STATUS_SUCCESS && spare_blocks_free(NULL))
+		status = hsa_amd_memory_pool_allocate(pools[grain], bytes, 0, &memory);
+	TRY(check_hsa(status, error));
 	if (gpu_count && check_hsa(hsa_amd_agents_allow_access(gpu_count, gpus, NULL, memory), error) != CL_SUCCESS) {
 		shared_memory_free(memory);
 		return error;

@@ -98,15 +98,16 @@ struct _cl_event {
 	struct task task;
 
 	bool profiled, has_event, has_wait_list;
-	bool quick;                 /* its host function is cheaper than a handover to another thread */
-	bool covers_earlier;        /* it waits for all that its queue got before */
-	bool held;                  /* it stays in the backlog until all that it waits for is done */
-	bool watched;               /* its completion must be noticed even if nobody waits */
-	bool awaited;               /* a thread waits for it */
-	bool opens_ring;            /* it counts towards queue->opened_rings */
-	bool publishes, interrupts; /* its own packet does */
-	bool is_stopped;            /* by the application. It fails, even if its kernel has ended meanwhile */
-	bool awaits_fence;          /* it has run, on a ring that ended before its results were published */
+	bool quick;                    /* its host function is cheaper than a handover to another thread */
+	bool covers_earlier;           /* it waits for all that its queue got before */
+	bool held;                     /* it stays in the backlog until all that it waits for is done */
+	bool watched;                  /* its completion must be noticed even if nobody waits */
+	bool awaited;                  /* a thread waits for it */
+	bool opens_ring;               /* it counts towards queue->opened_rings */
+	bool is_batched, awaits_batch; /* see batch.h */
+	bool publishes, interrupts;    /* its own packet does */
+	bool is_stopped;               /* by the application. It fails, even if its kernel has ended meanwhile */
+	bool awaits_fence;             /* it has run, on a ring that ended before its results were published */
 	bool claimed, is_timed, has_sleeper, watches_awaited, was_refused_ring;
 	struct command_times times;
 
@@ -119,9 +120,10 @@ struct _cl_event {
 struct queue_state {
 	struct list link; /* among those of waits.c, if `is_listed` */
 	bool is_listed;
-	struct list pending; /* commands that are not done, oldest first */
-	struct list starved; /* ready ones, beyond the queue's share of rings */
-	cl_event barrier;    /* of an out-of-order queue: the latest, while it is pending */
+	struct list pending;    /* commands that are not done, oldest first */
+	struct list starved;    /* ready ones, beyond the queue's share of rings */
+	cl_event barrier;       /* of an out-of-order queue: the latest, while it is pending */
+	cl_event last_of_batch; /* while it is pending */
 	uint64_t next_serial;
 	uint64_t full_barrier_serial; /* of the latest barrier that covers all earlier commands */
 	uint32_t opened_rings;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <tandem/hsa_ext.h>
 
+#include "clshim/scheduler/batch.h"
 #include "clshim/scheduler/failures.h"
 #include "clshim/scheduler/keeper.h"
 #include "clshim/scheduler/placement.h"
@@ -155,6 +156,8 @@ static void leave_queue(cl_event command)
 	list_remove(&command->queue_link);
 	if (command->queue->state.barrier == command)
 		command->queue->state.barrier = NULL;
+	if (command->queue->state.last_of_batch == command)
+		command->queue->state.last_of_batch = NULL;
 	placement_note_done(command);
 }
 
@@ -284,11 +287,21 @@ static bool holds_what_is_awaited(cl_event command)
 	return false;
 }
 
+static void tell_dependents_of_batch(cl_event command)
+{
+	list_for_each (edge, &command->dependents, struct edge, link) {
+		edge->to->awaits_batch = true;
+		if (edge->to->stage == STAGE_BACKLOG && !edge->to->held)
+			engine_reconsider(edge->to);
+	}
+}
+
 static void submit(cl_event command, struct ring *ring)
 {
 	command->times.submit_ns = now_if_profiled(command);
 	command->watched |= holds_what_is_awaited(command);
 	if (ring_submit(ring, command) != CL_SUCCESS) {
+		command->is_batched = false;
 		if (ring_is_empty(ring))
 			placement_release_ring(ring);
 		engine_fail(command, "there is no memory for what it needs");
@@ -297,6 +310,8 @@ static void submit(cl_event command, struct ring *ring)
 	set_stage(command, STAGE_ON_RING);
 	set_status(command, command->unfinished ? CL_SUBMITTED : CL_RUNNING);
 	watcher_note_on_ring(command);
+	if (command->is_batched)
+		tell_dependents_of_batch(command);
 	if (!command_is_awaitable(command))
 		return;
 	list_for_each (edge, &command->dependents, struct edge, link) {
@@ -306,8 +321,30 @@ static void submit(cl_event command, struct ring *ring)
 	}
 }
 
+static void offer_batch(cl_event command)
+{
+	if (!command->ring)
+		return;
+	batch_note_submitted(command);
+	placement_feed_batch(command->queue);
+}
+
+/* One that follows the last of an ordinary chain only extends that. */
+static bool join_batch(cl_event command)
+{
+	struct ring *ring = batch_find_ring(command);
+	if (!ring)
+		return false;
+	command->is_batched = command->queue->state.last_of_batch->is_batched || placement_find_chain(command) != ring;
+	submit(command, ring);
+	offer_batch(command);
+	return true;
+}
+
 static void start_on_device(cl_event command)
 {
+	if (join_batch(command))
+		return;
 	struct ring *ring = placement_on_empty_ring(command);
 	if (!ring)
 		return;
@@ -317,11 +354,15 @@ static void start_on_device(cl_event command)
 		submit(command, ring);
 	else
 		placement_release_ring(ring);
+	if (batch_takes(command))
+		offer_batch(command);
 }
 
 static void submit_early(cl_event command)
 {
-	struct ring *ring = placement_behind_others(command);
+	if (join_batch(command))
+		return;
+	struct ring *ring = command->unsubmitted ? NULL : placement_behind_others(command);
 	if (ring)
 		submit(command, ring);
 	else
@@ -342,7 +383,7 @@ static void consider(cl_event command)
 		start_on_device(command);
 	else if (!command->unfinished)
 		start_on_host(command);
-	else if (!command->held && !command->unsubmitted && !command->ops->run_on_host)
+	else if (!command->held && (!command->unsubmitted || command->awaits_batch) && !command->ops->run_on_host)
 		submit_early(command);
 }
 
@@ -353,6 +394,15 @@ static void advance(void)
 		list_remove(&command->link);
 		consider(command);
 	}
+}
+
+void engine_return_to_backlog(cl_event command)
+{
+	command->is_batched = false;
+	release_signals(command);
+	set_stage(command, STAGE_BACKLOG);
+	engine_hold(command);
+	engine_reconsider(command);
 }
 
 /* All return to the backlog. The failure reaches the later ones there, and the earlier ones only wait for a fence. */
@@ -369,10 +419,7 @@ void engine_take_back(struct ring *ring, const char *cause)
 			if (!command->error)
 				engine_fail(command, command->is_stopped ? STOPPED : cause);
 		}
-		release_signals(command);
-		set_stage(command, STAGE_BACKLOG);
-		engine_hold(command);
-		engine_reconsider(command);
+		engine_return_to_backlog(command);
 	}
 }
 
@@ -436,7 +483,10 @@ static bool poll_ring(struct ring *ring, struct ring **untimed)
 		}
 		if (lacks_times(command))
 			note_times(command, read_times(ring->device, command->completion));
+		if (queue_batches(command->queue))
+			batch_note_finished(command);
 		ring_remove_head(ring);
+		placement_pass_share(command, ring);
 		if (command->ops->run_on_host)
 			make_host_ready(command);
 		else

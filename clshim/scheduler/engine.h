@@ -36,6 +36,9 @@ void engine_fail(cl_event command, const char *cause);
 /* Dooms a command that has not yet run to its end. */
 void engine_stop(cl_event command);
 
+/* For a command that has been taken off its ring. */
+void engine_return_to_backlog(cl_event command);
+
 /* Empties a ring whose HSA queue is gone. Its first unfinished command has failed for `cause`, unless it was doomed. */
 void engine_take_back(struct ring *ring, const char *cause);
 
@@ -51,5 +54,6 @@ void engine_drop(void *object);
 /* Whether a packet can wait for this command. */
 static inline bool command_is_awaitable(cl_event command)
 {
-	return command->ring && !command->error && !command->is_stopped && !command->ops->run_on_host;
+	return command->ring && !command->error && !command->is_batched && !command->is_stopped &&
+	       !command->ops->run_on_host;
 }

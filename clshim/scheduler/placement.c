@@ -1,5 +1,6 @@
 #include "clshim/scheduler/placement.h"
 
+#include "clshim/scheduler/batch.h"
 #include "clshim/scheduler/engine.h"
 #include "clshim/scheduler/keeper.h"
 #include "clshim/scheduler/watcher.h"
@@ -40,7 +41,7 @@ struct ring *placement_find_chain(cl_event command)
 		if (!ring || edge->from->ring_position + 1 != ring->tail || ring->device != command->queue->device)
 			continue;
 		const struct lane *lane = ring->lane;
-		bool profiling_fits = lane->profiled == command->profiled || ring->device->type == CL_DEVICE_TYPE_GPU;
+		bool profiling_fits = lane->profiled || !command->profiled;
 		if (profiling_fits && !lane->overlaps && !lane->is_closing)
 			return ring;
 	}
@@ -50,7 +51,8 @@ struct ring *placement_find_chain(cl_event command)
 /* While a command is starved the watcher waits for every busy ring, and so must hear of a new one. */
 static struct ring *take_ring(cl_event command, enum ring_kind kind)
 {
-	struct ring *ring = keeper_take(command->queue->device, kind, command->profiled);
+	struct ring *ring =
+	        keeper_take(command->queue->device, kind, command->profiled || queue_batches(command->queue));
 	if (ring && starved_count)
 		watcher_wake();
 	return ring;
@@ -62,7 +64,8 @@ static bool barriers_can_serve(cl_event command, const struct ring *chain)
 	bool may_close = rings_may_change_while_busy(command->queue->device);
 	command_for_each_edge (edge, command) {
 		cl_event from = edge->from;
-		if (from && (!from->ring || (from->ring != chain && !(may_close && from->publishes))))
+		if (from &&
+		    (!from->ring || from->is_batched || (from->ring != chain && !(may_close && from->publishes))))
 			return false;
 	}
 	return true;
@@ -218,6 +221,22 @@ void placement_release_ring(struct ring *ring)
 		shortage->stalled_ns = shortage->next_look_ns = 0;
 	keeper_give(ring);
 	placement_note_room(ring->device);
+}
+
+void placement_feed_batch(cl_command_queue queue)
+{
+	cl_event next = list_first(&queue->state.starved, struct _cl_event, link);
+	if (next && batch_find_ring(next))
+		feed(next);
+}
+
+void placement_pass_share(cl_event command, struct ring *ring)
+{
+	cl_event next = command->opens_ring && !ring_is_empty(ring) ? ring_command_at(ring, ring->head) : NULL;
+	if (!next || !next->is_batched || next->opens_ring)
+		return;
+	next->opens_ring = true;
+	command->opens_ring = false;
 }
 
 void placement_note_done(cl_event command)

@@ -20,6 +20,12 @@ bool placement_any_starved(void);
 /* Lets starved commands have more rings where none has come free for a while. Returns when to call it again. */
 uint64_t placement_relieve(void);
 
+/* Lets the queue's first starved command join its batch, if it can. */
+void placement_feed_batch(cl_command_queue queue);
+
+/* For a command that has left `ring`: a batch counts among its queue's rings until its last command is done. */
+void placement_pass_share(cl_event command, struct ring *ring);
+
 /* Each makes room for a starved command. */
 void placement_release_ring(struct ring *ring);
 void placement_note_room(cl_device_id device);

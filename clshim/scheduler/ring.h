@@ -47,8 +47,9 @@ struct ring {
 	/* All of these count up and wrap only when used as an index. */
 	uint64_t head, tail; /* of `entries` */
 	uint64_t kernarg_head, kernarg_tail;
-	uint64_t watched_position; /* no watched command lies before it */
-	uint64_t all_watched_end;  /* but those before this one all count as watched */
+	uint64_t watched_position;         /* no watched command lies before it */
+	uint64_t all_watched_end;          /* but those before this one all count as watched */
+	uint64_t looked_head, looked_tail; /* when batch.c last looked */
 
 	char *kernargs;
 	struct ring_entry entries[RING_PACKETS];

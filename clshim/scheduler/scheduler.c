@@ -1,5 +1,6 @@
 #include "clshim/scheduler/scheduler.h"
 
+#include "clshim/scheduler/batch.h"
 #include "clshim/scheduler/engine.h"
 #include "clshim/scheduler/failures.h"
 #include "clshim/scheduler/keeper.h"
@@ -66,6 +67,7 @@ static void add_edge(cl_event from, cl_event to, bool by_queue_order)
 		               .passes_failure = passes_failure,
 		               .submitted = command_is_awaitable(from) };
 	list_append(&from->dependents, &edge->link);
+	to->awaits_batch |= from->is_batched;
 	to->unfinished++;
 	to->unfinished_by_queue_order += by_queue_order;
 	to->unsubmitted += !edge->submitted;
@@ -101,7 +103,7 @@ static void join_queue(cl_event command)
 	engine_reconsider(command);
 }
 
-/* What a new command waits for may be done already, but one that joins a chain need not know. */
+/* What a new command waits for may be done already, but one that joins a chain or a batch need not know. */
 static bool is_worth_polling_for(cl_event command)
 {
 	static uint32_t launch_count;
@@ -109,7 +111,7 @@ static bool is_worth_polling_for(cl_event command)
 		return true;
 	if (command->ops->run_on_host)
 		return true;
-	return !command->unsubmitted && !placement_find_chain(command);
+	return !command->unsubmitted && !placement_find_chain(command) && !batch_find_ring(command);
 }
 
 cl_int scheduler_enqueue(cl_event command, cl_uint wait_count, const cl_event *wait_list, bool blocking)

@@ -2,6 +2,7 @@
 
 #include <hsa/hsa_ext_amd.h>
 
+#include "clshim/scheduler/batch.h"
 #include "clshim/scheduler/engine.h"
 #include "clshim/scheduler/keeper.h"
 #include "clshim/scheduler/placement.h"
@@ -93,6 +94,7 @@ static void choose_signals(struct watch_set *set)
 static uint64_t keep_timers(void)
 {
 	static uint64_t trim_ns = NO_DEADLINE;
+	uint64_t batch_ns = batch_relieve(); /* first, since what it takes back may starve */
 	uint64_t next_ns = placement_relieve();
 	if (!keeper_has_surplus()) {
 		trim_ns = NO_DEADLINE;
@@ -100,7 +102,7 @@ static uint64_t keep_timers(void)
 		keeper_trim();
 		trim_ns = deadline_after_ns(TRIM_NS);
 	}
-	next_ns = MIN(next_ns, trim_ns);
+	next_ns = MIN(next_ns, MIN(batch_ns, trim_ns));
 	if (!crews_retry())
 		return THREAD_RETRY_NS;
 	if (next_ns == NO_DEADLINE)

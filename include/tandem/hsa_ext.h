@@ -110,6 +110,11 @@ hsa_status_t tandem_kernel_get_info(hsa_executable_symbol_t kernel, const tandem
  * caller's, who may close it at once. The file must not shrink, which F_SEAL_SHRINK makes sure of. */
 hsa_status_t tandem_memory_map_file(int fd, size_t bytes, void **address);
 
+/* For the only producer of a queue of the CPU agent: takes back the submitted packets from index `from` on, but for the
+ * one at the read index, which may be running. The write index then tells where the queue ends. Those packets never
+ * run, and their signals stay as they are. */
+hsa_status_t tandem_queue_withdraw(hsa_queue_t *queue, uint64_t from);
+
 /* Lets a layer above the runtime, such as an OpenCL driver, add lines of its own to the answer to `tandem waits`. The
  * runtime calls `describe` on a thread of its own, until the last hsa_shut_down(). It must not wait for a queue. Adding
  * one twice changes nothing, and there is room for eight. */

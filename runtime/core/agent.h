@@ -68,6 +68,8 @@ struct agent_ops {
 	hsa_status_t (*queue_set_priority)(struct agent_queue *queue, hsa_amd_queue_priority_t priority);
 	/* Lets the groups of a new queue's dispatches meet at a barrier. Only for an agent with cooperative_queues. */
 	hsa_status_t (*queue_make_cooperative)(struct agent_queue *queue);
+	/* As tandem_queue_withdraw(), for a queue that is running and has one producer. */
+	hsa_status_t (*queue_withdraw)(struct agent_queue *queue, uint64_t from);
 	/* Ties a segment of newly loaded machine code to the agent's trap handler. */
 	hsa_status_t (*link_code)(struct agent *agent, void *code, size_t bytes);
 	/* For the packets that are submitted from now on. */

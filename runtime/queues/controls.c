@@ -114,6 +114,21 @@ hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t *handle, hsa_amd_queue_prior
 	return status;
 }
 
+hsa_status_t tandem_queue_withdraw(hsa_queue_t *handle, uint64_t from)
+{
+	hsa_status_t status;
+	struct queue *queue = find_agent_queue(handle, &status);
+	if (!queue)
+		return status;
+	if (handle->type != HSA_QUEUE_TYPE_SINGLE)
+		return fail(HSA_STATUS_ERROR_INVALID_QUEUE, "only a queue with a single producer gives packets back");
+	if ((status = lock_running(queue)))
+		return status;
+	status = queue->agent->ops->queue_withdraw(queue->backend, from);
+	pthread_mutex_unlock(&queue->stop_lock);
+	return status;
+}
+
 hsa_status_t hsa_amd_profiling_set_profiler_enabled(hsa_queue_t *handle, int enable)
 {
 	hsa_status_t status;

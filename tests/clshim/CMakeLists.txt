@@ -12,6 +12,7 @@ endfunction()
 
 set(both cpu gfx90c)
 opencl_test(order DEVICES ${both} LABELS sanitize)
+opencl_test(batches DEVICES cpu LABELS sanitize)
 opencl_test(events DEVICES ${both} LABELS sanitize)
 opencl_test(failures DEVICES ${both} LABELS sanitize)
 opencl_test(failure_graphs DEVICES ${both} LABELS sanitize)

@@ -1,4 +1,4 @@
-/* What one context's kernels leave in local and private memory is not for another's to find. */
+/* What one context's kernels leave in local, private or global memory is not for another's to find. */
 #include "tests/support/opencl.h"
 
 #define SECRET 0x5ec2e7
@@ -45,12 +45,42 @@ static void another_context_finds_nothing(void **kernel)
 	assert_int_equal(run(*kernel, false), 0);
 }
 
+/* Returns the last word of a new buffer, which it then fills with the secret and releases. */
+static cl_int look_into_new_buffer(cl_context context, size_t bytes)
+{
+	cl_command_queue queue = clCreateCommandQueueWithProperties(context, cl.device, NULL, NULL);
+	cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, NULL, NULL);
+	cl_int word, secret = SECRET;
+	assert_cl(
+	        clEnqueueReadBuffer(queue, buffer, CL_TRUE, bytes - sizeof(word), sizeof(word), &word, 0, NULL, NULL));
+	assert_cl(clEnqueueFillBuffer(queue, buffer, &secret, sizeof(secret), 0, bytes, 0, NULL, NULL));
+	assert_cl(clFinish(queue));
+	assert_cl(clReleaseMemObject(buffer));
+	assert_cl(clReleaseCommandQueue(queue));
+	return word;
+}
+
+/* Each context may have the address of the last, and the fixture's lives beside them all. */
+static void another_context_finds_nothing_in_a_new_buffer(void **state)
+{
+	(void)state;
+	for (size_t bytes = 4096; bytes <= 4 << 20; bytes *= 4) {
+		look_into_new_buffer(cl.context, bytes);
+		for (int i = 0; i < 3; i++) {
+			cl_context context = clCreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
+			assert_int_equal(look_into_new_buffer(context, bytes), 0);
+			assert_cl(clReleaseContext(context));
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_prestate(another_context_finds_nothing, "in_local"),
 		cmocka_unit_test_prestate(another_context_finds_nothing, "on_stack"),
 		cmocka_unit_test_prestate(another_context_finds_nothing, "across_barrier"),
+		cmocka_unit_test(another_context_finds_nothing_in_a_new_buffer),
 	};
 	return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }

@@ -59,6 +59,31 @@ static void barrier_or_without_a_signal_never_passes(void **state)
 	assert_true(hsa_signal_load_scacquire(barrier.completion_signal) < 0);
 }
 
+static void withdrawn_packets_never_run(void **state)
+{
+	(void)state;
+	queue_open(&queue, fixture.cpu);
+	assert_status(tandem_queue_withdraw(queue.handle, 0), HSA_STATUS_ERROR_INVALID_QUEUE);
+	assert_ok(hsa_queue_destroy(queue.handle));
+	assert_ok(hsa_queue_create(fixture.cpu, 64, HSA_QUEUE_TYPE_SINGLE, NULL, NULL, 0, 0, &queue.handle));
+	_Atomic uint32_t *flags = new_flags(), *counter = new_flags();
+	struct test_launch count = { .kernel = "count", .arguments = ARGUMENTS(ADDRESS(counter)) };
+	start_spinning(&queue, flags);
+	hsa_signal_t first = queue_launch(&queue, count), second = queue_launch(&queue, count);
+
+	const uint64_t ends[][2] = { { 9, 3 }, { 2, 2 }, { 0, 1 } };
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++) {
+		assert_ok(tandem_queue_withdraw(queue.handle, ends[i][0]));
+		assert_int_equal(hsa_queue_load_write_index_relaxed(queue.handle), ends[i][1]);
+	}
+	hsa_signal_t third = queue_launch(&queue, count);
+	flags[1] = 1;
+	assert_int_equal(fixture_wait(third), 0);
+	assert_ok(hsa_queue_destroy(queue.handle));
+	assert_int_equal(*counter, 1);
+	assert_true(hsa_signal_load_scacquire(first) == 1 && hsa_signal_load_scacquire(second) == 1);
+}
+
 static hsa_signal_t launch_groups_that_meet(void)
 {
 	return queue_launch(&queue, (struct test_launch){ .kernel = "meet",
@@ -100,6 +125,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		TEST(fault_names_an_address_that_is_not_canonical),
 		TEST(barrier_or_without_a_signal_never_passes),
+		TEST(withdrawn_packets_never_run),
 		TEST(thread_that_fails_to_start_is_an_error_or_is_tried_again),
 		TEST(groups_that_never_get_threads_fail),
 	};

@@ -53,6 +53,7 @@ static const struct agent_ops cpu_ops = {
 	.queue_destroy = processor_destroy,
 	.queue_set_cu_mask = processor_set_cu_mask,
 	.queue_set_priority = processor_set_priority,
+	.queue_withdraw = processor_withdraw,
 	.link_code = link_code,
 	.queue_set_profiling = queue_set_profiling,
 	.invalidate_code_caches = invalidate_code_caches,

@@ -68,7 +68,7 @@ static void cover_submitted(struct lookout *lookout, const amd_queue_t *queue, u
 	/* Acquire, paired with the producer's change of the index, so that the look comes after that. */
 	uint64_t end = atomic_load_explicit(write_index_of(queue), memory_order_acquire);
 	if (end > index && packet_type(packet_at(&queue->hsa_queue, end - 1)) != HSA_PACKET_TYPE_INVALID)
-		lookout->covered_index = end;
+		atomic_store_explicit(&lookout->covered_index, end, memory_order_relaxed); /* it orders nothing */
 }
 
 static void look_at_memory_faults(struct lookout *lookout)

@@ -13,9 +13,9 @@
 
 /* Zeroed to begin with. The times are in ticks of the time-stamp counter. */
 struct lookout {
-	uint64_t covered_index; /* the packets below it were submitted before a look */
-	uint64_t look_ticks;    /* the least that a look has taken */
-	uint64_t pace_ticks;    /* about the shortest time between dispatches of late */
+	_Atomic uint64_t covered_index; /* the packets below it were submitted before a look */
+	uint64_t look_ticks;            /* the least that a look has taken */
+	uint64_t pace_ticks;            /* about the shortest time between dispatches of late */
 	uint64_t last_dispatch, last_look_at_all;
 
 	/* The last dispatch that was compared. */
@@ -26,3 +26,9 @@ struct lookout {
 
 /* For the thread whose turn it is, once the job is filled in. */
 void lookout_before_kernel(struct lookout *lookout, struct runner *runner, struct job *job);
+
+/* For a producer that has taken packets back, and will put others in their places. */
+static inline void lookout_forget_submitted(struct lookout *lookout)
+{
+	atomic_store(&lookout->covered_index, 0);
+}

@@ -49,6 +49,7 @@ struct processor {
 	struct dispatcher dispatcher;
 
 	alignas(CACHE_LINE_BYTES) _Atomic enum turn turn;
+	atomic_bool is_withdrawing;
 	atomic_bool is_confined; /* to some cores, on which a guest may not be */
 	uint64_t last_to_visit;
 	struct runner runner;
@@ -251,13 +252,22 @@ static bool run_packet(struct processor *processor, struct runner *runner, uint6
 	return true;
 }
 
+/* The caller has stored the read index and then the turn, and processor_withdraw() sets its flag and then loads the
+ * index. So it spares this packet, or we wait for it to finish. */
+static hsa_packet_type_t settled_type(const struct processor *processor, uint64_t index)
+{
+	while (unlikely(atomic_load(&processor->is_withdrawing)))
+		sched_yield();
+	return packet_type(slot(processor, index));
+}
+
 static void process(struct runner *runner)
 {
 	struct processor *processor = container_of(runner, struct processor, runner);
 	for (await_turn(processor); !is_stopped(processor); await_turn(processor)) {
 		uint64_t index = next_index(processor);
 		struct signal *completed = NULL;
-		bool has_packet = packet_type(slot(processor, index)) != HSA_PACKET_TYPE_INVALID;
+		bool has_packet = settled_type(processor, index) != HSA_PACKET_TYPE_INVALID;
 		if (has_packet && !run_packet(processor, runner, index, &completed))
 			break;
 		/* First, since the thread that is woken may take this core. */
@@ -272,7 +282,7 @@ static void process(struct runner *runner)
 static bool suits_guest(struct processor *processor, uint64_t index)
 {
 	const union packet *packet = slot(processor, index);
-	return index <= processor->last_to_visit && packet_type(packet) == HSA_PACKET_TYPE_KERNEL_DISPATCH &&
+	return index <= processor->last_to_visit && settled_type(processor, index) == HSA_PACKET_TYPE_KERNEL_DISPATCH &&
 	       dispatch_seems_brief(&processor->dispatcher, &packet->dispatch) && !is_stopped(processor);
 }
 
@@ -285,6 +295,7 @@ static void run_visit(struct runner *runner)
 			atomic_store(&processor->dispatcher.job.stop, true);
 		else if (completed)
 			signal_changed(completed);
+		atomic_fetch_add(&processor->turn, 0); /* as if it took the turn anew: see settled_type() */
 	}
 }
 
@@ -450,5 +461,19 @@ hsa_status_t processor_set_cu_mask(struct agent_queue *queue, uint32_t bit_count
 hsa_status_t processor_set_priority(struct agent_queue *queue, hsa_amd_queue_priority_t priority)
 {
 	atomic_store(&processor_of(queue)->dispatcher.job.priority, priority);
+	return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t processor_withdraw(struct agent_queue *queue, uint64_t from)
+{
+	struct processor *processor = processor_of(queue);
+	atomic_store(&processor->is_withdrawing, true);
+	uint64_t first = MAX(from, atomic_load(read_index_of(queue->shared)) + 1);
+	uint64_t end = atomic_load(write_index_of(queue->shared));
+	for (uint64_t index = first; index < end; index++)
+		packet_invalidate(slot(processor, index));
+	atomic_store(write_index_of(queue->shared), MIN(first, end));
+	lookout_forget_submitted(&processor->dispatcher.lookout);
+	atomic_store(&processor->is_withdrawing, false);
 	return HSA_STATUS_SUCCESS;
 }

@@ -63,6 +63,7 @@ static const struct agent_ops agent_ops = {
 	.queue_destroy = gpu_queue_destroy,
 	.queue_set_cu_mask = gpu_queue_set_cu_mask,
 	.queue_set_priority = gpu_queue_set_priority,
+	.queue_withdraw = gpu_queue_withdraw,
 	.queue_make_cooperative = gpu_queue_make_cooperative,
 	.link_code = trap_link,
 	.queue_set_profiling = gpu_queue_set_profiling,

@@ -76,5 +76,6 @@ hsa_status_t gpu_queue_halt(struct agent_queue *queue);
 void gpu_queue_destroy(struct agent_queue *queue);
 hsa_status_t gpu_queue_set_cu_mask(struct agent_queue *queue, uint32_t bit_count, const uint32_t *mask);
 hsa_status_t gpu_queue_set_priority(struct agent_queue *queue, hsa_amd_queue_priority_t priority);
+hsa_status_t gpu_queue_withdraw(struct agent_queue *queue, uint64_t from);
 hsa_status_t gpu_queue_set_profiling(struct agent_queue *queue, bool enable);
 hsa_status_t gpu_queue_make_cooperative(struct agent_queue *queue);

@@ -76,6 +76,12 @@ hsa_status_t gpu_queue_set_priority(struct agent_queue *base, hsa_amd_queue_prio
 	return status;
 }
 
+hsa_status_t gpu_queue_withdraw(struct agent_queue *queue, uint64_t from)
+{
+	(void)queue, (void)from;
+	return fail(HSA_STATUS_ERROR_INVALID_QUEUE, "a GPU reads packets ahead, so none can be taken back");
+}
+
 /* The GPU has one set of barriers for whole dispatches, the global wave sync, and KFD lends it to one queue of each
  * process, which then take turns. */
 hsa_status_t gpu_queue_make_cooperative(struct agent_queue *base)
