@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "samples/sample_channel.h"
 
@@ -57,17 +56,14 @@ int main(int argc, char **argv)
 
 	tandem_channel_config config = { sizeof(uint32_t), CAPACITY, GROUPS * GROUP_SIZE, CONSUMERS };
 	tandem_channel *candidates = sample_channel(&sample, &config);
-	CHECK(clSetKernelArgSVMPointer(sample.kernel, 0, candidates));
 	CHECK(clSetKernelArg(sample.kernel, 1, sizeof(limit), &limit));
-	struct sample_run run;
-	sample_launch(&run, &sample, GROUPS, GROUP_SIZE, candidates);
+	struct sample_run run = { .channels = { candidates } };
+	sample_launch(&run, &sample, GROUPS, GROUP_SIZE);
 
 	struct consumer consumers[CONSUMERS];
 	for (int i = 0; i < CONSUMERS; i++) {
 		consumers[i] = (struct consumer){ .candidates = candidates };
-		int error = pthread_create(&consumers[i].thread, NULL, consume, &consumers[i]);
-		if (error)
-			sample_fail("cannot start a thread: %s", strerror(error));
+		consumers[i].thread = sample_start_thread(consume, &consumers[i]);
 	}
 	uint32_t primes = 0;
 	for (int i = 0; i < CONSUMERS; i++) {

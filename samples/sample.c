@@ -10,6 +10,8 @@
 
 #define EXIT_USAGE 2
 
+int sample_failure_status = EXIT_FAILURE;
+
 void sample_fail(const char *format, ...)
 {
 	va_list arguments;
@@ -18,7 +20,7 @@ void sample_fail(const char *format, ...)
 	vfprintf(stderr, format, arguments);
 	fputc('\n', stderr);
 	va_end(arguments);
-	exit(EXIT_FAILURE);
+	exit(sample_failure_status);
 }
 
 void sample_fail_without_device(enum sample_device device)
@@ -65,6 +67,30 @@ struct sample_arguments sample_parse(int argc, char **argv, int min_operands, in
 	if (operand_count < min_operands || operand_count > max_operands)
 		leave_with_usage(stderr, help);
 	return (struct sample_arguments){ device, argv + optind, operand_count };
+}
+
+struct sample_arguments sample_parse_text(int argc, char **argv, const char *help)
+{
+	if (argc == 1 || (argc == 2 && !strcmp(argv[1], "--help")))
+		leave_with_usage(argc == 1 ? stderr : stdout, help);
+	return (struct sample_arguments){ sample_parse(argc - 1, argv, 0, 0, help).device, argv + argc - 1, 1 };
+}
+
+void *sample_resize(void *memory, size_t bytes)
+{
+	void *resized = realloc(memory, bytes);
+	if (!resized)
+		sample_fail("cannot allocate %zu bytes", bytes);
+	return resized;
+}
+
+pthread_t sample_start_thread(void *(*run)(void *), void *argument)
+{
+	pthread_t thread;
+	int error = pthread_create(&thread, NULL, run, argument);
+	if (error)
+		sample_fail("cannot start a thread: %s", strerror(error));
+	return thread;
 }
 
 uint32_t sample_parse_count(const char *text, uint32_t limit)

@@ -11,13 +11,19 @@ tandem_channel *sample_channel(const struct sample *sample, const tandem_channel
 	return channel;
 }
 
+static void cancel_channels(const struct sample_run *run)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(run->channels) && run->channels[i]; i++)
+		tandem_channel_cancel(run->channels[i]);
+}
+
 static void *guard(void *argument)
 {
 	struct sample_run *run = argument;
 	int number;
 	sigwait(&run->signals, &number);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
-	tandem_channel_cancel(run->channel);
+	cancel_channels(run);
 	/* A second Ctrl-C does not wait. */
 	pthread_sigmask(SIG_UNBLOCK, &run->signals, NULL);
 	clWaitForEvents(1, &run->event);
@@ -27,7 +33,7 @@ static void *guard(void *argument)
 
 static void hold_back_fatal_signals(sigset_t *signals)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE };
 	sigemptyset(signals);
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
 		struct sigaction action;
@@ -37,17 +43,19 @@ static void hold_back_fatal_signals(sigset_t *signals)
 	pthread_sigmask(SIG_BLOCK, signals, NULL);
 }
 
-void sample_launch(struct sample_run *run, const struct sample *sample, size_t groups, size_t group_size,
-                   tandem_channel *channel)
+void sample_launch(struct sample_run *run, const struct sample *sample, size_t groups, size_t group_size)
 {
-	size_t items = groups * group_size;
-	run->channel = channel;
+	for (cl_uint i = 0; i < ARRAY_SIZE(run->channels) && run->channels[i]; i++)
+		CHECK(clSetKernelArgSVMPointer(sample->kernel, i, run->channels[i]));
+	size_t size[3] = { group_size };
+	if (!group_size)
+		CHECK(clGetKernelWorkGroupInfo(sample->kernel, sample->device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+		                               sizeof(size), size, NULL));
+	size_t items = groups * size[0];
 	hold_back_fatal_signals(&run->signals);
-	CHECK(clEnqueueNDRangeKernel(sample->queue, sample->kernel, 1, NULL, &items, &group_size, 0, NULL,
-	                             &run->event));
+	CHECK(clEnqueueNDRangeKernel(sample->queue, sample->kernel, 1, NULL, &items, size, 0, NULL, &run->event));
 	CHECK(clFlush(sample->queue)); /* a driver may hold the launch back until then */
-	if (pthread_create(&run->guard, NULL, guard, run))
-		sample_fail("cannot start a thread");
+	run->guard = sample_start_thread(guard, run);
 }
 
 void sample_finish(struct sample_run *run)
@@ -57,6 +65,13 @@ void sample_finish(struct sample_run *run)
 	pthread_join(run->guard, NULL);
 	pthread_sigmask(SIG_UNBLOCK, &run->signals, NULL);
 	clReleaseEvent(run->event);
+}
+
+void sample_give_up(struct sample_run *run, const char *what, int error)
+{
+	cancel_channels(run);
+	sample_finish(run); /* a SIGPIPE that was held back ends the program here */
+	sample_fail("%s: %s", what, strerror(error));
 }
 
 void sample_check_port(const tandem_port *port)

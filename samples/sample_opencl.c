@@ -48,7 +48,7 @@ struct sample sample_open(cl_device_id device, const cl_context_properties *prop
 	sample_check(error, "clCreateCommandQueueWithProperties");
 	sample.program = opencl_build(sample.context, device, source, "-cl-std=CL3.0");
 	if (!sample.program)
-		exit(EXIT_FAILURE);
+		exit(sample_failure_status);
 	sample.kernel = clCreateKernel(sample.program, name, &error);
 	sample_check(error, "clCreateKernel");
 	return sample;

@@ -127,12 +127,8 @@ int main(int argc, char **argv)
 	tandem_channel_config result_config = { sizeof(uint32_t), RESULT_CAPACITY, .senders = groups };
 	tandem_channel *blocks = sample_channel(&sample, &block_config);
 	tandem_channel *results = sample_channel(&sample, &result_config);
-	CHECK(clSetKernelArgSVMPointer(sample.kernel, 0, blocks));
-	CHECK(clSetKernelArgSVMPointer(sample.kernel, 1, results));
-	size_t group_size[3];
-	CHECK(clGetKernelWorkGroupInfo(sample.kernel, sample.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-	                               sizeof(group_size), group_size, NULL));
-	sample_launch(&stream.run, &sample, groups, group_size[0], blocks);
+	stream.run = (struct sample_run){ .channels = { blocks, results } };
+	sample_launch(&stream.run, &sample, groups, 0);
 
 	uint32_t crc = compute_crc(&stream, blocks, results);
 	sample_finish(&stream.run);

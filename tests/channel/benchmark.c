@@ -117,18 +117,18 @@ static void start_kernel(struct sample_run *run, struct sample *sample, const ch
 	tandem_channel *channel = sample_channel(sample, &(tandem_channel_config){ sizeof(uint64_t), CAPACITY, 1, 1 });
 	clReleaseKernel(sample->kernel);
 	sample->kernel = clCreateKernel(sample->program, name, NULL);
-	CHECK(clSetKernelArgSVMPointer(sample->kernel, 0, channel));
+	*run = (struct sample_run){ .channels = { channel } };
 	if (sum)
 		CHECK(clSetKernelArgSVMPointer(sample->kernel, 1, sum));
-	sample_launch(run, sample, 1, 1, channel);
+	sample_launch(run, sample, 1, 1);
 	keep_other_threads_away();
 }
 
 static void stop_kernel(struct sample_run *run)
 {
-	tandem_channel_close(run->channel);
+	tandem_channel_close(run->channels[0]);
 	sample_finish(run);
-	tandem_channel_destroy(run->channel);
+	tandem_channel_destroy(run->channels[0]);
 }
 
 static struct tally host_to_kernel(struct sample *sample, struct stopwatch *watch)
@@ -136,7 +136,7 @@ static struct tally host_to_kernel(struct sample *sample, struct stopwatch *watc
 	uint64_t *sum = sample_shared_memory(sample, sizeof(*sum));
 	struct sample_run run;
 	start_kernel(&run, sample, "consume", sum);
-	tandem_port out = tandem_sender(run.channel);
+	tandem_port out = tandem_sender(run.channels[0]);
 	uint64_t message = 0;
 	for (; in_time(watch, message); message++)
 		tandem_send(&out, &message, sizeof(message), 1, TANDEM_FOREVER);
@@ -150,7 +150,7 @@ static struct tally kernel_to_host(struct sample *sample, struct stopwatch *watc
 {
 	struct sample_run run;
 	start_kernel(&run, sample, "produce", NULL);
-	tandem_port in = tandem_receiver(run.channel);
+	tandem_port in = tandem_receiver(run.channels[0]);
 	struct tally tally = { 0 };
 	for (; in_time(watch, tally.count); tally.count++) {
 		uint64_t message = 0;
