@@ -85,7 +85,7 @@ endforeach()
 
 set(agent ${PROJECT_SOURCE_DIR}/runtime/agents/kfd)
 tandem_cmocka_test(kfd_diagnosis LIBRARIES kfd_ioctl_header PkgConfig::drm LABELS sanitize
-	SOURCES diagnosis.c ${agent}/diagnosis.c ${agent}/survey.c
+	SOURCES diagnosis.c ${agent}/diagnosis.c ${agent}/override.c ${agent}/survey.c
 		${PROJECT_SOURCE_DIR}/chips/apu.c ${PROJECT_SOURCE_DIR}/runtime/core/status.c)
 target_link_options(test_kfd_diagnosis PRIVATE LINKER:--wrap=access,--wrap=stat,--wrap=open)
 
