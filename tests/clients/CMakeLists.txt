@@ -4,3 +4,8 @@ foreach(name openmp openacc rocrand rocprim)
 	tandem_test(clients_${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/client.sh $<TARGET_FILE:tandem_command> ${name}
 		LABELS long TIMEOUT 600)
 endforeach()
+
+# This only shows the programs to the linter.
+execute_process(COMMAND gcc -print-file-name=include OUTPUT_VARIABLE gcc_headers OUTPUT_STRIP_TRAILING_WHITESPACE)
+add_library(clients_sources OBJECT EXCLUDE_FROM_ALL openacc.c openmp.c)
+target_compile_options(clients_sources PRIVATE -idirafter${gcc_headers} -Wno-unknown-pragmas)

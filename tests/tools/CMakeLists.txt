@@ -41,6 +41,8 @@ tandem_test(selftest_with_delays COMMAND ${selftest} --device gpu DEVICES gfx110
 
 tandem_test(completion COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/completion.sh)
 
+# The script builds these itself. This only shows them to the linter.
+add_library(binding_sources OBJECT EXCLUDE_FROM_ALL binding/client.c binding/wrapper.c)
 if(NOT TANDEM_SANITIZE)
 	tandem_test(run_binding COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/binding/binding.sh $<TARGET_FILE:tandem_command>
 		${DISTRIBUTION_ROCR} ${CMAKE_C_COMPILER} -idirafter ${TANDEM_HSA_HEADERS})

@@ -4,8 +4,9 @@
 #include <hsa/hsa.h>
 #include <stdio.h>
 
-#ifdef OPENS
 static void *library;
+
+#ifdef OPENS
 #define CALL(name) ((__typeof__(&(name)))dlsym(library, #name))
 #else
 #define CALL(name) name
@@ -25,13 +26,10 @@ static hsa_status_t stop_at_tandem(hsa_agent_t agent, void *unused)
 
 int main(int argc, char **argv)
 {
-#ifdef OPENS
-	library = dlopen(argv[argc - 1], RTLD_NOW);
-	if (!library) {
+	if (argc > 1 && !(library = dlopen(argv[1], RTLD_NOW))) {
 		puts(dlerror());
 		return 1;
 	}
-#endif
 	if (CALL(hsa_init)())
 		return 1;
 	puts(CALL(hsa_iterate_agents)(stop_at_tandem, NULL) == HSA_STATUS_INFO_BREAK ? "Tandem" : "ROCr");
