@@ -541,6 +541,11 @@ static void run_groups(struct entry *entry, LLVMValueRef any_group)
 	LLVMValueRef first = widen(LLVMGetParam(entry->function, PARAMETER_GROUP_X));
 	LLVMValueRef count = widen(LLVMGetParam(entry->function, PARAMETER_COUNT));
 	LLVMValueRef span = group_span(entry, count);
+	if (span == count) {
+		enter_group(entry, 0, first, span);
+		run_region(entry, 0);
+		return;
+	}
 
 	struct loop groups = begin_loop(new_counter(unit.i64), span, count);
 	enter_group(entry, 0, LLVMBuildNUWAdd(unit.builder, first, groups.value, ""), span);
