@@ -28,3 +28,4 @@ target_link_libraries(tandem_command PRIVATE
 	PkgConfig::jansson
 )
 tandem_place(tandem_command bin)
+add_dependencies(tandem_command hsa_forward)

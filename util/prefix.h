@@ -9,7 +9,7 @@
 #define PREFIX_COMMAND TANDEM_BINDIR "/tandem"
 #define PREFIX_HEADERS TANDEM_INCLUDEDIR
 #define PREFIX_HSA_FOLDER TANDEM_LIBDIR "/tandem/hsa"
-#define PREFIX_FORWARDER PREFIX_HSA_FOLDER "/libhsa-runtime64.so.1"
+#define PREFIX_FORWARDER PREFIX_HSA_FOLDER "/libhsa-runtime64.so.1.tandem"
 #define PREFIX_WITNESS PREFIX_HSA_FOLDER "/libtandem-witness.so"
 #define PREFIX_ICD TANDEM_LIBDIR "/tandem/libtandem-opencl.so"
 #define PREFIX_SIM TANDEM_LIBDIR "/tandem/libtandem-sim.so"

@@ -19,6 +19,7 @@ set_target_properties(tandem_witness PROPERTIES OUTPUT_NAME tandem-witness)
 target_include_directories(hsa_forward PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
 	$<TARGET_PROPERTY:tandem,INCLUDE_DIRECTORIES>)
 target_link_options(hsa_forward PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/forward.map)
-set_target_properties(hsa_forward PROPERTIES OUTPUT_NAME hsa-runtime64 SOVERSION 1
+# The file has a name that no ROCr has, by which the search path can only find this one.
+set_target_properties(hsa_forward PROPERTIES OUTPUT_NAME hsa-runtime64 SOVERSION 1 VERSION 1.tandem
 	LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/forward.map)
 add_dependencies(hsa_forward tandem tandem_witness)

@@ -5,7 +5,7 @@ set -euo pipefail
 
 tandem=$1 rocr=$2 compile=("${@:3}" -D_GNU_SOURCE)
 here=$(realpath "$(dirname "$0")")
-work=$(mktemp -d)
+work=$(mktemp -d -p "$PWD")
 trap 'rm -r "$work"' EXIT
 cd "$work"
 
@@ -24,12 +24,14 @@ copy_rocr() {
 	LC_ALL=C sed "s/libhsa-runtime64\.so\.1/$1/g" "$rocr" >"own/$1"
 }
 
-mkdir own
+mkdir own "with space"
+cp -al "${tandem%/bin/tandem}"/{bin,lib*,share} "with space"
 for name in libhsa-runtime64.so.1 libhsa-runtime64-a.so libsomething-new.so.1; do
 	copy_rocr $name
 	"${compile[@]}" "$here/client.c" own/$name -Wl,--disable-new-dtags,-rpath,"$work/own" -o linked
 	expect ROCr ./linked
 	expect Tandem "$tandem" run -- ./linked
+	expect Tandem "with space/bin/tandem" run -- ./linked
 done
 
 "${compile[@]}" -DOPENS "$here/client.c" -Wl,--enable-new-dtags,-rpath,"$work/own" -o opens
