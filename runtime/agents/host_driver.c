@@ -56,12 +56,10 @@ static void free_pages(struct driver *driver, void *address, size_t bytes)
 	munmap(address, bytes);
 }
 
-/* One more page follows, so that a kernel that runs past the end faults. */
 hsa_status_t host_reserve(struct driver *driver, size_t bytes, void **address)
 {
 	(void)driver;
-	void *start =
-	        mmap(*address, bytes + getpagesize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	void *start = mmap(*address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	if (start == MAP_FAILED)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot reserve %zu bytes of addresses: %s", bytes,
 		            strerror(errno));
@@ -72,7 +70,7 @@ hsa_status_t host_reserve(struct driver *driver, size_t bytes, void **address)
 void host_unreserve(struct driver *driver, void *address, size_t bytes)
 {
 	(void)driver;
-	munmap(address, bytes + getpagesize());
+	munmap(address, bytes);
 }
 
 /* The CPU agent reaches all of the process's memory as it is. */

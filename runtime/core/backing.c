@@ -91,16 +91,22 @@ void backing_withdraw(void *address, size_t bytes)
 	(void)mmap(address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
+/* One more page follows, so that a kernel that runs past the end faults. */
+static size_t span_of(size_t bytes)
+{
+	return bytes + getpagesize();
+}
+
 hsa_status_t backing_map(int fd, size_t bytes, enum memory_kind kind, void **out)
 {
 	struct driver *driver = runtime.driver;
 	void *address = NULL;
-	hsa_status_t status = driver->ops->reserve(driver, bytes, &address);
+	hsa_status_t status = driver->ops->reserve(driver, span_of(bytes), &address);
 	if (status)
 		return status;
 	if ((status = backing_place(fd, 0, address, bytes)) ||
 	    (status = driver->ops->map(driver, address, bytes, kind, true)))
-		driver->ops->unreserve(driver, address, bytes);
+		driver->ops->unreserve(driver, address, span_of(bytes));
 	else
 		*out = address;
 	return status;
@@ -109,5 +115,5 @@ hsa_status_t backing_map(int fd, size_t bytes, enum memory_kind kind, void **out
 void backing_unmap(void *address, size_t bytes)
 {
 	runtime.driver->ops->unmap(runtime.driver, address);
-	runtime.driver->ops->unreserve(runtime.driver, address, bytes);
+	runtime.driver->ops->unreserve(runtime.driver, address, span_of(bytes));
 }

@@ -168,3 +168,29 @@ uint64_t pending_kernel(const struct queue *queue, uint64_t *index)
 	}
 	return packet_type(slot(queue, *index)) == HSA_PACKET_TYPE_KERNEL_DISPATCH ? kernel_in(slot(queue, *index)) : 0;
 }
+
+static bool depends_on(const union packet *packet, hsa_signal_t signal)
+{
+	for (size_t i = 0; i < BARRIER_DEPENDENCIES; i++)
+		if (packet->barrier.dep_signal[i].handle == signal.handle)
+			return true;
+	return false;
+}
+
+bool pending_awaits(const struct queue *queue, hsa_signal_t signal)
+{
+	const hsa_queue_t *ring = &queue->shared->hsa_queue;
+	uint64_t first = atomic_load(read_index_of(queue->shared)), end = atomic_load(write_index_of(queue->shared));
+	/* A GPU may have taken the barrier out of the ring, which leaves all but its header. */
+	struct debt taken = queue->debts ? debts_find(queue->debts, first - 1) : (struct debt){ 0 };
+	if (debt_is_open(&taken) && depends_on(packet_at(ring, first - 1), signal))
+		return true;
+	for (uint64_t index = first; index < MIN(end, first + ring->size); index++) {
+		const union packet *packet = packet_at(ring, index);
+		hsa_packet_type_t type = packet_type(packet);
+		if ((type == HSA_PACKET_TYPE_BARRIER_AND || type == HSA_PACKET_TYPE_BARRIER_OR) &&
+		    depends_on(packet, signal))
+			return true;
+	}
+	return false;
+}

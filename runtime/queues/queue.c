@@ -233,27 +233,12 @@ void queues_visit(void (*visit)(struct queue *queue))
 	pthread_mutex_unlock(&lock);
 }
 
-static bool awaits(const struct queue *queue, hsa_signal_t signal)
-{
-	uint64_t first = atomic_load(read_index_of(queue->shared)), end = atomic_load(write_index_of(queue->shared));
-	for (uint64_t index = first; index < MIN(end, first + queue->shared->hsa_queue.size); index++) {
-		const union packet *packet = packet_at(&queue->shared->hsa_queue, index);
-		hsa_packet_type_t type = packet_type(packet);
-		for (size_t i = 0; (type == HSA_PACKET_TYPE_BARRIER_AND || type == HSA_PACKET_TYPE_BARRIER_OR) &&
-		                   i < BARRIER_DEPENDENCIES;
-		     i++)
-			if (packet->barrier.dep_signal[i].handle == signal.handle)
-				return true;
-	}
-	return false;
-}
-
 bool queues_fail_those_awaiting(const struct signal *signal)
 {
 	bool found = false;
 	pthread_mutex_lock(&lock);
 	list_for_each (queue, &agent_queues, struct queue, link) {
-		if (atomic_load(&queue->status) || !awaits(queue, signal_handle(signal)) ||
+		if (atomic_load(&queue->status) || !pending_awaits(queue, signal_handle(signal)) ||
 		    !atomic_load(&signal->value))
 			continue;
 		queue_fail(queue, HSA_STATUS_ERROR,

@@ -109,6 +109,9 @@ uint64_t pending_kernel(const struct queue *queue, uint64_t *index);
 /* The runtime's part of the answer to `tandem waits`. */
 void waits_describe(FILE *out);
 
+/* Whether an unfinished barrier depends on the signal. */
+bool pending_awaits(const struct queue *queue, hsa_signal_t signal);
+
 /* watchdog.c */
 
 hsa_status_t watchdog_start(void);

@@ -47,6 +47,20 @@ static bool is_whole_pages(const void *start, size_t bytes)
 	return bytes && bytes < MAX_RESERVED_BYTES && ((uintptr_t)start | bytes) % getpagesize() == 0;
 }
 
+/* Room to align would keep the next reservation from adjoining one that got its wish. So it is added only if needed. */
+static hsa_status_t find_addresses(struct reservation *reservation, size_t bytes, uint64_t wish, size_t alignment)
+{
+	struct driver *driver = runtime.driver;
+	for (size_t padding = 0;; padding = alignment) {
+		reservation->padded = (void *)wish;
+		reservation->padded_bytes = bytes + padding;
+		hsa_status_t status = driver->ops->reserve(driver, reservation->padded_bytes, &reservation->padded);
+		if (status || padding || (uintptr_t)reservation->padded % alignment == 0)
+			return status;
+		driver->ops->unreserve(driver, reservation->padded, reservation->padded_bytes);
+	}
+}
+
 hsa_status_t hsa_amd_vmem_address_reserve_align(void **address, size_t bytes, uint64_t wish, uint64_t alignment,
                                                 uint64_t flags)
 {
@@ -65,11 +79,8 @@ hsa_status_t hsa_amd_vmem_address_reserve_align(void **address, size_t bytes, ui
 	if (!reservation)
 		return fail_no_memory("a reservation");
 	alignment = MAX(alignment, page);
-	*reservation = (struct reservation){ .padded = (void *)wish,
-		                             .padded_bytes = bytes + alignment - page,
-		                             .lock = PTHREAD_MUTEX_INITIALIZER };
-	hsa_status_t status =
-	        runtime.driver->ops->reserve(runtime.driver, reservation->padded_bytes, &reservation->padded);
+	*reservation = (struct reservation){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	hsa_status_t status = find_addresses(reservation, bytes, wish, alignment);
 	if (status) {
 		free(reservation);
 		return status;

@@ -50,6 +50,8 @@ foreach(name memory_file virtual_memory managed_memory shared_memory)
 	tandem_test(hsa_${name}_with_xnack COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx902 SIM_OPTIONS --xnack on)
 	tandem_test(hsa_${name}_in_40_bits COMMAND $<TARGET_FILE:test_hsa_${name}> DEVICES gfx801)
 endforeach()
+tandem_test(hsa_many_small_allocations COMMAND $<TARGET_FILE:test_hsa_shared_memory> DEVICES gfx1103
+	ENVIRONMENT MANY_ALLOCATIONS=1 TEST_FILTER=very_many_*)
 
 tandem_test(hsa_million_races COMMAND $<TARGET_FILE:test_hsa_races> 1000000 DEVICES cpu gfx90c LABELS long
 	TIMEOUT 1800)

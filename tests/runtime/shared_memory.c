@@ -119,6 +119,24 @@ static void a_kernel_may_be_using_it(void **state)
 	assert_ok(hsa_queue_destroy(queue.handle));
 }
 
+/* Linux would refuse mappings long before the memory is used up. */
+static void very_many_small_allocations_share_pages_and_stay_private(void **state)
+{
+	(void)state;
+	static void *allocations[40000];
+	if (!getenv("MANY_ALLOCATIONS"))
+		skip();
+	hsa_amd_memory_pool_t pool = agents_pool(false);
+	for (size_t i = 0; i < ARRAY_SIZE(allocations); i++)
+		allocations[i] = fixture_allocate(pool, 1);
+	export(allocations[8000], 1);
+	assert_status(hsa_amd_ipc_memory_create(allocations[9000], 1, &(hsa_amd_ipc_memory_t){ 0 }),
+	              HSA_STATUS_ERROR_INVALID_ARGUMENT);
+	for (size_t i = 0; i < ARRAY_SIZE(allocations); i++)
+		assert_ok(hsa_amd_memory_pool_free(allocations[i]));
+	export(fixture_allocate(pool, 1), 1);
+}
+
 static void export_as_peer(void)
 {
 	uint32_t *cells = fixture_allocate(agents_pool(true), LARGE_BYTES);
@@ -189,6 +207,7 @@ int main(int argument_count, char **arguments)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(both_processes_work_on_it_and_nothing_else_shows),
 		cmocka_unit_test(a_kernel_may_be_using_it),
+		cmocka_unit_test(very_many_small_allocations_share_pages_and_stay_private),
 		cmocka_unit_test(it_outlives_its_exporter),
 		cmocka_unit_test(wrong_handles_are_refused),
 		cmocka_unit_test(another_users_memory_is_refused),

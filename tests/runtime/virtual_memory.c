@@ -125,6 +125,21 @@ static void reservations_are_aligned(void **state)
 	assert_ok(hsa_amd_vmem_address_free(start, PAGE_BYTES));
 }
 
+static void a_free_address_is_granted(void **state)
+{
+	(void)state;
+	const size_t bytes = 4 * PAGE_BYTES;
+	char *room = reserve(4 * bytes), *wish = (char *)align_up((uintptr_t)room, bytes);
+	if ((uintptr_t)room >> 40 == 0) /* the addresses of gfx7 and gfx8 are the thunk's to give */
+		skip();
+	assert_ok(hsa_amd_vmem_address_free(room, 4 * bytes));
+	for (char *next = wish; next < wish + 2 * bytes; next += bytes) {
+		void *start;
+		assert_ok(hsa_amd_vmem_address_reserve_align(&start, bytes, (uintptr_t)next, bytes, 0));
+		assert_ptr_equal(start, next);
+	}
+}
+
 static void mistakes_are_refused(void **state)
 {
 	(void)state;
@@ -169,6 +184,7 @@ int main(void)
 		cmocka_unit_test(memory_keeps_its_contents_at_other_addresses),
 		cmocka_unit_test(a_descriptor_carries_the_memory_and_its_grain),
 		cmocka_unit_test(reservations_are_aligned),
+		cmocka_unit_test(a_free_address_is_granted),
 		cmocka_unit_test(mistakes_are_refused),
 	};
 	return cmocka_run_group_tests(tests, open_with_kernels, fixture_close);

@@ -84,7 +84,8 @@ hsa_status_t movable_allocate(struct driver *driver, size_t bytes, enum memory_k
 	if (!movable)
 		return fail_no_memory("an allocation's record");
 	size_t alignment = bytes >= FRAGMENT_BYTES ? FRAGMENT_BYTES : GPU_PAGE_BYTES;
-	movable->reserved_bytes = bytes + alignment - GPU_PAGE_BYTES;
+	movable->reserved_bytes =
+	        bytes + alignment; /* so that at least a page follows, on which a stray kernel faults */
 	status = host_reserve(driver, movable->reserved_bytes, &movable->reserved);
 	void *address = (void *)align_up((uintptr_t)movable->reserved, alignment);
 	if (!status && !back(kfd, address, bytes, kind == MEMORY_COARSE, &movable->buffer)) {
