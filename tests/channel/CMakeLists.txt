@@ -1,11 +1,30 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
 tandem_cmocka_test(channel_host SOURCES host.c LABELS sanitize)
+tandem_cmocka_test(channel_records SOURCES records.c LABELS sanitize)
+tandem_cmocka_test(channel_endings SOURCES endings.c LABELS sanitize)
 tandem_cmocka_test(channel_device SOURCES device.c EMBED device.cl LIBRARIES test_opencl DEVICES cpu gfx90c gfx1103)
 if(POCL_ICD)
 	tandem_test(channel_device.pocl COMMAND $<TARGET_FILE:test_channel_device>
 		ENVIRONMENT TEST_DEVICE=cpu OCL_ICD_VENDORS=${POCL_ICD})
 endif()
+
+# Usage: service_test(NAME [<options of tandem_test>])
+function(service_test name)
+	tandem_cmocka_test(channel_${name} SOURCES ${name}.c EMBED service.cl LIBRARIES test_opencl DEVICES cpu
+		LABELS sanitize ${ARGN})
+	tandem_test(channel_${name} COMMAND $<TARGET_FILE:test_channel_${name}> DEVICES gfx90c gfx1151 ${ARGN})
+endfunction()
+
+service_test(service)
+service_test(failures ENVIRONMENT TANDEM_WATCHDOG_MS=400)
+service_test(processes)
+add_executable(channel_client client.c)
+add_dependencies(test_channel_processes channel_client)
+target_compile_definitions(test_channel_processes PRIVATE CLIENT="$<TARGET_FILE:channel_client>")
+foreach(chip gfx700 gfx801 gfx902 gfx1013 gfx1035 gfx1103)
+	tandem_test(channel_processes COMMAND $<TARGET_FILE:test_channel_processes> DEVICES ${chip} LABELS long)
+endforeach()
 
 add_library(channel_languages OBJECT languages.c) # for the linter; the test compiles it by itself
 tandem_test(channel_languages COMMAND ${here}/languages.sh ${TANDEM_CLANG})

@@ -1,45 +1,12 @@
 /* Channels and flags among host threads, in ordinary memory. */
-#include <pthread.h>
 #include <stdatomic.h>
-#include <tandem/channel.h>
 
-#include "tests/support/test.h"
+#include "tests/channel/plain.h"
 #include "util/random.h"
 
 #define SHORT_WAIT_NS (5 * NS_PER_MS)
-#define KINDS 4 /* one or many, on each side */
-#define MAX_MEMBERS 3
 #define MAX_BATCH 12
 #define MESSAGES_PER_SENDER 3000
-
-static tandem_channel *make(uint32_t element_size, uint32_t capacity, uint32_t senders, uint32_t receivers)
-{
-	tandem_channel_config config = { element_size, capacity, senders, receivers };
-	void *memory = NULL;
-	assert_int_equal(posix_memalign(&memory, TANDEM_CHANNEL_ALIGNMENT, tandem_channel_size(&config)), 0);
-	memset(memory, 0xa5, tandem_channel_size(&config));
-	assert_ptr_equal(tandem_channel_init(memory, &config), memory);
-	return memory;
-}
-
-static tandem_channel *make_kind(uint32_t kind, uint32_t capacity)
-{
-	return make(sizeof(int), capacity, 1 + kind % 2, 1 + kind / 2);
-}
-
-static tandem_status send_int(tandem_port *port, int value, uint64_t timeout_ns)
-{
-	uint32_t sent = tandem_send(port, &value, sizeof(value), 1, timeout_ns);
-	assert_int_equal(sent, port->status == TANDEM_OK);
-	return port->status;
-}
-
-/* The value, or the status negated. */
-static int receive_int(tandem_port *port, uint64_t timeout_ns)
-{
-	int value;
-	return tandem_receive(port, &value, sizeof(value), 1, timeout_ns) ? value : -(int)port->status;
-}
 
 static void bad_configurations_are_refused(void **state)
 {
@@ -92,7 +59,7 @@ static void it_holds_exactly_its_capacity(void **state)
 	(void)state;
 	for (int capacity = 1; capacity <= 4; capacity *= 2) {
 		for (uint32_t kind = 0; kind < KINDS; kind++) {
-			tandem_channel *channel = make_kind(kind, capacity);
+			tandem_channel *channel = make_kind(kind, sizeof(int), capacity);
 			for (int lap = 0; lap < 3; lap++) {
 				tandem_port out = tandem_sender(channel), in = tandem_receiver(channel);
 				for (int i = 0; i < capacity; i++)
@@ -111,7 +78,7 @@ static void batches_cross_the_end_of_the_ring(void **state)
 {
 	(void)state;
 	for (uint32_t kind = 0; kind < KINDS; kind++) {
-		tandem_channel *channel = make_kind(kind, 8);
+		tandem_channel *channel = make_kind(kind, sizeof(int), 8);
 		tandem_port out = tandem_sender(channel), in = tandem_receiver(channel);
 		const int sent[10] = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10 };
 		int received[10];
@@ -171,7 +138,7 @@ static void closing_drains_and_cancelling_does_not(void **state)
 {
 	(void)state;
 	for (uint32_t kind = 0; kind < KINDS; kind++) {
-		tandem_channel *channel = make_kind(kind, 4);
+		tandem_channel *channel = make_kind(kind, sizeof(int), 4);
 		tandem_port out = tandem_sender(channel), in = tandem_receiver(channel);
 		send_int(&out, 1, 0);
 		send_int(&out, 2, 0);
@@ -277,30 +244,19 @@ static void *receive_all(void *argument)
 	return NULL;
 }
 
-static void check_traffic(uint32_t senders, uint32_t receivers)
-{
-	struct traffic traffic = { .channel = make(sizeof(struct message), 32, senders, receivers) };
-	pthread_t threads[2 * MAX_MEMBERS];
-	for (uint32_t i = 0; i < senders + receivers; i++)
-		assert_int_equal(pthread_create(&threads[i], NULL, i < senders ? send_all : receive_all, &traffic), 0);
-	for (uint32_t i = 0; i < senders + receivers; i++)
-		pthread_join(threads[i], NULL);
-
-	assert_int_equal(traffic.faults, 0);
-	for (uint32_t sender = 0; sender < senders; sender++) {
-		for (uint32_t number = 0; number < MESSAGES_PER_SENDER; number++)
-			assert_int_equal(traffic.deliveries[sender][number], 1);
-	}
-	free(traffic.channel);
-}
-
 static void threads_get_each_message_once_and_in_order(void **state)
 {
 	(void)state;
-	check_traffic(1, 1);
-	check_traffic(1, MAX_MEMBERS);
-	check_traffic(MAX_MEMBERS, 1);
-	check_traffic(MAX_MEMBERS, MAX_MEMBERS);
+	for (uint32_t kind = 0; kind < KINDS; kind++) {
+		struct traffic traffic = { .channel = make_kind(kind, sizeof(struct message), 32) };
+		join_members(start_members(kind, send_all, receive_all, &traffic));
+		assert_int_equal(traffic.faults, 0);
+		for (uint32_t sender = 0; sender < senders_of(kind); sender++) {
+			for (uint32_t number = 0; number < MESSAGES_PER_SENDER; number++)
+				assert_int_equal(traffic.deliveries[sender][number], 1);
+		}
+		free(traffic.channel);
+	}
 }
 
 int main(void)

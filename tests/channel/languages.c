@@ -1,5 +1,6 @@
 /* Built as strict C11 and as C++, with no feature macros and no OpenCL library. */
 #include <tandem/channel.h>
+#include <tandem/client.h>
 
 int main(void)
 {

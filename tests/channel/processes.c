@@ -1,0 +1,180 @@
+/* Channels between a kernel and other processes, which are client.c. */
+#include <signal.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <tandem/client.h>
+
+#include "tests/channel/service.h"
+
+#define COUNT 100 /* as in client.c */
+
+static tandem_channel *share(uint32_t capacity, uint32_t senders)
+{
+	tandem_channel_config config = { sizeof(int), capacity, senders, 1 };
+	tandem_channel *channel = tandem_channel_create_shared(cl.context, &config);
+	assert_non_null(channel);
+	return channel;
+}
+
+static pid_t start_client(tandem_channel *channel, tandem_side side, const char *action)
+{
+	int descriptor = tandem_channel_export(channel, side);
+	assert_true(descriptor >= 0);
+	posix_spawn_file_actions_t actions;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_adddup2(&actions, descriptor, STDIN_FILENO);
+	pid_t pid;
+	assert_int_equal(posix_spawn(&pid, CLIENT, &actions, NULL, (char *[]){ CLIENT, (char *)action, NULL }, NULL),
+	                 0);
+	posix_spawn_file_actions_destroy(&actions);
+	close(descriptor);
+	return pid;
+}
+
+static int await_client(pid_t pid, int options)
+{
+	int status;
+	assert_eventually(waitpid(pid, &status, WNOHANG | options) == pid);
+	return status;
+}
+
+static void kill_client(pid_t pid)
+{
+	kill(pid, SIGKILL);
+	assert_true(WIFSIGNALED(await_client(pid, 0)));
+}
+
+static void a_kernel_serves_two_other_processes(void **state)
+{
+	(void)state;
+	for (int polls = 0; polls < 2; polls++) {
+		tandem_channel *requests = share(4, 1), *replies = share(4, 1);
+		cl_event event = launch("increment", 1, 1, requests, replies);
+		pid_t receiver = start_client(replies, TANDEM_RECEIVERS, polls ? "poll" : "receive");
+		pid_t sender = start_client(requests, TANDEM_SENDERS, "send");
+		assert_int_equal(await_client(sender, 0), 0);
+		assert_int_equal(await_client(receiver, 0), 0);
+		expect_end(event, true);
+		tandem_channel_destroy(requests);
+		tandem_channel_destroy(replies);
+	}
+}
+
+static void a_client_makes_the_owners_descriptor_readable(void **state)
+{
+	(void)state;
+	tandem_channel *channel = share(2, 1);
+	int descriptor = tandem_channel_descriptor(channel, TANDEM_RECEIVERS), number;
+	pid_t sender = start_client(channel, TANDEM_SENDERS, "send");
+	tandem_port in = tandem_receiver(channel);
+	for (int expected = 0; expected <= COUNT; expected++) {
+		while ((number = receive_int(&in, 0)) == -TANDEM_TIMED_OUT)
+			assert_true(is_readable(descriptor, TEST_TIMEOUT_NS));
+		assert_int_equal(number, expected < COUNT ? expected : -TANDEM_CLOSED);
+	}
+	assert_int_equal(await_client(sender, 0), 0);
+	tandem_channel_destroy(channel);
+}
+
+static void a_client_that_dies_with_a_span_loses_nobody_anything(void **state)
+{
+	(void)state;
+	for (uint32_t senders = 1; senders <= 2; senders++) {
+		tandem_channel *requests = share(8, senders), *replies = create(sizeof(int), 8, 1, 1);
+		cl_event event = launch("increment", 1, 1, requests, replies);
+		pid_t client = start_client(requests, TANDEM_SENDERS, "die-holding");
+		assert_true(WIFSTOPPED(await_client(client, WUNTRACED)));
+		tandem_port out = tandem_sender(requests), in = tandem_receiver(replies);
+		if (senders > 1)
+			assert_int_equal(send_int(&out, 2, 0), TANDEM_OK);
+		kill_client(client);
+		for (uint32_t i = 0; i <= senders; i++)
+			assert_int_equal(receive_int(&in, TEST_TIMEOUT_NS), i + 1);
+		assert_int_equal(receive_int(&in, TEST_TIMEOUT_NS), -TANDEM_CLOSED);
+		assert_int_equal(tandem_channel_read_statistics(requests).status, TANDEM_PEER_LOST);
+		expect_end(event, true);
+		tandem_channel_destroy(requests);
+		tandem_channel_destroy(replies);
+	}
+}
+
+static void nonsense_in_the_indices_ends_the_kernel_in_good_order(void **state)
+{
+	(void)state;
+	tandem_channel *requests = share(4, 1), *replies = create(sizeof(int), 4, 1, 1);
+	cl_event event = launch("increment", 1, 1, requests, replies);
+	assert_eventually(tandem_channel_read_statistics(requests).waiting_receivers == 1);
+	pid_t client = start_client(requests, TANDEM_SENDERS, "scribble");
+	expect_end(event, true);
+	assert_int_equal(tandem_channel_read_statistics(requests).status, TANDEM_CORRUPT);
+	kill_client(client);
+	tandem_channel_destroy(requests);
+	tandem_channel_destroy(replies);
+}
+
+static void a_client_outlives_its_owners_channel(void **state)
+{
+	(void)state;
+	for (int polls = 0; polls < 2; polls++) {
+		tandem_channel *channel = share(128, 1);
+		pid_t client = start_client(channel, TANDEM_RECEIVERS, polls ? "outlive-polling" : "outlive");
+		tandem_port out = tandem_sender(channel);
+		for (int i = 1; i <= COUNT; i++)
+			assert_int_equal(send_int(&out, i, 0), TANDEM_OK);
+		tandem_channel_destroy(channel);
+		assert_int_equal(await_client(client, 0), 0);
+	}
+}
+
+static void expect_no_import(int descriptor, int error)
+{
+	assert_null(tandem_channel_import(descriptor));
+	assert_int_equal(errno, error);
+}
+
+static void only_a_fresh_export_can_be_imported(void **state)
+{
+	(void)state;
+	tandem_channel *channel = create(sizeof(int), 4, 1, 1);
+	assert_int_equal(tandem_channel_export(channel, TANDEM_SENDERS), -1);
+	assert_int_equal(errno, ENOTSUP);
+	tandem_channel_destroy(channel);
+
+	int sockets[2];
+	char text[5] = "";
+	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets), 0);
+	assert_int_equal(write(sockets[0], "text", 4), 4);
+	expect_no_import(sockets[1], EINVAL);
+	assert_int_equal(read(sockets[1], text, 4), 4);
+	assert_string_equal(text, "text");
+	assert_int_equal(write(sockets[0], &(tandem_ticket_){ .magic = TANDEM_TICKET_MAGIC_ }, 8), 8);
+	expect_no_import(sockets[1], EPROTO);
+	close(sockets[0]);
+	close(sockets[1]);
+	expect_no_import(-1, EBADF);
+
+	channel = share(4, 2);
+	int descriptor = tandem_channel_export(channel, TANDEM_SENDERS);
+	tandem_channel *imported = tandem_channel_import(descriptor);
+	assert_non_null(imported);
+	expect_no_import(descriptor, EALREADY);
+	close(descriptor);
+	tandem_channel_destroy(imported);
+	close(tandem_channel_export(channel, TANDEM_SENDERS)); /* as when the client cannot be started */
+	tandem_port in = tandem_receiver(channel);
+	assert_int_equal(receive_int(&in, TEST_TIMEOUT_NS), -TANDEM_PEER_LOST);
+	tandem_channel_destroy(channel);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_kernel_serves_two_other_processes),
+		cmocka_unit_test(a_client_makes_the_owners_descriptor_readable),
+		cmocka_unit_test(a_client_that_dies_with_a_span_loses_nobody_anything),
+		cmocka_unit_test(nonsense_in_the_indices_ends_the_kernel_in_good_order),
+		cmocka_unit_test(a_client_outlives_its_owners_channel),
+		cmocka_unit_test(only_a_fresh_export_can_be_imported),
+	};
+	return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
+}
