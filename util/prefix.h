@@ -12,6 +12,7 @@
 #define PREFIX_FORWARDER PREFIX_HSA_FOLDER "/libhsa-runtime64.so.1.tandem"
 #define PREFIX_WITNESS PREFIX_HSA_FOLDER "/libtandem-witness.so"
 #define PREFIX_ICD TANDEM_LIBDIR "/tandem/libtandem-opencl.so"
+#define PREFIX_METER TANDEM_LIBDIR "/tandem/libtandem-meter.so"
 #define PREFIX_SIM TANDEM_LIBDIR "/tandem/libtandem-sim.so"
 #define PREFIX_COMPILER TANDEM_LIBEXECDIR "/tandem/tandem-compile"
 #define PREFIX_FIRST_RESULT TANDEM_LIBEXECDIR "/tandem/tandem-first-result"

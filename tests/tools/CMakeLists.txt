@@ -3,10 +3,12 @@ tandem_cmocka_test(info_command SOURCES info.c LIBRARIES test_process PkgConfig:
 tandem_cmocka_test(bench_command SOURCES bench.c LIBRARIES test_process PkgConfig::jansson SERIAL)
 tandem_cmocka_test(waits_command SOURCES waits.c LIBRARIES test_process test_hsa test_opencl DEVICES cpu gfx90c
 	LABELS sanitize)
+tandem_cmocka_test(bench_programs SOURCES bench_programs.c ${PROJECT_SOURCE_DIR}/tools/bench/readings.c
+	LIBRARIES test_process PkgConfig::jansson)
 
 tandem_cmocka_test(stress_command SOURCES stress.c LIBRARIES test_process PkgConfig::jansson)
 add_library(named_platform MODULE named_platform.c)
-foreach(test test_bench_command test_stress_command)
+foreach(test test_bench_command test_bench_programs test_stress_command)
 	target_compile_definitions(${test} PRIVATE NAMED_PLATFORM="$<TARGET_FILE:named_platform>")
 	add_dependencies(${test} named_platform)
 endforeach()

@@ -1,5 +1,5 @@
 add_library(bench STATIC
-	command.c comparison.c drivers.c report.c rows.c session.c trial.c
+	command.c comparison.c drivers.c programs.c readings.c report.c rows.c session.c trial.c
 	allocations.c flag.c growth.c growth_hsa.c kernels.c launches.c rectangles.c start_up.c
 )
 target_link_libraries(bench PRIVATE tandem util_opencl PkgConfig::jansson m)
@@ -12,3 +12,7 @@ add_executable(tandem-first-result first_result.c)
 target_link_libraries(tandem-first-result PRIVATE util_opencl)
 tandem_place(tandem-first-result libexec/tandem)
 add_dependencies(bench tandem-first-result)
+
+add_library(tandem-meter MODULE meter.c)
+tandem_place(tandem-meter lib/tandem)
+add_dependencies(bench tandem-meter)

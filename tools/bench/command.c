@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tools/bench/programs.h"
 #include "tools/bench/report.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/commands.h"
@@ -10,6 +11,8 @@
 #define MAX_ROWS 64 /* the bits of `chosen_rows` */
 #define GO_ON (-1)
 
+_Static_assert(2 * MAX_PROGRAMS <= MAX_ROWS, "a program has two comparisons");
+
 static const char usage[] =
         "Usage: tandem bench [OPTION...]\n"
         "\n"
@@ -17,9 +20,10 @@ static const char usage[] =
         "medians, 99th percentiles and Tandem's ratio to the best of the others.\n"
         "\n"
         "  --device cpu|gpu  the kind of device (default: cpu)\n"
+        "  --programs DIR    take as rows the builds and kernels of the programs in DIR\n"
         "  --only ROW,...    measure only these rows\n"
         "  --list            list the rows\n"
-        "  --rounds N        turns that each driver takes in a row (default: 9)\n"
+        "  --rounds N        turns that each driver takes in a row (default: 9; 1 for programs)\n"
         "  --no-peers        measure Tandem alone\n"
         "  --json            print JSON\n"
         "\n"
@@ -27,6 +31,8 @@ static const char usage[] =
 
 struct request {
 	struct bench_settings settings;
+	const struct row *rows;
+	size_t row_count;
 	uint64_t chosen_rows; /* none means all */
 	bool no_peers, json;
 };
@@ -34,9 +40,20 @@ struct request {
 static bool choose_rows(struct request *request, char *list)
 {
 	const char *names[MAX_ROWS + 1] = { 0 };
-	for (size_t i = 0; i < row_count; i++)
-		names[i] = rows[i].name;
+	for (size_t i = 0; i < request->row_count; i++)
+		names[i] = request->rows[i].name;
 	return cli_parse_choices("--only", list, names, &request->chosen_rows);
+}
+
+/* Returns GO_ON or the exit status. */
+static int choose_programs(struct request *request, const char *folder)
+{
+	if (cli_is_completing())
+		return EXIT_SUCCESS;
+	if (request->chosen_rows)
+		return cli_usage_error("--programs must come before --only");
+	request->rows = programs_find(folder, &request->row_count);
+	return request->rows ? GO_ON : EXIT_FAILURE;
 }
 
 static bool choose_rounds(struct request *request, const char *text)
@@ -58,6 +75,8 @@ static int apply_option(struct request *request, int option)
 	switch (option) {
 	case 'd':
 		return cli_parse_device(optarg, &request->settings.device_type) ? GO_ON : EXIT_USAGE;
+	case 'p':
+		return choose_programs(request, optarg);
 	case 'o':
 		return choose_rows(request, optarg) ? GO_ON : EXIT_USAGE;
 	case 'r':
@@ -69,8 +88,8 @@ static int apply_option(struct request *request, int option)
 		request->json = true;
 		return GO_ON;
 	case 'l':
-		for (size_t i = 0; i < row_count; i++)
-			printf("%-16s%s\n", rows[i].name, rows[i].title);
+		for (size_t i = 0; i < request->row_count; i++)
+			printf("%-18s%s\n", request->rows[i].name, request->rows[i].title);
 		return EXIT_SUCCESS;
 	case 'h':
 		fputs(usage, stdout);
@@ -87,15 +106,15 @@ static int run_rows(const struct request *request)
 	int status = EXIT_SUCCESS;
 	if (!request->json)
 		print_drivers(&request->settings);
-	for (size_t i = 0; i < row_count; i++) {
+	for (size_t i = 0; i < request->row_count; i++) {
 		if (request->chosen_rows && !(request->chosen_rows >> i & 1))
 			continue;
-		struct comparison *comparison = &comparisons[count++];
-		compare_row(&request->settings, &rows[i], comparison);
+		struct comparison *comparison = &comparisons[count];
+		count += compare_row(&request->settings, &request->rows[i], comparison);
 		if (comparison->contenders[0].failure[0])
 			status = EXIT_FAILURE;
-		if (!request->json)
-			print_comparison(comparison);
+		while (!request->json && comparison < comparisons + count)
+			print_comparison(comparison++);
 	}
 	if (request->json)
 		print_json_report(&request->settings, comparisons, count);
@@ -107,12 +126,19 @@ static int run_rows(const struct request *request)
 int command_bench(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "device", required_argument, NULL, 'd' }, { "only", required_argument, NULL, 'o' },
-		{ "rounds", required_argument, NULL, 'r' }, { "no-peers", no_argument, NULL, 'n' },
-		{ "json", no_argument, NULL, 'j' },         { "list", no_argument, NULL, 'l' },
-		{ "help", no_argument, NULL, 'h' },         { 0 },
+		{ "device", required_argument, NULL, 'd' },
+		{ "only", required_argument, NULL, 'o' },
+		{ "rounds", required_argument, NULL, 'r' },
+		{ "no-peers", no_argument, NULL, 'n' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "list", no_argument, NULL, 'l' },
+		{ "programs", required_argument, NULL, 'p' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
 	};
-	struct request request = { .settings = { .device_type = CL_DEVICE_TYPE_CPU, .rounds = DEFAULT_ROUNDS } };
+	struct request request = { .settings = { .device_type = CL_DEVICE_TYPE_CPU },
+		                   .rows = rows,
+		                   .row_count = row_count };
 	for (int option; (option = cli_next_option(argc, argv, "h", options)) != -1;) {
 		int status = apply_option(&request, option);
 		if (status != GO_ON)
@@ -120,6 +146,8 @@ int command_bench(int argc, char **argv)
 	}
 	if (optind < argc)
 		return cli_usage_error("unexpected argument '%s'", argv[optind]);
+	if (!request.settings.rounds)
+		request.settings.rounds = request.rows == rows ? DEFAULT_ROUNDS : 1;
 	if (!drivers_find(&request.settings.drivers, request.settings.device_type, !request.no_peers))
 		return EXIT_FAILURE;
 	return run_rows(&request);

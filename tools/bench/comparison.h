@@ -28,4 +28,5 @@ struct comparison {
 	double ratio;
 };
 
-void compare_row(const struct bench_settings *settings, const struct row *row, struct comparison *out);
+/* Returns how many comparisons it has made: two for a program, and otherwise one. */
+size_t compare_row(const struct bench_settings *settings, const struct row *row, struct comparison *out);

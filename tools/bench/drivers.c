@@ -14,6 +14,7 @@
 #include "util/blob.h"
 
 #define PROBE_TIMEOUT_S 30
+#define VENDORS "/etc/OpenCL/vendors"
 
 static void describe(struct driver *driver, cl_device_type type)
 {
@@ -79,7 +80,7 @@ static void add_registered(struct drivers *drivers, const char *folder, const ch
 			*end++ = '\\';
 		*end++ = *folder;
 	}
-	snprintf(end, pattern + sizeof(pattern) - end, "%s/etc/OpenCL/vendors/*.icd", roots);
+	snprintf(end, pattern + sizeof(pattern) - end, "%s" VENDORS "/*.icd", roots);
 	glob_t files;
 	if (glob(pattern, 0, NULL, &files))
 		return;
@@ -90,7 +91,12 @@ static void add_registered(struct drivers *drivers, const char *folder, const ch
 			cli_error("cannot read '%s': %s", files.gl_pathv[i], strerror(-error));
 			continue;
 		}
-		add_driver(drivers, library_in(text.data), type);
+		if (add_driver(drivers, library_in(text.data), type) && *roots) {
+			const char *file = files.gl_pathv[i];
+			int root_length = (int)(strrchr(file, '/') - file - strlen(VENDORS));
+			snprintf(drivers->list[drivers->count - 1].own_libraries, PATH_MAX, "%.*s/lib", root_length,
+			         file);
+		}
 		free(text.data);
 	}
 	globfree(&files);

@@ -10,6 +10,7 @@
 struct driver {
 	bool answered; /* it has a platform, if perhaps no such device */
 	char library[PATH_MAX];
+	char own_libraries[PATH_MAX]; /* the folder, for a peer that has brought its own; else empty */
 	char name[OPENCL_NAME_BYTES]; /* of its platform */
 	char version[OPENCL_NAME_BYTES];
 	char device[OPENCL_NAME_BYTES];

@@ -18,25 +18,40 @@ static const char *label(const struct row *row, const struct contender *contende
 	return text;
 }
 
-/* 0 if no kernel was compared. */
-static double kernels_geometric_mean(const struct comparison *comparisons, size_t count)
+static const struct {
+	const char *name, *title;
+} groups[GROUP_COUNT] = {
+	[GROUP_KERNELS] = { "kernels", "kernels'" },
+	[GROUP_PROGRAM_KERNELS] = { "program_kernels", "programs' kernel" },
+	[GROUP_PROGRAM_BUILDS] = { "program_builds", "programs' cold build" },
+};
+
+struct summary {
+	const struct comparison *worst; /* NULL if no row of the group has a ratio */
+	double geometric_mean;
+};
+
+static struct summary summarize(enum group group, const struct comparison *comparisons, size_t count)
 {
+	const struct comparison *worst = NULL;
 	double log_sum = 0;
-	int kernels = 0;
-	for (size_t i = 0; i < count; i++) {
-		if (comparisons[i].row->is_kernel && comparisons[i].rival) {
-			log_sum += log(comparisons[i].ratio);
-			kernels++;
-		}
+	int members = 0;
+	for (const struct comparison *comparison = comparisons; comparison < comparisons + count; comparison++) {
+		if (comparison->row->group != group || !comparison->rival)
+			continue;
+		log_sum += log(comparison->ratio);
+		members++;
+		if (!worst || comparison->ratio > worst->ratio)
+			worst = comparison;
 	}
-	return kernels ? exp(log_sum / kernels) : 0;
+	return (struct summary){ worst, worst ? exp(log_sum / members) : 0 };
 }
 
 void print_drivers(const struct bench_settings *settings)
 {
 	const struct driver *tandem = &settings->drivers.list[0];
-	printf("%s, %u rounds. A ratio is Tandem's figure over its rival's: lower is better.\n", tandem->device,
-	       settings->rounds);
+	printf("%s, %u round%s. A ratio is Tandem's figure over its rival's: lower is better.\n", tandem->device,
+	       settings->rounds, settings->rounds == 1 ? "" : "s");
 }
 
 static void print_figure(enum unit unit, double value)
@@ -74,9 +89,15 @@ void print_comparison(const struct comparison *comparison)
 
 void print_summary(const struct comparison *comparisons, size_t count)
 {
-	double mean = kernels_geometric_mean(comparisons, count);
-	if (mean)
-		printf("\nGeometric mean of the kernels' ratios: %.2f\n", mean);
+	const char *gap = "\n";
+	for (enum group group = GROUP_KERNELS; group < GROUP_COUNT; group++) {
+		struct summary summary = summarize(group, comparisons, count);
+		if (!summary.worst)
+			continue;
+		printf("%sGeometric mean of the %s ratios: %.2f. The worst is %.2f (%s).\n", gap, groups[group].title,
+		       summary.geometric_mean, summary.worst->ratio, summary.worst->row->name);
+		gap = "";
+	}
 }
 
 static json_t *contender_json(const struct row *row, const struct contender *contender)
@@ -95,10 +116,24 @@ static json_t *comparison_json(const struct comparison *comparison)
 	for (size_t i = 0; i < comparison->contender_count; i++)
 		json_array_append_new(results, contender_json(row, &comparison->contenders[i]));
 	char text[LABEL_BYTES];
-	return json_pack("{ss ss ss so so? so?}", "name", row->name, "title", row->title, "unit",
-	                 row->unit == UNIT_BYTES ? "bytes" : "ns", "results", results, "rival",
+	return json_pack("{so so ss so so? so?}", "name", cli_json_text(row->name), "title", cli_json_text(row->title),
+	                 "unit", row->unit == UNIT_BYTES ? "bytes" : "ns", "results", results, "rival",
 	                 comparison->rival ? cli_json_text(label(row, comparison->rival, text)) : NULL, "ratio",
 	                 comparison->rival ? json_real(comparison->ratio) : NULL);
+}
+
+static json_t *groups_json(const struct comparison *comparisons, size_t count)
+{
+	json_t *json = json_object();
+	for (enum group group = GROUP_KERNELS; group < GROUP_COUNT; group++) {
+		struct summary summary = summarize(group, comparisons, count);
+		if (summary.worst)
+			json_object_set_new(json, groups[group].name,
+			                    json_pack("{sf so sf}", "geometric_mean", summary.geometric_mean,
+			                              "worst_row", cli_json_text(summary.worst->row->name),
+			                              "worst_ratio", summary.worst->ratio));
+	}
+	return json;
 }
 
 void print_json_report(const struct bench_settings *settings, const struct comparison *comparisons, size_t count)
@@ -106,10 +141,11 @@ void print_json_report(const struct bench_settings *settings, const struct compa
 	json_t *list = json_array();
 	for (size_t i = 0; i < count; i++)
 		json_array_append_new(list, comparison_json(&comparisons[i]));
-	double mean = kernels_geometric_mean(comparisons, count);
-	json_t *report = json_pack("{si so si so so?}", "format_version", REPORT_FORMAT_VERSION, "device",
+	double mean = summarize(GROUP_KERNELS, comparisons, count).geometric_mean;
+	json_t *report = json_pack("{si so si so so? so}", "format_version", REPORT_FORMAT_VERSION, "device",
 	                           cli_json_text(settings->drivers.list[0].device), "rounds", settings->rounds, "rows",
-	                           list, "kernels_geometric_mean", mean ? json_real(mean) : NULL);
+	                           list, "kernels_geometric_mean", mean ? json_real(mean) : NULL, "groups",
+	                           groups_json(comparisons, count));
 	cli_print_json(report);
 	json_decref(report);
 }

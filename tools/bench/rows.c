@@ -1,6 +1,6 @@
 #include "tools/bench/rows.h"
 
-#define KERNEL_ROW(name_, title_, run_) { .name = (name_), .title = (title_), .run = (run_), .is_kernel = true }
+#define KERNEL_ROW(name_, title_, run_) { .name = (name_), .title = (title_), .run = (run_), .group = GROUP_KERNELS }
 
 #define SCALING_ROW(name_, title_, run_, count)                                                                        \
 	{                                                                                                              \

@@ -8,12 +8,22 @@ enum unit {
 	UNIT_BYTES,
 };
 
+/* The rows of a group have a geometric mean. */
+enum group {
+	GROUP_NONE,
+	GROUP_KERNELS,
+	GROUP_PROGRAM_KERNELS,
+	GROUP_PROGRAM_BUILDS,
+	GROUP_COUNT,
+};
+
 struct row {
 	const char *name, *title;
 	enum unit unit;
 	trial_fn *run;
 	const void *parameter;
-	bool is_kernel; /* counts towards the kernels' geometric mean */
+	enum group group;
+	const struct row *build; /* of a program: the row for the builds of the same runs */
 	bool tandem_only;
 	/* If given, this is what Tandem is compared with, instead of the best other driver. */
 	struct {

@@ -16,6 +16,7 @@
 /* What a trial sends after each round. */
 struct round {
 	char failure[TRIAL_MESSAGE_BYTES]; /* empty if all is well */
+	double build_ns;                   /* of a program */
 	uint32_t sample_count;
 	double samples[TRIAL_MAX_SAMPLES];
 };
@@ -26,6 +27,7 @@ struct trial {
 	cl_device_type device_type;
 	const void *parameter;
 	int socket;
+	int output; /* a file for a program's results */
 	struct round round;
 };
 
