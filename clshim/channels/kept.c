@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "clshim/channels/peers.h"
+#include "util/sealed_file.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct table all_kept;
@@ -148,10 +149,9 @@ static cl_int make_body(struct kept *kept, size_t bytes)
 		return refuse(CL_INVALID_VALUE, "a channel of %zu bytes is larger than the %lu that can be allocated",
 		              bytes, shared_memory_max_allocation_bytes());
 	bytes = align_up(bytes, getpagesize());
-	kept->file = memfd_create("tandem-channel", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	if (kept->file < 0 || ftruncate(kept->file, (off_t)bytes) ||
-	    fcntl(kept->file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
-		return refuse(CL_OUT_OF_RESOURCES, "cannot make a channel's memory file: %s", strerror(errno));
+	kept->file = sealed_file_create("tandem-channel", bytes);
+	if (kept->file < 0)
+		return refuse(CL_OUT_OF_RESOURCES, "cannot make a channel's memory file: %s", strerror(-kept->file));
 	void *body;
 	TRY(check_hsa(tandem_memory_map_file(kept->file, bytes, &body), CL_MEM_OBJECT_ALLOCATION_FAILURE));
 	kept->body = body;

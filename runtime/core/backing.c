@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "runtime/core/runtime.h"
+#include "util/sealed_file.h"
 
 #define NAME_BYTES 64
 #define NAME_PREFIX "tandem-1-" /* with the version of what follows: the kind's digit, and the number */
@@ -21,17 +22,14 @@ hsa_status_t backing_create(size_t bytes, enum memory_kind kind, int *fd)
 {
 	char name[NAME_BYTES];
 	uint64_t number = 0;
-	bool has_number = getrandom(&number, sizeof(number), 0) == sizeof(number);
+	if (getrandom(&number, sizeof(number), 0) != sizeof(number))
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot name a memory file: %s", strerror(errno));
 	snprintf(name, sizeof(name), NAME_PREFIX "%u%016" PRIx64, kind, number | 1);
-	*fd = has_number ? memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING) : -1;
-	if (*fd >= 0 && !fchmod(*fd, S_IRUSR | S_IWUSR) && !ftruncate(*fd, (off_t)bytes) &&
-	    !fcntl(*fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
-		return HSA_STATUS_SUCCESS;
-	hsa_status_t status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot make a memory file of %zu bytes: %s",
-	                           bytes, strerror(errno));
-	if (*fd >= 0)
-		close(*fd);
-	return status;
+	*fd = sealed_file_create(name, bytes);
+	if (*fd < 0)
+		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot make a memory file of %zu bytes: %s", bytes,
+		            strerror(-*fd));
+	return HSA_STATUS_SUCCESS;
 }
 
 /* Returns the number, and leaves `out` alone if there is none. */

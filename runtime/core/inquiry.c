@@ -1,16 +1,15 @@
 #include "runtime/core/inquiry.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <tandem/hsa_ext.h>
 
 #include "runtime/core/runtime.h"
 #include "util/inquiry_file.h"
 #include "util/log.h"
+#include "util/sealed_file.h"
 #include "util/thread.h"
 
 #define MAX_CLIENTS 8
@@ -70,29 +69,14 @@ static void drop_file(void)
 	file = NULL;
 }
 
-/* It keeps clear of the standard descriptors, which the application may have closed and still write to. */
-static int create_descriptor(void)
-{
-	int low = memfd_create(INQUIRY_FILE_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	if (low < 0 || low > STDERR_FILENO)
-		return low;
-	int high = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-	close(low);
-	return high;
-}
-
 static int create_file(void)
 {
-	struct rlimit limit;
-	if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur < sizeof(*file))
-		return -EFBIG; /* ftruncate() would raise a signal */
-	descriptor = create_descriptor();
+	descriptor = sealed_file_create(INQUIRY_FILE_NAME, sizeof(*file));
 	if (descriptor < 0)
-		return -errno;
+		return descriptor;
 	struct stat status;
 	void *memory = MAP_FAILED;
-	if (!fchmod(descriptor, S_IRUSR | S_IWUSR) && !ftruncate(descriptor, sizeof(*file)) &&
-	    !fcntl(descriptor, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) && !fstat(descriptor, &status))
+	if (!fstat(descriptor, &status))
 		memory = mmap(NULL, sizeof(*file), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
 	if (memory == MAP_FAILED) {
 		int error = -errno;

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "util/sealed_file.h"
+
 #define TICKET_MAGIC 0x6d646e54 /* "Tndm" */
 #define TICKET_VERSION 1
 #define PATH_BYTES 64
@@ -41,8 +43,7 @@ static hsa_status_t fail_to_open(const struct ticket *ticket, int error)
 	            "the handle is of process %d, which is another user's or keeps its files private", ticket->process);
 }
 
-/* O_PATH only holds on to the file, so a wrong descriptor's device or pipe never learns of it. Returns 0 or an errno.
- */
+/* Returns 0 or an errno. O_PATH only holds the file, so a wrong descriptor's device or pipe never learns of it. */
 static int open_file(const struct ticket *ticket, int *fd)
 {
 	char path[PATH_BYTES];
@@ -57,7 +58,7 @@ static int open_file(const struct ticket *ticket, int *fd)
 		error = ENOENT;
 	else if (file.st_uid != geteuid())
 		error = EACCES;
-	else if ((*fd = open(path, O_RDWR | O_CLOEXEC)) < 0)
+	else if ((*fd = descriptor_above_standard(open(path, O_RDWR | O_CLOEXEC))) < 0)
 		error = errno;
 	close(held);
 	return error;

@@ -30,7 +30,8 @@ struct copy {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct list copies = LIST_INITIALIZER(copies);
 static _Atomic bool timed;
-static pthread_rwlock_t writing = PTHREAD_RWLOCK_INITIALIZER; /* each copy and fill holds it as a reader */
+/* Each copy and fill holds it as a reader. A writer goes first, or copies that overlap could keep it out for ever. */
+static pthread_rwlock_t writing = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 
 void copies_pause(void)
 {

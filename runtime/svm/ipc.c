@@ -1,5 +1,4 @@
-/* hsa_amd_ipc_memory_*. The first export of an allocation moves it into a memory file of its own, at the same address.
- */
+/* hsa_amd_ipc_memory_*. An allocation's first export moves it into a memory file of its own, at the same address. */
 #include <unistd.h>
 
 #include "runtime/core/runtime.h"

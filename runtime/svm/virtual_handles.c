@@ -136,7 +136,7 @@ hsa_status_t hsa_amd_vmem_get_alloc_properties_from_handle(hsa_amd_vmem_alloc_ha
 
 static hsa_status_t duplicate(int fd, int *copy)
 {
-	*copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	*copy = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	if (*copy < 0)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot have one more descriptor: %s", strerror(errno));
 	return HSA_STATUS_SUCCESS;

@@ -1,6 +1,7 @@
 /* hsa_amd_vmem_* */
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "runtime/core/rocr.h"
@@ -177,6 +178,35 @@ static void mistakes_are_refused(void **state)
 	assert_status(hsa_amd_vmem_import_shareable_handle(-1, &none), allocation);
 }
 
+static void a_limit_on_file_size_ends_no_process(void **state)
+{
+	(void)state;
+	struct rlimit before;
+	hsa_amd_vmem_alloc_handle_t handle;
+	assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+	assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ PAGE_BYTES, before.rlim_max }), 0);
+	hsa_status_t status =
+	        hsa_amd_vmem_handle_create(fixture.coarse, 2 * PAGE_BYTES, MEMORY_TYPE_PINNED, 0, &handle);
+	assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+	assert_status(status, HSA_STATUS_ERROR_OUT_OF_RESOURCES);
+}
+
+/* What the application goes on to print would land in the memory. */
+static void a_handle_takes_no_standard_descriptor(void **state)
+{
+	(void)state;
+	int output = dup(STDOUT_FILENO);
+	hsa_amd_vmem_alloc_handle_t handle;
+	close(STDOUT_FILENO);
+	hsa_status_t status = hsa_amd_vmem_handle_create(fixture.coarse, PAGE_BYTES, MEMORY_TYPE_PINNED, 0, &handle);
+	int flags = fcntl(STDOUT_FILENO, F_GETFD);
+	dup2(output, STDOUT_FILENO);
+	close(output);
+	assert_ok(status);
+	assert_int_equal(flags, -1);
+	assert_ok(hsa_amd_vmem_handle_release(handle));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -186,6 +216,8 @@ int main(void)
 		cmocka_unit_test(reservations_are_aligned),
 		cmocka_unit_test(a_free_address_is_granted),
 		cmocka_unit_test(mistakes_are_refused),
+		cmocka_unit_test(a_limit_on_file_size_ends_no_process),
+		cmocka_unit_test(a_handle_takes_no_standard_descriptor),
 	};
 	return cmocka_run_group_tests(tests, open_with_kernels, fixture_close);
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/agents/kfd/memory.h"
+#include "util/sealed_file.h"
 
 static uint32_t ring_bytes(const struct gpu_queue *queue)
 {
@@ -34,8 +35,7 @@ static size_t save_area_span(const struct gpu_queue *queue)
 static bool map_twice(int file, uint8_t *place, size_t bytes)
 {
 	const int access = PROT_READ | PROT_WRITE | PROT_EXEC;
-	return ftruncate(file, (off_t)bytes) == 0 &&
-	       mmap(place, bytes, access, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED &&
+	return mmap(place, bytes, access, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED &&
 	       mmap(place + bytes, bytes, access, MAP_SHARED | MAP_FIXED, file, 0) != MAP_FAILED &&
 	       madvise(place, 2 * bytes, MADV_DONTFORK) == 0;
 }
@@ -44,10 +44,11 @@ static hsa_status_t double_ring_on_host(struct gpu_queue *queue)
 {
 	void *place = mmap(NULL, queue_ring_span(queue), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	queue->ring = place == MAP_FAILED ? NULL : place;
-	int file = queue->ring ? memfd_create("tandem-ring", MFD_CLOEXEC) : -1;
+	int file = queue->ring ? sealed_file_create("tandem-ring", ring_bytes(queue)) : -ENOMEM;
 	hsa_status_t status = HSA_STATUS_SUCCESS;
 	if (file < 0 || !map_twice(file, place, ring_bytes(queue)))
-		status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot map a ring twice: %s", strerror(errno));
+		status = fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot map a ring twice: %s",
+		              strerror(file < 0 ? -file : errno));
 	if (file >= 0)
 		close(file);
 	return status;
