@@ -15,5 +15,6 @@ target_include_directories(test_doc_fragments SYSTEM PRIVATE ${blocks})
 target_compile_definitions(test_doc_fragments PRIVATE BLOCKS="${blocks}")
 
 tandem_test(doc_first_program COMMAND ${here}/first_program.sh ${blocks})
+tandem_test(doc_first_hsa_program COMMAND ${here}/first_hsa_program.sh ${blocks})
 tandem_test(doc_commands COMMAND ${here}/commands.sh ${blocks} SERIAL)
 tandem_test(doc_coverage COMMAND ${here}/coverage.sh ${blocks})
