@@ -15,6 +15,17 @@ add_executable(tandem_compile
 	amdgcn/target.c
 	amdgcn/traps.c
 	amdgcn/workarounds.c
+	check/accesses.c
+	check/atomics.c
+	check/builtins.c
+	check/hooks.c
+	check/instrument.c
+	check/lanes.c
+	check/loops.c
+	check/lower.c
+	check/origins.c
+	check/sites.c
+	check/variables.c
 	driver/backend.c
 	driver/c11_atomics.c
 	driver/dependencies.c

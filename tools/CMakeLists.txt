@@ -6,7 +6,11 @@ add_subdirectory(supervisor)
 
 add_executable(tandem_command
 	cc.c
+	check/command.c
+	check/finding.c
+	check/places.c
 	cli/cli.c
+	cli/environment.c
 	cli/facts.c
 	cli/relay.c
 	cli/spelling.c
@@ -25,6 +29,7 @@ target_link_libraries(tandem_command PRIVATE
 	stress
 	tandem
 	util_opencl
+	PkgConfig::dw
 	PkgConfig::jansson
 )
 tandem_place(tandem_command bin)

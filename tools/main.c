@@ -16,6 +16,7 @@ static const struct command {
 	{ "info", command_info, "Show what Tandem finds on this machine, or why there is no GPU" },
 	{ "selftest", command_selftest, "Check in small steps that this machine works, and write a report to send us" },
 	{ "run", command_run, "Run a program with Tandem as its HSA runtime and OpenCL platform" },
+	{ "check", command_check, "Find races, memory errors and hangs in an OpenCL program" },
 	{ "sim", command_sim, "Run a program above a virtual APU" },
 	{ "waits", command_waits, "Show what a running program is waiting for" },
 	{ "cc", command_cc, "Compile OpenCL C ahead of time" },

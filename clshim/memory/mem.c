@@ -6,6 +6,7 @@
 #include "clshim/platform/shared_memory.h"
 #include "clshim/platform/spare_blocks.h"
 #include "clshim/scheduler/scheduler.h"
+#include "compiler/shared/check_names.h"
 
 #define ALL_FLAGS                                                                                                      \
 	(MEM_DEVICE_ACCESS_FLAGS | MEM_HOST_ACCESS_FLAGS | MEM_HOST_POINTER_FLAGS | CL_MEM_KERNEL_READ_AND_WRITE)
@@ -280,6 +281,8 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
 		return info_value(out, size_t, memobj->size);
 	case CL_MEM_HOST_PTR:
 		return info_value(out, void *, memobj->flags &CL_MEM_USE_HOST_PTR ? memobj->host : NULL);
+	case CHECK_MEM_ADDRESS:
+		return info_value(out, void *, memobj->host);
 	case CL_MEM_MAP_COUNT:
 		return info_value(out, cl_uint, map_count(memobj));
 	case CL_MEM_REFERENCE_COUNT:

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "clshim/program/program.h"
+#include "compiler/shared/check_names.h"
 
 typedef void(CL_CALLBACK *program_notify_fn)(cl_program program, void *user_data);
 
@@ -123,6 +124,7 @@ static cl_int build_for_device(cl_program program, cl_device_id device, struct c
 		if (old->module)
 			return commit(program, device, &build, options, CL_SUCCESS);
 		request = (struct compile_request){ .step = COMPILE_LINK_EXECUTABLE,
+			                            .options = has_option(options, CHECK_OPTION) ? CHECK_OPTION : NULL,
 			                            .inputs = &old->binary,
 			                            .input_count = 1 };
 	}

@@ -1,6 +1,7 @@
 #include <llvm-c/Comdat.h>
 #include <string.h>
 
+#include "compiler/check/check.h"
 #include "compiler/driver/build.h"
 #include "compiler/driver/workers.h"
 #include "compiler/ir/ir.h"
@@ -94,6 +95,15 @@ static void add_room_for_seal(LLVMModuleRef module)
 	         text_format(".zero %zu", sizeof(struct seal)));
 }
 
+static bool prepare_for_checker(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)
+{
+	if (build->options.is_checked)
+		return build->target == &host_target ? check_instrument(module, machine)
+		                                     : report_error("only kernels for the CPU can be checked");
+	check_undo(module, build->options.flags & OBJECT_DEBUG_INFO);
+	return true;
+}
+
 static bool make_whole_program(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
 	struct codegen_options options = build_codegen_options(build);
@@ -105,13 +115,16 @@ static bool make_whole_program(const struct build *build, LLVMModuleRef module, 
 	rename_own_variables(module, build->target->variable_suffix);
 	lower_printf(module);
 	build->target->prepare(module, machine);
+	if (!prepare_for_checker(build, module, machine))
+		return false;
 
 	struct text_list wanted = { 0 };
 	ir_visit_globals(module, collect_undefined, &wanted);
 	if (!link_builtins(build, module, machine))
 		return false;
 	ir_visit_globals(module, hide_from_loader, NULL);
-	return build->target->lower(module, machine, &options) && check_defined(module, &wanted);
+	return (build->options.is_checked ? check_lower : build->target->lower)(module, machine, &options) &&
+	       check_defined(module, &wanted);
 }
 
 struct emission {

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "compiler/check/check.h"
 #include "compiler/driver/build.h"
 #include "compiler/driver/c11_atomics.h"
 #include "compiler/driver/dependencies.h"
@@ -44,7 +45,7 @@ static const char *name_source(const struct build *build, struct blob text)
 {
 	if (*build->request.source_name)
 		return build->request.source_name;
-	if (!(build->options.flags & OBJECT_DEBUG_INFO) || !build->cache_entry)
+	if (!(build->options.flags & OBJECT_DEBUG_INFO) || !build->cache_entry || build->options.is_checked)
 		return NAMELESS_SOURCE;
 	const char *path = text_format("%s.cl", build->cache_entry);
 	if (blob_replace_file(path, text))
@@ -117,6 +118,8 @@ static void prepare_clang(const struct frontend *frontend, struct tool *clang)
 	              "-fdebug-compilation-dir=.");
 	add_language(build, arguments);
 	text_list_add_all(arguments, build->options.clang.items);
+	if (build->options.is_checked)
+		text_list_add_all(arguments, check_frontend_arguments(build->request.source));
 	add_users_arguments(frontend, clang);
 	force_header(clang, PRELUDE_HEADER);
 	TEXT_LIST_ADD(arguments, "-x", "cl", TOOL_INPUT_PATH, "-o", "-");
@@ -201,6 +204,16 @@ static void keep_inline_functions(LLVMModuleRef module)
 			LLVMSetLinkage(function, LLVMWeakODRLinkage);
 }
 
+static void keep_sources(const struct compile_request *request, LLVMModuleRef module, const char *name,
+                         struct blob text)
+{
+	check_keep_source(module, request->source, name, text);
+	for (const struct compile_header *header = request->headers; header < request->headers + request->header_count;
+	     header++)
+		check_keep_source(module, request->source, text_format(EMBEDDED_FOLDER "/%s", header->name),
+		                  header->text);
+}
+
 LLVMModuleRef compile_source(const struct build *build)
 {
 	struct frontend frontend = { .build = build, .cacheable = options_are_cacheable(&build->options) };
@@ -222,6 +235,8 @@ LLVMModuleRef compile_source(const struct build *build)
 	LLVMModuleRef module = parse_bitcode(build, attempt.bitcode);
 	if (!module)
 		return NULL;
+	if (build->options.is_checked)
+		keep_sources(&build->request, module, name, text);
 	keep_inline_functions(module);
 	ir_debug_bodies_as_kernels(module);
 	return !frontend.c11_atomics || c11_atomics_lower_operators(module) ? module : NULL;

@@ -8,7 +8,6 @@
 #include "compiler/driver/source.h"
 #include "util/prefix.h"
 
-#define EMBEDDED_FOLDER "<headers>"
 #define MAKE_TARGET "output"
 /* Clang lists no header that it refuses for its encoding, but names it between these words. */
 #define BEFORE_REFUSED_HEADER "byte order mark detected in '"

@@ -5,6 +5,8 @@
 #include "compiler/driver/text_set.h"
 #include "compiler/driver/tool.h"
 
+#define EMBEDDED_FOLDER "<headers>"
+
 struct headers {
 	struct text_set folders;    /* in the order of the search */
 	struct text_set in_memory;  /* the paths for which clang reads a file of ours */

@@ -5,6 +5,7 @@
 
 #include "compiler/driver/words.h"
 #include "compiler/shared/binary.h"
+#include "compiler/shared/check_names.h"
 
 #define COMPILING (1 << COMPILE_BUILD | 1 << COMPILE_OBJECT)
 #define LINKING (1 << COMPILE_LINK_LIBRARY | 1 << COMPILE_LINK_EXECUTABLE)
@@ -109,6 +110,8 @@ bool options_parse(const char *text, enum compile_step step, struct options *opt
 				return false;
 		} else if (compiling && is_warning_option(word)) {
 			text_list_add(&options->macros_and_warnings, word);
+		} else if (!strcmp(word, CHECK_OPTION)) {
+			options->is_checked = true;
 		} else if (!take_known(word, step, options)) {
 			return false;
 		}

@@ -10,6 +10,7 @@ struct options {
 	struct text_list clang;               /* other switches for it, each once */
 	struct text_list macros_and_warnings; /* -D, -U and -W, in their order */
 	struct text_list folders;             /* from -I */
+	bool is_checked; /* no flag: an object that was compiled for the checker can be linked without it */
 };
 
 bool options_parse(const char *text, enum compile_step step, struct options *options);

@@ -3,6 +3,7 @@
 
 int command_run(int argc, char **argv);
 int command_sim(int argc, char **argv);
+int command_check(int argc, char **argv);
 int command_waits(int argc, char **argv);
 int command_cc(int argc, char **argv);
 int command_info(int argc, char **argv);

@@ -98,15 +98,15 @@ static LLVMValueRef hidden_argument(const struct entry *entry, enum item_value v
 	                                                             : LLVMConstNull(type);
 }
 
-static LLVMValueRef load_argument(const struct entry *entry, const struct kernel_argument *argument)
+LLVMValueRef kernel_load_argument(const struct kernel_argument *argument, LLVMValueRef kernarg,
+                                  LLVMValueRef group_segment)
 {
 	if (argument->is_by_reference)
-		return build_offset(entry->kernarg, const_i64(argument->offset));
+		return build_offset(kernarg, const_i64(argument->offset));
 	if (argument->address_space != SPACE_LOCAL)
-		return load_at(argument->type, entry->kernarg, argument->offset);
-	LLVMValueRef offset = widen(load_at(unit.i32, entry->kernarg, argument->offset));
-	LLVMValueRef segment =
-	        LLVMBuildAddrSpaceCast(unit.builder, entry->values[ITEM_GROUP_SEGMENT], argument->type, "");
+		return load_at(argument->type, kernarg, argument->offset);
+	LLVMValueRef offset = widen(load_at(unit.i32, kernarg, argument->offset));
+	LLVMValueRef segment = LLVMBuildAddrSpaceCast(unit.builder, group_segment, argument->type, "");
 	return build_offset(segment, offset);
 }
 
@@ -135,7 +135,8 @@ static void read_launch(struct entry *entry)
 	}
 	values[ITEM_PRINTF_BUFFER] = hidden_argument(entry, ITEM_PRINTF_BUFFER, unit.pointer);
 	for (unsigned i = 0; i < kernel->argument_count; i++)
-		values[ITEM_VALUE_COUNT + i] = load_argument(entry, &kernel->arguments[i]);
+		values[ITEM_VALUE_COUNT + i] =
+		        kernel_load_argument(&kernel->arguments[i], entry->kernarg, values[ITEM_GROUP_SEGMENT]);
 
 	values[ITEM_PRIVATE_SEGMENT_BYTES] = const_i64(kernel->private_segment_bytes * HOST_PRIVATE_SEGMENT_ITEMS);
 	values[ITEM_STACK_TOP] = build_intrinsic("llvm.addressofreturnaddress", unit.pointer, NULL);

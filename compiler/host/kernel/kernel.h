@@ -122,6 +122,8 @@ bool kernel_split_at_barriers(struct kernel *kernel);
 void unlock_local_atomics(LLVMValueRef function);
 void kernel_use_fixed_groups(struct kernel *kernel);
 void kernel_plan_stages(struct kernel *kernel);
+LLVMValueRef kernel_load_argument(const struct kernel_argument *argument, LLVMValueRef kernarg,
+                                  LLVMValueRef group_segment);
 void kernel_make_entry(struct kernel *kernel);
 
 #define ITEM_VALUE_PREFIX "__tandem_item_"

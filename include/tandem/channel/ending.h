@@ -69,8 +69,10 @@ TANDEM_SELDOM_ void tandem_fail_(TANDEM_SHARED_ tandem_channel *channel, tandem_
 TANDEM_FUNCTION_ void tandem_leave_(TANDEM_SHARED_ tandem_channel *channel, tandem_uint side)
 {
 	/* Each releases its commits to the last, which acquires them and passes them on by closing. */
-	if (tandem_fetch_(sub, &tandem_channel_gate_(channel, side).common->members_left[side], 1u, TANDEM_ACQ_REL_) ==
-	    1)
+	tandem_uint left = tandem_fetch_(sub, &tandem_channel_gate_(channel, side).common->members_left[side], 1u,
+	                                 TANDEM_ACQ_REL_);
+	tandem_note_(TANDEM_NOTE_LEAVE_, channel, left);
+	if (left == 1)
 		tandem_close_(channel, side != TANDEM_SENDERS);
 	tandem_take_leave_(&channel->control);
 }

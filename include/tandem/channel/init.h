@@ -116,6 +116,8 @@ TANDEM_FUNCTION_ tandem_channel *tandem_init_body_(tandem_channel *channel)
 {
 	/* Positions wrap after the first lap, so that wrapping is not left to long runs. */
 	uint32_t start = 0u - channel->slot_count;
+	tandem_note_(TANDEM_NOTE_INIT_, tandem_offset_(channel, channel->body_offset + channel->slots_offset),
+	             (uint64_t)channel->slot_count * channel->slot_size);
 	for (uint32_t side = TANDEM_SENDERS; side <= TANDEM_RECEIVERS; side++) {
 		tandem_gate_ gate = tandem_channel_gate_(channel, side);
 		tandem_index_ *index = tandem_index_of_(gate, side);

@@ -2,6 +2,7 @@
 #ifndef TANDEM_CHANNEL_PORT_H
 #define TANDEM_CHANNEL_PORT_H
 
+#include "checker.h"
 #include "state.h"
 
 /* One member's access to one side of a channel. It is private, and needs no closing. It copies what does not change,
@@ -71,6 +72,8 @@ TANDEM_INLINE_ tandem_port tandem_open_(TANDEM_SHARED_ tandem_channel *channel, 
 	port.slot_size_ = channel->slot_size;
 	port.slot_count_ = channel->slot_count;
 	port.is_alone_ = channel->members[side] == 1;
+	if (port.is_alone_)
+		tandem_note_(TANDEM_NOTE_OPEN_, &tandem_own_index_(&port)->position.low, 0);
 	/* Acquire, paired with the last commit of the port that this one follows. */
 	port.position_ = port.end_ = tandem_load_(&tandem_own_index_(&port)->position.low, TANDEM_ACQUIRE_);
 	port.own_marks_ = tandem_marks_(channel, port.gate_, side);
@@ -109,6 +112,20 @@ TANDEM_INLINE_ tandem_uint tandem_slot_(const tandem_port *port, tandem_uint pos
 TANDEM_INLINE_ TANDEM_SHARED_ void *tandem_slot_address_(const tandem_port *port, tandem_uint position)
 {
 	return port->slots_ + (tandem_ulong)tandem_slot_(port, position) * port->slot_size_;
+}
+
+/* For a claim or a commit. The slot of a call stays the caller's until its reply. */
+TANDEM_INLINE_ void tandem_note_slots_(const tandem_port *port, tandem_uint note, tandem_uint position,
+                                       tandem_uint count)
+{
+	tandem_uint to_end = tandem_min_(count, port->slot_count_ - tandem_slot_(port, position));
+	if (port->kind_ == TANDEM_KIND_CALLS_)
+		return;
+	if (port->is_alone_)
+		tandem_note_(TANDEM_NOTE_USE_, &tandem_own_index_(port)->position.low, position);
+	tandem_note_(note, tandem_slot_address_(port, position), (tandem_ulong)to_end * port->slot_size_);
+	if (to_end < count)
+		tandem_note_(note, port->slots_, (tandem_ulong)(count - to_end) * port->slot_size_);
 }
 
 /* A stamp is a position, doubled, with one bit to spare. */

@@ -151,6 +151,7 @@ TANDEM_INLINE_ bool tandem_claim_(tandem_port *port, tandem_uint *position, tand
 			port->position_ = *position;
 		port->end_ = *position + count;
 	}
+	tandem_note_slots_(port, TANDEM_NOTE_CLAIM_, *position, count);
 	port->status = TANDEM_OK;
 	return true;
 }
@@ -237,6 +238,7 @@ TANDEM_INLINE_ bool tandem_publish_(tandem_port *port, tandem_span span)
 	if (!span.count)
 		return true;
 	tandem_uint end = span.position_ + span.count, side = port->gate_.side;
+	tandem_note_slots_(port, TANDEM_NOTE_COMMIT_, span.position_, span.count);
 	if (port->is_alone_) { /* before any mark, so that the seal covers what a receiver has seen */
 		port->position_ = end;
 		tandem_store_(&tandem_own_index_(port)->position.low, end, TANDEM_RELEASE_);

@@ -1,0 +1,110 @@
+/* A running launch. One thread runs all of it, and gives each work-item a fiber. */
+#pragma once
+
+#include "check/kernel/fiber.h"
+#include "check/kernel/launch.h"
+#include "check/model/lock.h"
+#include "util/blob.h"
+
+#define WAVE_LANES 64
+
+enum item_state {
+	ITEM_BEHIND,  /* it has not run since the start or the last barrier */
+	ITEM_GOING,   /* it was stopped only to let others run */
+	ITEM_POLLING, /* or sleeping */
+	ITEM_PARKED,  /* it has left a loop that polls, and waits for its wave */
+	ITEM_AT_BARRIER,
+	ITEM_DONE,
+};
+
+struct poll {
+	struct record record, last_store;
+	uintptr_t address;
+	uint64_t value;
+};
+
+struct item {
+	enum item_state state;
+	uint32_t site; /* of the barrier or loop at which it waits */
+	struct fiber *fiber;
+	struct group *group;
+	struct party party;
+	uint32_t copies;
+	uint64_t fruitless_polls; /* in a row */
+	struct poll poll;         /* the last of those */
+};
+
+struct group {
+	struct run *run;
+	struct group *next;
+	struct party party;
+	struct check_item values; /* but for those of a work-item */
+	uint32_t item_count, copies;
+	unsigned barrier_flags;
+	enum scope barrier_scope;
+	size_t written_end;
+	uint8_t is_written[HOST_GROUP_SEGMENT_BYTES];
+	char *memory;
+	struct item items[HOST_MAX_GROUP_SIZE];
+};
+
+struct run {
+	struct launch *launch;
+	const struct host_launch *grid;
+	const struct check_kernel *kernel;
+	uint32_t first_site;
+	struct clock *knew, *learnt; /* at its start, and from outside since */
+	uint64_t next_stop_ns;
+	void *stack_pointer; /* the scheduler's */
+	struct item *item;   /* that runs */
+	uint32_t steps_left; /* of its turn */
+	uint32_t patience;   /* the fruitless polls in a turn */
+	uint64_t progress;   /* counts what looks like work, and not like waiting */
+	bool has_polled;
+	struct blob nowhere; /* takes the accesses that are out of bounds */
+};
+
+extern THREAD_LOCAL struct run *this_run;
+
+/* run.c */
+void run_launch(void *record, const struct host_launch *grid, const struct check_kernel *kernel);
+void item_stop(enum item_state state);
+/* A lane of its wave that waits at the end of that loop, or NULL. */
+const struct item *parked_lane(const struct item *item, uint32_t loop);
+
+/* barrier.c */
+void hook_barrier(uint64_t site, uint64_t flags, uint64_t scope);
+/* False if no work-item is at one. */
+bool group_pass_barrier(struct group *group);
+
+/* memory.c */
+void *hook_access(uint64_t site, void *address, const void *origin, uint64_t bytes);
+uint64_t hook_atomic(uint64_t site, void *address, const void *origin, uint64_t operand, uint64_t expected,
+                     uint64_t order, uint64_t failure_order, uint64_t scope);
+void hook_fence(uint64_t site, uint64_t flags, uint64_t order, uint64_t scope);
+void hook_signal(uint64_t handle);
+void hook_note(uint64_t site, uint64_t note, void *address, uint64_t number);
+void hook_copy(uint64_t site, const struct check_copy *copy);
+void hook_set_unwritten(void *address, uint64_t bytes, uint64_t is_unwritten);
+void hook_use_variable(uint64_t site, uint64_t is_written);
+
+/* bounds.c. Fills in the space and the allocation. False, after a report, if the access must not be made. */
+bool locate(const struct item *item, struct access *access, uintptr_t origin);
+
+/* waiting.c */
+void note_work(struct run *run, uintptr_t address);
+void note_poll(struct item *item, struct poll poll);
+void hook_leave_loop(uint64_t site);
+void hook_sleep(uint64_t ns);
+uint32_t hook_doze(const uint32_t *word, uint64_t is_shared, uint64_t seen, uint64_t ns);
+void describe_stall(struct stall *stall, const struct group *groups);
+
+static inline enum scope valid_scope(uint64_t scope)
+{
+	return scope < SCOPES ? scope : SCOPE_ITEM;
+}
+
+static inline bool group_holds(const struct group *group, uintptr_t address)
+{
+	return address - (uintptr_t)group->memory < HOST_GROUP_SEGMENT_BYTES;
+}

@@ -1,0 +1,66 @@
+/* Plain loads, stores and copies. */
+#include "compiler/check/pass.h"
+
+static LLVMValueRef call_access(LLVMValueRef instruction, struct site site, LLVMValueRef pointer, LLVMValueRef origin,
+                                LLVMValueRef bytes)
+{
+	return CALL_HOOK(unit.pointer, access, const_i64(site_add(instruction, site)), pointer, origin, bytes);
+}
+
+LLVMValueRef check_range(LLVMValueRef instruction, LLVMValueRef pointer, LLVMValueRef bytes, struct check_site fields)
+{
+	struct site member_site = { .fields.operation = fields.operation }, site = { .fields = fields };
+	LLVMValueRef member = find_member(pointer, &member_site);
+	if (member)
+		call_access(instruction, member_site, pointer, member, bytes);
+	LLVMValueRef origin = find_origin(pointer, &site);
+	LLVMValueRef checked = call_access(instruction, site, pointer, origin, bytes);
+	return LLVMBuildPointerCast(unit.builder, checked, LLVMTypeOf(pointer), "");
+}
+
+static bool is_put_back_by_a_store(LLVMValueRef load)
+{
+	LLVMValueRef next = LLVMGetNextInstruction(load);
+	while (LLVMIsAInsertElementInst(next) || LLVMIsAShuffleVectorInst(next))
+		next = LLVMGetNextInstruction(next);
+	uint16_t lanes;
+	return LLVMIsAStoreInst(next) && lanes_changed(next, &lanes) == load;
+}
+
+void instrument_access(LLVMValueRef access)
+{
+	bool is_store = LLVMIsAStoreInst(access);
+	LLVMTypeRef type = accessed_type(access);
+	struct check_site fields = { .operation = is_store ? OPERATION_WRITE : OPERATION_READ };
+	if (LLVMGetVolatile(access)) {
+		fields.flags |= SITE_VOLATILE;
+		describe_loop(access, &fields);
+	}
+	if (is_vector(type) || is_kind(type, LLVMStructTypeKind) || is_kind(type, LLVMArrayTypeKind))
+		fields.flags |= SITE_IN_BULK;
+
+	LLVMValueRef partner = NULL;
+	if (is_vector(type)) {
+		if (!is_store && is_put_back_by_a_store(access))
+			return;
+		uint16_t lanes = is_store ? 0 : lanes_used(access), all = (1u << element_count(type)) - 1;
+		partner = is_store ? lanes_changed(access, &lanes) : NULL;
+		fields.lanes = (partner || !is_store) && (lanes & all) != all ? lanes & all : 0;
+		fields.lane_bytes = size_of(element_type(type));
+	}
+	build_before(partner ? partner : access);
+	LLVMValueRef bytes = const_i64(LLVMStoreSizeOfType(unit.layout, type));
+	LLVMValueRef pointer = check_range(access, accessed_pointer(access), bytes, fields);
+	LLVMSetOperand(access, is_store, pointer);
+	if (partner)
+		LLVMSetOperand(partner, 0, pointer);
+}
+
+void instrument_transfer(LLVMValueRef call)
+{
+	build_before(call);
+	for (int i = !LLVMIsAMemSetInst(call); i >= 0; i--) {
+		struct check_site fields = { .operation = i ? OPERATION_READ : OPERATION_WRITE, .flags = SITE_IN_BULK };
+		LLVMSetOperand(call, i, check_range(call, LLVMGetOperand(call, i), LLVMGetOperand(call, 2), fields));
+	}
+}
