@@ -91,6 +91,27 @@ static void receivers_skip_what_a_failed_sender_held(void **state)
 	}
 }
 
+static void nobody_waits_for_the_turn_of_a_hole(void **state)
+{
+	(void)state;
+	tandem_channel *channel = make(sizeof(int), 8, 3, 2);
+	tandem_port dead = tandem_sender(channel), slow = tandem_sender(channel), out = tandem_sender(channel);
+	tandem_port first = tandem_receiver(channel), second = tandem_receiver(channel);
+	send_int(&out, 1, 0);
+	tandem_reserve(&dead, 2, 0);
+	tandem_span late = tandem_reserve(&slow, 1, 0);
+	send_int(&out, 2, 0);
+	tandem_fail_(channel, TANDEM_PEER_LOST_BIT_);
+	assert_int_equal(receive_int(&first, 0), 1);
+	assert_int_equal(receive_int(&second, 0), 2);
+	assert_false(tandem_commit(&slow, late));
+	assert_false(tandem_await_turn(&second, 0));
+	assert_true(tandem_await_turn(&first, 0));
+	tandem_end_turn(&first);
+	assert_true(tandem_await_turn(&second, 0));
+	free(channel);
+}
+
 static void a_failure_after_the_close_changes_nothing(void **state)
 {
 	(void)state;
@@ -216,6 +237,7 @@ int main(void)
 		cmocka_unit_test(a_send_that_races_with_a_close_arrives_or_is_refused),
 		cmocka_unit_test(a_sole_senders_commit_after_the_close_is_refused),
 		cmocka_unit_test(receivers_skip_what_a_failed_sender_held),
+		cmocka_unit_test(nobody_waits_for_the_turn_of_a_hole),
 		cmocka_unit_test(a_failure_after_the_close_changes_nothing),
 		cmocka_unit_test(nonsense_in_the_body_neither_crashes_nor_hangs),
 		cmocka_unit_test(a_waiter_may_free_its_flag_at_once),

@@ -18,6 +18,7 @@
 #define TANDEM_CHANNEL_RING_H
 
 #include "ending.h"
+#include "turn.h"
 
 /* Adjacent slots: for a sender to fill, or for a receiver to read. */
 typedef struct {
@@ -87,8 +88,9 @@ TANDEM_INLINE_ tandem_view_ tandem_skip_hole_(const tandem_port *port, tandem_ui
 	}
 	if (next != position) {
 		tandem_set_state_(port->gate_, TANDEM_SKIPPED_BIT_);
-		tandem_swap_if_(&tandem_own_index_(port)->position.low, &position, next, TANDEM_ACQ_REL_,
-		                TANDEM_ACQUIRE_);
+		if (tandem_swap_if_(&tandem_own_index_(port)->position.low, &position, next, TANDEM_ACQ_REL_,
+		                    TANDEM_ACQUIRE_))
+			tandem_waive_turn_(port, position, next);
 	}
 	return tandem_view_of_(port->is_alone_ ? next : tandem_next_position_(port), 0, TANDEM_OK);
 }
