@@ -132,14 +132,28 @@ static void dismantle(struct kept *kept)
 	object_drop(kept);
 }
 
-static void release(tandem_keeper_ *keeper)
+static void end_lease(struct object *object)
 {
-	struct kept *kept = kept_of(keeper);
+	const struct lease *lease = (struct lease *)object;
+	struct kept *kept = lease->kept;
+	if (!kept)
+		return;
+	void *memory = kept->control;
 	pthread_mutex_lock(&lock);
 	table_remove(&all_kept, &kept->link);
 	atomic_store_explicit(&kept_count, all_kept.count, memory_order_relaxed);
 	pthread_mutex_unlock(&lock);
 	dismantle(kept);
+	svm_table_free(&lease->context->svm, memory);
+	object_drop(lease->context);
+}
+
+static struct object_class lease_class = OBJECT_CLASS(struct lease, "channel", CL_INVALID_VALUE, end_lease);
+
+static void release(tandem_keeper_ *keeper)
+{
+	if (check_not_forked() == CL_SUCCESS) /* a child has none of the threads, and may share the signals */
+		object_drop(kept_of(keeper)->lease);
 }
 
 /* A file of its own shows a peer nothing else, and the seals keep the peer from cutting it short under us. */
@@ -160,6 +174,8 @@ static cl_int make_body(struct kept *kept, size_t bytes)
 
 static cl_int equip(struct kept *kept, tandem_keeping_ *keeping)
 {
+	if (!(kept->lease = object_create(&lease_class)))
+		return out_of_host_memory();
 	if (keeping->file_bytes)
 		TRY(make_body(kept, keeping->file_bytes));
 	for (size_t side = 0; side < ARRAY_SIZE(kept->bells); side++) {
@@ -197,9 +213,12 @@ cl_int clKeepChannelTANDEM(cl_context context, tandem_keeping_ *keeping)
 		kept->bells[side] = (struct bell){ .kept = kept, .side = side, .descriptor = -1 };
 	cl_int error = equip(kept, keeping);
 	if (error != CL_SUCCESS) {
+		object_drop(kept->lease);
 		dismantle(kept);
 		return error;
 	}
+	kept->lease->kept = kept;
+	kept->lease->context = object_hold(context);
 	pthread_mutex_lock(&lock);
 	table_insert(&all_kept, &kept->link, (uintptr_t)kept->control);
 	atomic_store_explicit(&kept_count, all_kept.count, memory_order_relaxed);
@@ -210,6 +229,19 @@ cl_int clKeepChannelTANDEM(cl_context context, tandem_keeping_ *keeping)
 bool channels_exist(void)
 {
 	return atomic_load_explicit(&kept_count, memory_order_relaxed);
+}
+
+struct lease *channel_lease_at(const void *address, uint32_t *generation)
+{
+	if (!channels_exist())
+		return NULL;
+	pthread_mutex_lock(&lock);
+	struct table_link *link = table_find(&all_kept, (uintptr_t)address);
+	struct lease *lease = link ? container_of(link, struct kept, link)->lease : NULL;
+	if (lease)
+		*generation = atomic_load_explicit(&lease->object.generation, memory_order_relaxed);
+	pthread_mutex_unlock(&lock);
+	return lease;
 }
 
 void kept_fail(struct kept *kept, uint32_t cause)

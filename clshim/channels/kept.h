@@ -16,10 +16,19 @@ struct bell {
 	_Atomic int descriptor; /* an eventfd, or -1 */
 };
 
+/* The application has one reference, and so has each launch with the channel as an argument. The last takes the
+ * channel and its memory with it. */
+struct lease {
+	struct object object;
+	struct kept *kept;
+	cl_context context; /* held */
+};
+
 struct kept {
 	struct object object;
 	tandem_keeper_ keeper;
 	struct table_link link; /* by the address of its head */
+	struct lease *lease;    /* without a reference */
 	bool is_channel;
 	int file; /* of a shared channel's body, or -1 */
 	void *body;
@@ -36,6 +45,9 @@ cl_int clKeepChannelTANDEM(cl_context context, tandem_keeping_ *keeping);
 
 /* Whether the process has any flag or channel. */
 bool channels_exist(void);
+
+/* The lease of the flag or channel at that address, or NULL. It has no reference: see object_hold_if_alive(). */
+struct lease *channel_lease_at(const void *address, uint32_t *generation);
 
 /* Fails each flag and channel whose address is one of the 8-byte words among the `bytes` of a launch that has failed.
  */

@@ -10,14 +10,41 @@
 
 /* The listening thread alone frees it. */
 struct peer {
-	struct list link;
+	struct list link, link_among_all;
 	struct kept *kept; /* held */
 	tandem_side side;
 	int socket;
 	bool has_said_goodbye;
 };
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* keeps a fork from sockets that are not in the list */
+static struct list all_peers = LIST_INITIALIZER(all_peers);
 static int listener = -1; /* written once, before its thread starts */
+
+static void before_fork(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+static void after_fork(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+/* A child with our end of a socket would hide our death from that peer, which may be the child itself. */
+static void after_fork_in_child(void)
+{
+	list_for_each (peer, &all_peers, struct peer, link_among_all) {
+		close(peer->socket);
+		peer->socket = -1;
+	}
+	after_fork();
+}
+
+static void watch_forks(void)
+{
+	pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
 
 void peers_ring(const struct kept *kept, tandem_side side)
 {
@@ -27,7 +54,7 @@ void peers_ring(const struct kept *kept, tandem_side side)
 			send(peer->socket, "", 1, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
-/* Unlike closing, this also works while a forked child has a copy of the socket. */
+/* The listening thread hears this too, and forgets them. */
 void peers_dismiss(const struct kept *kept)
 {
 	list_for_each (peer, &kept->peers, struct peer, link)
@@ -40,7 +67,10 @@ static void forget(struct peer *peer)
 	pthread_mutex_lock(&peer->kept->descriptor_lock);
 	list_remove(&peer->link);
 	pthread_mutex_unlock(&peer->kept->descriptor_lock);
+	pthread_mutex_lock(&lock);
+	list_remove(&peer->link_among_all);
 	close(peer->socket);
+	pthread_mutex_unlock(&lock);
 	object_drop(peer->kept);
 	free(peer);
 }
@@ -87,10 +117,7 @@ static int start_listener(void)
 
 static int listen_to(struct kept *kept, tandem_side side, int socket)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	pthread_mutex_lock(&lock);
 	int error = listener < 0 ? start_listener() : 0;
-	pthread_mutex_unlock(&lock);
 	struct peer *peer = error ? NULL : malloc(sizeof(*peer));
 	if (!peer)
 		return error ? error : ENOMEM;
@@ -104,6 +131,8 @@ static int listen_to(struct kept *kept, tandem_side side, int socket)
 	if (error) {
 		object_drop(kept);
 		free(peer);
+	} else {
+		list_append(&all_peers, &peer->link_among_all);
 	}
 	return error;
 }
@@ -125,7 +154,7 @@ static int post_ticket(int envelope, const void *ticket, size_t bytes, const int
 
 /* The peer's end travels inside the envelope. So only the importer ever has it, and its death shows even if the
  * application still holds the exported descriptor. */
-int peers_invite(struct kept *kept, tandem_side side, const void *ticket, size_t bytes)
+static int invite(struct kept *kept, tandem_side side, const void *ticket, size_t bytes)
 {
 	int envelope[2], line[2];
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, envelope))
@@ -144,4 +173,14 @@ int peers_invite(struct kept *kept, tandem_side side, const void *ticket, size_t
 		return envelope[1];
 	close(envelope[1]);
 	return tandem_refuse_(error);
+}
+
+int peers_invite(struct kept *kept, tandem_side side, const void *ticket, size_t bytes)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, watch_forks);
+	pthread_mutex_lock(&lock);
+	int descriptor = invite(kept, side, ticket, bytes);
+	pthread_mutex_unlock(&lock);
+	return descriptor;
 }

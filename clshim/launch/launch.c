@@ -153,13 +153,18 @@ static cl_int snapshot_arguments(cl_event command, cl_kernel kernel)
 			store_integer(place, group_segment_append(&group_bytes, layout, argument->local_bytes),
 			              layout->size);
 		} else if (argument->mem) {
-			if (!object_hold_if_alive(argument->mem, argument->mem_generation))
+			if (!object_hold_if_alive(argument->mem, argument->generation))
 				return refuse(CL_INVALID_MEM_OBJECT, "argument %u of %s was released", i,
 				              kernel_name(kernel));
 			command_keep(command, argument->mem);
 			TRY(check_acquired(argument->mem));
 			store_integer(place, mem_device_address(argument->mem, device), layout->size);
 		} else {
+			if (argument->lease && !object_hold_if_alive(argument->lease, argument->generation))
+				return refuse(CL_INVALID_KERNEL_ARGS, "argument %u of %s was destroyed", i,
+				              kernel_name(kernel));
+			if (argument->lease)
+				command_keep(command, argument->lease);
 			memcpy(place, kernel->values + argument->value_offset, layout->size);
 		}
 	}

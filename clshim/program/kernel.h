@@ -6,8 +6,9 @@
 struct argument {
 	bool is_set;
 	size_t local_bytes;
-	cl_mem mem; /* without a reference, as the specification wants it */
-	uint32_t mem_generation;
+	cl_mem mem;          /* without a reference, as the specification wants it */
+	struct lease *lease; /* likewise, if the value is the address of a flag or channel */
+	uint32_t generation; /* of either */
 	size_t value_offset; /* in kernel->values */
 };
 

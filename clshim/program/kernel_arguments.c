@@ -1,4 +1,5 @@
 /* Setting what a kernel's launches get. */
+#include "clshim/channels/kept.h"
 #include "clshim/images/image.h"
 #include "clshim/images/sampler.h"
 #include "clshim/program/kernel.h"
@@ -35,6 +36,7 @@ static cl_int set_value(cl_kernel kernel, cl_uint index, size_t size, const void
 	struct argument *argument = &kernel->arguments[index];
 	memcpy(kernel->values + argument->value_offset, value, size);
 	argument->mem = NULL;
+	argument->lease = NULL;
 	argument->is_set = true;
 	return CL_SUCCESS;
 }
@@ -60,7 +62,7 @@ static cl_int set_mem(cl_kernel kernel, cl_uint index, cl_mem mem, cl_mem_object
 		              index, kernel_name(kernel));
 	struct argument *argument = &kernel->arguments[index];
 	argument->mem = mem;
-	argument->mem_generation = atomic_load_explicit(&mem->object.generation, memory_order_relaxed);
+	argument->generation = atomic_load_explicit(&mem->object.generation, memory_order_relaxed);
 	argument->is_set = true;
 	return CL_SUCCESS;
 }
@@ -144,7 +146,10 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void 
 	if (kernel->info->args[arg_index].kind != TANDEM_ARG_GLOBAL_BUFFER)
 		return refuse(CL_INVALID_ARG_VALUE, "argument %u of %s is not a global or constant pointer", arg_index,
 		              kernel_name(kernel));
-	return set_value(kernel, arg_index, sizeof(arg_value), (const void *)&arg_value);
+	TRY(set_value(kernel, arg_index, sizeof(arg_value), (const void *)&arg_value));
+	struct argument *argument = &kernel->arguments[arg_index];
+	argument->lease = channel_lease_at(arg_value, &argument->generation);
+	return CL_SUCCESS;
 }
 
 static cl_int set_system_sharing(cl_kernel kernel, size_t size, const cl_bool *wanted)

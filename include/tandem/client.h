@@ -78,7 +78,10 @@ TANDEM_FUNCTION_ int tandem_client_export_(tandem_keeper_ *keeper, uint32_t side
 /* From now on this process's end is no failure. */
 TANDEM_FUNCTION_ void tandem_client_take_leave_(tandem_keeper_ *keeper)
 {
-	tandem_store_(&((tandem_client_ *)keeper)->has_left, 1u, TANDEM_RELAXED_);
+	tandem_client_ *client = (tandem_client_ *)keeper;
+	tandem_store_(&client->has_left, 1u, TANDEM_RELAXED_);
+	int most = INT32_MAX; /* unlike a wake-up, this byte must also go through a socket that is full */
+	setsockopt(client->socket, SOL_SOCKET, SO_SNDBUF, &most, sizeof(most));
 	tandem_client_ring_(keeper, TANDEM_GOODBYE_);
 }
 

@@ -126,6 +126,23 @@ static void a_client_outlives_its_owners_channel(void **state)
 	}
 }
 
+static void a_goodbye_reaches_an_owner_that_has_fallen_behind(void **state)
+{
+	(void)state;
+	int line[2];
+	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, line), 0);
+	tandem_client_ client = { .socket = line[0] };
+	while (write(line[0], "", 1) == 1)
+		continue;
+	tandem_client_take_leave_(&client.keeper);
+	unsigned char last = 0;
+	while (read(line[1], &last, 1) == 1)
+		continue;
+	assert_int_equal(last, TANDEM_GOODBYE_);
+	close(line[0]);
+	close(line[1]);
+}
+
 static void expect_no_import(int descriptor, int error)
 {
 	assert_null(tandem_channel_import(descriptor));
@@ -174,6 +191,7 @@ int main(void)
 		cmocka_unit_test(a_client_that_dies_with_a_span_loses_nobody_anything),
 		cmocka_unit_test(nonsense_in_the_indices_ends_the_kernel_in_good_order),
 		cmocka_unit_test(a_client_outlives_its_owners_channel),
+		cmocka_unit_test(a_goodbye_reaches_an_owner_that_has_fallen_behind),
 		cmocka_unit_test(only_a_fresh_export_can_be_imported),
 	};
 	return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);

@@ -58,8 +58,9 @@ TANDEM_FUNCTION_ void tandem_free_(tandem_control_ *control)
 	cl_context context = (cl_context)(uintptr_t)control->context;
 	tandem_keeper_ *keeper = tandem_keeper_of_(control);
 	if (keeper)
-		keeper->release(keeper);
-	clSVMFree(context, control);
+		keeper->release(keeper); /* the driver frees the memory, once no launch has it as an argument */
+	else
+		clSVMFree(context, control);
 	clReleaseContext(context);
 }
 

@@ -124,8 +124,8 @@ TANDEM_FUNCTION_ void tandem_destroy_(tandem_control_ *control)
 		((tandem_destroy_fn_)(uintptr_t)control->destroy)(control);
 }
 
-/* Frees a channel that was created or imported, once every kernel and thread of this process is done with it. NULL is
- * allowed. */
+/* Frees a channel that was created or imported, once every kernel and thread of this process is done with it. On
+ * Tandem's driver it lasts until the launches that have it as an argument have ended. NULL is allowed. */
 TANDEM_FUNCTION_ void tandem_channel_destroy(tandem_channel *channel)
 {
 	if (channel)
