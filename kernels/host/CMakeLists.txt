@@ -1,6 +1,6 @@
 tandem_builtins(FILES atomics.cl memory.cl signal.cl work_item.cl TARGETS host)
 tandem_builtins(FILES work_group.cl TARGETS host OPTIONS -fno-strict-aliasing)
-tandem_builtins(FILES log.cl through_double.cl TARGETS host TYPES float)
+tandem_builtins(FILES exp.cl log.cl through_double.cl TARGETS host TYPES float)
 tandem_builtins(FILES gamma.cl remainders.cl smoothstep.cl TARGETS host TYPES double)
 tandem_builtins(FILES powers.cl rounding.cl TARGETS host TYPES float double)
 tandem_builtins(FILES integer.cl TARGETS host TYPES char uchar short ushort int uint long ulong)

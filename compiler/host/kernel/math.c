@@ -15,6 +15,7 @@
 static const struct math_function {
 	const char *name;
 	bool is_measured, not_for_float, not_for_double;
+	bool is_ours_for_float; /* in kernels/host/, with its native_ and half_ forms */
 } functions[] = {
 	{ .name = "acos" },
 	{ .name = "acosh" },
@@ -27,15 +28,15 @@ static const struct math_function {
 	{ .name = "cosh" },
 	{ .name = "erf" },
 	{ .name = "erfc" },
-	{ .name = "hypot" },
+	{ .name = "hypot", .is_ours_for_float = true },
 	{ .name = "pow" },
 	{ .name = "sin" },
 	{ .name = "sinh" },
 	{ .name = "tan" },
 	{ .name = "tanh" },
-	{ .name = "exp", .is_measured = true, .not_for_double = true },
+	{ .name = "exp", .is_measured = true, .is_ours_for_float = true, .not_for_double = true },
 	{ .name = "exp10", .is_measured = true },
-	{ .name = "exp2", .is_measured = true },
+	{ .name = "exp2", .is_measured = true, .is_ours_for_float = true },
 	{ .name = "expm1", .is_measured = true, .not_for_double = true },
 	{ .name = "log", .is_measured = true, .not_for_float = true },
 	{ .name = "log10", .is_measured = true },
@@ -73,7 +74,7 @@ static const char *replacement_for(LLVMValueRef function)
 		name = strchr(name, '_') + 1;
 	const struct math_function *known = find_function(name_starts_with(function, "_Z11native_powr") ? "pow" : name);
 	LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-	if (!known || !has_operands_like_result(function, type))
+	if (!known || !has_operands_like_result(function, type) || (known->is_ours_for_float && is_float(type)))
 		return NULL;
 	bool is_too_rough = is_float(type) ? known->not_for_float : known->not_for_double;
 	return is_approximate || !is_too_rough ? known->name : NULL;
