@@ -65,12 +65,13 @@ static uint32_t choose_side(uint32_t size, uint32_t limit, uint32_t step, bool m
 	return side;
 }
 
-/* Returns how many items the group has: `limit` at most. */
-static uint32_t shape_group(struct grid *grid, uint32_t limit, uint32_t step, bool uniform)
+/* Dimension `first` gets the longest side. Returns how many items the group has: `limit` at most. */
+static uint32_t shape_group(struct grid *grid, cl_uint first, uint32_t limit, uint32_t step, bool uniform)
 {
 	uint32_t items = 1;
-	for (cl_uint d = 0; d < grid->dimensions; d++) {
-		grid->group_size[d] = choose_side(grid->size[d], limit / items, d ? 1 : step, uniform);
+	for (cl_uint i = 0; i < grid->dimensions; i++) {
+		cl_uint d = i > first ? i : first - i;
+		grid->group_size[d] = choose_side(grid->size[d], limit / items, i ? 1 : step, uniform);
 		items *= grid->group_size[d];
 	}
 	return items;
@@ -84,8 +85,9 @@ static void choose_group_size(struct grid *grid, const tandem_kernel_info_t *inf
 	uint64_t items = MIN((uint64_t)grid->size[0] * grid->size[1], UINT32_MAX) * grid->size[2];
 	uint64_t share = MAX(items / device->compute_units, step);
 	uint32_t limit = MIN(share, MIN(info->max_group_size, PREFERRED_GROUP_SIZE));
-	if (shape_group(grid, limit, step, true) < step / 2 && !info->needs_uniform_groups)
-		shape_group(grid, limit, step, false);
+	cl_uint first = info->prefers_tall_groups && grid->size[1] >= step;
+	if (shape_group(grid, first, limit, step, true) < step / 2 && !info->needs_uniform_groups)
+		shape_group(grid, first, limit, step, false);
 }
 
 cl_int grid_make(struct grid *grid, const struct kernel_code *code, cl_device_id device, cl_uint work_dim,

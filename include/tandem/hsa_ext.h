@@ -92,7 +92,8 @@ typedef struct {
 	const char *vec_type_hint;
 	uint32_t wavefront_size;
 	bool needs_uniform_groups;
-	uint32_t stack_bytes; /* on the CPU agent: a work-item's variables that are not in the private segment */
+	uint32_t stack_bytes;     /* on the CPU agent: a work-item's variables that are not in the private segment */
+	bool prefers_tall_groups; /* on the CPU agent: its vector code runs along the second dimension */
 } tandem_kernel_info_t;
 
 /* Why this thread's latest failed call failed, as a sentence. Empty if none has. */

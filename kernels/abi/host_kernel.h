@@ -4,7 +4,8 @@
  * serve both. It has the same "AMDGPU" metadata note (code object v5, hidden arguments included), and each kernel has
  * a symbol `<name>.kd`. It may import functions of libc, libm, libmvec and libgcc_s.
  *
- * A kernel's metadata may also have ".tandem_stack_size": the bytes of one work-item's variables on the stack.
+ * A kernel's metadata may also have ".tandem_stack_size": the bytes of one work-item's variables on the stack. And it
+ * may have ".tandem_tall_groups": 1 if its vector code runs along the second dimension.
  *
  * A note of owner HOST_NOTE_OWNER and type HOST_NOTE_TARGET holds a struct host_target_note. */
 #pragma once

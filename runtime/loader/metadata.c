@@ -29,6 +29,7 @@ static const struct field kernel_fields[] = {
 	KERNEL_FIELD(".wavefront_size", FIELD_NUMBER, info.wavefront_size),
 	KERNEL_FIELD(".uniform_work_group_size", FIELD_FLAG, info.needs_uniform_groups),
 	KERNEL_FIELD(".tandem_stack_size", FIELD_NUMBER, info.stack_bytes),
+	KERNEL_FIELD(".tandem_tall_groups", FIELD_FLAG, info.prefers_tall_groups),
 	{ 0 },
 };
 

@@ -79,7 +79,7 @@ bool add_descriptor(const struct kernel *kernel)
 }
 
 /* MessagePack documents are built as trees, since a map must know its size before it is written. */
-#define MAX_MAP_ENTRIES 16
+#define MAX_MAP_ENTRIES 20
 
 static msgpack_object text(const char *string)
 {
@@ -202,6 +202,8 @@ static msgpack_object describe_kernel(const struct kernel *kernel)
 		put(&map, ".workgroup_size_hint", numbers(kernel->size_hint, DIMENSIONS));
 	if (kernel->vector_type_hint)
 		put(&map, ".vec_type_hint", text(kernel->vector_type_hint));
+	if (kernel->regions[0].vectors[ALONG_Y].general.function)
+		put(&map, ".tandem_tall_groups", number(1));
 	if (kernel->needs_uniform_groups)
 		put(&map, ".uniform_work_group_size", number(1));
 	return map;
