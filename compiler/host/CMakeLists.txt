@@ -1,4 +1,6 @@
 add_library(compiler_host OBJECT
+	kernel/address_spaces.c
+	kernel/addresses.c
 	kernel/arguments.c
 	kernel/barriers.c
 	kernel/cpu.c
@@ -14,6 +16,7 @@ add_library(compiler_host OBJECT
 	kernel/loops.c
 	kernel/math.c
 	kernel/metadata.c
+	kernel/prefetch.c
 	kernel/private_arrays.c
 	kernel/remarks.c
 	kernel/retarget.c
@@ -23,17 +26,24 @@ add_library(compiler_host OBJECT
 	kernel/stages.c
 	kernel/synchronisation.c
 	kernel/uniformity.c
+	kernel/volatile_ids.c
 	lower.c
 	target.c
 	vector/control.c
 	vector/cost.c
+	vector/deferred_stores.c
+	vector/draft.c
+	vector/elements.c
 	vector/forms.c
+	vector/increments.c
 	vector/linear.c
 	vector/masked_loads.c
 	vector/masks.c
 	vector/memory.c
+	vector/neighbours.c
 	vector/operations.c
 	vector/prologue.c
+	vector/rows.c
 	vector/texels.c
 	vector/vectorize.c
 )

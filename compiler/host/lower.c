@@ -162,6 +162,9 @@ bool lower_module(const struct codegen_options *options)
 	if (!run_passes("always-inline,globaldce,cgscc(function-attrs)") || !make_item_functions(&kernels, &sources) ||
 	    !check_inlined())
 		return false;
+	array_for_each (struct kernel *, kernel, &kernels)
+		if (optimize)
+			kernel_reveal_volatile_ids(kernel);
 	if (optimize && !run_passes("function(" SIMPLIFY ")"))
 		return false;
 

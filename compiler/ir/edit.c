@@ -94,6 +94,14 @@ struct array users_of(LLVMValueRef value)
 	return users;
 }
 
+unsigned parameter_number(LLVMValueRef parameter)
+{
+	unsigned number = 0;
+	while ((parameter = LLVMGetPreviousParam(parameter)))
+		number++;
+	return number;
+}
+
 LLVMValueRef function_of(LLVMValueRef instruction)
 {
 	return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
@@ -171,7 +179,8 @@ bool is_pure_call(LLVMValueRef call)
 bool is_mere_hint(LLVMValueRef instruction)
 {
 	return calls(instruction, "llvm.assume") || calls(instruction, "llvm.lifetime.") ||
-	       calls(instruction, "llvm.experimental.noalias.") || calls(instruction, "llvm.prefetch");
+	       calls(instruction, "llvm.experimental.noalias.") || calls(instruction, "llvm.prefetch") ||
+	       calls(instruction, "llvm.sideeffect");
 }
 
 unsigned metadata_kind(const char *name)

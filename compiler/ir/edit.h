@@ -53,6 +53,7 @@ LLVMTypeRef element_type(LLVMTypeRef type); /* a scalar is its own element */
 unsigned element_count(LLVMTypeRef type);
 LLVMTypeRef with_element(LLVMTypeRef type, LLVMTypeRef element);
 struct array users_of(LLVMValueRef value); /* a copy, in which a user may come twice */
+unsigned parameter_number(LLVMValueRef parameter);
 
 /* Instructions */
 LLVMValueRef function_of(LLVMValueRef instruction);

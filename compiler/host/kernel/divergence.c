@@ -90,8 +90,7 @@ static bool pass_on_waiting(struct divergence *divergence, const struct cfg_bloc
 	return changed;
 }
 
-/* Whether lanes may arrive at `block` at different times, by different edges or from different turns of a loop. */
-static bool is_join(const struct divergence *divergence, const struct cfg_block *block)
+bool is_join(const struct divergence *divergence, const struct cfg_block *block)
 {
 	array_for_each (struct cfg_block *, from, &block->predecessors)
 		if (may_wait_at(divergence, from, block))
@@ -99,15 +98,25 @@ static bool is_join(const struct divergence *divergence, const struct cfg_block 
 	return false;
 }
 
+static bool follows_loop(const struct cfg_block *block)
+{
+	array_for_each (struct cfg_block *, from, &block->predecessors)
+		if (from->loop_depth > block->loop_depth)
+			return true;
+	return false;
+}
+
+/* Lanes that meet again with like strides have mostly all come one way, or computed the same on both. */
 static struct shape phi_shape(const struct divergence *divergence, const struct cfg_block *block, LLVMValueRef phi)
 {
-	if (is_join(divergence, block))
-		return VARYING;
 	struct shape shape = { .kind = SHAPE_UNKNOWN };
 	for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
 		if (cfg_block_of(&divergence->cfg, LLVMGetIncomingBlock(phi, i)))
 			shape = shape_merge(shape, shape_of(divergence, LLVMGetIncomingValue(phi, i)));
-	return shape;
+	if (!is_join(divergence, block))
+		return shape;
+	shape.is_guess = true;
+	return shape.stride && !follows_loop(block) ? shape : VARYING;
 }
 
 static bool widen_shape(struct divergence *divergence, LLVMValueRef value, struct shape shape)

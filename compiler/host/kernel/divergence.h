@@ -28,7 +28,9 @@ bool branch_diverges(const struct divergence *divergence, const struct cfg_block
 
 /* Whether lanes may wait at `other` while `block` runs. */
 bool may_wait_at(const struct divergence *divergence, const struct cfg_block *block, const struct cfg_block *other);
-/* The earliest such block, or NULL if `block` always runs with all lanes. */
+/* Whether lanes may arrive at `block` at different times, by different edges or from different turns of a loop. */
+bool is_join(const struct divergence *divergence, const struct cfg_block *block);
+/* The earliest block at which lanes may wait, or NULL if `block` always runs with all lanes. */
 struct cfg_block *first_waiting(const struct divergence *divergence, const struct cfg_block *block);
 /* The block whose turn comes after `block` has sent lanes to `target`, or to any successor if that is NULL. */
 struct cfg_block *next_turn(const struct divergence *divergence, const struct cfg_block *block,

@@ -1,7 +1,10 @@
 /* From a kernel to its work-item function. */
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
+#include "compiler/host/kernel/address_spaces.h"
 #include "compiler/host/kernel/kernel.h"
+#include "kernels/abi/host_kernel.h"
 
 #define ITEM_NAME(enumerator, name) [ITEM_##enumerator] = ITEM_VALUE_PREFIX #name,
 #define ITEM_TYPE(enumerator, name) types[ITEM_##enumerator] = type;
@@ -121,6 +124,27 @@ static void connect_item_values(const struct kernel *kernel)
 	}
 }
 
+static void limit(LLVMValueRef function, enum item_value value, uint64_t lowest, uint64_t end)
+{
+	unsigned kind = LLVMGetEnumAttributeKindForName("range", strlen("range"));
+	unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetParam(function, value)));
+	LLVMAddAttributeAtIndex(function, value + 1,
+	                        LLVMCreateConstantRangeAttribute(unit.context, kind, bits, &lowest, &end));
+}
+
+/* Knowing that they are small, the optimiser can tell that unsigned indices do not wrap around. Groups that run as
+ * one have larger values, but only if the kernel does not use them. */
+static void limit_local_values(const struct kernel *kernel)
+{
+	for (unsigned d = 0; d < DIMENSIONS; d++) {
+		uint64_t size = kernel->required_size[d] ? kernel->required_size[d] : HOST_MAX_GROUP_SIZE;
+		size = MIN(size, HOST_MAX_GROUP_SIZE);
+		limit(kernel->item_function, ITEM_LOCAL_ID_X + d, 0, size);
+		limit(kernel->item_function, ITEM_LOCAL_SIZE_X + d, 1, size + 1);
+	}
+	limit(kernel->item_function, ITEM_LINEAR_ID, 0, HOST_MAX_GROUP_SIZE);
+}
+
 void kernel_make_item_function(struct kernel *kernel, LLVMValueRef source)
 {
 	kernel->item_function = new_function(text_format("%s.item", kernel->name), item_function_type(kernel));
@@ -128,6 +152,8 @@ void kernel_make_item_function(struct kernel *kernel, LLVMValueRef source)
 	move_body(kernel->item_function, source);
 	connect_arguments(kernel, source);
 	connect_item_values(kernel);
+	limit_local_values(kernel);
+	separate_address_spaces(kernel->item_function);
 }
 
 void kernel_find_uses(struct kernel *kernel)

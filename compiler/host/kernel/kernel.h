@@ -108,6 +108,7 @@ void unwrap_kernel(LLVMValueRef kernel);
 void kernel_describe(struct kernel *kernel, LLVMValueRef source);
 /* Moves the body of `source` into the work-item function. Whatever needs item values must have been inlined. */
 void kernel_make_item_function(struct kernel *kernel, LLVMValueRef source);
+void kernel_reveal_volatile_ids(struct kernel *kernel);
 void kernel_find_uses(struct kernel *kernel);
 bool kernel_has_barriers(const struct kernel *kernel);
 /* If not, neighbouring groups may run as one. */

@@ -236,6 +236,20 @@ LLVMValueRef guessed_choice(const struct divergence *divergence, LLVMValueRef in
 	return NULL;
 }
 
+LLVMValueRef shared_condition(const struct divergence *divergence, LLVMValueRef instruction)
+{
+	bool extends = LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction);
+	if (!(extends || LLVMIsASelectInst(instruction)) || !may_be_linear(LLVMTypeOf(instruction)))
+		return NULL;
+	LLVMValueRef condition = LLVMGetOperand(instruction, 0);
+	if (!compares_linear_value(divergence, condition) || is_uniform(divergence, condition))
+		return NULL;
+	if (extends)
+		return condition;
+	int64_t stride = shape_of(divergence, LLVMGetOperand(instruction, 1)).stride;
+	return stride && stride == shape_of(divergence, LLVMGetOperand(instruction, 2)).stride ? condition : NULL;
+}
+
 static bool is_guess(const struct divergence *divergence, LLVMValueRef instruction)
 {
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
@@ -258,6 +272,12 @@ struct shape shape_derive(const struct divergence *divergence, LLVMValueRef inst
 	LLVMValueRef choice = guessed_choice(divergence, instruction);
 	if (choice)
 		return (struct shape){ SHAPE_LINEAR, shape_of(divergence, choice).stride, .is_guess = !is_settled };
+	if (shared_condition(divergence, instruction)) {
+		int64_t stride = LLVMIsASelectInst(instruction)
+		                         ? shape_of(divergence, LLVMGetOperand(instruction, 1)).stride
+		                         : 0;
+		return (struct shape){ SHAPE_LINEAR, stride, .is_guess = true };
+	}
 	if (widest != SHAPE_LINEAR)
 		return (struct shape){ .kind = widest };
 

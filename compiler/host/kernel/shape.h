@@ -38,5 +38,8 @@ bool rounds_linear_value(const struct divergence *divergence, LLVMValueRef instr
 /* The linear operand that a minimum, a maximum or a select is guessed to give in all lanes, as when an index is
  * clamped or wrapped at an edge. NULL for any other instruction. */
 LLVMValueRef guessed_choice(const struct divergence *divergence, LLVMValueRef instruction);
+/* The comparison of a linear value, if an instruction is guessed to be linear because all lanes mostly agree on that:
+ * a select between like strides, or the comparison as a number. NULL for any other instruction. */
+LLVMValueRef shared_condition(const struct divergence *divergence, LLVMValueRef instruction);
 /* Whether it compares a linear integer with a uniform one. */
 bool compares_linear_value(const struct divergence *divergence, LLVMValueRef instruction);

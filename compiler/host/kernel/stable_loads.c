@@ -1,10 +1,8 @@
 #include "compiler/host/kernel/stable_loads.h"
 
+#include "compiler/host/kernel/address_spaces.h"
 #include "compiler/host/kernel/images.h"
 #include "compiler/host/kernel/kernel.h"
-
-#define GLOBAL_ADDRESS_SPACE 1
-#define CONSTANT_ADDRESS_SPACE 4
 
 /* What one work-item can change for another. Private and constant memory are neither. */
 enum {
@@ -30,24 +28,14 @@ static unsigned memory_of_parameter(LLVMValueRef function, LLVMValueRef paramete
 
 static unsigned memory_at(LLVMValueRef function, LLVMValueRef pointer)
 {
-	struct array sources = { 0 };
-	struct map seen = { 0 };
 	unsigned memory = 0;
-	array_push(&sources, pointer);
-	array_for_each (LLVMValueRef, source, &sources) {
-		if (!is_kind(LLVMTypeOf(source), LLVMPointerTypeKind) || map_get(&seen, source))
-			continue;
-		map_set(&seen, source, source);
-		unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(source));
-		bool is_derived = LLVMIsAGetElementPtrInst(source) || LLVMIsAAddrSpaceCastInst(source) ||
-		                  LLVMIsAPHINode(source) || LLVMIsASelectInst(source);
+	struct array origins = pointer_origins(pointer, true);
+	array_for_each (LLVMValueRef, origin, &origins) {
+		unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(origin));
 		if (space == GLOBAL_ADDRESS_SPACE || space == LOCAL_ADDRESS_SPACE)
 			memory |= space == GLOBAL_ADDRESS_SPACE ? MEMORY_GLOBAL : MEMORY_LOCAL;
-		else if (space != CONSTANT_ADDRESS_SPACE && !is_derived)
-			memory |= memory_of_parameter(function, source);
 		else if (space != CONSTANT_ADDRESS_SPACE)
-			for (int i = 0; i < LLVMGetNumOperands(source); i++)
-				array_push(&sources, LLVMGetOperand(source, i));
+			memory |= memory_of_parameter(function, origin);
 	}
 	return memory;
 }

@@ -5,8 +5,7 @@
 
 struct turn {
 	LLVMBasicBlockRef test; /* goes on to the body if the block has lanes, else to the next test */
-	LLVMBasicBlockRef body;
-	LLVMValueRef lanes; /* a variable */
+	LLVMValueRef lanes;     /* a variable */
 };
 
 struct control {
@@ -51,17 +50,36 @@ static struct form read_phi(struct control *control, LLVMValueRef phi)
 	};
 }
 
-/* The lanes outside `only`, unless that is NULL, keep what they have. */
-static void write_phi(struct control *control, LLVMValueRef phi, LLVMValueRef value, LLVMValueRef only)
+/* A guess about lanes that meet holds if those that come agree with those that wait. */
+static void meet_guess(const struct widener *widener, const struct form *variables, struct form *coming,
+                       LLVMValueRef mask, LLVMValueRef waiting)
+{
+	LLVMValueRef is_first = LLVMBuildIsNull(unit.builder, build_mask_bits(widener, waiting), "");
+	LLVMValueRef is_empty = LLVMBuildIsNull(unit.builder, build_mask_bits(widener, mask), "");
+	LLVMValueRef known = build_read(variables->scalar);
+	LLVMValueRef agrees =
+	        build_both(coming->guard, LLVMBuildICmp(unit.builder, LLVMIntEQ, known, coming->scalar, ""));
+	LLVMValueRef holds = build_both(build_read(variables->guard), LLVMBuildOr(unit.builder, is_empty, agrees, ""));
+	coming->guard = LLVMBuildSelect(unit.builder, is_first, coming->guard, holds, "");
+	coming->scalar = LLVMBuildSelect(unit.builder, is_first, coming->scalar, known, "");
+}
+
+/* The lanes outside `only`, unless that is NULL, keep what they have. They are those in the variable `waiting`. */
+static void write_phi(struct control *control, LLVMValueRef phi, LLVMValueRef value, LLVMValueRef only,
+                      LLVMValueRef waiting)
 {
 	const struct widener *widener = &control->widener;
 	const struct form *variables = phi_variables(control, phi);
-	if (variables->scalar)
-		LLVMBuildStore(unit.builder, scalar_of(widener, value), variables->scalar);
+	struct form form = { .scalar = scalar_of(widener, value), .guard = guard_of(widener, value) };
 	if (variables->guard) {
-		LLVMValueRef guard = guard_of(widener, value);
-		LLVMBuildStore(unit.builder, guard ? guard : const_like(unit.i1, true), variables->guard);
+		form.scalar = LLVMBuildFreeze(unit.builder, form.scalar, "");
+		form.guard = form.guard ? form.guard : const_like(unit.i1, true);
+		if (only)
+			meet_guess(widener, variables, &form, only, build_read(waiting));
+		LLVMBuildStore(unit.builder, form.guard, variables->guard);
 	}
+	if (variables->scalar)
+		LLVMBuildStore(unit.builder, form.scalar, variables->scalar);
 	if (variables->vector) {
 		LLVMValueRef vector = build_blend(widener, only, LLVMTypeOf(phi), vector_of(widener, value),
 		                                  build_read(variables->vector));
@@ -77,7 +95,7 @@ static void send_lanes(struct control *control, const struct cfg_block *from, co
 	LLVMValueRef lanes = control->turns[to->index].lanes;
 	bool meets_others = may_wait_at(control->widener.divergence, from, to);
 	for_each_phi (phi, to->llvm)
-		write_phi(control, phi, incoming_value(phi, from->llvm), meets_others ? mask : NULL);
+		write_phi(control, phi, incoming_value(phi, from->llvm), meets_others ? mask : NULL, lanes);
 	if (!mask)
 		mask = LLVMConstAllOnes(LLVMGetAllocatedType(lanes));
 	LLVMBuildStore(unit.builder, meets_others ? LLVMBuildOr(unit.builder, build_read(lanes), mask, "") : mask,
@@ -88,7 +106,7 @@ static void follow_edge(struct control *control, const struct cfg_block *from, s
 {
 	send_lanes(control, from, to, control->widener.mask);
 	const struct cfg_block *next = next_turn(control->widener.divergence, from, to);
-	LLVMBuildBr(unit.builder, next == to ? control->turns[next->index].body : control->turns[next->index].test);
+	LLVMBuildBr(unit.builder, next == to ? control->widener.bodies[next->index] : control->turns[next->index].test);
 }
 
 static void widen_branch(struct control *control, const struct cfg_block *block)
@@ -155,21 +173,25 @@ static void widen_block(struct control *control, const struct cfg_block *block)
 	if (waiting) {
 		LLVMValueRef has_lanes =
 		        LLVMBuildIsNotNull(unit.builder, build_mask_bits(widener, build_read(turn->lanes)), "");
-		LLVMBuildCondBr(unit.builder, has_lanes, turn->body, control->turns[waiting->index].test);
+		LLVMBuildCondBr(unit.builder, has_lanes, widener->bodies[block->index],
+		                control->turns[waiting->index].test);
 	} else {
-		LLVMBuildBr(unit.builder, turn->body);
+		LLVMBuildBr(unit.builder, widener->bodies[block->index]);
 	}
 
-	build_at_end(turn->body);
+	build_at_end(widener->bodies[block->index]);
 	if (!block->llvm) {
 		LLVMBuildRet(unit.builder, const_like(unit.i1, true));
 		return;
 	}
 	widener->mask = waiting ? build_read(turn->lanes) : NULL;
 	LLVMBuildStore(unit.builder, LLVMConstNull(LLVMGetAllocatedType(turn->lanes)), turn->lanes);
-	for_each_instruction (instruction, block->llvm)
-		if (!LLVMIsATerminatorInst(instruction) && !is_mere_hint(instruction))
+	for_each_instruction (instruction, block->llvm) {
+		if (calls(instruction, "llvm.prefetch"))
+			widen_prefetch(widener, instruction);
+		else if (!LLVMIsATerminatorInst(instruction) && !is_mere_hint(instruction))
 			set_form(widener, instruction, widen_instruction(control, instruction));
+	}
 	widen_branch(control, block);
 }
 
@@ -177,7 +199,9 @@ LLVMValueRef widen_function(const struct divergence *divergence, LLVMValueRef so
 {
 	const struct cfg *cfg = &divergence->cfg;
 	struct control control = {
-		.widener = { .divergence = divergence, .lanes = divergence->lanes },
+		.widener = { .divergence = divergence,
+		             .lanes = divergence->lanes,
+		             .bodies = scratch_new(LLVMBasicBlockRef, cfg->count + 1) },
 		.turns = scratch_new(struct turn, cfg->count + 1),
 	};
 	struct widener *widener = &control.widener;
@@ -188,10 +212,11 @@ LLVMValueRef widen_function(const struct divergence *divergence, LLVMValueRef so
 	build_at_end(LLVMAppendBasicBlockInContext(unit.context, function, "entry"));
 	LLVMTypeRef mask_type = wide_type(widener, unit.i1);
 	for (unsigned i = 0; i <= cfg->count; i++) {
-		control.turns[i] = (struct turn){ new_block("test"), new_block("body"), build_variable(mask_type) };
+		control.turns[i] = (struct turn){ new_block("test"), build_variable(mask_type) };
+		widener->bodies[i] = new_block("body");
 		LLVMBuildStore(unit.builder, LLVMConstNull(mask_type), control.turns[i].lanes);
 	}
-	LLVMBuildBr(unit.builder, control.turns[0].body);
+	LLVMBuildBr(unit.builder, widener->bodies[0]);
 	widener->decline = new_block("decline");
 	build_at_end(widener->decline);
 	LLVMBuildRet(unit.builder, const_like(unit.i1, false));

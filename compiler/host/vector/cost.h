@@ -5,6 +5,7 @@
 
 struct estimate {
 	double time;        /* for one work-item, in simple instructions; a loop counts as several turns */
+	double scalar_time; /* the same, if it ran alone */
 	unsigned size;      /* of the code, in instructions */
 	unsigned registers; /* the most vector registers in use at once, in the innermost loops */
 	bool scatters;      /* some lanes use distant addresses */
@@ -12,5 +13,4 @@ struct estimate {
 	bool diverges;      /* some block runs under a mask, or some access has a guard */
 };
 
-double estimate_scalar_time(const struct cfg *cfg);
 struct estimate estimate_vector(const struct divergence *divergence);

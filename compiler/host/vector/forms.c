@@ -66,33 +66,7 @@ LLVMValueRef element_of(const struct widener *widener, LLVMValueRef value, unsig
 	if (!form.vector)
 		return build_repeat(LLVMBuildExtractElement(unit.builder, form.scalar, const_i32(index), ""),
 		                    widener->lanes);
-	int *picks = scratch_new(int, widener->lanes);
-	for (unsigned lane = 0; lane < widener->lanes; lane++)
-		picks[lane] = lane * element_count(LLVMTypeOf(value)) + index;
-	return build_shuffle(form.vector, NULL, picks, widener->lanes);
-}
-
-LLVMValueRef build_joined(LLVMValueRef *vectors, unsigned count)
-{
-	if (count == 1)
-		return vectors[0];
-	unsigned half = divide_up(count, 2), each = element_count(LLVMTypeOf(vectors[0]));
-	LLVMValueRef second = build_slice(build_joined(vectors + half, count - half), 0, half * each);
-	int *picks = scratch_new(int, count *each);
-	for (unsigned i = 0; i < count * each; i++)
-		picks[i] = i;
-	return build_shuffle(build_joined(vectors, half), second, picks, count * each);
-}
-
-/* The vector goes away if only the elements are used. */
-struct form form_from_elements(const struct widener *widener, LLVMValueRef *elements, unsigned count)
-{
-	unsigned total = widener->lanes * count;
-	int *picks = scratch_new(int, total);
-	for (unsigned i = 0; i < total; i++)
-		picks[i] = i % count * widener->lanes + i / count;
-	return (struct form){ .vector = build_shuffle(build_joined(elements, count), NULL, picks, total),
-		              .elements = elements };
+	return build_elements(widener, form.vector, LLVMTypeOf(value))[index];
 }
 
 static LLVMValueRef element_index(LLVMValueRef lane, unsigned count, unsigned element)
@@ -105,6 +79,8 @@ static LLVMValueRef extract_lane(LLVMValueRef wide, LLVMTypeRef type, LLVMValueR
 {
 	if (!is_vector(type))
 		return LLVMBuildExtractElement(unit.builder, wide, lane, "");
+	if (LLVMIsConstant(lane))
+		return build_slice(wide, LLVMConstIntGetZExtValue(lane) * element_count(type), element_count(type));
 	LLVMValueRef value = LLVMGetPoison(type);
 	for (unsigned i = 0; i < element_count(type); i++) {
 		LLVMValueRef index = element_index(lane, element_count(type), i);
@@ -112,6 +88,11 @@ static LLVMValueRef extract_lane(LLVMValueRef wide, LLVMTypeRef type, LLVMValueR
 		        unit.builder, value, LLVMBuildExtractElement(unit.builder, wide, index, ""), const_i32(i), "");
 	}
 	return value;
+}
+
+LLVMValueRef build_lane_address(LLVMValueRef variable, LLVMTypeRef type, LLVMValueRef lane)
+{
+	return build_offset(variable, LLVMBuildMul(unit.builder, lane, const_i64(bytes_of(type)), ""));
 }
 
 /* LLVM would go through memory too, but write the vector again in each turn of the loop. */
@@ -123,7 +104,9 @@ static LLVMValueRef load_lane(const struct widener *widener, LLVMValueRef wide, 
 	build_before(widener->lane_loop_start);
 	LLVMSetAlignment(LLVMBuildStore(unit.builder, wide, copy), 1);
 	build_at_end(loop);
-	return LLVMBuildLoad2(unit.builder, type, LLVMBuildGEP2(unit.builder, type, copy, &lane, 1, ""), "");
+	LLVMValueRef load = LLVMBuildLoad2(unit.builder, type, build_lane_address(copy, type, lane), "");
+	LLVMSetAlignment(load, 1);
+	return load;
 }
 
 static bool is_addressing(LLVMValueRef value)
@@ -145,7 +128,7 @@ static LLVMValueRef compute_lane(const struct widener *widener, LLVMValueRef val
 	}
 	LLVMTypeRef type = LLVMTypeOf(value);
 	if (LLVMIsAPHINode(value) || !(form.guard || is_addressing(value))) {
-		bool is_loadable = widener->lane_loop_start && !is_vector(type) && fills_its_bytes(type);
+		bool is_loadable = widener->lane_loop_start && fills_its_bytes(element_type(type));
 		return is_loadable ? load_lane(widener, form.vector, type, lane)
 		                   : extract_lane(form.vector, type, lane);
 	}

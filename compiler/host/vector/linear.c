@@ -123,8 +123,29 @@ static LLVMValueRef is_selected(const struct widener *widener, LLVMValueRef sele
 	return LLVMBuildICmp(unit.builder, LLVMIntEQ, bits, const_like(LLVMTypeOf(bits), expected), "");
 }
 
+/* Goes by the first lane's condition, and guards that the others have the same. */
+static struct form widen_with_shared_condition(const struct widener *widener, LLVMValueRef instruction)
+{
+	LLVMValueRef bits = build_mask_bits(
+	        widener, LLVMBuildFreeze(unit.builder, vector_of(widener, LLVMGetOperand(instruction, 0)), ""));
+	LLVMValueRef operands[3] = { LLVMBuildTrunc(unit.builder, bits, unit.i1, "") };
+	LLVMValueRef guard = LLVMBuildICmp(unit.builder, LLVMIntEQ, bits,
+	                                   LLVMBuildSExt(unit.builder, operands[0], LLVMTypeOf(bits), ""), "");
+	for (int i = 1; i < LLVMGetNumOperands(instruction); i++) {
+		operands[i] = scalar_of(widener, LLVMGetOperand(instruction, i));
+		guard = build_both(guard, guard_of(widener, LLVMGetOperand(instruction, i)));
+	}
+	if (LLVMIsASelectInst(instruction))
+		return (struct form){ .scalar = build_copy_with(instruction, operands), .guard = guard };
+	LLVMValueRef number = LLVMBuildIntCast2(unit.builder, operands[0], LLVMTypeOf(instruction),
+	                                        LLVMIsASExtInst(instruction) != NULL, "");
+	return (struct form){ .scalar = number, .guard = guard };
+}
+
 static struct form linear_form(const struct widener *widener, LLVMValueRef instruction)
 {
+	if (shared_condition(widener->divergence, instruction))
+		return widen_with_shared_condition(widener, instruction);
 	if (LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction))
 		return widen_extension(widener, instruction);
 	LLVMValueRef choice = guessed_choice(widener->divergence, instruction);

@@ -2,16 +2,28 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/host/kernel/address_spaces.h"
 #include "compiler/host/kernel/cpu.h"
+#include "compiler/host/kernel/kernel.h"
 #include "compiler/host/vector/widener.h"
 #include "util/config.h"
 
 /* A strided load reads at most this many times what it needs. */
 #define MAX_OVERREAD 4
+#define MAX_STRIDE_OF_VECTORS 16
+#define SMALLEST_PAGE_BYTES 4096
+#define MAX_GUESS_DEPTH 8
 
-static int64_t bytes_of(LLVMTypeRef type)
+int64_t bytes_of(LLVMTypeRef type)
 {
 	return size_of(element_type(type)) * element_count(type);
+}
+
+bool touches_memory(LLVMValueRef instruction)
+{
+	if (LLVMIsACallInst(instruction))
+		return !is_pure_call(instruction) && !is_mere_hint(instruction);
+	return accessed_pointer(instruction) || LLVMIsAFenceInst(instruction);
 }
 
 enum access_pattern access_pattern(const struct divergence *divergence, LLVMValueRef access)
@@ -25,7 +37,8 @@ enum access_pattern access_pattern(const struct divergence *divergence, LLVMValu
 		return ACCESS_SHARED;
 	if (distance == bytes_of(type))
 		return ACCESS_ADJACENT;
-	bool is_dense = distance % size_of(element_type(type)) == 0 && distance <= MAX_OVERREAD * bytes_of(type);
+	bool is_dense = distance % size_of(element_type(type)) == 0 && distance <= MAX_OVERREAD * bytes_of(type) &&
+	                (!is_vector(type) || distance < MAX_STRIDE_OF_VECTORS);
 	return LLVMIsALoadInst(access) && is_dense ? ACCESS_STRIDED : ACCESS_SCATTERED;
 }
 
@@ -107,9 +120,25 @@ static LLVMValueRef reorder(const struct window *window, LLVMValueRef vector)
 	return vector ? build_shuffle(vector, NULL, window->places, window->count) : NULL;
 }
 
+/* As two whole vectors that overlap. LLVM would load a vector of an odd length in ever smaller pieces. */
+static LLVMValueRef load_odd_window(struct window *window, LLVMValueRef load)
+{
+	unsigned length = element_count(window->type), half = 1;
+	while (2 * half < length)
+		half *= 2;
+	LLVMTypeRef type = LLVMVectorType(element_type(window->type), half);
+	LLVMValueRef second = build_offset(window->start, const_i64(bytes_of(window->type) - bytes_of(type)));
+	for (unsigned i = 0; i < window->count; i++)
+		window->places[i] += window->places[i] < (int)half ? 0 : (int)(2 * half - length);
+	LLVMValueRef halves[] = { build_move(load, type, NULL, window->start), build_move(load, type, NULL, second) };
+	return build_shuffle(halves[0], halves[1], window->places, window->count);
+}
+
 static LLVMValueRef access_window(struct widener *widener, LLVMValueRef access)
 {
 	struct window window = window_of(widener, access);
+	if (LLVMIsALoadInst(access) && element_count(window.type) % widener->lanes)
+		return load_odd_window(&window, access);
 	LLVMValueRef value = reorder(&window, stored_vector(widener, access));
 	return reorder(&window, build_move(access, window.type, value, window.start));
 }
@@ -122,6 +151,19 @@ static LLVMValueRef access_window_masked(struct widener *widener, LLVMValueRef a
 	if (value)
 		return build_masked("store", true, value, window.start, mask);
 	return reorder(&window, build_masked("load", false, LLVMGetPoison(window.type), window.start, mask));
+}
+
+/* Inactive lanes write back what is there, perhaps as another type, so nothing is said of its aliasing. */
+static LLVMValueRef store_window_blended(struct widener *widener, LLVMValueRef store)
+{
+	struct window window = window_of(widener, store);
+	LLVMValueRef mask = reorder(&window, build_per_element(widener, widener->mask, accessed_type(store)));
+	LLVMValueRef old = LLVMBuildLoad2(unit.builder, window.type, window.start, "");
+	LLVMSetAlignment(old, 1);
+	LLVMValueRef blend = LLVMBuildSelect(unit.builder, mask, reorder(&window, stored_vector(widener, store)),
+	                                     LLVMBuildFreeze(unit.builder, old, ""), "");
+	LLVMSetAlignment(LLVMBuildStore(unit.builder, blend, window.start), 1);
+	return NULL;
 }
 
 /* Of lanes that store to one address the last wins, as if they had run in turn. */
@@ -140,40 +182,61 @@ static LLVMValueRef access_shared(struct widener *widener, LLVMValueRef access)
 }
 
 /* Inactive lanes use a spare variable, which is faster than a branch for each. */
+static LLVMValueRef *lane_addresses(struct widener *widener, LLVMValueRef pointer, LLVMTypeRef type)
+{
+	LLVMValueRef *addresses = scratch_new(LLVMValueRef, widener->lanes), all = NULL;
+	if (widener->mask) {
+		LLVMValueRef spare = LLVMBuildPointerCast(unit.builder, build_variable(type), LLVMTypeOf(pointer), "");
+		all = LLVMBuildSelect(unit.builder, widener->mask, vector_of(widener, pointer),
+		                      build_repeat(spare, widener->lanes), "");
+	}
+	for (unsigned i = 0; i < widener->lanes; i++)
+		addresses[i] = all ? LLVMBuildExtractElement(unit.builder, all, const_i64(i), "")
+		                   : lane_of(widener, pointer, const_i64(i));
+	return addresses;
+}
+
+LLVMValueRef load_each_lane(struct widener *widener, LLVMValueRef pointer, LLVMTypeRef type)
+{
+	LLVMValueRef *values = lane_addresses(widener, pointer, type);
+	for (unsigned i = 0; i < widener->lanes; i++) {
+		values[i] = LLVMBuildLoad2(unit.builder, type, values[i], "");
+		LLVMSetAlignment(values[i], 1);
+	}
+	return build_from_lanes(widener, values);
+}
+
 static LLVMValueRef access_each_lane(struct widener *widener, LLVMValueRef access)
 {
 	LLVMTypeRef type = accessed_type(access);
-	LLVMValueRef pointer = accessed_pointer(access);
-	LLVMValueRef spare = LLVMBuildPointerCast(unit.builder, build_variable(type), LLVMTypeOf(pointer), "");
-	LLVMValueRef addresses = LLVMBuildSelect(unit.builder, widener->mask, vector_of(widener, pointer),
-	                                         build_repeat(spare, widener->lanes), "");
-	LLVMValueRef result = LLVMIsALoadInst(access) ? LLVMGetPoison(wide_type(widener, type)) : NULL;
-	for (unsigned i = 0; i < widener->lanes; i++) {
-		LLVMValueRef lane = const_i64(i), address = LLVMBuildExtractElement(unit.builder, addresses, lane, "");
-		if (result)
-			result = build_with_lane(result, build_move(access, type, NULL, address), lane);
-		else
-			build_move(access, type, lane_of(widener, LLVMGetOperand(access, 0), lane), address);
-	}
-	return result;
+	if (LLVMIsALoadInst(access))
+		return load_each_lane(widener, accessed_pointer(access), type);
+	LLVMValueRef *addresses = lane_addresses(widener, accessed_pointer(access), type);
+	for (unsigned i = 0; i < widener->lanes; i++)
+		build_move(access, type, lane_of(widener, LLVMGetOperand(access, 0), const_i64(i)), addresses[i]);
+	return NULL;
+}
+
+static bool has_gather_or_scatter(LLVMValueRef access)
+{
+	LLVMTypeRef type = accessed_type(access);
+	return !is_vector(type) && has_word_elements(type) && cpu.x86_64_level >= (LLVMIsALoadInst(access) ? 3 : 4);
+}
+
+static LLVMValueRef gather_or_scatter(struct widener *widener, LLVMValueRef access)
+{
+	LLVMValueRef pointers = vector_of(widener, accessed_pointer(access));
+	LLVMValueRef mask = widener->mask ? widener->mask : const_like(wide_type(widener, unit.i1), true);
+	if (LLVMIsAStoreInst(access))
+		return build_masked("scatter", true, stored_vector(widener, access), pointers, mask);
+	return build_masked("gather", false, LLVMGetPoison(wide_type(widener, LLVMTypeOf(access))), pointers, mask);
 }
 
 static LLVMValueRef access_scattered(struct widener *widener, LLVMValueRef access)
 {
-	LLVMTypeRef type = accessed_type(access);
-	LLVMValueRef pointer = accessed_pointer(access);
-	bool has_instruction =
-	        !is_vector(type) && has_word_elements(type) && cpu.x86_64_level >= (LLVMIsALoadInst(access) ? 3 : 4);
-	if (!widener->mask && (!has_instruction || shape_of(widener->divergence, pointer).kind == SHAPE_LINEAR))
-		return widen_lane_by_lane(widener, access);
-	if (!has_instruction)
-		return access_each_lane(widener, access);
-
-	LLVMValueRef mask = widener->mask ? widener->mask : const_like(wide_type(widener, unit.i1), true);
-	if (LLVMIsAStoreInst(access))
-		return build_masked("scatter", true, stored_vector(widener, access), vector_of(widener, pointer), mask);
-	return build_masked("gather", false, LLVMGetPoison(wide_type(widener, type)), vector_of(widener, pointer),
-	                    mask);
+	bool is_linear = shape_of(widener->divergence, accessed_pointer(access)).kind == SHAPE_LINEAR;
+	bool has_instruction = has_gather_or_scatter(access) && (widener->mask || !is_linear);
+	return has_instruction ? gather_or_scatter(widener, access) : access_each_lane(widener, access);
 }
 
 typedef LLVMValueRef access_method(struct widener *widener, LLVMValueRef access);
@@ -215,18 +278,95 @@ static LLVMValueRef access_adjacent_masked(struct widener *widener, LLVMValueRef
 	return access_window_masked(widener, access);
 }
 
+/* Not by a difference, which LLVM 22's InstCombine gets wrong for vectors of pointers with a common base. */
+LLVMValueRef build_ends_by(LLVMValueRef start, int64_t bytes, LLVMValueRef limit)
+{
+	return LLVMBuildICmp(unit.builder, LLVMIntSLE,
+	                     LLVMBuildAdd(unit.builder, start, const_like(LLVMTypeOf(start), bytes), ""), limit, "");
+}
+
+LLVMValueRef build_fits_page(LLVMValueRef pointers, uint64_t bytes)
+{
+	LLVMTypeRef type = with_element(LLVMTypeOf(pointers), unit.i64);
+	LLVMValueRef offsets = LLVMBuildAnd(unit.builder, LLVMBuildPtrToInt(unit.builder, pointers, type, ""),
+	                                    const_like(type, SMALLEST_PAGE_BYTES - 1), "");
+	return LLVMBuildICmp(unit.builder, LLVMIntSLE, offsets, const_like(type, SMALLEST_PAGE_BYTES - (int64_t)bytes),
+	                     "");
+}
+
+/* Some lane is active, so a window within one page cannot fault. */
+static LLVMValueRef is_window_mapped(const struct widener *widener, LLVMValueRef access)
+{
+	struct window window = window_of(widener, access);
+	return LLVMBuildOr(unit.builder, build_fits_page(window.start, bytes_of(window.type)), all_active(widener), "");
+}
+
+bool may_read_beyond(LLVMValueRef load)
+{
+	struct array origins = pointer_origins(accessed_pointer(load), false);
+	array_for_each (LLVMValueRef, origin, &origins)
+		if (!LLVMIsAArgument(origin))
+			return false;
+	return true;
+}
+
+/* Whether no other thread can write beside it, and no `restrict` says that this one does not. */
+static bool may_write_beyond(LLVMValueRef store)
+{
+	LLVMValueRef parameter = parameter_behind(accessed_pointer(store));
+	if (!parameter)
+		return false;
+	return parameter_number(parameter) == ITEM_GROUP_SEGMENT ||
+	       parameter_number(parameter) == ITEM_PRIVATE_SEGMENT ||
+	       (LLVMGetPointerAddressSpace(LLVMTypeOf(parameter)) == LOCAL_ADDRESS_SPACE && !is_restricted(parameter));
+}
+
+/* A guess about an edge fails in every row. One about an overflow all but never does. */
+static bool fails_at_edges(const struct divergence *divergence, LLVMValueRef value, unsigned depth)
+{
+	if (depth > MAX_GUESS_DEPTH || !shape_of(divergence, value).is_guess)
+		return false;
+	if (LLVMIsAPHINode(value))
+		return is_join(divergence, cfg_block_of(&divergence->cfg, LLVMGetInstructionParent(value)));
+	bool fails = guessed_choice(divergence, value) || shared_condition(divergence, value) ||
+	             rounds_linear_value(divergence, value);
+	for (int i = 0; !fails && i < LLVMGetNumOperands(value); i++)
+		fails = fails_at_edges(divergence, LLVMGetOperand(value, i), depth + 1);
+	return fails;
+}
+
 LLVMValueRef widen_access(struct widener *widener, LLVMValueRef access)
 {
 	enum access_pattern pattern = access_pattern(widener->divergence, access);
-	LLVMValueRef guard = guard_of(widener, accessed_pointer(access));
 	if (pattern == ACCESS_SCATTERED)
 		return access_scattered(widener, access);
-	if (pattern == ACCESS_SHARED)
-		return access_either(widener, access, guard, access_shared, widen_in_lane_loop);
-	if (pattern == ACCESS_ADJACENT && widener->mask && has_masked_moves(accessed_type(access)))
-		return access_either(widener, access, guard, access_adjacent_masked, widen_in_lane_loop);
-	return access_either(widener, access, build_both(guard, all_active(widener)), access_window,
-	                     widen_in_lane_loop);
+	LLVMValueRef pointer = accessed_pointer(access), guard = guard_of(widener, pointer);
+	bool gathers = has_gather_or_scatter(access) && fails_at_edges(widener->divergence, pointer, 0);
+	access_method *otherwise = gathers ? gather_or_scatter : widen_in_lane_loop;
+	if (pattern == ACCESS_SHARED || !widener->mask)
+		return access_either(widener, access, guard, pattern == ACCESS_SHARED ? access_shared : access_window,
+		                     otherwise);
+
+	bool is_load = LLVMIsALoadInst(access);
+	if (!is_load && cpu.x86_64_level < 4 && may_write_beyond(access))
+		return access_either(widener, access, build_both(guard, is_window_mapped(widener, access)),
+		                     store_window_blended, otherwise);
+	if (pattern == ACCESS_ADJACENT && has_masked_moves(accessed_type(access)))
+		return access_either(widener, access, guard, access_adjacent_masked, otherwise);
+	LLVMValueRef is_safe =
+	        is_load && may_read_beyond(access) ? is_window_mapped(widener, access) : all_active(widener);
+	return access_either(widener, access, build_both(guard, is_safe), access_window, otherwise);
+}
+
+void widen_prefetch(const struct widener *widener, LLVMValueRef prefetch)
+{
+	LLVMValueRef pointer = LLVMGetOperand(prefetch, 0);
+	int64_t stride = shape_of(widener->divergence, pointer).stride;
+	for (int64_t offset = 0; stride <= MAX_STRIDE_OF_VECTORS && offset < stride * widener->lanes;
+	     offset += CACHE_LINE_BYTES) {
+		LLVMValueRef line = build_offset(scalar_of(widener, pointer), const_i64(offset));
+		LLVMSetOperand(build_copy(prefetch), 0, line);
+	}
 }
 
 /* Each lane's value plus those of the lanes before it. */

@@ -40,8 +40,6 @@ bool needs_lane_by_lane(LLVMValueRef instruction)
 		return !has_valid_index(instruction, 1);
 	case LLVMInsertElement:
 		return !has_valid_index(instruction, 2);
-	case LLVMGetElementPtr:
-		return is_vector(LLVMTypeOf(instruction));
 	case LLVMLoad:
 	case LLVMStore:
 		return !is_plain_access(instruction);
@@ -71,7 +69,7 @@ LLVMValueRef widen_in_lane_loop(struct widener *widener, LLVMValueRef instructio
 	LLVMValueRef result = empty_result(widener, instruction);
 	LLVMValueRef results = result ? build_variable(LLVMTypeOf(result)) : NULL;
 	if (results)
-		LLVMBuildStore(unit.builder, result, results);
+		LLVMSetAlignment(results, sizeof(uint64_t));
 	LLVMValueRef remaining = build_variable(unit.i64);
 	LLVMValueRef active =
 	        widener->mask ? LLVMBuildZExt(unit.builder, build_mask_bits(widener, widener->mask), unit.i64, "")
@@ -85,7 +83,10 @@ LLVMValueRef widen_in_lane_loop(struct widener *widener, LLVMValueRef instructio
 	LLVMValueRef lane = build_intrinsic("llvm.cttz", unit.i64, (LLVMValueRef[]){ bits, const_like(unit.i1, true) });
 	LLVMValueRef value = copy_for_lane(widener, instruction, lane);
 	widener->lane_loop_start = NULL;
-	if (results)
+	LLVMTypeRef type = LLVMTypeOf(instruction);
+	if (results && !is_kind(type, LLVMStructTypeKind) && fills_its_bytes(element_type(type)))
+		LLVMSetAlignment(LLVMBuildStore(unit.builder, value, build_lane_address(results, type, lane)), 1);
+	else if (results)
 		LLVMBuildStore(unit.builder, build_with_lane(build_read(results), value, lane), results);
 	bits = LLVMBuildAnd(unit.builder, bits, LLVMBuildSub(unit.builder, bits, const_i64(1), ""), "");
 	LLVMBuildStore(unit.builder, bits, remaining);
@@ -121,14 +122,24 @@ static LLVMValueRef narrowest_operand(const struct widener *widener, LLVMValueRe
 	return stays ? scalar_of(widener, operand) : vector_of(widener, operand);
 }
 
-/* x86 has no vector division of integers. But a double holds any quotient of 32-bit ones closely enough. */
+/* x86 has no vector division of integers. But a double holds any quotient of 32-bit ones closely enough.
+ *
+ * A divisor that all lanes share may come as a scalar. Its reciprocal is then made a little too large: by more than
+ * the rounding, so that no whole quotient falls short, and by too little for any other to reach the next. */
 static LLVMValueRef divide_as_doubles(LLVMOpcode opcode, LLVMValueRef dividend, LLVMValueRef divisor)
 {
-	LLVMTypeRef type = LLVMTypeOf(dividend), real = with_element(type, LLVMDoubleTypeInContext(unit.context));
+	LLVMTypeRef type = LLVMTypeOf(dividend), real = LLVMDoubleTypeInContext(unit.context);
 	bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
 	LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-	LLVMValueRef quotient = LLVMBuildFDiv(unit.builder, LLVMBuildCast(unit.builder, to_real, dividend, real, ""),
-	                                      LLVMBuildCast(unit.builder, to_real, divisor, real, ""), "");
+	LLVMValueRef quotient = LLVMBuildCast(unit.builder, to_real, dividend, with_element(type, real), "");
+	LLVMValueRef below = LLVMBuildCast(unit.builder, to_real, divisor, with_element(LLVMTypeOf(divisor), real), "");
+	if (is_vector(LLVMTypeOf(divisor))) {
+		quotient = LLVMBuildFDiv(unit.builder, quotient, below, "");
+	} else {
+		LLVMValueRef reciprocal = LLVMBuildFDiv(unit.builder, LLVMConstReal(real, 1 + 0x1p-40), below, "");
+		quotient = LLVMBuildFMul(unit.builder, quotient, build_repeat(reciprocal, element_count(type)), "");
+		divisor = build_repeat(divisor, element_count(type));
+	}
 	quotient = LLVMBuildCast(unit.builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, type, "");
 	if (opcode == LLVMSDiv || opcode == LLVMUDiv)
 		return quotient;
@@ -170,7 +181,7 @@ static LLVMValueRef widen_division(const struct widener *widener, LLVMValueRef d
 	if (LLVMIsConstant(divisor))
 		return LLVMBuildBinOp(unit.builder, opcode, dividend, divisor, "");
 	if (LLVMGetIntTypeWidth(element_type(type)) <= 32)
-		return divide_as_doubles(opcode, dividend, divisor);
+		return divide_as_doubles(opcode, dividend, narrowest_operand(widener, division, 1));
 	if (element_type(type) == unit.i64)
 		return divide_longs(widener, division, dividend, divisor);
 	divisor = build_blend(widener, widener->mask, type, divisor, const_like(LLVMTypeOf(divisor), 1));
@@ -297,6 +308,8 @@ LLVMValueRef widen_operation(struct widener *widener, LLVMValueRef instruction)
 		return widen_atomic_update(widener, instruction);
 	if (needs_lane_by_lane(instruction))
 		return widen_lane_by_lane(widener, instruction);
+	if (is_read_ahead(widener->divergence, instruction))
+		return widen_read_ahead(widener, instruction);
 	if (accessed_pointer(instruction))
 		return widen_access(widener, instruction);
 
@@ -315,7 +328,7 @@ static struct form widen_insertion(const struct widener *widener, LLVMValueRef i
 		elements[i] = i == LLVMConstIntGetZExtValue(LLVMGetOperand(insertion, 2))
 		                      ? wide_operand(widener, insertion, 1)
 		                      : element_of(widener, LLVMGetOperand(insertion, 0), i);
-	return form_from_elements(widener, elements, count);
+	return form_from_elements(widener, elements, LLVMTypeOf(insertion));
 }
 
 struct form widen_varying(struct widener *widener, LLVMValueRef instruction)

@@ -21,7 +21,7 @@ static bool has_effect(const struct prologue *prologue, LLVMValueRef instruction
 	if (LLVMIsAStoreInst(instruction))
 		return !points_into(accessed_pointer(instruction), LLVMGetParam(prologue->function, ITEM_NEXT_STATE));
 	if (LLVMIsACallInst(instruction))
-		return !is_pure_call(instruction);
+		return !is_pure_call(instruction) && !is_mere_hint(instruction);
 	if (accessed_pointer(instruction))
 		return !is_plain_access(instruction);
 	return LLVMIsATerminatorInst(instruction) || LLVMIsAFenceInst(instruction);

@@ -67,5 +67,5 @@ struct form widen_texel_access(struct widener *widener, LLVMValueRef call)
 		components[i] = LLVMBuildLoad2(unit.builder, wide_type(widener, unit.i32), row, "");
 		LLVMSetAlignment(components[i], 1);
 	}
-	return form_from_elements(widener, components, TEXEL_COMPONENTS);
+	return form_from_elements(widener, components, LLVMTypeOf(call));
 }

@@ -21,6 +21,7 @@ struct widener {
 	struct map forms;
 	LLVMValueRef mask; /* the active lanes, or NULL if all are */
 	LLVMBasicBlockRef decline;
+	LLVMBasicBlockRef *bodies;    /* where the code for each block of the source begins */
 	LLVMValueRef lane_loop_start; /* the branch into the loop over lanes that is being written, if any */
 	LLVMValueRef texel_batch;     /* a variable, made when first needed */
 };
@@ -36,17 +37,22 @@ LLVMValueRef scalar_of(const struct widener *widener, LLVMValueRef value);
 LLVMValueRef guard_of(const struct widener *widener, LLVMValueRef value); /* NULL unless it is a guess */
 LLVMValueRef vector_of(const struct widener *widener, LLVMValueRef value);
 LLVMValueRef element_of(const struct widener *widener, LLVMValueRef value, unsigned index); /* of all lanes */
-struct form form_from_elements(const struct widener *widener, LLVMValueRef *elements, unsigned count);
-bool has_elements(const struct widener *widener, LLVMValueRef value); /* without shuffling */
+bool has_elements(const struct widener *widener, LLVMValueRef value);                       /* without shuffling */
 LLVMValueRef lane_of(const struct widener *widener, LLVMValueRef value, LLVMValueRef lane);
 LLVMValueRef build_with_lane(LLVMValueRef wide, LLVMValueRef value, LLVMValueRef lane);
-LLVMValueRef build_joined(LLVMValueRef *vectors, unsigned count); /* of one type, end to end */
-LLVMValueRef build_both(LLVMValueRef a, LLVMValueRef b);          /* of conditions; NULL is true */
+LLVMValueRef build_lane_address(LLVMValueRef variable, LLVMTypeRef type, LLVMValueRef lane); /* of a wide variable */
+LLVMValueRef build_both(LLVMValueRef a, LLVMValueRef b); /* of conditions; NULL is true */
 LLVMValueRef build_mask_bits(const struct widener *widener, LLVMValueRef mask);
 LLVMValueRef build_per_element(const struct widener *widener, LLVMValueRef per_lane, LLVMTypeRef type);
 /* `active` in the lanes of `mask` and `inactive` in the others, for a value of `type`. */
 LLVMValueRef build_blend(const struct widener *widener, LLVMValueRef mask, LLVMTypeRef type, LLVMValueRef active,
                          LLVMValueRef inactive);
+
+/* elements.c */
+LLVMValueRef build_joined(LLVMValueRef *vectors, unsigned count); /* of one type, end to end */
+LLVMValueRef build_from_lanes(const struct widener *widener, LLVMValueRef *values);
+LLVMValueRef *build_elements(const struct widener *widener, LLVMValueRef wide, LLVMTypeRef type);
+struct form form_from_elements(const struct widener *widener, LLVMValueRef *elements, LLVMTypeRef type);
 
 /* linear.c */
 struct form widen_linear(struct widener *widener, LLVMValueRef instruction);
@@ -68,10 +74,22 @@ enum access_pattern {
 	ACCESS_SCATTERED,
 };
 
+int64_t bytes_of(LLVMTypeRef type); /* without padding */
+bool touches_memory(LLVMValueRef instruction);
 enum access_pattern access_pattern(const struct divergence *divergence, LLVMValueRef access);
 LLVMValueRef widen_access(struct widener *widener, LLVMValueRef access);
+LLVMValueRef load_each_lane(struct widener *widener, LLVMValueRef pointer, LLVMTypeRef type);
+void widen_prefetch(const struct widener *widener, LLVMValueRef prefetch); /* only for adjacent lanes */
+/* Whether LLVM knows no size of what it reads from. Of a variable, it would take a wider load for a load of another. */
+bool may_read_beyond(LLVMValueRef load);
+LLVMValueRef build_ends_by(LLVMValueRef start, int64_t bytes, LLVMValueRef limit); /* of addresses as integers */
+LLVMValueRef build_fits_page(LLVMValueRef pointers, uint64_t bytes); /* of one pointer, or of each in a vector */
 bool is_shared_addition(const struct divergence *divergence, LLVMValueRef instruction);
 LLVMValueRef widen_atomic_update(struct widener *widener, LLVMValueRef update);
+
+/* rows.c */
+bool is_read_ahead(const struct divergence *divergence, LLVMValueRef instruction);
+LLVMValueRef widen_read_ahead(struct widener *widener, LLVMValueRef load);
 
 /* texels.c */
 bool is_batched_texel_access(const struct divergence *divergence, LLVMValueRef instruction);

@@ -54,7 +54,8 @@ static void adjacent_accesses_stay_whole_vectors(void **state)
 	static const char *const kernels[] = {
 		KERNEL("float s = 0; for (uint k = 0; k < n; k++) s += x[j * n + k] * x[k * n + i]; y[i] = s;"),
 		KERNEL("float s = x[i]; while (s < a) s = s * s + a; y[i] = s;"),
-		KERNEL("y[i] = x[clamp(i - 1, 0, n)] * a + x[i / n * 1000 + i % n];"),
+		KERNEL("y[i] = x[i - 1] * a + x[i + n];"),
+		KERNEL("volatile int id = get_local_id(0); y[id] = x[id] * a + a;"),
 		KERNEL("float p[8]; for (int k = 0; k < n; k++) p[k] = x[k * n + i]; y[i] = p[n / 2] * a + a;"),
 		KERNEL("local float t[64]; float s = 0; x += i;"
 		       "for (int k = 0; k < n; k++, x += n) {"
@@ -66,6 +67,28 @@ static void adjacent_accesses_stay_whole_vectors(void **state)
 		assert_true(count_instructions(kernels[i], "x86-64-v3", WIDE_FMA) > 0);
 		assert_int_equal(count_instructions(kernels[i], "x86-64-v3", BY_LANES), 0);
 	}
+}
+
+/* Only those with adjacent addresses get 32 lanes, and the general version has gathers for when the guess fails. */
+static void usual_cases_load_whole_vectors(void **state)
+{
+	(void)state;
+	static const char *const kernels[] = {
+		KERNEL("y[i] = x[clamp(i - 1, 0, n)] * a + x[i / n * 1000 + i % n];"),
+		KERNEL("float s = 0; for (int k = i; k < 9999; k += 256) s += x[k * n + 5] * a; y[i] = s;"),
+	};
+	for (unsigned i = 0; i < ARRAY_SIZE(kernels); i++)
+		assert_true(count_instructions(kernels[i], "x86-64-v3", WIDE_FMA) > 4);
+}
+
+static void avx512_has_its_width_and_masks(void **state)
+{
+	(void)state;
+	const char *rows = KERNEL("float s = 0; for (int k = 0; k < n; k++) s += x[i * n + k] * y[k]; y[n + i] = s;");
+	const char *bytes = KERNEL("if (x[i] > a) ((global uchar *)y)[i] = x[i] * a;");
+	assert_true(count_instructions(rows, "x86-64-v4", "vfmadd...ps.*zmm") > 0);
+	assert_true(count_instructions(bytes, "x86-64-v4", "vcmp.*zmm.*%k") > 0);
+	assert_true(count_instructions(bytes, "x86-64-v4", "\\) \\{%k") > 0);
 }
 
 static void kernels_that_wait_stay_scalar(void **state)
@@ -216,6 +239,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		scratch_test(saxpy_is_vector_code),
 		scratch_test(adjacent_accesses_stay_whole_vectors),
+		scratch_test(usual_cases_load_whole_vectors),
+		scratch_test(avx512_has_its_width_and_masks),
 		scratch_test(kernels_that_wait_stay_scalar),
 		scratch_test(only_global_atomics_lock),
 		cmocka_unit_test(buffers_need_no_vector_alignment),

@@ -43,7 +43,7 @@ static void the_log_says_why_there_are_no_vectors(void **state)
 	expect_remark("atomic_or(c, 1);", "", "vectors are estimated to take");
 }
 
-#define HIT "(rotate(i ^ x[k], 7) * 77 + k) * (i + 5) == 5"
+#define HIT "(rotate(i ^ x[k], 7) * 77 + k) / (i + 5) % (i + k) == 5"
 
 static void only_counted_loops_may_count_atomically(void **state)
 {

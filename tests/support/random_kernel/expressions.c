@@ -179,6 +179,7 @@ static const struct rule int_branches[] = {
 	{ 0, "min(max($I, 0), 40 + n)" },
 	{ 0, "$? ? $I : $I" },
 	{ VARYING, "x == $k ? n : $I" },
+	{ VARYING | TANDEM, "x $~ $k ? x : x + n" },
 	{ 0 },
 };
 

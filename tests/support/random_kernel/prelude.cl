@@ -28,6 +28,7 @@
 	                  : item * 37 % (2 * ITEMS))
 
 #define WORD(index) ((global const uint *)inputs)[index]
+#define ROW(T, number) ((global const T *)inputs + (number) * 37 % 900)
 #define LOAD(T, index, otherwise)                                                                                      \
 	((index) >= 0 && (index) < (int)(INPUT_BYTES / sizeof(T)) ? ((global const T *)inputs)[index] : (otherwise))
 #define AS(T, vector) __builtin_convertvector(vector, T)

@@ -51,6 +51,20 @@ static const struct rule statements[] = {
 	{ WRITES | BARRIERS, "local_records[own] = record;" },
 	{ VARYING | READING, "record = local_records[(uint)$I % size];" },
 
+	/* Neighbouring members and elements, which vector code moves as one */
+	{ VARYING | TANDEM, "hash += WORD(item * 3) * WORD(item * 3 + 1) ^ WORD(item * 3 + 2);" },
+	{ VARYING | TANDEM | SCALAR | UNSIGNED, "{ global const @ *row = ROW(@, $I & 63); a` ^= row[0] + (row[2] >> 1); b` += row[1] - row[3]; }" },
+	{ WRITES | TANDEM, "global_records[item].bytes[1] = $u; b0 += global_records[item].bytes[$k & 1]; global_records[item].bytes[0] = a0;" },
+	{ WRITES | TANDEM | BARRIERS, "local_records[own].bytes[0] += $u; local_records[own].bytes[1] ^= b0;" },
+
+	/* Each work-item walks along its own row, or all take long steps. */
+	{ VARYING | TANDEM | SCALAR | UNSIGNED, "for (int k = 0; k < n % 23; k++) a` = a` * 3u + ROW(@, item)[k];" },
+	{ VARYING | TANDEM, "for (uint k = $u & 7; k < 5 + (a0 & 15); k++) hash = hash * 3 + WORD(item * (n % 7) + k);" },
+	{ WRITES | TANDEM | SCALAR | UNSIGNED, "for (int k = 0; k < n % 23; k++) g`[place`] += ROW(@, item)[k];" },
+	{ WRITES | TANDEM, "for (int k = 0; k <= n % 9; k++) global_records[item].word += WORD(k * n + item) * 3;" },
+	{ WRITES | TANDEM, "for (int k = 0; k <= n % 2; k++) global_records[item].word += global_records[item].bytes[k];" },
+	{ WRITES | TANDEM, "for (int k = 0; k < 3 + n % 2; k++) global_records[item].word += ((global uchar *)(global_records + item))[k + 6];" },
+
 	/* Each shared counter has its own operation, so that the order does not matter. */
 	{ 0, "atomic_add(COUNTER(0), $u);" },
 	{ 0, "atomic_sub(COUNTER(1), $u);" },

@@ -1,0 +1,171 @@
+/* Each kernel tempts the vectoriser into a shortcut, which some of its launches rule out. None has a race, even where
+ * `out` and `in` are one buffer. */
+#define KERNEL(name) kernel void name(global uint *out, global uint *in, long first, long second)
+#define ROW 40
+
+/* Enough work to make vectors worth their while. */
+static uint stir(uint x)
+{
+#pragma unroll
+	for (int round = 0; round < 8; round++)
+		x = (x ^ x >> 7) * 77;
+	return x;
+}
+
+KERNEL(sum_of_row)
+{
+	int i = get_global_id(0), length = first, place = second;
+	for (int k = 0; k < length; k++)
+		out[i * ROW + place] += in[i * ROW + k] * (k + 3);
+}
+
+KERNEL(sum_of_row_backwards)
+{
+	int i = get_global_id(0), length = first, place = second;
+	for (int k = 0; k < length; k++)
+		out[i * ROW + place] += in[i * ROW + length - 1 - k] * 3 + 1;
+}
+
+KERNEL(two_sums)
+{
+	int i = get_global_id(0), length = first, place = second;
+	for (int k = 0; k < length; k++) {
+		out[i * ROW + 7] += stir(i + k);
+		in[i * ROW + place] ^= k * 5;
+	}
+}
+
+#define RAGGED_ROWS(type)                                                                                              \
+	KERNEL(ragged_##type##s)                                                                                       \
+	{                                                                                                              \
+		int i = get_global_id(0), pitch = first;                                                               \
+		global type *end = (global type *)(in + WORDS) - i * pitch;                                            \
+		uint sum = 0;                                                                                          \
+		for (int k = -(i * 7 % (int)second); k < 0; k++)                                                       \
+			sum = sum * 3 + end[k];                                                                        \
+		out[i] = sum;                                                                                          \
+	}
+RAGGED_ROWS(uchar)
+RAGGED_ROWS(uint)
+RAGGED_ROWS(ulong)
+
+KERNEL(row_that_wraps)
+{
+	uint i = get_global_id(0), sum = 0;
+	for (uint k = 0; k < (uint)second; k++)
+		sum = sum * 3 + ((global uchar *)in)[i * (uint)first + k - 100];
+	out[i] = sum;
+}
+
+KERNEL(members)
+{
+	int i = get_global_id(0);
+	global uint *own = in + i * 5, *other = out + i * 5;
+	uint a = own[0];
+	other[first] = a + 1;
+	uint b = own[1], c = own[2];
+	own[3] = a ^ b;
+	uint d = other[second];
+	own[4] = stir(c + d);
+	own[2] = b;
+	own[1] = own[3] + 9;
+}
+
+KERNEL(colours)
+{
+	int i = get_global_id(0);
+	global uchar *from = (global uchar *)(in + WORDS) - 3 * (i * first + 1), *to = (global uchar *)out + 3 * i;
+	uchar red = from[0], green = from[1], blue = from[2];
+	if (red % 4 || second)
+		to[0] = blue, to[1] = red + green, to[2] = green;
+}
+
+KERNEL(components)
+{
+	int i = get_global_id(0);
+	uint8 wide = vload8(i * first, in);
+	ushort2 narrow = ((global ushort2 *)in)[i];
+	ulong2 longs = ((global ulong2 *)in)[i];
+	vstore8((uint8)(wide.s7 * 3, wide.s1 ^ wide.s2, narrow.y, wide.s0 + narrow.x, wide.s3 >> 3, longs.x >> 9,
+	                wide.s4 - wide.s5, wide.s6 + (longs.y >> 40)),
+	        i * second, out);
+}
+
+KERNEL(bytes_at_the_edges)
+{
+	int i = get_global_id(0) - first;
+	if (i >= 0 && i < second)
+		out[i] = ((global uchar *)in)[i] + ((global ushort *)(in + WORDS))[i - second] +
+		         in[WORDS - 2 * second + 2 * i + 1];
+}
+
+KERNEL(some_local_cells)
+{
+	local uchar bytes[GROUP];
+	local uint words[GROUP];
+	int i = get_local_id(0);
+	bytes[i] = words[i] = in[i];
+	barrier(CLK_LOCAL_MEM_FENCE);
+	if (i >= first && in[i] % 3)
+		bytes[i - first] = i, words[i - first] += i;
+	barrier(CLK_LOCAL_MEM_FENCE);
+	out[get_global_id(0)] = bytes[i] + 256 * words[i];
+}
+
+/* A generic pointer may be either kind, so the sum must not stay in a register. */
+KERNEL(sum_beside_local_memory)
+{
+	local uint terms[GROUP];
+	int i = get_global_id(0);
+	terms[get_local_id(0)] = i;
+	barrier(CLK_LOCAL_MEM_FENCE);
+	uint *either = second ? (uint *)&out[i] : (uint *)&terms[get_local_id(0)];
+	for (int k = 0; k < first; k++)
+		out[i] += terms[k] + *either;
+}
+
+KERNEL(increment)
+{
+	for (long i = get_global_id(0); i < 300; i += get_global_size(0))
+		out[i] = in[second + i * first];
+}
+
+KERNEL(quotients)
+{
+	int i = get_global_id(0), divisor = first;
+	uint near = (in[i] / (uint)divisor - i % 2) * divisor + i % 3 - 1, x = i < 4   ? 0x7ffffffe + i
+	                                                                       : i < 8 ? 5 - i
+	                                                                               : near;
+	vstore4((uint4)(x / (uint)divisor, x % (uint)divisor, (int)x / divisor, (int)x % divisor), i, out);
+}
+
+KERNEL(neighbours_at_edges)
+{
+	int i = get_global_id(0), at;
+	if (in[i] % first) {
+		at = i + second;
+		out[2 * i] = 1;
+	} else {
+		at = i + 3;
+		out[2 * i] = in[at + 9] / first;
+	}
+	out[2 * i + 1] = in[at] + in[i == 17 ? i : i + 1] * 3 + in[i < 21 ? i : i + second] * 5 + in[max(i - 2, 0)] * 7;
+}
+
+/* Which work-item gets which place is open, so each place gets the same. */
+KERNEL(append)
+{
+	uint i = get_global_id(0);
+	if (i < first)
+		for (int k = 0; k < second; k++)
+			if (rotate(in[k] * (i + 1), 7u) % 5 == 0)
+				out[1 + atomic_inc(out) % (WORDS - 1)] = 77;
+}
+
+KERNEL(volatile_id)
+{
+	volatile int id = get_local_id(0) + 1, changed = get_local_id(0);
+	for (int k = 0; k < first; k++)
+		changed += in[id + k] % 3;
+	out[get_global_id(0)] = changed + id;
+}
