@@ -53,7 +53,7 @@ static const struct rule statements[] = {
 
 	/* Neighbouring members and elements, which vector code moves as one */
 	{ VARYING | TANDEM, "hash += WORD(item * 3) * WORD(item * 3 + 1) ^ WORD(item * 3 + 2);" },
-	{ VARYING | TANDEM | SCALAR | UNSIGNED, "{ global const @ *row = ROW(@, $I & 63); a` ^= row[0] + (row[2] >> 1); b` += row[1] - row[3]; }" },
+	{ VARYING | TANDEM | SCALAR | UNSIGNED, "{ global const @ *run = ROW(@, $I & 63); a` ^= run[0] + (run[2] >> 1); b` += run[1] - run[3]; }" },
 	{ WRITES | TANDEM, "global_records[item].bytes[1] = $u; b0 += global_records[item].bytes[$k & 1]; global_records[item].bytes[0] = a0;" },
 	{ WRITES | TANDEM | BARRIERS, "local_records[own].bytes[0] += $u; local_records[own].bytes[1] ^= b0;" },
 
