@@ -24,6 +24,7 @@ add_library(tandem_opencl MODULE
 	images/image.c
 	images/sampler.c
 	launch/grid.c
+	launch/group_queries.c
 	launch/launch.c
 	launch/native_kernel.c
 	launch/printf.c

@@ -6,7 +6,6 @@
 
 static const char no_partitions[] = "devices cannot be partitioned";
 static const char no_intermediate_language[] = "SPIR-V is not supported";
-static const char no_sub_groups[] = "sub-groups are not supported";
 static const char no_egl[] = "sharing with EGL is not supported";
 
 /* For a call that would make an object of an absent feature. A bad handle, which `checked` tells of, comes first. */
@@ -58,15 +57,6 @@ cl_int clSetProgramReleaseCallback(cl_program program,
 	ENTER();
 	TRY(check_program(program));
 	return refuse(CL_INVALID_OPERATION, "program-scope destructors are not supported");
-}
-
-cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info param_name,
-                               size_t input_value_size, const void *input_value, size_t param_value_size,
-                               void *param_value, size_t *param_value_size_ret)
-{
-	ENTER();
-	TRY(check_kernel(kernel));
-	return refuse(CL_INVALID_OPERATION, no_sub_groups);
 }
 
 cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue command_queue)

@@ -16,15 +16,25 @@ void *clGetExtensionFunctionAddress(const char *func_name)
 		const char *name;
 		void *address;
 	} functions[] = {
-		FUNCTION(clIcdGetPlatformIDsKHR),    FUNCTION(clCreateSignalTANDEM),
-		FUNCTION(clReleaseSignalTANDEM),     FUNCTION(clAddSignalTANDEM),
-		FUNCTION(clWaitSignalTANDEM),        FUNCTION(clGetGLContextInfoKHR),
-		FUNCTION(clCreateFromGLBuffer),      FUNCTION(clCreateFromGLRenderbuffer),
-		FUNCTION(clCreateFromGLTexture),     FUNCTION(clCreateFromGLTexture2D),
-		FUNCTION(clCreateFromGLTexture3D),   FUNCTION(clGetGLObjectInfo),
-		FUNCTION(clGetGLTextureInfo),        FUNCTION(clEnqueueAcquireGLObjects),
-		FUNCTION(clEnqueueReleaseGLObjects), FUNCTION(clKeepChannelTANDEM),
+		FUNCTION(clIcdGetPlatformIDsKHR),
+		FUNCTION(clCreateSignalTANDEM),
+		FUNCTION(clReleaseSignalTANDEM),
+		FUNCTION(clAddSignalTANDEM),
+		FUNCTION(clWaitSignalTANDEM),
+		FUNCTION(clGetGLContextInfoKHR),
+		FUNCTION(clCreateFromGLBuffer),
+		FUNCTION(clCreateFromGLRenderbuffer),
+		FUNCTION(clCreateFromGLTexture),
+		FUNCTION(clCreateFromGLTexture2D),
+		FUNCTION(clCreateFromGLTexture3D),
+		FUNCTION(clGetGLObjectInfo),
+		FUNCTION(clGetGLTextureInfo),
+		FUNCTION(clEnqueueAcquireGLObjects),
+		FUNCTION(clEnqueueReleaseGLObjects),
+		FUNCTION(clKeepChannelTANDEM),
 		FUNCTION(clStopKernelTANDEM),
+		FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
+		{ "clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo },
 	};
 #undef FUNCTION
 	for (size_t i = 0; func_name && i < ARRAY_SIZE(functions); i++)

@@ -6,6 +6,7 @@
 #include <tandem/hsa_ext.h>
 
 #include "clshim/platform/shared_memory.h"
+#include "kernels/abi/host_kernel.h"
 #include "util/clock.h"
 
 /* What clang compiles a GPU kernel for, unless the kernel requires more. */
@@ -56,6 +57,9 @@ static void describe(cl_device_id device, hsa_agent_t agent, tandem_agent_query_
 	device->max_group_size = gpu ? GPU_MAX_GROUP_SIZE : max_group_size;
 	device->group_size_multiple = gpu ? GPU_LARGEST_WAVEFRONT : CPU_WORK_ITEMS_PER_VECTOR;
 	device->local_memory_bytes = group_segment_bytes;
+	device->sub_group_size = HOST_SUB_GROUP_SIZE;
+	if (gpu)
+		ASK(HSA_AGENT_INFO_WAVEFRONT_SIZE, &device->sub_group_size);
 
 	uint32_t cache_bytes[CACHE_LEVELS] = { 0 };
 	ASK(HSA_AGENT_INFO_CACHE_SIZE, cache_bytes);

@@ -17,7 +17,7 @@
 #define HOST_QUEUE_PROPERTIES (CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE)
 
 /* An X-macro. Every device has every extension, so they are the platform's too. */
-#define EXTENSIONS(X) X(cl_khr_icd) X(cl_khr_gl_sharing) LANGUAGE_EXTENSIONS(X)
+#define EXTENSIONS(X) X(cl_khr_icd) X(cl_khr_gl_sharing) X(cl_khr_suggested_local_work_size) LANGUAGE_EXTENSIONS(X)
 
 /* For the X-macros: a list as text, and as cl_name_version initializers. */
 #define NAME_IN_TEXT(name) " " #name
@@ -39,6 +39,7 @@ struct _cl_device_id {
 	char name[AGENT_NAME_BYTES];
 	char target[AGENT_NAME_BYTES]; /* for the compiler */
 	uint32_t compute_units, clock_mhz, cache_line_bytes, cache_bytes, max_queues, hardware_queues;
+	uint32_t sub_group_size;
 	size_t max_group_size, group_size_multiple, local_memory_bytes;
 	bool system_sharing, can_stop_kernels;
 };

@@ -120,8 +120,9 @@ static const struct {
 	VALUE(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, size_t, IMAGE_MAX_LAYERS),
 	VALUE(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, cl_uint, 1),
 	VALUE(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, cl_uint, 1),
+	VALUE(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, CL_TRUE),
 
-	/* Absent: partitions, device-side queues, sub-groups, built-in kernels and SPIR-V. */
+	/* Absent: partitions, device-side queues, built-in kernels and SPIR-V. */
 	VALUE(CL_DEVICE_PARENT_DEVICE, cl_device_id, NULL),
 	VALUE(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, cl_uint, 0),
 	VALUE(CL_DEVICE_PARTITION_PROPERTIES, cl_device_partition_property, 0),
@@ -133,8 +134,6 @@ static const struct {
 	VALUE(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, cl_uint, 0),
 	VALUE(CL_DEVICE_MAX_ON_DEVICE_QUEUES, cl_uint, 0),
 	VALUE(CL_DEVICE_MAX_ON_DEVICE_EVENTS, cl_uint, 0),
-	VALUE(CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint, 0),
-	VALUE(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, CL_FALSE),
 	ARRAY(CL_DEVICE_BUILT_IN_KERNELS, ""),
 	NONE(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION),
 	ARRAY(CL_DEVICE_IL_VERSION, ""),
@@ -199,6 +198,8 @@ static cl_int own_answer(cl_device_id device, cl_device_info param_name, struct 
 		return info_bytes(out, item_sizes, sizeof(item_sizes));
 	case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
 		return info_value(out, size_t, device->group_size_multiple);
+	case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+		return info_value(out, cl_uint, device->max_group_size / device->sub_group_size);
 	case CL_DEVICE_SINGLE_FP_CONFIG:
 		return info_value(out, cl_device_fp_config, single_precision(device));
 	case CL_DEVICE_GLOBAL_MEM_SIZE:

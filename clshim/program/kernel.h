@@ -30,6 +30,8 @@ struct _cl_kernel {
 
 cl_int check_kernel(cl_kernel kernel);
 cl_int check_argument_index(cl_kernel kernel, cl_uint index);
+/* For a query, whose `device` may be NULL if the kernel has only one. */
+cl_int kernel_code_to_ask(cl_kernel kernel, cl_device_id *device, const struct kernel_code **code);
 cl_int kernel_set_indirect_pointers(cl_kernel kernel, const void *pointers, size_t bytes);
 
 cl_kernel_arg_access_qualifier access_qualifier(const tandem_kernel_arg_t *argument);

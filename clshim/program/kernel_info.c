@@ -124,21 +124,26 @@ static cl_ulong local_memory_bytes(cl_kernel kernel, const struct kernel_code *c
 	return bytes;
 }
 
+cl_int kernel_code_to_ask(cl_kernel kernel, cl_device_id *device, const struct kernel_code **code)
+{
+	TRY(check_kernel(kernel));
+	cl_program program = kernel->program;
+	if (!*device && program->device_count > 1)
+		return refuse(CL_INVALID_DEVICE, "device is NULL, but the kernel has several");
+	if (!*device)
+		*device = program->devices[0];
+	TRY(check_device_among(*device, program->devices, program->device_count));
+	*code = kernel->code[(*device)->index];
+	return *code ? CL_SUCCESS
+	             : refuse(CL_INVALID_DEVICE, "%s was not built for %s", kernel_name(kernel), (*device)->name);
+}
+
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info param_name,
                                 size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
 	ENTER();
-	TRY(check_kernel(kernel));
-	cl_program program = kernel->program;
-	if (!device && program->device_count > 1)
-		return refuse(CL_INVALID_DEVICE, "device is NULL, but the kernel has several");
-	if (!device)
-		device = program->devices[0];
-	TRY(check_device_among(device, program->devices, program->device_count));
-	const struct kernel_code *code = kernel->code[device->index];
-	if (!code)
-		return refuse(CL_INVALID_DEVICE, "%s was not built for %s", kernel_name(kernel), device->name);
-
+	const struct kernel_code *code;
+	TRY(kernel_code_to_ask(kernel, &device, &code));
 	const tandem_kernel_info_t *info = code->info;
 	size_t required[DIMENSIONS] = { info->required_group_size[0], info->required_group_size[1],
 		                        info->required_group_size[2] };

@@ -109,6 +109,7 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 const struct target_ops amdgcn_target = {
 	.frontend_arguments = frontend_arguments,
 	.builtin_libraries = builtin_libraries,
+	.sub_group_library = "sub_groups-amdgcn.bc",
 	.create_machine = create_machine,
 	.prepare = prepare,
 	.lower = lower,

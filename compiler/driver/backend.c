@@ -4,7 +4,7 @@
 #include "compiler/check/check.h"
 #include "compiler/driver/build.h"
 #include "compiler/driver/workers.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/edit.h"
 #include "compiler/ir/older_bitcode.h"
 #include "compiler/ir/parts.h"
 #include "compiler/shared/binary.h"
@@ -104,6 +104,19 @@ static bool prepare_for_checker(const struct build *build, LLVMModuleRef module,
 	return true;
 }
 
+/* Often only the work-item that a broadcast reads from has set the variable. LLVM would take the others for absent. */
+static void allow_undefined_operands(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module) {
+		if (!strstr(ir_name(function), "_group_"))
+			continue;
+		remove_attribute(function, 1, "noundef");
+		for_each_use (use, function)
+			if (callee_of(LLVMGetUser(use)) == function)
+				remove_attribute(LLVMGetUser(use), 1, "noundef");
+	}
+}
+
 static bool make_whole_program(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
 	struct codegen_options options = build_codegen_options(build);
@@ -123,6 +136,7 @@ static bool make_whole_program(const struct build *build, LLVMModuleRef module, 
 	if (!link_builtins(build, module, machine))
 		return false;
 	ir_visit_globals(module, hide_from_loader, NULL);
+	allow_undefined_operands(module);
 	return (build->options.is_checked ? check_lower : build->target->lower)(module, machine, &options) &&
 	       check_defined(module, &wanted);
 }

@@ -19,6 +19,7 @@
 
 /* In the order in which they are tried. There may be several of the last two kinds. */
 enum library_kind {
+	OURS_FOR_SUB_GROUPS,
 	OURS,
 	OURS_FOR_VECTORS,
 	SCALAR_EXTRACT,
@@ -60,6 +61,8 @@ static const char *original_symbol(const char *symbol)
 static bool is_worth_reading(const struct library *library, const char *name)
 {
 	enum library_kind kind = library->kind;
+	if (kind == OURS_FOR_SUB_GROUPS)
+		return strstr(name, "sub_group");
 	if (kind == OURS)
 		return true;
 	if (name[0] != '_' || text_starts_with(name, "__tandem_"))
@@ -166,12 +169,14 @@ static struct library *list_libraries(const struct target_ops *target)
 {
 	struct text_list names = { 0 };
 	text_list_add_all(&names, target->builtin_libraries);
-	struct library *libraries = must_have(calloc(names.count + LONGEST_NAME + 1, sizeof(*libraries))),
+	struct library *libraries = must_have(calloc(names.count + LONGEST_NAME + 2, sizeof(*libraries))),
 	               *next = libraries;
+	*next++ = (struct library){ .path = text_data_path(target->sub_group_library), .kind = OURS_FOR_SUB_GROUPS };
 	for (size_t i = 0; i < names.count; i++) {
+		enum library_kind kind = OURS + i;
 		*next++ = (struct library){ .path = text_data_path(names.items[i]),
-			                    .kind = i <= SCALAR_EXTRACT ? i : DISTRIBUTED };
-		if (i != SCALAR_EXTRACT || !target->vector_extracts)
+			                    .kind = kind <= SCALAR_EXTRACT ? kind : DISTRIBUTED };
+		if (kind != SCALAR_EXTRACT || !target->vector_extracts)
 			continue;
 		const char *folder = text_data_path(target->vector_extracts);
 		for (unsigned length = SHORTEST_NAME; length <= LONGEST_NAME; length++)

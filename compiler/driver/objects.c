@@ -10,7 +10,8 @@
 
 /* These allow less exact results, so a linked program has one only if all its parts do. Its link options allow the
  * same, and never require it. */
-#define RELAXATIONS (OBJECT_DENORMALS_ARE_ZERO | OBJECT_FINITE_MATH_ONLY | OBJECT_UNSAFE_MATH)
+#define RELAXATIONS                                                                                                    \
+	(OBJECT_DENORMALS_ARE_ZERO | OBJECT_FINITE_MATH_ONLY | OBJECT_UNSAFE_MATH | OBJECT_NO_SUB_GROUP_PROGRESS)
 
 LLVMModuleRef parse_bitcode(const struct build *build, struct blob bitcode)
 {

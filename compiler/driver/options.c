@@ -32,7 +32,7 @@ static const struct known_option {
 	{ "-cl-finite-math-only", ALWAYS, true, OBJECT_FINITE_MATH_ONLY },
 	{ "-cl-unsafe-math-optimizations", ALWAYS, true, OBJECT_UNSAFE_MATH },
 	{ "-cl-fast-relaxed-math", ALWAYS, true, OBJECT_FINITE_MATH_ONLY | OBJECT_UNSAFE_MATH },
-	{ "-cl-no-subgroup-ifp", ALWAYS, false, 0 },
+	{ "-cl-no-subgroup-ifp", ALWAYS, false, OBJECT_NO_SUB_GROUP_PROGRESS },
 	{ "-cl-kernel-arg-info", ALWAYS, false, 0 }, /* it is always kept */
 	{ "-cl-strict-aliasing", COMPILING, false, 0 },
 	{ "-cl-opt-disable", COMPILING, false, OBJECT_NOT_OPTIMIZED },

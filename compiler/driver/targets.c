@@ -50,6 +50,7 @@ struct codegen_options build_codegen_options(const struct build *build)
 		.target = build->request.target,
 		.optimize = !(flags & OBJECT_NOT_OPTIMIZED),
 		.explains = flags & OBJECT_EXPLAINED,
+		.sub_groups_never_wait = flags & OBJECT_NO_SUB_GROUP_PROGRESS,
 		.denormals_are_zero = flags & OBJECT_DENORMALS_ARE_ZERO,
 		.finite_math_only = flags & OBJECT_FINITE_MATH_ONLY,
 		.unsafe_math = flags & OBJECT_UNSAFE_MATH,

@@ -20,15 +20,19 @@ add_library(compiler_host OBJECT
 	kernel/private_arrays.c
 	kernel/remarks.c
 	kernel/retarget.c
+	kernel/rounds.c
 	kernel/shape.c
 	kernel/shared_tails.c
 	kernel/stable_loads.c
 	kernel/stages.c
+	kernel/sub_groups.c
 	kernel/synchronisation.c
 	kernel/uniformity.c
 	kernel/volatile_ids.c
+	kernel/waiting_loops.c
 	lower.c
 	target.c
+	vector/across_lanes.c
 	vector/control.c
 	vector/cost.c
 	vector/deferred_stores.c
@@ -37,6 +41,7 @@ add_library(compiler_host OBJECT
 	vector/forms.c
 	vector/increments.c
 	vector/linear.c
+	vector/lockstep.c
 	vector/masked_loads.c
 	vector/masks.c
 	vector/memory.c

@@ -9,6 +9,8 @@
 #include "compiler/host/kernel/metadata.h"
 #include "compiler/host/kernel/remarks.h"
 #include "compiler/host/kernel/retarget.h"
+#include "compiler/host/kernel/rounds.h"
+#include "compiler/host/kernel/sub_groups.h"
 #include "compiler/host/kernel/uniformity.h"
 #include "compiler/host/vector/masked_loads.h"
 #include "compiler/host/vector/masks.h"
@@ -41,6 +43,8 @@ static const char *const scalar_steps[] = {
  */
 #define MAX_INLINED_REST 400
 
+#define WHY_WHOLE "it is built for debugging, or without optimisation"
+
 static bool run_passes(const char *passes)
 {
 	return ir_run_passes(unit.module, unit.machine, passes);
@@ -57,6 +61,7 @@ static struct array find_kernels(void)
 
 static bool make_item_functions(struct array *kernels, const struct array *sources)
 {
+	bool has_sub_groups = program_has_sub_groups();
 	array_for_each (LLVMValueRef, source, sources) {
 		if (LLVMGetFirstUse(source))
 			return report_error("kernel '%s' is recursive, which OpenCL C forbids", ir_name(source));
@@ -65,6 +70,8 @@ static bool make_item_functions(struct array *kernels, const struct array *sourc
 		kernel_describe(kernel, source);
 		kernel_make_item_function(kernel, source);
 		kernel_place_local_variables(kernel);
+		if (has_sub_groups)
+			kernel_find_sub_groups(kernel);
 		LLVMDeleteFunction(source);
 	}
 	return true;
@@ -74,7 +81,8 @@ static bool make_item_functions(struct array *kernels, const struct array *sourc
 static bool check_inlined(void)
 {
 	ir_for_each_function (function, unit.module) {
-		if (!name_starts_with(function, ITEM_VALUE_PREFIX) && !name_starts_with(function, BARRIER_FUNCTION))
+		if (!name_starts_with(function, ITEM_VALUE_PREFIX) && !name_starts_with(function, BARRIER_FUNCTION) &&
+		    !name_starts_with(function, LANES_PREFIX))
 			continue;
 		for_each_use (use, function) {
 			LLVMValueRef caller = function_of(LLVMGetUser(use));
@@ -114,8 +122,13 @@ static bool optimise_region(struct kernel *kernel, struct region *region)
 		region->why_scalar = "one work-item does it for the whole group";
 		return true;
 	}
+	region->in_lockstep = kernel->has_sub_groups && works_across_lanes(region->scalar);
 	if (!vectorize_region(kernel, region))
 		return false;
+	if (region->in_lockstep && region->why_scalar) {
+		kernel->why_rounds = region->why_scalar;
+		return true;
+	}
 	unlock_local_atomics(region->scalar);
 	if (!region->vectors[ALONG_X].general.function)
 		return tune_scalar(region->scalar);
@@ -123,20 +136,56 @@ static bool optimise_region(struct kernel *kernel, struct region *region)
 	return true;
 }
 
-static bool lower_kernel(struct kernel *kernel, const struct codegen_options *options)
+static bool make_regions(struct kernel *kernel)
 {
-	kernel_find_uses(kernel);
-	if (!kernel_split_at_barriers(kernel) || !verify_function(kernel->item_function))
+	if (kernel->why_rounds)
+		kernel_add_stops(kernel);
+	if (!kernel_split_at_barriers(kernel))
+		return false;
+	if (kernel->why_rounds && kernel_has_barriers(kernel))
+		kernel_run_in_rounds(kernel);
+	if (!verify_function(kernel->item_function))
 		return false;
 	kernel->stack_bytes = stack_need_of(kernel->item_function).bytes;
-	/* For the debugger the work-item function stays one function, with the kernel's lines and variables. */
-	kernel->stays_whole = !options->optimize || LLVMGetSubprogram(kernel->item_function);
+	kernel->stays_whole |= kernel->why_rounds != NULL;
 	for (unsigned i = 0; i < kernel->region_count; i++) {
 		kernel->regions[i].scalar = kernel->item_function;
-		kernel->regions[i].why_scalar = "it is built for debugging, or without optimisation";
+		kernel->regions[i].why_scalar = WHY_WHOLE;
 		if (!kernel->stays_whole && !optimise_region(kernel, &kernel->regions[i]))
 			return false;
 	}
+	return true;
+}
+
+/* If a region turns out not to run in lockstep, a copy of the kernel starts again, for rounds. */
+static bool make_regions_of_sub_groups(struct kernel *kernel, const struct codegen_options *options)
+{
+	if (!kernel_plan_sub_groups(kernel, !options->sub_groups_never_wait))
+		return false;
+	if (kernel->stays_whole)
+		kernel->why_rounds = WHY_WHOLE;
+	if (kernel->why_rounds)
+		return make_regions(kernel);
+	struct kernel copy = *kernel;
+	copy.item_function = clone_function(kernel->item_function, ir_name(kernel->item_function), NULL);
+	make_internal(copy.item_function, false);
+	if (!make_regions(kernel))
+		return false;
+	if (!kernel->why_rounds)
+		return true;
+	make_internal(kernel->item_function, false);
+	copy.why_rounds = kernel->why_rounds;
+	*kernel = copy;
+	return make_regions(kernel);
+}
+
+static bool lower_kernel(struct kernel *kernel, const struct codegen_options *options)
+{
+	kernel_find_uses(kernel);
+	/* For the debugger the work-item function stays one function, with the kernel's lines and variables. */
+	kernel->stays_whole = !options->optimize || LLVMGetSubprogram(kernel->item_function);
+	if (!(kernel->has_sub_groups ? make_regions_of_sub_groups(kernel, options) : make_regions(kernel)))
+		return false;
 	if (options->explains)
 		explain_kernel(kernel);
 	make_internal(kernel->item_function, false);

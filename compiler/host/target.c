@@ -7,7 +7,6 @@
 #include "compiler/ir/edit.h"
 #include "compiler/shared/host_targets.h"
 #include "kernels/abi/host_kernel.h"
-#include "kernels/host/texels.h"
 
 #define TRIPLE "x86_64-unknown-linux-gnu"
 
@@ -51,12 +50,13 @@ static const char *const linker_arguments[] = { "--emit-relocs", NULL };
 const struct target_ops host_target = {
 	.frontend_arguments = frontend_arguments,
 	.builtin_libraries = builtin_libraries,
+	.sub_group_library = "sub_groups-host.bc",
 	.vector_extracts = "vectors-host",
 	.create_machine = create_machine,
 	.prepare = prepare,
 	.lower = lower,
 	.finish_part = finish_part,
 	.variable_suffix = HOST_VARIABLE_SUFFIX,
-	.native_library = TEXEL_LIBRARY,
+	.native_library = "native-host.a",
 	.linker_arguments = linker_arguments,
 };

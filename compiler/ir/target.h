@@ -18,6 +18,7 @@
 struct codegen_options {
 	const char *target; /* an x86-64 level, or a chip */
 	bool optimize, explains;
+	bool sub_groups_never_wait; /* for each other */
 	bool denormals_are_zero, finite_math_only, unsafe_math, correctly_rounded_divide_sqrt;
 };
 
@@ -28,6 +29,8 @@ struct target_ops {
 	 * vectors, the scalar functions of the distribution's, and the distribution's own. A plain name is that of a
 	 * file in the data folder. Ends with NULL. */
 	const char *const *builtin_libraries;
+	/* Ours for the functions with "sub_group" in their names, which goes before them all. */
+	const char *sub_group_library;
 	/* A folder with extracts of the distribution's functions for vectors, to be tried before its own files. May be
 	 * NULL. */
 	const char *vector_extracts;

@@ -34,6 +34,7 @@ enum object_flag {
 	OBJECT_UNSAFE_MATH = 1 << 4,
 	OBJECT_CORRECTLY_ROUNDED = 1 << 5,
 	OBJECT_EXPLAINED = 1 << 6,
+	OBJECT_NO_SUB_GROUP_PROGRESS = 1 << 7,
 };
 
 /* An object or a library is this header, then LLVM bitcode. */

@@ -15,6 +15,15 @@
 	X(cl_khr_int64_base_atomics)                                                                                   \
 	X(cl_khr_int64_extended_atomics)                                                                               \
 	X(cl_khr_srgb_image_writes)                                                                                    \
+	X(cl_khr_subgroups)                                                                                            \
+	X(cl_khr_subgroup_ballot)                                                                                      \
+	X(cl_khr_subgroup_clustered_reduce)                                                                            \
+	X(cl_khr_subgroup_extended_types)                                                                              \
+	X(cl_khr_subgroup_non_uniform_arithmetic)                                                                      \
+	X(cl_khr_subgroup_non_uniform_vote)                                                                            \
+	X(cl_khr_subgroup_rotate)                                                                                      \
+	X(cl_khr_subgroup_shuffle)                                                                                     \
+	X(cl_khr_subgroup_shuffle_relative)                                                                            \
 	X(cl_amd_c11_atomics)                                                                                          \
 	X(cl_amd_printf)                                                                                               \
 	X(cl_tandem_signal)
@@ -32,4 +41,5 @@
 	X(__opencl_c_pipes)                                                                                            \
 	X(__opencl_c_program_scope_global_variables)                                                                   \
 	X(__opencl_c_read_write_images)                                                                                \
+	X(__opencl_c_subgroups)                                                                                        \
 	X(__opencl_c_work_group_collective_functions)

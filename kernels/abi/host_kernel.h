@@ -20,6 +20,7 @@
 #define HOST_VARIABLE_SUFFIX ".var"
 
 #define HOST_MAX_GROUP_SIZE 1024
+#define HOST_SUB_GROUP_SIZE 16
 #define HOST_GROUP_SEGMENT_BYTES 65536
 #define HOST_SEGMENT_ALIGNMENT 128
 /* The private segment is laid out for this many work-items, whatever the size of the group, so that its offsets are

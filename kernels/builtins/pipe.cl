@@ -3,6 +3,8 @@
 #include "kernels/abi/pipe.h"
 #include "kernels/builtins/builtins.h"
 
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+
 #define SCOPE memory_scope_all_svm_devices
 
 /* A reservation has the number of its packets in the upper half and its first slot in the lower. */
@@ -126,6 +128,18 @@ static void commit_for_group(pipe_pointer ring, ulong reservation)
 		commit(ring, reservation);
 }
 
+static ulong reserve_for_sub_group(pipe_pointer ring, enum side side, uint count)
+{
+	return sub_group_broadcast(get_sub_group_local_id() == 0 ? reserve(ring, side, count) : 0, 0);
+}
+
+static void commit_for_sub_group(pipe_pointer ring, ulong reservation)
+{
+	sub_group_barrier(CLK_GLOBAL_MEM_FENCE, SCOPE);
+	if (get_sub_group_local_id() == 0)
+		commit(ring, reservation);
+}
+
 static uint packet_count(pipe_pointer ring)
 {
 	/* Acquire, to read the writers' position second. It has no partner: the count is a snapshot, and is clamped. */
@@ -155,6 +169,10 @@ static uint packet_count(pipe_pointer ring)
 	ENTRY(reserve_id_t, __work_group_reserve_##verb##_pipe, AS_ID(reserve_for_group(ring, side, count)),           \
 	      Pipe handle, uint count)                                                                                 \
 	ENTRY(void, __work_group_commit_##verb##_pipe, commit_for_group(ring, AS_NUMBER(id)), Pipe handle,             \
+	      reserve_id_t id)                                                                                         \
+	ENTRY(reserve_id_t, __sub_group_reserve_##verb##_pipe, AS_ID(reserve_for_sub_group(ring, side, count)),        \
+	      Pipe handle, uint count)                                                                                 \
+	ENTRY(void, __sub_group_commit_##verb##_pipe, commit_for_sub_group(ring, AS_NUMBER(id)), Pipe handle,          \
 	      reserve_id_t id)                                                                                         \
 	ENTRY(uint, __get_pipe_num_packets_##suffix, packet_count(ring), Pipe handle)                                  \
 	ENTRY(uint, __get_pipe_max_packets_##suffix, ring->capacity, Pipe handle)

@@ -6,7 +6,6 @@
 
 #include <stdint.h>
 
-#define TEXEL_LIBRARY "texels-host.a"
 #define TEXEL_READER "__tandem_read_texel"
 #define TEXEL_WRITER "__tandem_write_texel"
 

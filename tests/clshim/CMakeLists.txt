@@ -41,6 +41,10 @@ tandem_test(cl_traps_without_wave_saving COMMAND $<TARGET_FILE:test_cl_traps> DE
 tandem_test(cl_traps_on_linux-6.1 COMMAND $<TARGET_FILE:test_cl_traps> DEVICES gfx1103 SIM_OPTIONS --driver linux-6.1)
 tandem_test(cl_traps_unoptimised COMMAND $<TARGET_FILE:test_cl_traps> DEVICES gfx90c
 	ENVIRONMENT "TEST_OPTIONS=-cl-opt-disable -g")
+opencl_test(sub_groups DEVICES ${both} gfx700 gfx1151)
+tandem_test(cl_sub_groups_unoptimised COMMAND $<TARGET_FILE:test_cl_sub_groups> DEVICES cpu
+	ENVIRONMENT "TEST_OPTIONS=-cl-opt-disable -g")
+tandem_test(cl_sub_groups COMMAND $<TARGET_FILE:test_cl_sub_groups> DEVICES gfx801 gfx1013 gfx1035 gfx1103 LABELS long)
 opencl_test(atomics DEVICES ${both})
 tandem_test(cl_atomics COMMAND $<TARGET_FILE:test_cl_atomics> DEVICES gfx801 gfx902 gfx1035 gfx1103 gfx1151 LABELS long)
 

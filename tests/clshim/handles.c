@@ -149,10 +149,6 @@ static void absent_features_say_so(void **state)
 
 	cl_program program = cl_test_program("kernel void idle(void) {}", NULL);
 	assert_cl_error(clSetProgramSpecializationConstant(program, 0, 1, ""), CL_INVALID_OPERATION);
-	assert_cl_error(clGetKernelSubGroupInfo(cl_test_kernel(program, "idle"), cl.device,
-	                                        CL_KERNEL_MAX_NUM_SUB_GROUPS, 0, NULL, sizeof(size_t), &(size_t){ 0 },
-	                                        NULL),
-	                CL_INVALID_OPERATION);
 }
 
 int main(void)

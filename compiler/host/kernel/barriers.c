@@ -461,7 +461,8 @@ bool kernel_split_at_barriers(struct kernel *kernel)
 	struct splitter splitter = { .kernel = kernel, .function = kernel->item_function };
 	if (!run_function_passes(splitter.function, DROP_UNREACHABLE "," CFG_PASSES))
 		return false;
-	cut_off_shared_tails(splitter.function);
+	if (!kernel->why_rounds)
+		cut_off_shared_tails(splitter.function);
 	struct array barriers = find_barriers(splitter.function);
 	kernel->region_count = barriers.count + 1;
 	kernel->regions = scratch_new(struct region, kernel->region_count);
@@ -471,16 +472,18 @@ bool kernel_split_at_barriers(struct kernel *kernel)
 	kernel->state_bytes = sizeof(int32_t);
 	move_variables_to_private_segment(&splitter);
 	gather_signposts(splitter.function);
-	splitter.unstable_loads = find_unstable_loads(splitter.function);
+	if (!kernel->why_rounds)
+		splitter.unstable_loads = find_unstable_loads(splitter.function);
 	find_regions(&splitter, &barriers);
-	analyse(&splitter);
+	if (!kernel->why_rounds) /* else the work-items are not even in the same region */
+		analyse(&splitter);
 	if (splitter.is_analysed && share_inductions(&splitter))
 		analyse(&splitter);
 	splitter.all_arrive = all_reach_every_barrier(&splitter);
 	carry_values(&splitter);
 	return_at_barriers(&splitter);
 	describe_regions(&splitter);
-	if (!splitter.all_arrive)
+	if (!splitter.all_arrive && !kernel->why_rounds)
 		skip_finished_items(&splitter);
 	dispatch_to_regions(&splitter, LLVMGetEntryBasicBlock(splitter.function));
 	hoist_signposts(splitter.function);

@@ -254,10 +254,29 @@ static LLVMValueRef local_size(const struct entry *entry, unsigned dimension)
 	return widen(entry->values[ITEM_LOCAL_SIZE_X + dimension]);
 }
 
+/* Those that begin in the row. One that does not end there takes the first work-items of the next. */
+static void run_sub_groups(struct entry *entry, const struct region *region, const struct row *row, LLVMValueRef length)
+{
+	LLVMValueRef last_lane = const_i64(HOST_SUB_GROUP_SIZE - 1);
+	LLVMValueRef taken = LLVMBuildAnd(unit.builder, LLVMBuildNeg(unit.builder, row->first, ""), last_lane, "");
+	LLVMBuildStore(unit.builder, taken, row->place);
+	run_vectors(entry, row, &region->vectors[ALONG_X],
+	            LLVMBuildSelect(unit.builder, LLVMBuildIsNull(unit.builder, taken, ""),
+	                            vector_limit(entry->first_id[ALONG_X], length), const_i64(0), ""));
+	struct loop rest = begin_loop(row->place, const_i64(HOST_SUB_GROUP_SIZE),
+	                              LLVMBuildAdd(unit.builder, length, last_lane, ""));
+	call_version(entry, row, region->scalar, rest.value);
+	end_loop(&rest);
+}
+
 static void run_row(struct entry *entry, const struct region *region, const struct row *row)
 {
 	LLVMValueRef length = local_size(entry, row->direction);
 	const struct vector_versions *versions = &region->vectors[row->direction];
+	if (region->in_lockstep) {
+		run_sub_groups(entry, region, row, length);
+		return;
+	}
 	if (!region->scalar) {
 		run_vectors(entry, row, versions, length);
 		return;

@@ -37,8 +37,8 @@ static void drop_versions(const struct kernel *kernel, struct region *region)
 
 void kernel_use_fixed_groups(struct kernel *kernel)
 {
-	kernel->has_fixed_groups =
-	        kernel->required_size[0] && kernel->needs_uniform_groups && kernel_has_barriers(kernel);
+	kernel->has_fixed_groups = kernel->required_size[0] && kernel->needs_uniform_groups &&
+	                           kernel_has_barriers(kernel) && !kernel->has_sub_groups;
 	for (unsigned i = 0; kernel->has_fixed_groups && i < kernel->region_count; i++)
 		drop_versions(kernel, &kernel->regions[i]);
 }

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "compiler/host/kernel/debug_variables.h"
-#include "compiler/host/kernel/kernel.h"
+#include "compiler/host/kernel/sub_groups.h"
+#include "compiler/host/kernel/synchronisation.h"
+#include "compiler/ir/target.h"
 
 /* How many instructions the inlining of one function may add to the program. */
 #define MAX_GROWTH 6000
@@ -20,7 +22,7 @@ struct summary {
 
 struct choice {
 	struct map summaries;
-	bool for_speed, has_lines;
+	bool for_speed, has_lines, has_sub_groups;
 };
 
 static const struct summary *summarise(struct choice *choice, LLVMValueRef function);
@@ -46,6 +48,17 @@ static bool is_worth_inlining(LLVMValueRef function, uint64_t size)
 	       (size <= TRIVIAL_SIZE || call_count <= 1 || size * (call_count - 1) <= MAX_GROWTH);
 }
 
+/* Only in the kernel itself can a sub-group that waits give way to the others. */
+static bool may_hold_a_wait(LLVMValueRef function)
+{
+	if (!strstr(ir_name(function), OWN_FUNCTION_SUFFIX))
+		return false;
+	for_each_in_function (instruction, function)
+		if (observation_by(instruction) == OBSERVES_ANYTHING)
+			return true;
+	return false;
+}
+
 static void apply(LLVMValueRef function, const struct summary *summary)
 {
 	set_inlining(function, summary->is_inlined);
@@ -66,13 +79,15 @@ static const struct summary *summarise(struct choice *choice, LLVMValueRef funct
 	summary = scratch_new(struct summary, 1);
 	map_set(&choice->summaries, function, summary);
 	if (LLVMIsDeclaration(function)) {
-		summary->has_barrier = name_starts_with(function, BARRIER_FUNCTION);
+		summary->has_barrier =
+		        name_starts_with(function, BARRIER_FUNCTION) || name_starts_with(function, LANES_PREFIX);
 		summary->needs_kernel = summary->has_barrier || name_starts_with(function, ITEM_VALUE_PREFIX);
 		return summary;
 	}
 
 	for_each_in_function (instruction, function)
 		add_instruction(choice, summary, instruction);
+	summary->needs_kernel |= choice->has_sub_groups && may_hold_a_wait(function);
 	/* A fault in a built-in function has a line only where that is inlined. */
 	bool wants_line = choice->has_lines && !LLVMGetSubprogram(function);
 	summary->is_inlined = summary->needs_kernel || ir_is_kernel(function) ||
@@ -99,7 +114,9 @@ void choose_inlining(bool for_speed)
 	ir_for_each_function (function, unit.module)
 		if (strstr(ir_name(function), BLOCK_FUNCTION_INFIX))
 			keep_only_calls(function);
-	struct choice choice = { .for_speed = for_speed, .has_lines = has_debug_information() };
+	struct choice choice = { .for_speed = for_speed,
+		                 .has_lines = has_debug_information(),
+		                 .has_sub_groups = program_has_sub_groups() };
 	ir_for_each_function (function, unit.module)
 		summarise(&choice, function);
 }

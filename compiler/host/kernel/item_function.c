@@ -124,7 +124,7 @@ static void connect_item_values(const struct kernel *kernel)
 	}
 }
 
-static void limit(LLVMValueRef function, enum item_value value, uint64_t lowest, uint64_t end)
+void limit_item_value(LLVMValueRef function, enum item_value value, uint64_t lowest, uint64_t end)
 {
 	unsigned kind = LLVMGetEnumAttributeKindForName("range", strlen("range"));
 	unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetParam(function, value)));
@@ -139,10 +139,10 @@ static void limit_local_values(const struct kernel *kernel)
 	for (unsigned d = 0; d < DIMENSIONS; d++) {
 		uint64_t size = kernel->required_size[d] ? kernel->required_size[d] : HOST_MAX_GROUP_SIZE;
 		size = MIN(size, HOST_MAX_GROUP_SIZE);
-		limit(kernel->item_function, ITEM_LOCAL_ID_X + d, 0, size);
-		limit(kernel->item_function, ITEM_LOCAL_SIZE_X + d, 1, size + 1);
+		limit_item_value(kernel->item_function, ITEM_LOCAL_ID_X + d, 0, size);
+		limit_item_value(kernel->item_function, ITEM_LOCAL_SIZE_X + d, 1, size + 1);
 	}
-	limit(kernel->item_function, ITEM_LINEAR_ID, 0, HOST_MAX_GROUP_SIZE);
+	limit_item_value(kernel->item_function, ITEM_LINEAR_ID, 0, HOST_MAX_GROUP_SIZE);
 }
 
 void kernel_make_item_function(struct kernel *kernel, LLVMValueRef source)
@@ -178,5 +178,5 @@ bool kernel_tells_groups_apart(const struct kernel *kernel)
 	for (unsigned i = 0; i < kernel->argument_count; i++)
 		if (kernel->arguments[i].address_space == SPACE_LOCAL)
 			return true;
-	return kernel_has_barriers(kernel);
+	return kernel_has_barriers(kernel) || kernel->has_sub_groups;
 }

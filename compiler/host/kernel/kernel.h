@@ -62,6 +62,7 @@ struct region {
 	struct array successors;                    /* the regions that may follow */
 	bool may_be_last;
 	bool runs_once;           /* for the group, since all work-items would do the same */
+	bool in_lockstep;         /* each call of a version, and of `scalar`, runs one sub-group */
 	struct array saved_slots; /* the shared ones that it may store to */
 	unsigned stage;           /* counts up from region to region */
 	const char *why_scalar;   /* if there are none */
@@ -98,6 +99,8 @@ struct kernel {
 	unsigned region_count;
 	bool stays_whole;      /* its regions have no versions, and the entry calls the work-item function */
 	bool has_fixed_groups; /* its regions serve only groups of the required size */
+	bool has_sub_groups;
+	const char *why_rounds; /* NULL unless its sub-groups run one work-item at a time */
 	uint64_t group_segment_bytes, private_segment_bytes, state_bytes;
 	uint64_t stack_bytes; /* of one work-item's variables that are not in the private segment */
 };
@@ -108,6 +111,7 @@ void unwrap_kernel(LLVMValueRef kernel);
 void kernel_describe(struct kernel *kernel, LLVMValueRef source);
 /* Moves the body of `source` into the work-item function. Whatever needs item values must have been inlined. */
 void kernel_make_item_function(struct kernel *kernel, LLVMValueRef source);
+void limit_item_value(LLVMValueRef function, enum item_value value, uint64_t lowest, uint64_t end);
 void kernel_reveal_volatile_ids(struct kernel *kernel);
 void kernel_find_uses(struct kernel *kernel);
 bool kernel_has_barriers(const struct kernel *kernel);

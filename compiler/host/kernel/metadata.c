@@ -193,7 +193,7 @@ static msgpack_object describe_kernel(const struct kernel *kernel)
 	put(&map, ".group_segment_fixed_size", number(kernel->group_segment_bytes));
 	put(&map, ".private_segment_fixed_size", number(kernel->private_segment_bytes));
 	put(&map, ".tandem_stack_size", number(kernel->stack_bytes));
-	put(&map, ".wavefront_size", number(cpu.vector_bytes / sizeof(float)));
+	put(&map, ".wavefront_size", number(HOST_SUB_GROUP_SIZE));
 	put(&map, ".max_flat_workgroup_size",
 	    number(required_items ? MIN(required_items, HOST_MAX_GROUP_SIZE) : HOST_MAX_GROUP_SIZE));
 	if (required_items)

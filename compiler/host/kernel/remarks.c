@@ -16,6 +16,11 @@ static const char *describe_versions(const struct vector_versions *versions, enu
 
 void explain_kernel(const struct kernel *kernel)
 {
+	if (kernel->why_rounds) {
+		fprintf(stderr, "remark: kernel '%s': one work-item at a time, since %s\n", kernel->name,
+		        kernel->why_rounds);
+		return;
+	}
 	for (unsigned i = 0; i < kernel->region_count; i++) {
 		const struct region *region = &kernel->regions[i];
 		const char *place = i ? text_format(", after barrier %u", i) : "";
@@ -25,7 +30,8 @@ void explain_kernel(const struct kernel *kernel)
 				continue;
 			has_vectors = true;
 			fprintf(stderr, "remark: kernel '%s'%s: %s\n", kernel->name, place,
-			        describe_versions(&region->vectors[direction], direction));
+			        region->in_lockstep ? "a lane for each work-item of a sub-group"
+			                            : describe_versions(&region->vectors[direction], direction));
 		}
 		if (!has_vectors)
 			fprintf(stderr, "remark: kernel '%s'%s: one work-item at a time, since %s\n", kernel->name,

@@ -2,7 +2,7 @@
 
 #include <llvm-c/DebugInfo.h>
 
-#include "compiler/host/kernel/kernel.h"
+#include "compiler/host/kernel/sub_groups.h"
 
 #define INDIRECT_CALL "__tandem_call"
 #define UNWIND_TABLE_ASYNCHRONOUS 2
@@ -100,8 +100,10 @@ static void retarget_function(LLVMValueRef function)
 	for (unsigned i = 0; i < ARRAY_SIZE(foreign); i++)
 		ir_set_function_attribute(function, foreign[i], NULL);
 	remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
-	/* The front end marks everything convergent, which hinders the optimiser. Only barriers are. */
-	if (LLVMIsDeclaration(function) && !name_starts_with(function, BARRIER_FUNCTION))
+	/* The front end marks everything convergent, which hinders the optimiser. Only barriers and the work of
+	 * sub-groups are. */
+	if (LLVMIsDeclaration(function) && !name_starts_with(function, BARRIER_FUNCTION) &&
+	    !name_starts_with(function, LANES_PREFIX))
 		remove_attribute(function, LLVMAttributeFunctionIndex, "convergent");
 	for_each_in_function (instruction, function)
 		retarget_instruction(instruction);

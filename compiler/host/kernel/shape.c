@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "compiler/host/kernel/divergence.h"
+#include "compiler/host/kernel/sub_groups.h"
 
 /* Beyond this no access could use a stride, and below it no arithmetic on strides overflows. */
 #define MAX_STRIDE (INT64_C(1) << 40)
@@ -261,10 +262,21 @@ static bool is_guess(const struct divergence *divergence, LLVMValueRef instructi
 	return rounds_linear_value(divergence, instruction);
 }
 
+static struct shape shape_across_lanes(const struct divergence *divergence, LLVMValueRef call)
+{
+	if (divergence->lanes != HOST_SUB_GROUP_SIZE)
+		return VARYING;
+	if (!calls(call, LANES_PICK))
+		return UNIFORM;
+	enum shape_kind widest = MAX(shape_of(divergence, LLVMGetOperand(call, 0)).kind,
+	                             shape_of(divergence, LLVMGetOperand(call, 1)).kind);
+	return widest <= SHAPE_UNIFORM ? UNIFORM : VARYING;
+}
+
 struct shape shape_derive(const struct divergence *divergence, LLVMValueRef instruction)
 {
 	if (!is_repeatable(divergence, instruction))
-		return VARYING;
+		return calls(instruction, LANES_PREFIX) ? shape_across_lanes(divergence, instruction) : VARYING;
 	enum shape_kind widest = SHAPE_UNIFORM;
 	for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
 		widest = MAX(widest, shape_of(divergence, LLVMGetOperand(instruction, i)).kind);

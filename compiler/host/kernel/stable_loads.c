@@ -3,6 +3,7 @@
 #include "compiler/host/kernel/address_spaces.h"
 #include "compiler/host/kernel/images.h"
 #include "compiler/host/kernel/kernel.h"
+#include "compiler/host/kernel/sub_groups.h"
 
 /* What one work-item can change for another. Private and constant memory are neither. */
 enum {
@@ -47,7 +48,7 @@ static unsigned memory_changed_by(LLVMValueRef instruction)
 	if (pointer)
 		return LLVMIsALoadInst(instruction) && is_plain_access(instruction) ? 0 : memory_at(function, pointer);
 	if (!LLVMIsACallInst(instruction) || is_pure_call(instruction) || is_mere_hint(instruction) ||
-	    reads_texel(instruction))
+	    reads_texel(instruction) || calls(instruction, LANES_PREFIX))
 		return 0;
 	if (writes_texel(instruction))
 		return MEMORY_GLOBAL;

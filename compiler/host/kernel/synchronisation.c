@@ -26,13 +26,6 @@ static bool only_counts(LLVMValueRef instruction)
 	       !LLVMIsNull(LLVMGetOperand(instruction, 1));
 }
 
-/* What the code of a work-item learns of others, from least to most. */
-enum observation {
-	OBSERVES_NOTHING,
-	OBSERVES_COUNTS,
-	OBSERVES_ANYTHING,
-};
-
 static enum observation observation_of(LLVMValueRef instruction, struct map *callees);
 
 static bool has_loop(LLVMValueRef function)
@@ -76,6 +69,11 @@ static enum observation observation_of(LLVMValueRef instruction, struct map *cal
 	return LLVMIsAFenceInst(instruction) ? OBSERVES_ANYTHING : OBSERVES_NOTHING;
 }
 
+enum observation observation_by(LLVMValueRef instruction)
+{
+	return observation_of(instruction, &(struct map){ 0 });
+}
+
 static bool are_all_counted(const struct cfg *cfg, const struct cfg_block *loop)
 {
 	return !loop || (is_counted_loop(cfg, loop) && are_all_counted(cfg, loop->outer));
@@ -83,7 +81,7 @@ static bool are_all_counted(const struct cfg *cfg, const struct cfg_block *loop)
 
 const char *way_of_waiting(LLVMValueRef instruction, const struct cfg *cfg, const struct cfg_block *block)
 {
-	enum observation observation = observation_of(instruction, &(struct map){ 0 });
+	enum observation observation = observation_by(instruction);
 	if (observation == OBSERVES_NOTHING)
 		return NULL;
 	if (observation == OBSERVES_COUNTS)

@@ -1,6 +1,7 @@
 /* Control flow for many lanes, in the turns that divergence.h describes.
  *
  * The lanes that wait at a block, and the values of its phis, are kept in variables, which LLVM makes registers. */
+#include "compiler/host/kernel/sub_groups.h"
 #include "compiler/host/vector/widener.h"
 
 struct turn {
@@ -155,6 +156,8 @@ static struct form widen_instruction(struct control *control, LLVMValueRef instr
 	struct widener *widener = &control->widener;
 	if (LLVMIsAPHINode(instruction))
 		return read_phi(control, instruction);
+	if (calls(instruction, LANES_PREFIX))
+		return widen_across_lanes(widener, instruction);
 	if (shape_of(widener->divergence, instruction).kind == SHAPE_VARYING)
 		return widen_varying(widener, instruction);
 	if (has_uniform_operands(widener, instruction))

@@ -14,6 +14,7 @@
 #include "compiler/host/kernel/synchronisation.h"
 #include "compiler/host/vector/draft.h"
 #include "compiler/host/vector/increments.h"
+#include "compiler/host/vector/lockstep.h"
 
 /* The rows of most work-groups are multiples of 16 if they are square, and of 32 if they are flat. */
 #define MAX_LANES_OF_SQUARE 16
@@ -28,13 +29,14 @@ _Static_assert(MAX_LANES <= MAX_TEXELS, "a batch holds a texel for each lane");
 #define MAX_GENERAL_SIZE 40000
 #define MAX_FAST_SIZE 1200
 
-/* Lanes in lockstep cannot wait for each other: one that holds a lock would stand still while the rest spin. */
-static const char *find_obstacle(const struct cfg *cfg)
+/* Lanes in lockstep cannot wait for each other: one that holds a lock would stand still while the rest spin. The
+ * waits of sub-groups have been looked for already. */
+static const char *find_obstacle(const struct cfg *cfg, const struct region *region)
 {
 	uint64_t private_bytes = 0;
 	for (unsigned i = 0; i < cfg->count; i++) {
 		for_each_instruction (instruction, cfg->blocks[i]->llvm) {
-			const char *way = way_of_waiting(instruction, cfg, cfg->blocks[i]);
+			const char *way = region->in_lockstep ? NULL : way_of_waiting(instruction, cfg, cfg->blocks[i]);
 			if (way)
 				return text_format("it may wait for others: it has %s", way);
 			if (!LLVMIsAAllocaInst(instruction))
@@ -210,9 +212,11 @@ bool vectorize_region(const struct kernel *kernel, struct region *region)
 		return true;
 	}
 	prefetch_long_steps(&cfg);
-	region->why_scalar = find_obstacle(&cfg);
+	region->why_scalar = find_obstacle(&cfg, region);
 	if (region->why_scalar)
 		return true;
+	if (region->in_lockstep)
+		return add_lockstep_versions(region);
 	region->why_scalar = "its groups are one work-item wide";
 
 	double time = DBL_MAX;

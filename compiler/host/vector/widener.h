@@ -48,6 +48,9 @@ LLVMValueRef build_per_element(const struct widener *widener, LLVMValueRef per_l
 LLVMValueRef build_blend(const struct widener *widener, LLVMValueRef mask, LLVMTypeRef type, LLVMValueRef active,
                          LLVMValueRef inactive);
 
+/* across_lanes.c */
+struct form widen_across_lanes(const struct widener *widener, LLVMValueRef call);
+
 /* elements.c */
 LLVMValueRef build_joined(LLVMValueRef *vectors, unsigned count); /* of one type, end to end */
 LLVMValueRef build_from_lanes(const struct widener *widener, LLVMValueRef *values);
