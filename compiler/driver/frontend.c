@@ -23,6 +23,7 @@
 #define NAMELESS_SOURCE "<source>"
 
 #define AS_ENABLED(name) ",+" #name
+#define AS_DISABLED(name) ",-" #name
 #define AS_MACRO(name) "-D" #name "=1",
 #define PRAGMA(name, state) " _Pragma(\"OPENCL EXTENSION " name " : " state "\")"
 #define AS_DECLARATION(name) PRAGMA(#name, "begin") PRAGMA(#name, "end")
@@ -65,8 +66,10 @@ static void add_language(const struct build *build, struct text_list *arguments)
 {
 	static const char *const extension_macros[] = { LANGUAGE_EXTENSIONS(AS_MACRO) NULL };
 	static const char *const feature_macros[] = { LANGUAGE_FEATURES(AS_MACRO) NULL };
+	/* Clang warns of the pragmas of the sub-group extensions, unless it is the prelude that declares them. */
 	TEXT_LIST_ADD(arguments, build->options.standard, "-Xclang",
-	              "-cl-ext=-all" LANGUAGE_EXTENSIONS(AS_ENABLED) LANGUAGE_FEATURES(AS_ENABLED));
+	              "-cl-ext=-all" LANGUAGE_EXTENSIONS(AS_ENABLED) LANGUAGE_FEATURES(AS_ENABLED)
+	                      SUB_GROUP_EXTENSIONS(AS_DISABLED));
 	text_list_add_all(arguments, extension_macros);
 	if (!strcmp(build->options.standard, "-cl-std=CL3.0")) /* older clangs define only some of them */
 		text_list_add_all(arguments, feature_macros);

@@ -2,6 +2,16 @@
  * devices report the same lists. Each is an X-macro. */
 #pragma once
 
+#define SUB_GROUP_EXTENSIONS(X)                                                                                        \
+	X(cl_khr_subgroup_ballot)                                                                                      \
+	X(cl_khr_subgroup_clustered_reduce)                                                                            \
+	X(cl_khr_subgroup_extended_types)                                                                              \
+	X(cl_khr_subgroup_non_uniform_arithmetic)                                                                      \
+	X(cl_khr_subgroup_non_uniform_vote)                                                                            \
+	X(cl_khr_subgroup_rotate)                                                                                      \
+	X(cl_khr_subgroup_shuffle)                                                                                     \
+	X(cl_khr_subgroup_shuffle_relative)
+
 #define LANGUAGE_EXTENSIONS(X)                                                                                         \
 	X(cl_khr_3d_image_writes)                                                                                      \
 	X(cl_khr_byte_addressable_store)                                                                               \
@@ -16,14 +26,7 @@
 	X(cl_khr_int64_extended_atomics)                                                                               \
 	X(cl_khr_srgb_image_writes)                                                                                    \
 	X(cl_khr_subgroups)                                                                                            \
-	X(cl_khr_subgroup_ballot)                                                                                      \
-	X(cl_khr_subgroup_clustered_reduce)                                                                            \
-	X(cl_khr_subgroup_extended_types)                                                                              \
-	X(cl_khr_subgroup_non_uniform_arithmetic)                                                                      \
-	X(cl_khr_subgroup_non_uniform_vote)                                                                            \
-	X(cl_khr_subgroup_rotate)                                                                                      \
-	X(cl_khr_subgroup_shuffle)                                                                                     \
-	X(cl_khr_subgroup_shuffle_relative)                                                                            \
+	SUB_GROUP_EXTENSIONS(X)                                                                                        \
 	X(cl_amd_c11_atomics)                                                                                          \
 	X(cl_amd_printf)                                                                                               \
 	X(cl_tandem_signal)
