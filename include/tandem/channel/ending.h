@@ -2,11 +2,11 @@
  * stops both sides at once.
  *
  * A commit may overlap the end, so one word decides where the elements stop. The closer sets the state and
- * TANDEM_CLOSING_, and then seals `last` with the senders' position. A sender that finds TANDEM_CLOSING_ after its
- * commit, and a receiver that finds the state after it has looked for elements, ask `last` for admission. If it is
- * sealed they keep to it. If not they count it up, so that the closer must read the position again. A commit that finds
- * nothing came before the closer's reading: for many senders because they claim by compare-and-swap, and for a single
- * one because the closer first lets its store settle.
+ * TANDEM_CLOSING_, and then seals `last` with the senders' position. A receiver that finds the state after it has
+ * looked for elements waits for the seal. A sender that finds TANDEM_CLOSING_ after its commit asks `last` for
+ * admission. If it is sealed the sender keeps to it. If not it counts it up, so that the closer must read the position
+ * again. A commit that finds nothing came before the closer's reading: for many senders because they claim by
+ * compare-and-swap, and for a single one because the closer first lets its store settle.
  *
  * A sender that fails may leave a hole, which is a span that it never commits. Receivers skip those. */
 #ifndef TANDEM_CHANNEL_ENDING_H
@@ -16,7 +16,7 @@
 
 #define TANDEM_IS_SEALED_ 1u
 
-/* Returns `last`. Unless that is sealed, all that the caller has seen of the senders will lie before the seal. */
+/* Returns `last`. Unless that is sealed, all that the caller has committed will lie before the seal. */
 TANDEM_FUNCTION_ tandem_uint tandem_ask_admission_(tandem_gate_ gate)
 {
 	/* The release and the acquires pair with those of tandem_seal_(). */

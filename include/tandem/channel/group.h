@@ -40,8 +40,10 @@ TANDEM_INLINE_ void tandem_group_fence_(void)
 TANDEM_INLINE_ void tandem_group_open_(__local tandem_group_port *group, __global tandem_channel *channel, uint side)
 {
 	barrier(CLK_LOCAL_MEM_FENCE);
-	if (tandem_item_() == 0)
+	if (tandem_item_() == 0) {
 		group->port = tandem_open_(channel, side);
+		group->port.patience_ = TANDEM_LEAST_PATIENCE_;
+	}
 	barrier(CLK_LOCAL_MEM_FENCE);
 }
 

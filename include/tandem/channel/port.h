@@ -16,7 +16,7 @@ typedef struct {
 	bool is_alone_;
 	/* A side's only member can reserve all between these. For one of many, they enclose what it last took. */
 	tandem_uint position_, end_;
-	tandem_uint patience_; /* see tandem_give_way_() */
+	tandem_uint patience_; /* see tandem_give_way_(); 0 unless the member is a work-group */
 	TANDEM_SHARED_ tandem_atomic_ *own_marks_, *other_marks_;
 	TANDEM_SHARED_ unsigned char *slots_;
 

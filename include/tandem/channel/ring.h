@@ -99,9 +99,10 @@ TANDEM_INLINE_ tandem_view_ tandem_skip_hole_(const tandem_port *port, tandem_ui
 TANDEM_INLINE_ tandem_view_ tandem_view_remains_(const tandem_port *port, tandem_view_ view, tandem_uint state)
 {
 	tandem_gate_ gate = port->gate_;
-	tandem_uint last = view.ready ? tandem_ask_admission_(gate) : tandem_load_(&gate.common->last, TANDEM_ACQUIRE_);
+	tandem_uint last = tandem_load_(&gate.common->last, TANDEM_ACQUIRE_); /* paired with tandem_seal_() */
 	if (!(last & TANDEM_IS_SEALED_))
-		return state & TANDEM_SEALED_BIT_ ? tandem_judge_distance_(port, view.position) : view;
+		return state & TANDEM_SEALED_BIT_ ? tandem_judge_distance_(port, view.position)
+		                                  : tandem_view_of_(view.position, 0, TANDEM_TIMED_OUT);
 	tandem_uint left = tandem_reach_(view.position, last);
 	if (!left)
 		return tandem_view_of_(view.position, 0, tandem_ending_in_(tandem_state_(gate) | state));
@@ -139,6 +140,23 @@ TANDEM_INLINE_ tandem_view_ tandem_view_from_(tandem_port *port, tandem_uint pos
 	return view;
 }
 
+/* Each claim that wins makes all those in flight lose, so a GPU's groups would spend their time on losing. A loser
+ * therefore stands back for a random share of its patience, which doubles with each loss and halves with each win.
+ * Work-items have none, since the lanes of a wave lose to each other and would all wait for the slowest. */
+#define TANDEM_LEAST_PATIENCE_ 128u
+#define TANDEM_MOST_PATIENCE_ (1u << 18)
+
+/* Returns the position to try next. */
+TANDEM_INLINE_ tandem_uint tandem_give_way_(tandem_port *port, tandem_uint position)
+{
+	if (!port->patience_)
+		return position;
+	port->patience_ = tandem_min_(2 * port->patience_, TANDEM_MOST_PATIENCE_);
+	tandem_uint random = (position + port->patience_ + port->position_) * 0x9e3779b9u;
+	tandem_stand_back_((tandem_uint)((tandem_ulong)random * port->patience_ >> 32));
+	return tandem_next_position_(port);
+}
+
 /* Takes `count` positions. False, with the next position to try, if another member was quicker. If the claim `follows`
  * the port's last, the two have one turn. */
 TANDEM_INLINE_ bool tandem_claim_(tandem_port *port, tandem_uint *position, tandem_uint count, bool follows)
@@ -146,9 +164,11 @@ TANDEM_INLINE_ bool tandem_claim_(tandem_port *port, tandem_uint *position, tand
 	if (!port->is_alone_) {
 		TANDEM_SHARED_ tandem_atomic_ *shared = &tandem_own_index_(port)->position.low;
 		if (!tandem_swap_if_(shared, position, *position + count, TANDEM_ACQ_REL_, TANDEM_ACQUIRE_)) {
-			tandem_give_way_(&port->patience_);
+			*position = tandem_give_way_(port, *position);
 			return false;
 		}
+		if (port->patience_ > TANDEM_LEAST_PATIENCE_)
+			port->patience_ /= 2;
 		if (!follows)
 			port->position_ = *position;
 		port->end_ = *position + count;

@@ -105,10 +105,9 @@ TANDEM_INLINE_ void tandem_refuse_version_(void)
 {
 }
 
-/* After another member has won a claim. A processor's caches are fair enough by themselves. */
-TANDEM_INLINE_ void tandem_give_way_(uint32_t *patience)
+TANDEM_INLINE_ void tandem_stand_back_(uint32_t rounds)
 {
-	*patience = 0;
+	(void)rounds;
 }
 
 TANDEM_INLINE_ bool tandem_runs_alone_(void)

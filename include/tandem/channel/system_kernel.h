@@ -90,10 +90,17 @@ TANDEM_INLINE_ void tandem_refuse_version_(void)
 #endif
 }
 
-/* After another member has won a claim. */
-TANDEM_INLINE_ void tandem_give_way_(uint *patience)
+/* Lets some tens of nanoseconds pass for each round. A processor's caches share a word out well enough without it. */
+TANDEM_INLINE_ void tandem_stand_back_(uint rounds)
 {
-	*patience = 0;
+#if TANDEM_IS_THREAD_
+	(void)rounds;
+#elif defined(cl_tandem_signal)
+	for (uint round = 0; round < rounds; round++)
+		tandem_relax_();
+#else
+	tandem_idle_(rounds);
+#endif
 }
 
 TANDEM_INLINE_ uint tandem_group_size_(void)
