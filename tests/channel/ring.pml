@@ -1,4 +1,4 @@
-/* A model of the ring in tandem/channel.h. Every access to shared memory is a step of its own, so that spin tries all
+/* A model of ring.h. As in the other models, every access to shared memory is a step of its own, so that spin tries all
  * their orders; what the acquire and release orders are there to guarantee is taken as given.
  *
  * It checks that no slot is used by two at once or before it is ready, that each message arrives once and in its

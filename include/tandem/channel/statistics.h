@@ -46,7 +46,8 @@ TANDEM_FUNCTION_ tandem_channel_statistics tandem_channel_read_statistics(TANDEM
 	}
 	result.waiting_senders = tandem_load_(&gate.common->beds[TANDEM_SENDERS].waiters, TANDEM_RELAXED_);
 	result.waiting_receivers = tandem_load_(&gate.common->beds[TANDEM_RECEIVERS].waiters, TANDEM_RELAXED_);
-	result.status = tandem_ending_in_(tandem_state_(gate));
+	tandem_uint state = tandem_state_(gate);
+	result.status = state & (TANDEM_SEALED_BIT_ | TANDEM_STOPPING_BITS_) ? tandem_ending_in_(state) : TANDEM_OK;
 	return result;
 }
 
