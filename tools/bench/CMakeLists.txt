@@ -1,8 +1,9 @@
 add_library(bench STATIC
 	command.c comparison.c drivers.c programs.c readings.c report.c rows.c session.c trial.c
-	allocations.c flag.c growth.c growth_hsa.c kernels.c launches.c rectangles.c start_up.c
+	allocations.c channels.c flag.c growth.c growth_hsa.c kernels.c launches.c rectangles.c start_up.c
 )
 target_link_libraries(bench PRIVATE tandem util_opencl PkgConfig::jansson m)
+tandem_embed(bench channels.cl)
 tandem_embed(bench flag.cl)
 tandem_embed(bench kernels.cl)
 # The kernels' references must round as the kernels do.

@@ -22,6 +22,11 @@
 		.baseline = { "plain buffers", measure_rectangle_trip, &plain_buffer },                                \
 	}
 
+#define CHANNEL_ROW(name_, title_, run_, ...)                                                                          \
+	{                                                                                                              \
+		.name = (name_), .title = (title_), .run = (run_), .tandem_only = true, .baseline = { __VA_ARGS__ }    \
+	}
+
 static const struct buffer_kind plain_buffer;
 
 const struct row rows[] = {
@@ -36,6 +41,16 @@ const struct row rows[] = {
 	        .run = measure_flag_with_kernel,
 	        .baseline = { "two plain threads", measure_flag_with_thread, NULL },
 	},
+	CHANNEL_ROW("elements", "Each 8-byte element to a running kernel", measure_elements_to_kernel,
+	            "a plain Unix socket pair", measure_socket_pair, &(const size_t){ 8 }),
+	CHANNEL_ROW("records", "Each 64-byte record to a running kernel", measure_records_to_kernel,
+	            "a plain Unix socket pair", measure_socket_pair, &(const size_t){ 64 }),
+	CHANNEL_ROW("call", "A call from a kernel to the host", measure_calls_to_host, "a plain flag's round trip",
+	            measure_flag_with_kernel, NULL),
+	CHANNEL_ROW("wake", "Channel round trip after 20 ms of quiet", measure_waking_kernel,
+	            "two plain threads and a futex", measure_waking_thread, NULL),
+	CHANNEL_ROW("idle-service", "Processor time of an idle service, each second", measure_idle_service, NULL, NULL,
+	            NULL),
 	{ .name = "rectangle", .title = "Rectangle read, 32 MB", .run = measure_rectangle_read },
 	{ .name = "fresh-buffer", .title = "Create, fill and release a buffer of 2 MB", .run = measure_fresh_buffer },
 	{ .name = "cold", .title = "Process start to first result, new source", .run = measure_start_with_new_source },

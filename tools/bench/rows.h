@@ -47,6 +47,10 @@ trial_fn measure_launch_with_busy_cores, measure_launches_out_of_order;
 trial_fn measure_many_commands, measure_many_events; /* the parameter points to a size_t count */
 /* flag.c */
 trial_fn measure_flag_with_kernel, measure_flag_with_thread;
+/* channels.c */
+trial_fn measure_elements_to_kernel, measure_records_to_kernel, measure_calls_to_host;
+trial_fn measure_waking_kernel, measure_waking_thread, measure_idle_service;
+trial_fn measure_socket_pair; /* the parameter points to a size_t, the bytes of a message */
 /* rectangles.c */
 trial_fn measure_rectangle_read;
 trial_fn measure_rectangle_trip; /* the parameter points to a struct buffer_kind */
