@@ -24,7 +24,9 @@ tandem_test(stress COMMAND ${stress} --duration 20s --device gpu --destructive D
 	SIM_OPTIONS --allow page-fault LABELS long)
 tandem_test(stress_with_faults COMMAND ${stress} --duration 20s --device gpu DEVICES gfx90c LABELS long
 	SIM_OPTIONS --inject ioctl-interruption,late-interrupts,merged-interrupts,eviction)
-# Only to show that another driver can be aimed at. Other scenarios find real faults in PoCL: see docs/stress.md.
+tandem_test(stress_service COMMAND ${stress} --rounds 1000 --only client-kills,service-faults --device cpu DEVICES cpu
+	LABELS long TIMEOUT 600)
+# Only to show that another driver can be aimed at. Other scenarios find real faults in PoCL: see docs/conformance.md.
 if(POCL_ICD)
 	tandem_test(stress.pocl COMMAND ${stress} --duration 1s --platform pocl --only atomics,event-wakes
 		ENVIRONMENT OCL_ICD_VENDORS=${POCL_ICD})

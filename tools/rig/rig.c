@@ -1,5 +1,6 @@
 #include "tools/rig/rig.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "tools/cli/child.h"
 #include "util/thread.h"
 
 #define SPINS_BEFORE_SLEEP 4096
@@ -99,6 +101,15 @@ void rig_expect(struct rig *rig, int64_t seen, int64_t expected, const char *for
 	rig_fail(rig, sentence, "it is %" PRId64, seen);
 }
 
+void rig_expect_status(struct rig *rig, tandem_status seen, tandem_status expected, const char *what)
+{
+	if (seen == expected)
+		return;
+	char sentence[MESSAGE_BYTES];
+	snprintf(sentence, sizeof(sentence), "%s ends with \"%s\"", what, tandem_status_text(expected));
+	rig_fail(rig, sentence, "it ends with \"%s\"", tandem_status_text(seen));
+}
+
 void rig_await(struct rig *rig, atomic_uint *counter, uint32_t value, const char *what)
 {
 	uint64_t deadline_ns = deadline_after_ns(rig->patience_ns);
@@ -138,6 +149,26 @@ pthread_t rig_start_thread(struct rig *rig, void *(*run)(void *), void *argument
 	if (error)
 		rig_fail(rig, "a thread starts", "%s", strerror(error));
 	return thread;
+}
+
+pid_t rig_fork(struct rig *rig)
+{
+	pid_t pid = fork_dependent_child();
+	if (pid < 0)
+		rig_fail(rig, "fork succeeds", "%s", strerror(errno));
+	return pid;
+}
+
+void rig_expect_end(struct rig *rig, pid_t pid, int expected_status)
+{
+	int status = 0;
+	TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+	if (status == expected_status)
+		return;
+	char expected[MESSAGE_BYTES], seen[MESSAGE_BYTES];
+	describe_wait_status(expected_status, expected);
+	describe_wait_status(status, seen);
+	rig_fail(rig, expected, "%s", seen);
 }
 
 void dawdle(struct random *random, uint64_t limit_ns)

@@ -77,6 +77,7 @@ _Noreturn void rig_fail(struct rig *rig, const char *expected, const char *seen_
 
 /* The format names the thing whose value it is. */
 void rig_expect(struct rig *rig, int64_t seen, int64_t expected, const char *format, ...) PRINTF_LIKE(4, 5);
+void rig_expect_status(struct rig *rig, tandem_status seen, tandem_status expected, const char *what);
 
 /* Waits until a counter has reached `value`, and acquires it. */
 void rig_await(struct rig *rig, atomic_uint *counter, uint32_t value, const char *what);
@@ -89,6 +90,10 @@ uint64_t rig_kernel_timeout(const struct rig *rig);
 void *rig_allocate(struct rig *rig, size_t bytes);
 
 pthread_t rig_start_thread(struct rig *rig, void *(*run)(void *), void *argument);
+
+/* The child does not outlive the scenario. `expected_status` is as waitpid() gives it. */
+pid_t rig_fork(struct rig *rig);
+void rig_expect_end(struct rig *rig, pid_t pid, int expected_status);
 
 /* Waits for a random time below `limit_ns`, in which every order of magnitude is as likely. */
 void dawdle(struct random *random, uint64_t limit_ns);

@@ -107,6 +107,15 @@ void *rig_new_shared(struct rig *rig, size_t bytes)
 	return memset(memory, 0, bytes);
 }
 
+tandem_channel *rig_new_channel(struct rig *rig, tandem_channel_config config, bool is_shared)
+{
+	tandem_channel *channel =
+	        (is_shared ? tandem_channel_create_shared : tandem_channel_create)(rig->context, &config);
+	if (!channel)
+		rig_fail(rig, "there is memory for a channel", "there is none");
+	return channel;
+}
+
 void rig_launch(struct rig *rig, cl_kernel kernel, struct launch launch)
 {
 	for (cl_uint i = 0; i < ARRAY_SIZE(launch.arguments) && launch.arguments[i].value; i++) {

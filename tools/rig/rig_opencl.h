@@ -18,6 +18,8 @@ cl_mem rig_new_buffer(struct rig *rig, cl_mem_flags flags, size_t bytes, void *h
 /* Zeroed fine-grained memory with atomics. */
 void *rig_new_shared(struct rig *rig, size_t bytes);
 
+tandem_channel *rig_new_channel(struct rig *rig, tandem_channel_config config, bool is_shared);
+
 struct argument {
 	const void *value;
 	size_t size; /* 0 if `value` is an SVM pointer */

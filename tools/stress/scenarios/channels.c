@@ -128,9 +128,7 @@ static void make_trip(struct rig *rig, struct trip *trip, struct side senders, s
 	             receivers.members, kind_names[receivers.kind], capacity, traffic->message_bytes);
 
 	tandem_channel_config config = { traffic->message_bytes, capacity, senders.members, receivers.members };
-	rig->channel = tandem_channel_create(rig->context, &config);
-	if (!rig->channel)
-		rig_fail(rig, "there is memory for a channel", "there is none");
+	rig->channel = rig_new_channel(rig, config, false);
 	memset(trip->deliveries, 0, MAX_MESSAGES * sizeof(*trip->deliveries));
 	start_side(rig, &receivers, rig->queue);
 	start_side(rig, &senders, trip->senders_queue);

@@ -7,6 +7,8 @@ extern const struct scenario scenarios[];
 extern const size_t scenario_count;
 
 scenario_fn stress_spin_flags, stress_channels, stress_atomics;
+scenario_fn stress_records, stress_descriptors, stress_calls;
+scenario_fn stress_close_races, stress_client_kills, stress_service_stops, stress_service_faults;
 scenario_fn stress_message_passing, stress_store_buffering, stress_load_buffering, stress_coherence;
 scenario_fn stress_producers, stress_event_graphs, stress_rectangles, stress_churn;
 scenario_fn stress_event_wakes, stress_signal_wakes, stress_idle;

@@ -1,13 +1,11 @@
 /* Forks, kills, exits and kernels that go wrong. Most rounds use up a process, the victim; the next victim then shows
  * that the device still works. */
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "kernels/stress/scramble.h"
-#include "tools/cli/child.h"
 #include "tools/rig/rig_opencl.h"
 #include "tools/stress/scenarios/list.h"
 
@@ -53,26 +51,6 @@ static struct chain open_chain(struct rig *rig)
 	return chain;
 }
 
-static pid_t fork_or_fail(struct rig *rig)
-{
-	pid_t pid = fork_dependent_child();
-	if (pid < 0)
-		rig_fail(rig, "fork succeeds", "%s", strerror(errno));
-	return pid;
-}
-
-static void expect_end(struct rig *rig, pid_t pid, int expected_status)
-{
-	int status = 0;
-	TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
-	if (status == expected_status)
-		return;
-	char expected[MESSAGE_BYTES], seen[MESSAGE_BYTES];
-	describe_wait_status(expected_status, expected);
-	describe_wait_status(status, seen);
-	rig_fail(rig, expected, "%s", seen);
-}
-
 /* OpenCL says nothing of a forked child. Tandem promises it errors, and a prompt exit. */
 static _Noreturn void be_forked_child(struct rig *rig, bool use_driver)
 {
@@ -95,11 +73,11 @@ void stress_fork(struct rig *rig)
 		rig_describe(rig, "a fork with kernels in flight, whose child %s",
 		             use_driver ? "calls the driver" : "ends at once");
 		extend_chain(rig, &chain);
-		pid_t pid = fork_or_fail(rig);
+		pid_t pid = rig_fork(rig);
 		if (pid == 0)
 			be_forked_child(rig, use_driver);
 		extend_chain(rig, &chain);
-		expect_end(rig, pid, W_EXITCODE(EXIT_VICTIM, 0));
+		rig_expect_end(rig, pid, W_EXITCODE(EXIT_VICTIM, 0));
 		check_chain(rig, &chain);
 	}
 }
@@ -108,7 +86,7 @@ void stress_fork(struct rig *rig)
 static void use_up_victims(struct rig *rig, scenario_fn *prepare, bool killed)
 {
 	while (rig_next_round(rig)) {
-		pid_t pid = fork_or_fail(rig);
+		pid_t pid = rig_fork(rig);
 		if (pid == 0) {
 			prepare(rig);
 			dawdle(&rig->random, 4 * NS_PER_MS);
@@ -116,7 +94,7 @@ static void use_up_victims(struct rig *rig, scenario_fn *prepare, bool killed)
 				raise(SIGKILL);
 			exit(EXIT_VICTIM);
 		}
-		expect_end(rig, pid, killed ? W_EXITCODE(0, SIGKILL) : W_EXITCODE(EXIT_VICTIM, 0));
+		rig_expect_end(rig, pid, killed ? W_EXITCODE(0, SIGKILL) : W_EXITCODE(EXIT_VICTIM, 0));
 	}
 }
 
