@@ -53,6 +53,7 @@ if(NOT TANDEM_SANITIZE) # it takes a sanitizer's place
 endif()
 add_subdirectory(tools)
 add_subdirectory(samples)
+add_subdirectory(python)
 add_subdirectory(packaging)
 
 if(TANDEM_TESTS)

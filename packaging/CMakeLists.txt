@@ -54,6 +54,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/${TANDEM_L
 # What the compiler starts, and so no linker knows of.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${TANDEM_LLVM_VERSION}, lld-${TANDEM_LLVM_VERSION}, libdw1")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libhsa-runtime-dev, ocl-icd-opencl-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "python3-numpy, python3-pyopencl")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_BINARY_DIR}/conffiles)
 include(CPack)
 

@@ -9,6 +9,7 @@
 static const char usage[] = "Usage: tandem run [--] COMMAND [ARGUMENT...]\n"
                             "\n"
                             "Runs COMMAND with Tandem as its HSA runtime and its only OpenCL platform.\n"
+                            "Python programs can import tandem.\n"
                             "COMMAND's output and exit status pass through.\n"
                             "\n"
                             "Examples:\n"
@@ -37,7 +38,7 @@ int command_run(int argc, char **argv)
 		return EXIT_USAGE;
 	if (optind == argc)
 		return cli_usage_error("no command to run");
-	if (!replace_rocr() || !lend_loader() || !cli_select_tandem_opencl())
+	if (!replace_rocr() || !lend_loader() || !offer_python_module() || !cli_select_tandem_opencl())
 		return EXIT_FAILURE;
 	return cli_exec(argv + optind);
 }

@@ -16,6 +16,7 @@
 #define PREFIX_CHECK_FOLDER TANDEM_LIBDIR "/tandem/check"
 #define PREFIX_CHECK PREFIX_CHECK_FOLDER "/libtandem-check.so"
 #define PREFIX_SIM TANDEM_LIBDIR "/tandem/libtandem-sim.so"
+#define PREFIX_PYTHON_FOLDER TANDEM_LIBDIR "/tandem/python"
 #define PREFIX_COMPILER TANDEM_LIBEXECDIR "/tandem/tandem-compile"
 #define PREFIX_FIRST_RESULT TANDEM_LIBEXECDIR "/tandem/tandem-first-result"
 #define PREFIX_DATA TANDEM_DATADIR "/tandem"

@@ -16,5 +16,8 @@ target_compile_definitions(test_doc_fragments PRIVATE BLOCKS="${blocks}")
 
 tandem_test(doc_first_program COMMAND ${here}/first_program.sh ${blocks})
 tandem_test(doc_first_hsa_program COMMAND ${here}/first_hsa_program.sh ${blocks})
+if(NOT TANDEM_SANITIZE)
+	tandem_test(doc_python COMMAND ${here}/python.sh ${blocks} ${PROJECT_BINARY_DIR})
+endif()
 tandem_test(doc_commands COMMAND ${here}/commands.sh ${blocks} SERIAL)
 tandem_test(doc_coverage COMMAND ${here}/coverage.sh ${blocks})

@@ -167,7 +167,7 @@ static void a_kernel_that_faults_is_an_error(void **state)
 	process_run(&process, COMMAND(tandem, "sim", "--inject", "page-fault=1", "--allow", "page-fault", "--", sample,
 	                              "/dev/zero"));
 	assert_exit_status(&process, 1);
-	assert_contains(process.errors, "stream_crc: the kernel failed with ");
+	assert_contains(process.errors, "stream_crc: the launch of stream_crc failed: ");
 	assert_string_equal(process.output, "");
 }
 

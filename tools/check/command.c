@@ -99,7 +99,7 @@ static bool prepare_environment(void)
 	       add_library("LD_PRELOAD", ":", PREFIX_CHECK) &&
 	       (strstr(getenv("OPENCL_LAYERS") ?: "", library) || add_to_list("OPENCL_LAYERS", ":", library, FIRST)) &&
 	       add_to_list("ASAN_OPTIONS", ":", "verify_asan_link_order=0", FIRST) && lend_loader() &&
-	       cli_select_tandem_opencl();
+	       offer_python_module() && cli_select_tandem_opencl();
 }
 
 /* Returns the wait status, or -1. */

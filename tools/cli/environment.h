@@ -14,3 +14,4 @@ bool add_to_search_path(const char *part, enum place place);
 /* The part's folder must be on the search path. */
 bool add_library(const char *variable, const char *separator, const char *part);
 bool lend_loader(void);
+bool offer_python_module(void);

@@ -1,0 +1,5 @@
+if(NOT TANDEM_SANITIZE)
+	set(python /usr/bin/python3 -B)
+	tandem_test(python_channel COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/channel.py DEVICES cpu)
+	tandem_test(python_channel COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/channel.py WithKernels DEVICES gfx1151)
+endif()
