@@ -6,6 +6,9 @@
 
 #include "clshim/scheduler/ring.h"
 
+/* For each work-item of a kernel that recurses, as another compiler's may. It is what LLVM assumes for such a one. */
+#define DYNAMIC_STACK_BYTES 16384
+
 static const struct {
 	const char *value_kind;
 	enum hidden_kind kind;
@@ -102,6 +105,9 @@ static hsa_status_t add_kernel(hsa_executable_t executable, hsa_agent_t agent, h
 	                               &code->group_segment_bytes);
 	hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE,
 	                               &code->private_segment_bytes);
+	bool has_dynamic_stack = false;
+	hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_DYNAMIC_CALLSTACK, &has_dynamic_stack);
+	code->private_segment_bytes += has_dynamic_stack ? DYNAMIC_STACK_BYTES : 0;
 	status = tandem_kernel_get_info(symbol, &code->info);
 	return status == HSA_STATUS_SUCCESS ? read_arguments(code) : status;
 }
