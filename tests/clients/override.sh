@@ -1,14 +1,17 @@
 #!/usr/bin/env bash
 # Usage: override.sh TANDEM
-# What HSA_OVERRIDE_GFX_VERSION changes, what it leaves true, and what is refused.
+# What HSA_OVERRIDE_GFX_VERSION changes, what it leaves true, and what is refused. And which GPU
+# ROCR_VISIBLE_DEVICES leaves.
 set -euo pipefail
 
 tandem=$1
 
+# CHIP may be followed by further options of the virtual APU.
 # Usage: expect CHIP VARIABLE=VALUE PATTERN COMMAND...
 expect() {
-	local output
-	output=$(env "$2" "$tandem" sim --gpu "$1" -- "${@:4}" 2>&1) || true
+	local output chip
+	read -ra chip <<<"$1"
+	output=$(env "$2" "$tandem" sim --gpu "${chip[@]}" -- "${@:4}" 2>&1) || true
 	# shellcheck disable=SC2053 # it is a pattern
 	if [[ $output != *$3* ]]; then
 		echo "$2 on $1 gave no '$3' in: $output" >&2
@@ -31,3 +34,13 @@ expect gfx1013 $set_to=10.3.0 "$refused 10.3.0*set it to 10.1.0" "$tandem" info
 for text in "" gfx900 9.0 "9.0.0 " 8.100.0; do
 	expect gfx90c $set_to="$text" "$refused '$text', not a version" "$tandem" info
 done
+
+visible=ROCR_VISIBLE_DEVICES
+for text in 0 "GPU-12ab, 0 ,x"; do
+	expect gfx90c $visible="$text" "agent: gfx90c" "$tandem" info
+done
+for text in "" -1 1 x,0 0x; do
+	expect gfx90c $visible="$text" "No GPU agent*$visible leaves the APU out: add 0" "$tandem" info
+done
+expect "gfx90c --with discrete-card" $visible=0 "No GPU agent*add 1" "$tandem" info
+expect "gfx90c --with discrete-card" $visible=0,1 "agent: gfx90c" "$tandem" info

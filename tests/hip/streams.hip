@@ -7,7 +7,8 @@ static void the_device_describes_itself(void **)
 	size_t free_before, free_after, total;
 	void *memory;
 	assert_ok(hipGetDeviceProperties(&device, 0));
-	assert_contains(std::string(device.gcnArchName), getenv("TEST_TARGET"));
+	const char *chip = getenv("TEST_TARGET"); /* which ctest sets */
+	assert_contains(std::string(device.gcnArchName), chip ? chip : "gfx");
 	assert_true(device.multiProcessorCount > 0);
 	assert_ok(hipMemGetInfo(&free_before, &total));
 	assert_ok(hipMalloc(&memory, 16 << 20));

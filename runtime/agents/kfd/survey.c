@@ -16,6 +16,7 @@
 #include "util/sysfs.h"
 
 #define CWSR_PARAMETER "/sys/module/amdgpu/parameters/cwsr_enable"
+#define VISIBLE_VARIABLE "ROCR_VISIBLE_DEVICES"
 #define NODE_PATH_BYTES 128
 #define HZ_PER_KHZ UINT64_C(1000)
 #define KIB 1024
@@ -152,9 +153,27 @@ bool survey_saves_waves(void)
 	return sysfs_read(CWSR_PARAMETER, text) != 0 || strtol(text, NULL, 10) != 0;
 }
 
+/* As ROCr reads it: GPUs by their places among all that KFD has, up to the first item that names none. An APU has no
+ * unique id, so an item that is one is about another GPU. */
+static bool is_visible(uint32_t place)
+{
+	const char *item = getenv(VISIBLE_VARIABLE);
+	if (!item)
+		return true;
+	for (;; item++) {
+		item += strspn(item, " ");
+		size_t length = strcspn(item, ", ");
+		bool is_number = length && strspn(item, "0123456789") == length;
+		if (is_number && strtoul(item, NULL, 10) == place)
+			return true;
+		if ((!is_number && strncasecmp(item, "GPU-", strlen("GPU-")) != 0) || !(item = strchr(item, ',')))
+			return false;
+	}
+}
+
 hsa_status_t survey_take(struct survey *survey)
 {
-	uint32_t foreign_version = 0;
+	uint32_t foreign_version = 0, places = 0, unwanted_place = UINT32_MAX;
 	bool hidden = false;
 	*survey = (struct survey){ 0 };
 	for (uint32_t node = 0; survey->gpu_count < DRIVER_MAX_GPUS; node++) {
@@ -169,13 +188,21 @@ hsa_status_t survey_take(struct survey *survey)
 		if (error)
 			return no_gpu("cannot read " KFD_TOPOLOGY " (%s): mount sysfs", strerror(-error));
 		survey->has_gpu_page_tables |= facts.gpu_id && !facts.cpu_cores;
+		if (!facts.gpu_id)
+			continue;
+		uint32_t place = places++;
 		/* Old kernels do not give the version. The thunk then knows the chip by its PCI id. */
-		if (facts.target_version && !apu_by_version(facts.target_version)) {
-			foreign_version = facts.target_version;
-			log_info("KFD node %u is not an APU that Tandem drives", node);
+		bool is_foreign = facts.target_version && !apu_by_version(facts.target_version);
+		if (is_foreign || !is_visible(place)) {
+			if (is_foreign)
+				foreign_version = facts.target_version;
+			else
+				unwanted_place = place;
+			log_info("KFD node %u is %s", node,
+			         is_foreign ? "not an APU that Tandem drives" : "left out by " VISIBLE_VARIABLE);
 			if (survey->other_count < DRIVER_MAX_GPUS)
 				survey->other_render_minors[survey->other_count++] = facts.render_minor;
-		} else if (facts.gpu_id) {
+		} else {
 			hsa_status_t status = override_read(&facts);
 			if (status != HSA_STATUS_SUCCESS)
 				return status;
@@ -185,6 +212,8 @@ hsa_status_t survey_take(struct survey *survey)
 	}
 	if (survey->gpu_count)
 		return HSA_STATUS_SUCCESS;
+	if (unwanted_place != UINT32_MAX)
+		return no_gpu(VISIBLE_VARIABLE " leaves the APU out: add %u to it, or unset it", unwanted_place);
 	if (hidden)
 		return diagnose_device_node("the GPU's render node", EPERM);
 	return foreign_version ? diagnose_foreign_chip(foreign_version) : diagnose_empty_topology();
