@@ -12,6 +12,7 @@ add_library(tandem_check MODULE
 	kernel/launch.c
 	kernel/memory.c
 	kernel/run.c
+	kernel/sub_group.c
 	kernel/waiting.c
 	model/access.c
 	model/agent.c

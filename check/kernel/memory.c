@@ -171,6 +171,7 @@ uint64_t hook_atomic(uint64_t site, void *address, const void *origin, uint64_t 
 	model_lock();
 	access.record = record_of(&item->party, site);
 	access.record.scope = atomic.scope;
+	access.record.is_for_sub_group = scope == SCOPE_OF_SUB_GROUP;
 	if (locate(item, &access, (uintptr_t)origin))
 		result = atomic_step(&item->party, &access, &atomic, check_shared);
 	model_unlock();

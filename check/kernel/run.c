@@ -108,8 +108,9 @@ static uint32_t polled_loop(const struct item *item)
 static struct item *wave_of(const struct item *item, const struct item **end)
 {
 	struct group *group = item->group;
-	struct item *first = group->items + (item - group->items) / WAVE_LANES * WAVE_LANES;
-	*end = MIN(first + WAVE_LANES, group->items + group->item_count);
+	uint32_t lanes = group->run->wave_lanes;
+	struct item *first = group->items + (item - group->items) / lanes * lanes;
+	*end = MIN(first + lanes, group->items + group->item_count);
 	return first;
 }
 
@@ -147,8 +148,10 @@ static bool run_wave(struct item *any_lane)
 		for (struct item *lane = first; has_parked && lane < end; lane++)
 			if (lane->state == ITEM_PARKED && !(polls && is_polled(first, end, lane->site)))
 				lane->state = ITEM_GOING;
-		if (polls || is_interrupted || !has_parked)
-			return !polls && !is_interrupted;
+		if (polls || is_interrupted)
+			return false;
+		if (!has_parked && !sub_group_pass_stop(first, end))
+			return true;
 	}
 }
 
@@ -157,7 +160,7 @@ static bool run_group(struct group *group)
 {
 	do {
 		bool have_arrived = true;
-		for (uint32_t first = 0; first < group->item_count; first += WAVE_LANES)
+		for (uint32_t first = 0; first < group->item_count; first += group->run->wave_lanes)
 			have_arrived &= run_wave(&group->items[first]);
 		if (!have_arrived)
 			return false;
@@ -325,6 +328,7 @@ static void run_groups(struct run *run)
 void run_launch(void *record, const struct host_launch *grid, const struct check_kernel *kernel)
 {
 	struct run run = { .launch = record, .grid = grid, .kernel = kernel, .patience = LEAST_PATIENCE };
+	run.wave_lanes = kernel->has_sub_groups ? HOST_SUB_GROUP_SIZE : WAVE_LANES;
 	struct command *command = run.launch->command;
 	command->role.dimensions = grid->dimensions;
 	memcpy(command->role.grid_size, grid->grid_size, sizeof(grid->grid_size));

@@ -13,6 +13,7 @@ enum item_state {
 	ITEM_GOING,   /* it was stopped only to let others run */
 	ITEM_POLLING, /* or sleeping */
 	ITEM_PARKED,  /* it has left a loop that polls, and waits for its wave */
+	ITEM_AT_STOP, /* it waits for its sub-group */
 	ITEM_AT_BARRIER,
 	ITEM_DONE,
 };
@@ -23,6 +24,13 @@ struct poll {
 	uint64_t value;
 };
 
+/* A function that all of a sub-group must call. */
+struct meeting {
+	uint32_t site; /* 0 for none */
+	unsigned flags;
+	enum scope scope;
+};
+
 struct item {
 	enum item_state state;
 	uint32_t site; /* of the barrier or loop at which it waits */
@@ -30,6 +38,9 @@ struct item {
 	struct group *group;
 	struct party party;
 	uint32_t copies;
+	uint32_t stop;  /* its number */
+	uint64_t given; /* there */
+	struct meeting meeting;
 	uint64_t fruitless_polls; /* in a row */
 	struct poll poll;         /* the last of those */
 };
@@ -45,6 +56,7 @@ struct group {
 	size_t written_end;
 	uint8_t is_written[HOST_GROUP_SEGMENT_BYTES];
 	char *memory;
+	struct gathering gatherings[HOST_MAX_SUB_GROUPS];
 	struct item items[HOST_MAX_GROUP_SIZE];
 };
 
@@ -53,6 +65,7 @@ struct run {
 	const struct host_launch *grid;
 	const struct check_kernel *kernel;
 	uint32_t first_site;
+	uint32_t wave_lanes;         /* in a kernel with sub-groups, a wave is one */
 	struct clock *knew, *learnt; /* at its start, and from outside since */
 	uint64_t next_stop_ns;
 	void *stack_pointer; /* the scheduler's */
@@ -76,6 +89,12 @@ const struct item *parked_lane(const struct item *item, uint32_t loop);
 void hook_barrier(uint64_t site, uint64_t flags, uint64_t scope);
 /* False if no work-item is at one. */
 bool group_pass_barrier(struct group *group);
+
+/* sub_group.c */
+void hook_sub_group(uint64_t site, uint64_t flags, uint64_t scope);
+const struct gathering *hook_stop(uint64_t number, uint64_t word);
+/* Lets the lanes at the earliest stop go on. False if none is at one. */
+bool sub_group_pass_stop(struct item *first, const struct item *end);
 
 /* memory.c */
 void *hook_access(uint64_t site, void *address, const void *origin, uint64_t bytes);
@@ -101,7 +120,7 @@ void describe_stall(struct stall *stall, const struct group *groups);
 
 static inline enum scope valid_scope(uint64_t scope)
 {
-	return scope < SCOPES ? scope : SCOPE_ITEM;
+	return scope < SCOPES ? scope : scope == SCOPE_OF_SUB_GROUP ? SCOPE_GROUP : SCOPE_ITEM;
 }
 
 static inline bool group_holds(const struct group *group, uintptr_t address)

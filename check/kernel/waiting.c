@@ -102,8 +102,9 @@ static void describe_poller(struct stall *stall, const struct item *item, const 
 	for (const struct item *other = group->items; other < group->items + group->item_count; other++) {
 		if (other->state == ITEM_AT_BARRIER)
 			stall->at_barrier = record_of(&other->party, other->site);
-		stall->lanes_behind += other->state == ITEM_BEHIND &&
-		                       (other - group->items) / WAVE_LANES == (item - group->items) / WAVE_LANES;
+		stall->lanes_behind +=
+		        other->state == ITEM_BEHIND && (other - group->items) / group->run->wave_lanes ==
+		                                               (item - group->items) / group->run->wave_lanes;
 	}
 }
 

@@ -58,9 +58,16 @@ static inline enum scope scope_between(uint64_t a, uint64_t b)
 
 /* One access. A time of 0 means none. */
 struct record {
-	uint64_t agent : AGENT_BITS, scope : 2, order : 3, is_commit : 1;
+	uint64_t agent : AGENT_BITS, scope : 2, order : 3, is_commit : 1, is_for_sub_group : 1;
 	uint64_t time : 64 - SITE_BITS, site : SITE_BITS;
 };
+
+/* Whether either atomic has the scope of a sub-group that the other is not in. */
+static inline bool sub_group_parts(struct record a, struct record b)
+{
+	return (a.is_for_sub_group || b.is_for_sub_group) &&
+	       (a.agent - 1) / HOST_SUB_GROUP_SIZE != (b.agent - 1) / HOST_SUB_GROUP_SIZE;
+}
 
 /* What an actor is, for reports. */
 struct role {

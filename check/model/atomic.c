@@ -308,7 +308,8 @@ struct atomic_result atomic_step(struct party *party, struct access *access, con
 	access->record.time = present;
 
 	if (atomic->operation != OPERATION_STORE) {
-		acquire(party, location, access->space, order, scope);
+		if (!sub_group_parts(location->last_store.store, access->record))
+			acquire(party, location, access->space, order, scope);
 		note_load(location, access->record);
 	} else if (location->releaser != party->agent) {
 		end_release_sequence(location);

@@ -163,7 +163,10 @@ const char *describe_access(struct record record)
 	         : operation == OPERATION_LOAD  ? "atomic load"
 	         : operation == OPERATION_STORE ? "atomic store"
 	                                        : "atomic update",
-	         orders[record.order], has_scope ? ", " : "", has_scope ? scope_name(record.scope) : "");
+	         orders[record.order], has_scope ? ", " : "",
+	         !has_scope                ? ""
+	         : record.is_for_sub_group ? "memory_scope_sub_group"
+	                                   : scope_name(record.scope));
 	return text;
 }
 

@@ -144,7 +144,7 @@ static bool are_atomic_together(struct record earlier, const struct access *acce
 	enum scope needed = scope_between(earlier.agent, access->record.agent);
 	if (access->is_cached && is_in_kernel(earlier.agent) != is_in_kernel(access->record.agent))
 		return false;
-	return earlier.scope >= needed && access->record.scope >= needed;
+	return earlier.scope >= needed && access->record.scope >= needed && !sub_group_parts(earlier, access->record);
 }
 
 static unsigned conflicting_planes(enum access_kind kind)

@@ -110,6 +110,21 @@ static void call_barrier(LLVMValueRef call, uint8_t site_flags, LLVMValueRef fla
 	          scope);
 }
 
+static bool needs_whole_sub_group(const char *name)
+{
+	return IS_ONE_OF(name, "sub_group_all", "sub_group_any", "sub_group_barrier", "sub_group_broadcast") ||
+	       text_starts_with(name, "sub_group_reduce_") || text_starts_with(name, "sub_group_scan_") ||
+	       text_starts_with(name, "__sub_group_");
+}
+
+static void announce_to_sub_group(LLVMValueRef call, const char *name)
+{
+	bool is_barrier = !strcmp(name, "sub_group_barrier");
+	CALL_HOOK(unit.none, sub_group, const_i64(site_add(call, (struct site){ .origin_name = NULL })),
+	          is_barrier ? LLVMGetOperand(call, 0) : const_i64(0),
+	          is_barrier && LLVMGetNumArgOperands(call) > 1 ? LLVMGetOperand(call, 1) : const_i64(SCOPE_ITEM));
+}
+
 /* Returns whether a hook has taken the place of the call. */
 static bool replace_by_hook(LLVMValueRef call, const char *name)
 {
@@ -143,6 +158,8 @@ void instrument_call(LLVMValueRef call)
 		LLVMInstructionEraseFromParent(call);
 	else if (text_starts_with(name, "work_group_") || text_starts_with(name, "__work_group_"))
 		call_barrier(call, 0, const_i64(0), const_i64(SCOPE_GROUP));
+	else if (needs_whole_sub_group(name))
+		announce_to_sub_group(call, name);
 	else if (text_starts_with(name, "async_work_group_"))
 		replace_async_copy(call);
 	else if (text_starts_with(name, "vload") || text_starts_with(name, "vstore"))

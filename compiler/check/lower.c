@@ -6,6 +6,8 @@
 #include "compiler/host/kernel/kernel.h"
 #include "compiler/host/kernel/metadata.h"
 #include "compiler/host/kernel/retarget.h"
+#include "compiler/host/kernel/rounds.h"
+#include "compiler/host/kernel/sub_groups.h"
 #include "compiler/ir/stack.h"
 #include "compiler/shared/host_targets.h"
 
@@ -62,7 +64,8 @@ static LLVMValueRef make_run_item(const struct kernel *kernel)
 
 static void make_entry(struct kernel *kernel)
 {
-	LLVMValueRef fields[] = { make_run_item(kernel), sites_table(), const_i64(kernel->stack_bytes) };
+	LLVMValueRef fields[] = { make_run_item(kernel), sites_table(), const_i64(kernel->stack_bytes),
+		                  const_i64(kernel->has_sub_groups) };
 	LLVMTypeRef parameters[] = { unit.pointer, unit.i32, unit.i32, unit.i32, unit.i32 };
 	kernel->entry = begin_function(text_format("%s.entry", kernel->name), parameters, ARRAY_SIZE(parameters));
 	LLVMValueRef launch = LLVMGetParam(kernel->entry, 0), group = const_i32(0);
@@ -86,6 +89,11 @@ static void make_entry(struct kernel *kernel)
 	LLVMBuildRetVoid(unit.builder);
 }
 
+static LLVMValueRef build_stop(uint32_t number, LLVMValueRef word)
+{
+	return CALL_HOOK(unit.pointer, stop, const_i64(number), word);
+}
+
 static bool lower_kernel(struct kernel *kernel, LLVMValueRef source)
 {
 	if (LLVMGetFirstUse(source))
@@ -95,6 +103,12 @@ static bool lower_kernel(struct kernel *kernel, LLVMValueRef source)
 	kernel_place_local_variables(kernel);
 	LLVMDeleteFunction(source);
 	LLVMSetLinkage(kernel->item_function, LLVMInternalLinkage);
+	kernel_find_sub_groups(kernel);
+	if (kernel->has_sub_groups) {
+		if (!kernel_plan_sub_groups(kernel, false))
+			return false;
+		add_stops(kernel->item_function, build_stop, false);
+	}
 	kernel_find_uses(kernel);
 	kernel->uses[ITEM_GLOBAL_OFFSET_X] = true;
 	kernel->stack_bytes = stack_need_of(kernel->item_function).bytes;

@@ -26,6 +26,14 @@ static bool is_declared(LLVMValueRef variable)
 	return *name && !strstr(name, ".addr") && !text_starts_with(name, "retval") && name[0] != '.';
 }
 
+/* Only the work-item that it comes from need have a value. */
+static bool is_broadcast(LLVMValueRef load)
+{
+	struct array users = users_of(load);
+	const char *name = users.count == 1 ? builtin_name(users.items[0]) : NULL;
+	return name && strstr(name, "_broadcast") && LLVMGetOperand(users.items[0], 0) == load;
+}
+
 /* A second variable says whether the first was written. Where that is plain to see, it folds away. */
 static void watch_scalar(LLVMValueRef variable)
 {
@@ -45,7 +53,7 @@ static void watch_scalar(LLVMValueRef variable)
 		build_before(access);
 		if (LLVMIsAStoreInst(access))
 			LLVMBuildStore(unit.builder, LLVMConstAllOnes(unit.i1), written);
-		else
+		else if (!is_broadcast(access))
 			build_call(watch, (LLVMValueRef[]){ build_read(written), name });
 	}
 }

@@ -10,6 +10,7 @@
 #include "compiler/shared/check_names.h"
 #include "kernels/abi/host_kernel.h"
 #include "kernels/host/item_values.h"
+#include "kernels/host/rounds.h"
 
 /* A place is a list of frames, the innermost first. Each has a file, a line, a function and the line's text. */
 #define PLACE_END_OF_FIELD "\x1f"
@@ -32,6 +33,9 @@ enum scope {
 	SCOPE_SYSTEM,
 	SCOPES
 };
+
+/* The checker takes this for SCOPE_GROUP, and notes that an atomic had it. */
+#define SCOPE_OF_SUB_GROUP 4
 
 enum {
 	FENCE_LOCAL = 1,
@@ -105,6 +109,7 @@ struct check_kernel {
 	void (*run_item)(const struct check_item *item, const void *kernarg);
 	const struct check_program *program;
 	uint64_t stack_bytes;
+	uint64_t has_sub_groups;
 };
 
 /* A copy between global and local memory. The site of the source follows that of the destination. */
@@ -124,6 +129,9 @@ struct check_hooks {
 	                   uint64_t order, uint64_t failure_order, uint64_t scope);
 	void (*fence)(uint64_t site, uint64_t flags, uint64_t order, uint64_t scope);
 	void (*barrier)(uint64_t site, uint64_t flags, uint64_t scope);
+	/* Before a function that all of a sub-group must call. At its first stop it pools what `flags` names. */
+	void (*sub_group)(uint64_t site, uint64_t flags, uint64_t scope);
+	const struct gathering *(*stop)(uint64_t number, uint64_t word);
 	void (*copy)(uint64_t site, const struct check_copy *copy);
 	void (*leave_loop)(uint64_t site);
 	void (*signal)(uint64_t handle);

@@ -16,14 +16,15 @@ static uint32_t earliest_stop(const struct rounds *rounds, uint32_t first, uint3
 /* Of the sub-group from `first` to before `end`. Returns whether any of it goes on. */
 static bool plan_sub_group(struct rounds *rounds, uint32_t first, uint32_t end)
 {
+	struct gathering *gathering = &rounds->gatherings[first / HOST_SUB_GROUP_SIZE];
 	uint32_t earliest = earliest_stop(rounds, first, end), active = 0, paused = 0;
 	for (uint32_t item = first; earliest != STOP_AT_BARRIER && item < end; item++) {
 		uint32_t stop = rounds->stop[item];
 		active |= (uint32_t)(stop == earliest) << (item - first);
 		paused |= (uint32_t)(stop != STOP_AT_BARRIER && stop & STOP_IS_PAUSE) << (item - first);
-		rounds->gathered[item] = rounds->given[item];
+		gathering->words[item - first] = rounds->given[item];
 	}
-	rounds->active_lanes[first / HOST_SUB_GROUP_SIZE] = active;
+	gathering->active_lanes = active;
 	rounds->running_lanes[first / HOST_SUB_GROUP_SIZE] = active | paused;
 	return active;
 }

@@ -18,6 +18,12 @@
 
 #define HOST_MAX_SUB_GROUPS (HOST_MAX_GROUP_SIZE / HOST_SUB_GROUP_SIZE)
 
+/* What the work-items of a sub-group that leave a stop together gave there. */
+struct gathering {
+	uint64_t words[HOST_SUB_GROUP_SIZE];
+	uint16_t active_lanes;
+};
+
 /* It lies at the start of the private segment. */
 struct rounds {
 	/* Each work-item writes its own. */
@@ -26,8 +32,8 @@ struct rounds {
 	int32_t next_region[HOST_MAX_GROUP_SIZE]; /* negative once it has finished */
 
 	/* As they were when the round began. */
-	uint64_t gathered[HOST_MAX_GROUP_SIZE];
-	uint16_t active_lanes[HOST_MAX_SUB_GROUPS], running_lanes[HOST_MAX_SUB_GROUPS];
+	struct gathering gatherings[HOST_MAX_SUB_GROUPS];
+	uint16_t running_lanes[HOST_MAX_SUB_GROUPS];
 };
 
 /* Returns the region that `item` of `count` runs in this round, or a negative number. Rounds are numbered from 0, and

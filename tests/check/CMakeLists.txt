@@ -18,3 +18,6 @@ endfunction()
 pairs_test(plain plain . ${CMAKE_C_COMPILER})
 pairs_test(gcc host host$ gcc -fsanitize=thread)
 pairs_test(clang host host$ ${TANDEM_CLANG} -fsanitize=thread -O1)
+
+# The checker runs sub-groups in its own way, and must come to the same results.
+tandem_test(check_sub_groups COMMAND $<TARGET_FILE:tandem_command> check -- $<TARGET_FILE:test_cl_sub_groups> DEVICES cpu)

@@ -32,5 +32,9 @@ const struct pair kernel_pairs[] = {
 	{ "barrier_in_branch", "divergence", run, false },
 	{ "return_before_barrier", "divergence", run, false },
 	{ "handshake_between_groups", "seq-cst", run, false },
+	{ "sub_group_without_barrier", "missing-barrier", run, false },
+	{ "barrier_of_a_sub_group", "missing-barrier", run, false },
+	{ "scope_of_a_sub_group", "scope", run, false },
+	{ "reduction_in_branch", "divergence", run, false },
 	{ 0 },
 };

@@ -243,3 +243,33 @@ kernel void handshake_between_groups(global int *p)
 	atomic_store_explicit(FLAG(p, 4 + me), 1, RELEASE, DEVICE);
 	AWAIT(FLAG(p, 5 - me), ACQUIRE, DEVICE);
 }
+
+kernel void sub_group_without_barrier(global int *p)
+{
+	local int cells[64];
+	cells[LOCAL_ID] = 1; /* [sub_group_without_barrier] */
+	sub_group_barrier(PICK(CLK_GLOBAL_MEM_FENCE, CLK_LOCAL_MEM_FENCE));
+	p[ID] = cells[LOCAL_ID ^ 1]; /* [sub_group_without_barrier] */
+}
+
+kernel void barrier_of_a_sub_group(global int *p)
+{
+	local int cells[64];
+	cells[LOCAL_ID] = 1; /* [barrier_of_a_sub_group] */
+	PICK(sub_group_barrier, barrier)(CLK_LOCAL_MEM_FENCE);
+	p[ID] = cells[LOCAL_ID % get_sub_group_size()]; /* [barrier_of_a_sub_group] */
+}
+
+kernel void scope_of_a_sub_group(global int *p)
+{
+	global atomic_int *count = FLAG(p, ID / PICK(64, get_sub_group_size()));
+	atomic_fetch_add_explicit(count, 1, RELAXED, memory_scope_sub_group); /* [scope_of_a_sub_group] */
+}
+
+kernel void reduction_in_branch(global int *p)
+{
+	int odd;
+	if (ID % 2)
+		odd = PICK(sub_group_reduce_add, sub_group_non_uniform_reduce_add)(1); /* [reduction_in_branch] */
+	tandem_assert(sub_group_broadcast(odd, 1) == get_sub_group_size() / 2);
+}

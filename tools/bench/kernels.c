@@ -24,6 +24,7 @@ struct workload {
 	size_t items_per_output;
 	float tolerance;
 	float (*expected)(const struct inputs *in, size_t i);
+	const char *options;
 };
 
 /* Eighths below 8: the kernels' sums and products of these are exact, in any order. */
@@ -53,7 +54,7 @@ static void compare(const struct session *session, cl_mem out, const float *expe
 
 static void measure(struct trial *trial, struct workload work)
 {
-	struct session session = session_open(trial, kernels_cl, work.kernel, NULL);
+	struct session session = session_open(trial, kernels_cl, work.kernel, work.options);
 	size_t items = work.grid[0] * work.grid[1], outputs = items / work.items_per_output;
 	struct inputs in = { work.grid[0], work.grid[1], random_values(&session, items, 1),
 		             random_values(&session, items, 2) };
@@ -155,6 +156,16 @@ void measure_reduction(struct trial *trial)
 	                                  { REDUCTION_GROUP, 1 },
 	                                  .items_per_output = REDUCTION_GROUP,
 	                                  .expected = reduction });
+}
+
+void measure_sub_group_reduction(struct trial *trial)
+{
+	measure(trial, (struct workload){ "sub_group_reduction",
+	                                  { 4 << 20, 1 },
+	                                  { REDUCTION_GROUP, 1 },
+	                                  .items_per_output = REDUCTION_GROUP,
+	                                  .expected = reduction,
+	                                  .options = "-cl-std=CL3.0 -DSUB_GROUPS" });
 }
 
 static float matrix_product(const struct inputs *in, size_t i)

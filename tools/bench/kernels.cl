@@ -59,6 +59,28 @@ kernel void reduction(global float *out, global const float *a, global const flo
 		out[get_group_id(0)] = sums[0];
 }
 
+#ifdef SUB_GROUPS
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+
+/* For sub-groups of any size. */
+kernel void sub_group_reduction(global float *out, global const float *a, global const float *b)
+{
+	local float sums[REDUCTION_GROUP];
+	float sum = sub_group_reduce_add(a[get_global_id(0)]);
+	if (get_sub_group_local_id() == 0)
+		sums[get_sub_group_id()] = sum;
+	barrier(CLK_LOCAL_MEM_FENCE);
+	if (get_sub_group_id() == 0) {
+		sum = 0;
+		for (uint i = get_sub_group_local_id(); i < get_num_sub_groups(); i += get_sub_group_size())
+			sum += sums[i];
+		sum = sub_group_reduce_add(sum);
+		if (get_sub_group_local_id() == 0)
+			out[get_group_id(0)] = sum;
+	}
+}
+#endif
+
 kernel void matrix_product(global float *out, global const float *a, global const float *b)
 {
 	local float a_tile[TILE][TILE], b_tile[TILE][TILE];

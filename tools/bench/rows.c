@@ -66,6 +66,7 @@ const struct row rows[] = {
 	KERNEL_ROW("transcendental", "Kernel: transcendental", measure_transcendental),
 	KERNEL_ROW("divergent", "Kernel: divergent loop", measure_divergent),
 	KERNEL_ROW("reduction", "Kernel: tree reduction", measure_reduction),
+	KERNEL_ROW("sub-group-reduction", "Kernel: reduction with sub-groups", measure_sub_group_reduction),
 	KERNEL_ROW("matrix", "Kernel: tiled matrix product", measure_matrix_product),
 	SCALING_ROW("commands", "Each of 1,000,000 commands", measure_many_commands, 1000000),
 	SCALING_ROW("events", "Each of 100,000 live events", measure_many_events, 100000),

@@ -65,4 +65,4 @@ trial_fn measure_copies_behind_a_counter, measure_handlers_of_a_signal, measure_
 trial_fn measure_start_with_new_source, measure_start_with_known_source, measure_idle_memory;
 /* kernels.c */
 trial_fn measure_streaming, measure_stencil, measure_transcendental, measure_divergent, measure_reduction,
-        measure_matrix_product;
+        measure_sub_group_reduction, measure_matrix_product;

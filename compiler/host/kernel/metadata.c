@@ -202,7 +202,7 @@ static msgpack_object describe_kernel(const struct kernel *kernel)
 		put(&map, ".workgroup_size_hint", numbers(kernel->size_hint, DIMENSIONS));
 	if (kernel->vector_type_hint)
 		put(&map, ".vec_type_hint", text(kernel->vector_type_hint));
-	if (kernel->regions[0].vectors[ALONG_Y].general.function)
+	if (kernel->region_count && kernel->regions[0].vectors[ALONG_Y].general.function)
 		put(&map, ".tandem_tall_groups", number(1));
 	if (kernel->needs_uniform_groups)
 		put(&map, ".uniform_work_group_size", number(1));

@@ -7,69 +7,50 @@
 #include "compiler/host/kernel/waiting_loops.h"
 #include "kernels/host/rounds.h"
 
-static LLVMValueRef build_element(size_t array_offset, LLVMTypeRef type, LLVMValueRef index)
+static LLVMValueRef load_field(LLVMValueRef base, size_t offset, LLVMTypeRef type)
 {
-	LLVMValueRef array = build_offset(current_item(ITEM_PRIVATE_SEGMENT), const_i64(array_offset));
-	return LLVMBuildGEP2(unit.builder, type, array, &index, 1, "");
-}
-
-#define OWN_ELEMENT(array, type) build_element(offsetof(struct rounds, array), type, current_item(ITEM_LINEAR_ID))
-
-static LLVMValueRef load_for_sub_group(size_t array_offset, LLVMTypeRef type)
-{
-	LLVMValueRef sub_group =
-	        LLVMBuildUDiv(unit.builder, current_item(ITEM_LINEAR_ID), const_i32(HOST_SUB_GROUP_SIZE), "");
-	LLVMValueRef load = LLVMBuildLoad2(unit.builder, type, build_element(array_offset, type, sub_group), "");
+	LLVMValueRef load = LLVMBuildLoad2(unit.builder, type, build_offset(base, const_i64(offset)), "");
 	LLVMSetAlignment(load, 1);
 	return load;
 }
 
-static void build_stop(uint32_t number)
+static LLVMValueRef build_gather(LLVMValueRef value, LLVMValueRef other, stop_builder *build_stop, uint32_t stop)
 {
-	LLVMBuildStore(unit.builder, const_i32(number), OWN_ELEMENT(stop, unit.i32));
-	LLVMValueRef barrier = declare_function(BARRIER_FUNCTION, LLVMFunctionType(unit.none, NULL, 0, false));
-	add_attribute(barrier, LLVMAttributeFunctionIndex, "convergent", 0);
-	build_call(barrier, NULL);
-}
-
-static LLVMValueRef build_gather(LLVMValueRef value, LLVMValueRef other, uint32_t stop)
-{
-	LLVMTypeRef type = LLVMTypeOf(value), cells = LLVMVectorType(unit.i64, HOST_SUB_GROUP_SIZE);
+	LLVMTypeRef type = LLVMTypeOf(value), words = LLVMVectorType(unit.i64, HOST_SUB_GROUP_SIZE);
 	LLVMTypeRef bits = LLVMIntTypeInContext(unit.context, LLVMSizeOfTypeInBits(unit.layout, type));
 	value = LLVMBuildFreeze(unit.builder, LLVMBuildBitCast(unit.builder, value, bits, ""), "");
-	LLVMBuildStore(unit.builder, LLVMBuildZExt(unit.builder, value, unit.i64, ""), OWN_ELEMENT(given, unit.i64));
-	build_stop(stop);
+	LLVMValueRef gathering = build_stop(stop, LLVMBuildZExt(unit.builder, value, unit.i64, ""));
 
-	LLVMValueRef all = load_for_sub_group(offsetof(struct rounds, gathered), cells);
-	all = LLVMBuildTrunc(unit.builder, all, with_element(cells, bits), "");
-	LLVMValueRef active = load_for_sub_group(offsetof(struct rounds, active_lanes),
-	                                         LLVMIntTypeInContext(unit.context, HOST_SUB_GROUP_SIZE));
-	return LLVMBuildSelect(unit.builder, LLVMBuildBitCast(unit.builder, active, with_element(cells, unit.i1), ""),
-	                       LLVMBuildBitCast(unit.builder, all, with_element(cells, type), ""),
+	LLVMValueRef all = load_field(gathering, offsetof(struct gathering, words), words);
+	all = LLVMBuildTrunc(unit.builder, all, with_element(words, bits), "");
+	LLVMValueRef active = load_field(gathering, offsetof(struct gathering, active_lanes),
+	                                 LLVMIntTypeInContext(unit.context, HOST_SUB_GROUP_SIZE));
+	return LLVMBuildSelect(unit.builder, LLVMBuildBitCast(unit.builder, active, with_element(words, unit.i1), ""),
+	                       LLVMBuildBitCast(unit.builder, all, with_element(words, type), ""),
 	                       build_repeat(other, HOST_SUB_GROUP_SIZE), "");
 }
 
-static LLVMValueRef build_for_lanes(LLVMValueRef call, uint32_t stop)
+static LLVMValueRef build_for_lanes(LLVMValueRef call, stop_builder *build_stop, uint32_t stop)
 {
 	LLVMValueRef first = LLVMGetOperand(call, 0);
 	build_before(call);
 	if (calls(call, LANES_GATHER))
-		return build_gather(first, LLVMGetOperand(call, 1), stop);
+		return build_gather(first, LLVMGetOperand(call, 1), build_stop, stop);
 	if (calls(call, LANES_BALLOT))
-		return LLVMBuildBitCast(unit.builder, build_gather(first, const_like(unit.i1, false), stop),
+		return LLVMBuildBitCast(unit.builder, build_gather(first, const_like(unit.i1, false), build_stop, stop),
 		                        LLVMTypeOf(call), "");
 	LLVMValueRef index =
 	        LLVMBuildAnd(unit.builder, LLVMGetOperand(call, 1), const_i32(HOST_SUB_GROUP_SIZE - 1), "");
 	return LLVMBuildExtractElement(unit.builder, first, index, "");
 }
 
-void kernel_add_stops(struct kernel *kernel)
+void add_stops(LLVMValueRef item_function, stop_builder *build_stop, bool pauses_in_waits)
 {
 	struct cfg cfg;
-	cfg_build(&cfg, kernel->item_function);
+	cfg_build(&cfg, item_function);
 	/* Both by the header of a loop. */
 	bool *waits = scratch_new(bool, cfg.count), *has_lanes = scratch_new(bool, cfg.count);
-	for (unsigned i = 0; i < cfg.count; i++)
+	for (unsigned i = 0; pauses_in_waits && i < cfg.count; i++)
 		waits[i] = cfg.blocks[i]->loop == cfg.blocks[i] && loop_may_wait(&cfg, cfg.blocks[i]);
 
 	uint32_t stop = 0;
@@ -78,7 +59,7 @@ void kernel_add_stops(struct kernel *kernel)
 		for_each_instruction (instruction, block->llvm) {
 			if (!calls(instruction, LANES_PREFIX))
 				continue;
-			replace_instruction(instruction, build_for_lanes(instruction, stop += STOP_STEP));
+			replace_instruction(instruction, build_for_lanes(instruction, build_stop, stop += STOP_STEP));
 			for (const struct cfg_block *around = loop; around; around = around->outer)
 				has_lanes[around->index] = true;
 		}
@@ -86,12 +67,37 @@ void kernel_add_stops(struct kernel *kernel)
 			build_before(LLVMGetBasicBlockTerminator(block->llvm));
 			stop += STOP_STEP;
 			if (has_lanes[loop->index] || waits[loop->index])
-				build_stop(has_lanes[loop->index] ? stop : stop + STOP_IS_PAUSE);
+				build_stop(has_lanes[loop->index] ? stop : stop + STOP_IS_PAUSE, const_i64(0));
 		}
 	}
-	for_each_in_function (unreached, kernel->item_function)
+	for_each_in_function (unreached, item_function)
 		if (calls(unreached, LANES_PREFIX))
 			replace_instruction(unreached, LLVMGetPoison(LLVMTypeOf(unreached)));
+}
+
+static LLVMValueRef build_element(size_t array_offset, LLVMTypeRef type, LLVMValueRef index)
+{
+	LLVMValueRef array = build_offset(current_item(ITEM_PRIVATE_SEGMENT), const_i64(array_offset));
+	return LLVMBuildGEP2(unit.builder, type, array, &index, 1, "");
+}
+
+#define OWN_ELEMENT(array, type) build_element(offsetof(struct rounds, array), type, current_item(ITEM_LINEAR_ID))
+
+static LLVMValueRef build_end_of_round(uint32_t number, LLVMValueRef word)
+{
+	LLVMBuildStore(unit.builder, word, OWN_ELEMENT(given, unit.i64));
+	LLVMBuildStore(unit.builder, const_i32(number), OWN_ELEMENT(stop, unit.i32));
+	LLVMValueRef barrier = declare_function(BARRIER_FUNCTION, LLVMFunctionType(unit.none, NULL, 0, false));
+	add_attribute(barrier, LLVMAttributeFunctionIndex, "convergent", 0);
+	build_call(barrier, NULL);
+	return build_element(
+	        offsetof(struct rounds, gatherings), LLVMArrayType2(unit.i8, sizeof(struct gathering)),
+	        LLVMBuildUDiv(unit.builder, current_item(ITEM_LINEAR_ID), const_i32(HOST_SUB_GROUP_SIZE), ""));
+}
+
+void kernel_add_stops(struct kernel *kernel)
+{
+	add_stops(kernel->item_function, build_end_of_round, true);
 	kernel->private_segment_bytes = divide_up(sizeof(struct rounds), HOST_PRIVATE_SEGMENT_ITEMS);
 }
 
