@@ -8,6 +8,7 @@ add_library(tandem_opencl MODULE
 	commands/event.c
 	commands/marker.c
 	commands/queue.c
+	commands/slot_pool.c
 	gl/formats.c
 	gl/handover.c
 	gl/objects.c
@@ -23,10 +24,12 @@ add_library(tandem_opencl MODULE
 	images/format.c
 	images/image.c
 	images/sampler.c
+	launch/family.c
 	launch/grid.c
 	launch/group_queries.c
 	launch/launch.c
 	launch/native_kernel.c
+	launch/outbox.c
 	launch/printf.c
 	launch/printf_format.c
 	launch/printf_pool.c

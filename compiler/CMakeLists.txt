@@ -27,6 +27,7 @@ add_executable(tandem_compile
 	check/sites.c
 	check/variables.c
 	driver/backend.c
+	driver/blocks.c
 	driver/c11_atomics.c
 	driver/dependencies.c
 	driver/frontend.c

@@ -31,6 +31,7 @@ tandem_embed(stream_crc stream_crc_common.h)
 opencl_sample(count_primes sample_channel)
 opencl_sample(log_filter sample_channel)
 opencl_sample(count_lines sample_channel)
+opencl_sample(search_graph)
 
 add_library(gl_context STATIC gl_context.c)
 target_link_libraries(gl_context PUBLIC gl)

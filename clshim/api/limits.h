@@ -14,3 +14,8 @@
 #define PIPE_MAX_PACKET_BYTES (1u << 20)
 
 #define PRINTF_BUFFER_BYTES (4u << 20)
+
+#define DEVICE_QUEUE_PREFERRED_BYTES (1u << 20)
+#define DEVICE_QUEUE_MAX_BYTES (16u << 20)
+#define DEVICE_QUEUES_PER_CONTEXT 16 /* more can be made, since each is only memory */
+#define DEVICE_EVENTS 16384

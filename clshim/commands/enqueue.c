@@ -9,7 +9,7 @@
 
 cl_int enqueue_check(const struct enqueue *enqueue)
 {
-	TRY(check_queue(enqueue->queue));
+	TRY(check_host_queue(enqueue->queue));
 	if (!enqueue->wait_list != !enqueue->wait_count)
 		return refuse(CL_INVALID_EVENT_WAIT_LIST, "num_events_in_wait_list is %u, but event_wait_list is %p",
 		              enqueue->wait_count, (void *)enqueue->wait_list);

@@ -182,7 +182,8 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info param_name, siz
 	if (scheduler_query(event, false) != CL_COMPLETE)
 		return refuse(CL_PROFILING_INFO_NOT_AVAILABLE, "the command has not completed");
 	struct info_out out = { param_value_size, param_value, param_value_size_ret };
-	return info_value(out, cl_ulong, *time_ns);
+	bool counts_children = param_name == CL_PROFILING_COMMAND_COMPLETE;
+	return info_value(out, cl_ulong, MAX(*time_ns, counts_children ? event->times.children_end_ns : 0));
 }
 
 static void call_back(struct task *task)
@@ -208,6 +209,7 @@ cl_int clSetEventCallback(cl_event event, cl_int command_exec_callback_type, eve
 		return out_of_host_memory();
 	*callback = (struct event_callback){
 		.task.run = call_back,
+		.crew = &callback_crew,
 		.event = object_hold(event),
 		.trigger = trigger,
 		.notify = pfn_notify,

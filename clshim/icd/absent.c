@@ -59,13 +59,6 @@ cl_int clSetProgramReleaseCallback(cl_program program,
 	return refuse(CL_INVALID_OPERATION, "program-scope destructors are not supported");
 }
 
-cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, cl_command_queue command_queue)
-{
-	ENTER();
-	TRY(check_context(context));
-	return refuse(CL_INVALID_OPERATION, "device-side queues are not supported");
-}
-
 cl_event clCreateEventFromGLsyncKHR(cl_context context, cl_GLsync sync, cl_int *errcode_ret)
 {
 	ENTER();

@@ -1,10 +1,13 @@
 /* A kernel launch: a snapshot of the arguments when it is enqueued, and a dispatch packet when its turn comes. */
+#include "clshim/launch/launch.h"
+
 #include <hsa/amd_hsa_queue.h>
 #include <stdio.h>
 
 #include "clshim/api/limits.h"
 #include "clshim/channels/kept.h"
 #include "clshim/commands/enqueue.h"
+#include "clshim/launch/family.h"
 #include "clshim/launch/grid.h"
 #include "clshim/launch/printf_pool.h"
 #include "clshim/memory/mem.h"
@@ -16,8 +19,11 @@ struct launch {
 	uint32_t group_segment_bytes;
 	uint64_t tenant; /* for the CPU agent, as tandem/hsa_ext.h says; 0 for a GPU */
 	struct printf_claim printf;
+	struct outbox *outbox;
+	uint32_t literal_bytes; /* of a block, which gets its literal behind its arguments */
 	size_t indirect_bytes;
-	char arguments[]; /* the explicit ones, as the kernel wants them, and then the kernel's indirect pointers */
+	char arguments[]; /* the explicit ones, as the kernel wants them, and then the literal or the indirect pointers
+	                   */
 };
 
 static uint64_t hidden_value(const struct hidden_argument *argument, const struct launch *launch,
@@ -38,6 +44,8 @@ static uint64_t hidden_value(const struct hidden_argument *argument, const struc
 		return grid->dimensions;
 	case HIDDEN_PRINTF_BUFFER:
 		return (uintptr_t)launch->printf.buffer;
+	case HIDDEN_OUTBOX:
+		return (uintptr_t)launch->outbox;
 	case HIDDEN_DYNAMIC_GROUP_BYTES:
 		return launch->group_segment_bytes - launch->code->group_segment_bytes;
 	case HIDDEN_PRIVATE_BASE:
@@ -58,6 +66,18 @@ static void update(void *place, const void *bytes, size_t size)
 		memcpy(place, bytes, size);
 }
 
+static uint32_t literal_offset(const struct kernel_code *code)
+{
+	return align_up(code->kernarg_bytes, MEMORY_ALIGNMENT);
+}
+
+static void write_literal(const struct launch *launch, char *kernarg)
+{
+	char *literal = kernarg + literal_offset(launch->code);
+	memcpy(literal, launch->arguments + launch->code->explicit_bytes, launch->literal_bytes);
+	memcpy(kernarg, (void *)&literal, sizeof(literal));
+}
+
 static cl_int write_dispatch(void *work, const hsa_queue_t *queue, hsa_kernel_dispatch_packet_t *packet, void *kernarg)
 {
 	struct launch *launch = work;
@@ -71,6 +91,8 @@ static cl_int write_dispatch(void *work, const hsa_queue_t *queue, hsa_kernel_di
 		uint64_t value = hidden_value(hidden, launch, (const amd_queue_t *)queue);
 		update((char *)kernarg + hidden->offset, &value, MIN(hidden->size, sizeof(value)));
 	}
+	if (launch->literal_bytes)
+		write_literal(launch, kernarg);
 
 	const struct grid *grid = &launch->grid;
 	*packet = (hsa_kernel_dispatch_packet_t){
@@ -92,7 +114,8 @@ static cl_int write_dispatch(void *work, const hsa_queue_t *queue, hsa_kernel_di
 
 static bool claim_printf_buffer(cl_event command)
 {
-	return printf_pool_claim(&((struct launch *)command->work)->printf, command);
+	struct launch *launch = command->work;
+	return !launch->code->prints || printf_pool_claim(&launch->printf, command);
 }
 
 static cl_int print_the_rest(void *work)
@@ -129,11 +152,36 @@ static void note_channels(cl_event command, cl_kernel kernel)
 }
 
 static const struct command_ops launch_ops = { .write_dispatch = write_dispatch };
-static const struct command_ops printing_launch_ops = { claim_printf_buffer, write_dispatch, print_the_rest };
+/* Of a launch that prints, or that awaits its children. */
+static const struct command_ops served_launch_ops = { claim_printf_buffer, write_dispatch, print_the_rest };
 
 static void store_integer(char *place, uint64_t value, uint32_t bytes)
 {
 	memcpy(place, &value, MIN(bytes, sizeof(value)));
+}
+
+static cl_int take_queue(cl_event command, cl_kernel kernel, cl_uint index)
+{
+	const struct argument *argument = &kernel->arguments[index];
+	if (!object_hold_if_alive(argument->queue, argument->generation))
+		return refuse(CL_INVALID_KERNEL_ARGS, "argument %u of %s was released", index, kernel_name(kernel));
+	command_keep(command, argument->queue);
+	if (argument->queue->device != command->queue->device)
+		return refuse(CL_INVALID_KERNEL_ARGS, "argument %u of %s is a queue of another device", index,
+		              kernel_name(kernel));
+	if (command->children)
+		family_add_queue(command->children, argument->queue);
+	return CL_SUCCESS;
+}
+
+static cl_int set_group_segment(cl_event command, uint64_t bytes)
+{
+	size_t limit = command->queue->device->local_memory_bytes;
+	if (bytes > limit)
+		return refuse(CL_OUT_OF_RESOURCES, "%s needs %lu bytes of local memory; the device has %zu",
+		              command->kernel_name, bytes, limit);
+	((struct launch *)command->work)->group_segment_bytes = bytes;
+	return CL_SUCCESS;
 }
 
 static cl_int snapshot_arguments(cl_event command, cl_kernel kernel)
@@ -159,6 +207,9 @@ static cl_int snapshot_arguments(cl_event command, cl_kernel kernel)
 			command_keep(command, argument->mem);
 			TRY(check_acquired(argument->mem));
 			store_integer(place, mem_device_address(argument->mem, device), layout->size);
+		} else if (argument->queue) {
+			TRY(take_queue(command, kernel, i));
+			store_integer(place, (uintptr_t)argument->queue->cells, layout->size);
 		} else {
 			if (argument->lease && !object_hold_if_alive(argument->lease, argument->generation))
 				return refuse(CL_INVALID_KERNEL_ARGS, "argument %u of %s was destroyed", i,
@@ -168,10 +219,60 @@ static cl_int snapshot_arguments(cl_event command, cl_kernel kernel)
 			memcpy(place, kernel->values + argument->value_offset, layout->size);
 		}
 	}
-	if (group_bytes > device->local_memory_bytes)
-		return refuse(CL_OUT_OF_RESOURCES, "%s needs %lu bytes of local memory; the device has %zu",
-		              kernel_name(kernel), group_bytes, device->local_memory_bytes);
-	launch->group_segment_bytes = group_bytes;
+	return set_group_segment(command, group_bytes);
+}
+
+/* `extra_bytes` follow the explicit arguments. */
+static inline cl_event create_launch(const struct enqueue *enqueue, const struct kernel_code *code,
+                                     const struct grid *grid, bool is_served, size_t extra_bytes, size_t max_holds)
+{
+	cl_event command = command_create(enqueue, is_served ? &served_launch_ops : &launch_ops,
+	                                  sizeof(struct launch) + code->explicit_bytes + extra_bytes, max_holds);
+	if (!command)
+		return NULL;
+	uint64_t tenant = enqueue->queue->device->type == CL_DEVICE_TYPE_CPU ? enqueue->queue->context->serial : 0;
+	*(struct launch *)command->work = (struct launch){ .code = code, .grid = *grid, .tenant = tenant };
+	command->kernarg_bytes = code->kernarg_bytes;
+	command->kernel_name = code->info->name;
+	command->watched = is_served;
+	return command;
+}
+
+cl_int launch_create_for_block(cl_command_queue queue, const struct block_call *call, cl_event *out)
+{
+	const struct kernel_code *code = call->code;
+	const struct enqueue enqueue = { .queue = queue, .type = CL_COMMAND_NDRANGE_KERNEL };
+	uint32_t literal_bytes = sizeof(struct literal_header) + call->capture_bytes;
+	cl_event command = *out = create_launch(&enqueue, code, &call->grid, code->prints, literal_bytes, 0);
+	if (!command)
+		return out_of_host_memory();
+	struct launch *launch = command->work;
+	launch->outbox = call->outbox;
+	launch->literal_bytes = literal_bytes;
+	command->kernarg_bytes = literal_offset(code) + literal_bytes;
+
+	size_t captures_offset = code->explicit_bytes + sizeof(struct literal_header);
+	memset(launch->arguments, 0, captures_offset);
+	memcpy(launch->arguments + captures_offset, call->captures, call->capture_bytes);
+	uint64_t group_bytes = code->group_segment_bytes;
+	for (uint32_t i = 1; i < code->explicit_count; i++) {
+		const tandem_kernel_arg_t *layout = &code->info->args[i];
+		store_integer(launch->arguments + layout->offset,
+		              group_segment_append(&group_bytes, layout, call->local_bytes[i - 1]), layout->size);
+	}
+	cl_int error = set_group_segment(command, group_bytes);
+	if (error != CL_SUCCESS)
+		command_discard(command);
+	return error;
+}
+
+static cl_int prepare_children(cl_event command, cl_kernel kernel)
+{
+	struct launch *launch = command->work;
+	if (!launch->code->enqueues)
+		return CL_SUCCESS;
+	TRY(family_create(command, launch->code->module, kernel->argument_count, &command->children, &launch->outbox));
+	command_keep(command, command->children);
 	return CL_SUCCESS;
 }
 
@@ -192,20 +293,17 @@ static cl_int enqueue_launch(const struct enqueue *enqueue, cl_kernel kernel, cl
 	TRY(grid_make(&grid, code, device, work_dim, offset, size, group_size));
 
 	bool has_channels = channels_exist();
-	size_t argument_bytes = code->explicit_bytes + (has_channels ? kernel->indirect_bytes : 0);
-	cl_event command = command_create(enqueue, code->prints ? &printing_launch_ops : &launch_ops,
-	                                  sizeof(struct launch) + argument_bytes, kernel->argument_count + 1);
+	cl_event command =
+	        create_launch(enqueue, code, &grid, code->prints || code->enqueues,
+	                      has_channels ? kernel->indirect_bytes : 0, kernel->argument_count + 1 + code->enqueues);
 	if (!command)
 		return out_of_host_memory();
-	uint64_t tenant = device->type == CL_DEVICE_TYPE_CPU ? enqueue->queue->context->serial : 0;
-	*(struct launch *)command->work = (struct launch){ .code = code, .grid = grid, .tenant = tenant };
-	command->kernarg_bytes = code->kernarg_bytes;
-	command->kernel_name = code->info->name;
-	command->watched = code->prints;
 	if (has_channels)
 		note_channels(command, kernel);
 	command_keep(command, object_hold(code->module));
-	cl_int error = snapshot_arguments(command, kernel);
+	cl_int error = prepare_children(command, kernel);
+	if (error == CL_SUCCESS)
+		error = snapshot_arguments(command, kernel);
 	if (error == CL_SUCCESS && !grid_is_empty(&grid))
 		return command_enqueue(command, enqueue);
 	command_discard(command);

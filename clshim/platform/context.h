@@ -19,6 +19,7 @@ struct _cl_context {
 	struct destructors destructors;
 	struct share_group *share_group; /* NULL unless it shares with GL */
 	struct svm_table svm;
+	cl_command_queue default_queues[MAX_DEVICES]; /* by the device's index; see commands/queue.c */
 };
 
 cl_int check_context(cl_context context);

@@ -6,13 +6,11 @@
 #include <tandem/hsa_ext.h>
 
 #include "clshim/platform/shared_memory.h"
+#include "kernels/abi/group_sizes.h"
 #include "kernels/abi/host_kernel.h"
 #include "util/clock.h"
 
-/* What clang compiles a GPU kernel for, unless the kernel requires more. */
-#define GPU_MAX_GROUP_SIZE 256
 #define GPU_LARGEST_WAVEFRONT 64
-#define CPU_WORK_ITEMS_PER_VECTOR 16
 #define CACHE_LEVELS 4
 #define SENTENCE_BYTES 512
 #define ALL_DEVICE_TYPES                                                                                               \
@@ -55,7 +53,7 @@ static void describe(cl_device_id device, hsa_agent_t agent, tandem_agent_query_
 	ASK(TANDEM_AGENT_INFO_GROUP_SEGMENT_BYTES, &group_segment_bytes);
 	bool gpu = device->type == CL_DEVICE_TYPE_GPU;
 	device->max_group_size = gpu ? GPU_MAX_GROUP_SIZE : max_group_size;
-	device->group_size_multiple = gpu ? GPU_LARGEST_WAVEFRONT : CPU_WORK_ITEMS_PER_VECTOR;
+	device->group_size_multiple = gpu ? GPU_LARGEST_WAVEFRONT : HOST_SUB_GROUP_SIZE;
 	device->local_memory_bytes = group_segment_bytes;
 	device->sub_group_size = HOST_SUB_GROUP_SIZE;
 	if (gpu)

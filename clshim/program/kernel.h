@@ -2,13 +2,15 @@
 
 #include "clshim/program/program.h"
 
-/* What the application last set. A launch takes one of the three: the local size, the object or the value. */
+/* What the application last set. A launch takes the local size, one of the objects, or the value. */
 struct argument {
 	bool is_set;
 	size_t local_bytes;
-	cl_mem mem;          /* without a reference, as the specification wants it */
-	struct lease *lease; /* likewise, if the value is the address of a flag or channel */
-	uint32_t generation; /* of either */
+	/* Without a reference, as the specification wants it. */
+	cl_mem mem;
+	cl_command_queue queue;
+	struct lease *lease; /* if the value is the address of a flag or channel */
+	uint32_t generation; /* of any of the three */
 	size_t value_offset; /* in kernel->values */
 };
 

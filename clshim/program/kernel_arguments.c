@@ -1,5 +1,6 @@
 /* Setting what a kernel's launches get. */
 #include "clshim/channels/kept.h"
+#include "clshim/commands/queue.h"
 #include "clshim/images/image.h"
 #include "clshim/images/sampler.h"
 #include "clshim/program/kernel.h"
@@ -111,6 +112,20 @@ static cl_int set_sampler(cl_kernel kernel, cl_uint index, size_t size, const vo
 	return set_value(kernel, index, sizeof(bits), &bits);
 }
 
+static cl_int set_queue(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+	cl_command_queue queue;
+	TRY(read_handle(kernel, index, size, value, (void **)&queue));
+	if (!is_device_queue(queue) || queue->context != kernel->program->context)
+		return refuse(CL_INVALID_DEVICE_QUEUE, "argument %u of %s takes a device queue of its context", index,
+		              kernel_name(kernel));
+	struct argument *argument = &kernel->arguments[index];
+	argument->queue = queue;
+	argument->generation = atomic_load_explicit(&queue->object.generation, memory_order_relaxed);
+	argument->is_set = true;
+	return CL_SUCCESS;
+}
+
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, const void *arg_value)
 {
 	ENTER();
@@ -135,7 +150,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
 	case TANDEM_ARG_SAMPLER:
 		return set_sampler(kernel, arg_index, arg_size, arg_value);
 	default:
-		return refuse(CL_INVALID_DEVICE_QUEUE, "device-side queues are not supported");
+		return set_queue(kernel, arg_index, arg_size, arg_value);
 	}
 }
 

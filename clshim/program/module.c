@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "clshim/scheduler/ring.h"
+#include "kernels/abi/device_enqueue.h"
 
 /* For each work-item of a kernel that recurses, as another compiler's may. It is what LLVM assumes for such a one. */
 #define DYNAMIC_STACK_BYTES 16384
@@ -28,6 +29,7 @@ static const struct {
 	{ "hidden_global_offset_z", HIDDEN_GLOBAL_OFFSET, 2 },
 	{ "hidden_grid_dims", HIDDEN_GRID_DIMENSIONS, 0 },
 	{ "hidden_printf_buffer", HIDDEN_PRINTF_BUFFER, 0 },
+	{ "hidden_completion_action", HIDDEN_OUTBOX, 0 },
 	{ "hidden_dynamic_lds_size", HIDDEN_DYNAMIC_GROUP_BYTES, 0 },
 	{ "hidden_private_base", HIDDEN_PRIVATE_BASE, 0 },
 	{ "hidden_shared_base", HIDDEN_SHARED_BASE, 0 },
@@ -37,7 +39,7 @@ static const struct {
 static void finalize_module(struct object *object)
 {
 	struct module *module = (struct module *)object;
-	for (size_t i = 0; i < module->kernel_count; i++)
+	for (size_t i = 0; i < module->kernel_count + module->block_count; i++)
 		free(module->kernels[i].hidden);
 	free(module->kernels);
 	free((void *)module->by_name);
@@ -70,6 +72,7 @@ static hsa_status_t read_arguments(struct kernel_code *code)
 		code->kernarg_bytes = MAX(code->kernarg_bytes, end);
 		if (argument->kind == TANDEM_ARG_HIDDEN) {
 			code->hidden[code->hidden_count] = classify(argument);
+			code->enqueues |= code->hidden[code->hidden_count].kind == HIDDEN_OUTBOX;
 			code->prints |= code->hidden[code->hidden_count++].kind == HIDDEN_PRINTF_BUFFER;
 		} else {
 			code->explicit_count++;
@@ -139,6 +142,33 @@ static hsa_status_t load(struct module *module, cl_device_id device, hsa_code_ob
 	return status;
 }
 
+/* -1 for a kernel of the program's own. */
+static long block_number(const struct kernel_code *code)
+{
+	const char *infix = strstr(code->info->name, BLOCK_KERNEL_INFIX);
+	return infix ? strtol(strrchr(infix, '.') + 1, NULL, 10) : -1;
+}
+
+static int compare_block_numbers(const void *left, const void *right)
+{
+	long a = block_number(left), b = block_number(right);
+	return (a > b) - (a < b);
+}
+
+/* LLVM lists the outbox wherever it cannot rule out a use, but a program that has one in earnest has blocks. */
+static void set_blocks_apart(struct module *module)
+{
+	for (size_t i = 0; i < module->kernel_count; i++)
+		module->block_count += block_number(&module->kernels[i]) >= 0;
+	for (size_t i = 0; i < module->kernel_count; i++)
+		module->kernels[i].enqueues &= module->block_count > 0;
+	if (!module->block_count)
+		return;
+	qsort(module->kernels, module->kernel_count, sizeof(*module->kernels), compare_block_numbers);
+	module->kernel_count -= module->block_count;
+	module->blocks = module->kernels + module->kernel_count;
+}
+
 static int compare_names(const void *left, const void *right)
 {
 	const struct kernel_code *const *a = left, *const *b = right;
@@ -172,6 +202,7 @@ static const char *fill_module(struct module *module, cl_device_id device, struc
 		if (!module->kernels[i].info->max_group_size)
 			return "a kernel does not say how large its work-groups may be";
 	}
+	set_blocks_apart(module);
 	module->variable_bytes = count_variable_bytes(code_object);
 	return index_names(module) ? NULL : "the host is out of memory";
 }

@@ -14,6 +14,7 @@ enum hidden_kind {
 	HIDDEN_GLOBAL_OFFSET,
 	HIDDEN_GRID_DIMENSIONS,
 	HIDDEN_PRINTF_BUFFER,
+	HIDDEN_OUTBOX,
 	HIDDEN_DYNAMIC_GROUP_BYTES,
 	HIDDEN_PRIVATE_BASE,
 	HIDDEN_SHARED_BASE,
@@ -35,7 +36,7 @@ struct kernel_code {
 	uint32_t explicit_count, explicit_bytes;
 	struct hidden_argument *hidden;
 	uint32_t hidden_count;
-	bool prints;
+	bool prints, enqueues;
 };
 
 struct module {
@@ -44,6 +45,8 @@ struct module {
 	struct kernel_code *kernels;
 	const struct kernel_code **by_name;
 	size_t kernel_count;
+	struct kernel_code *blocks; /* by their numbers. They follow the kernels, and the application never sees them */
+	size_t block_count;
 	size_t variable_bytes; /* of the program-scope variables */
 };
 

@@ -25,6 +25,7 @@ enum stage {
 	STAGE_ON_RING,
 	STAGE_HOST_READY,
 	STAGE_HOST_RUNNING,
+	STAGE_AWAITS_CHILDREN,
 	STAGE_DONE,
 };
 
@@ -39,8 +40,17 @@ struct edge {
 	bool submitted; /* `from` is on a ring, where a packet can wait for it */
 };
 
+/* What the scheduler knows of the kernels that a launch enqueues. It posts each task once, with a reference. */
+struct children {
+	struct object object;
+	struct task begin; /* after the command's function on the host. It leads to scheduler_end_children() */
+	struct task stop;  /* for scheduler_stop() */
+	bool is_stopping;
+};
+
 struct event_callback {
 	struct task task;
+	struct crew *crew;
 	cl_event event;
 	cl_int trigger, status;
 	void(CL_CALLBACK *notify)(cl_event event, cl_int status, void *user_data);
@@ -50,6 +60,7 @@ struct event_callback {
 struct command_times {
 	uint64_t queued_ns, submit_ns, start_ns, end_ns;
 	uint64_t ready_ns; /* when the last of those that it waited for ended */
+	uint64_t children_end_ns;
 };
 
 /* What failures.c keeps about a command. */
@@ -76,6 +87,7 @@ struct _cl_event {
 	const char *kernel_name;
 	char *cause;                    /* of a failure on the device, until it is reported */
 	void (*on_failure)(void *work); /* if not NULL, it runs on the host before the failure shows */
+	struct children *children;      /* among `holds`, if it may have any */
 
 	/* One recycled block has `work`, then `holds`: the objects that must outlive the command. */
 	const struct command_ops *ops;
@@ -145,6 +157,10 @@ struct _cl_command_queue {
 	cl_command_queue_properties flags;
 	struct properties properties;
 	struct queue_state state;
+
+	/* Of a device queue. The commands in its state are the children that kernels have put into its cells. */
+	struct slot_pool *cells;
+	cl_uint size_bytes;
 };
 
 static inline bool queue_is_in_order(cl_command_queue queue)

@@ -5,6 +5,7 @@
 struct crew host_crew = CREW(host_crew, "tandem-cl-host", CREW_MAX_THREADS);
 struct crew callback_crew = CREW(callback_crew, "tandem-cl-call", 1);
 struct crew print_crew = CREW(print_crew, "tandem-cl-print", 1);
+struct crew children_crew = CREW(children_crew, "tandem-cl-child", 1);
 static struct crew ring_crews[MAX_DEVICES];
 
 static atomic_bool lacks_thread;
@@ -34,6 +35,7 @@ bool crews_retry(void)
 	bool served = crew_retry(&host_crew);
 	served &= crew_retry(&callback_crew);
 	served &= crew_retry(&print_crew);
+	served &= crew_retry(&children_crew);
 	for (size_t i = 0; i < MAX_DEVICES; i++)
 		served &= crew_retry(&ring_crews[i]);
 	if (!served)

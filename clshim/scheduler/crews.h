@@ -10,6 +10,8 @@ extern struct crew host_crew;
 extern struct crew callback_crew;
 /* One thread, which prints for running kernels. */
 extern struct crew print_crew;
+/* One thread, which looks after the kernels that kernels enqueue. */
+extern struct crew children_crew;
 
 /* One thread, which opens and closes the device's rings. A driver that is stuck so holds up no other device. */
 struct crew *ring_crew(cl_device_id device);

@@ -41,7 +41,7 @@ static void set_status(cl_event command, cl_int status)
 			continue;
 		callback->status = status < 0 ? status : callback->trigger;
 		list_remove(&callback->task.link);
-		crews_post(&callback_crew, &callback->task);
+		crews_post(callback->crew, &callback->task);
 	}
 }
 
@@ -243,11 +243,17 @@ static cl_int run_host_function(cl_event command)
 	return status;
 }
 
-static void finish_on_host(cl_event command, cl_int status)
+void engine_finish_on_host(cl_event command, cl_int status)
 {
 	if (status < 0 && !command->error)
 		failure_begin(command, status);
-	engine_finish(command, command->error);
+	if (!command->children || !command->claimed || command->stage == STAGE_AWAITS_CHILDREN) {
+		engine_finish(command, command->error);
+		return;
+	}
+	set_stage(command, STAGE_AWAITS_CHILDREN);
+	object_hold(command->children);
+	crews_post(&children_crew, &command->children->begin);
 }
 
 void engine_run_on_host(cl_event command)
@@ -264,14 +270,14 @@ void engine_run_on_host(cl_event command)
 	if (has_failed && command->on_failure)
 		command->on_failure(command->work);
 	engine_lock();
-	finish_on_host(command, status);
+	engine_finish_on_host(command, status);
 }
 
 static void start_on_host(cl_event command)
 {
 	command->times.submit_ns = now_if_profiled(command);
 	if (command->quick) {
-		finish_on_host(command, run_host_function(command));
+		engine_finish_on_host(command, run_host_function(command));
 		return;
 	}
 	set_status(command, CL_SUBMITTED);

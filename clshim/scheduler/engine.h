@@ -45,6 +45,9 @@ void engine_take_back(struct ring *ring, const char *cause);
 /* Runs a command that is in STAGE_HOST_READY, without the lock meanwhile. */
 void engine_run_on_host(cl_event command);
 
+/* Ends the stage of a command that is with the host. It is then done, or awaits its children. */
+void engine_finish_on_host(cl_event command, cl_int status);
+
 /* `status` is CL_COMPLETE or an error. Drops the scheduler's reference. */
 void engine_finish(cl_event command, cl_int status);
 

@@ -144,12 +144,33 @@ void scheduler_resume(cl_event command)
 	engine_unlock();
 }
 
+void scheduler_end_children(cl_event command, cl_int status)
+{
+	engine_lock();
+	command->times.children_end_ns = command->profiled ? profiling_now_ns() : 0;
+	engine_finish_on_host(command, status);
+	engine_unlock();
+}
+
+static void stop_children(struct children *children)
+{
+	if (children->is_stopping)
+		return;
+	children->is_stopping = true;
+	object_hold(children);
+	crews_post(&children_crew, &children->stop);
+}
+
 bool scheduler_stop(cl_event command)
 {
 	engine_lock();
 	engine_poll();
-	bool can_stop = !command->ring || command->queue->device->can_stop_kernels;
-	if (can_stop)
+	bool is_past_ring = command->stage > STAGE_ON_RING && command->stage < STAGE_DONE;
+	bool has_children = command->children && command->claimed && is_past_ring;
+	bool can_stop = (!command->ring && !has_children) || command->queue->device->can_stop_kernels;
+	if (can_stop && has_children)
+		stop_children(command->children);
+	else if (can_stop)
 		engine_stop(command);
 	engine_unlock();
 	return can_stop;

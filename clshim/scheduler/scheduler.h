@@ -11,6 +11,9 @@ MUST_CHECK cl_int scheduler_enqueue(cl_event command, cl_uint wait_count, const 
 /* For a command whose claim was put off. */
 void scheduler_resume(cl_event command);
 
+/* For a command in STAGE_AWAITS_CHILDREN. `status` is CL_COMPLETE or an error. */
+void scheduler_end_children(cl_event command, cl_int status);
+
 /* Fails a launch that has not ended, wherever it is. False if it is on a device that cannot stop it. */
 MUST_CHECK bool scheduler_stop(cl_event command);
 

@@ -83,6 +83,8 @@ static void describe_command(FILE *out, cl_event command)
 		fputs(" is running on the host", out);
 	else if (!count && command->stage == STAGE_HOST_READY)
 		fputs(" waits for a thread of the host", out);
+	else if (!count && command->stage == STAGE_AWAITS_CHILDREN)
+		fputs(" has ended, and waits for the kernels that it enqueued", out);
 	else if (!count)
 		fputs(" is ready, and waits for a place on the device", out);
 	fputs(".\n", out);
@@ -96,7 +98,10 @@ static void describe_queue(FILE *out, cl_command_queue queue)
 		if (has_run(command) || count++ >= COMMANDS_SHOWN)
 			continue;
 		if (count == 1)
-			fputs(queue_is_in_order(queue) ? ", in order:\n" : ", out of order:\n", out);
+			fprintf(out, ", %s:\n",
+			        queue->cells               ? "a device queue"
+			        : queue_is_in_order(queue) ? "in order"
+			                                   : "out of order");
 		describe_command(out, command);
 	}
 	if (!count)

@@ -54,6 +54,8 @@ static LLVMValueRef make_run_item(const struct kernel *kernel)
 	uint32_t offset;
 	if (hidden_argument_offset(kernel, ITEM_PRINTF_BUFFER, &offset))
 		values[ITEM_PRINTF_BUFFER] = load_field(unit.pointer, kernarg, offset);
+	if (hidden_argument_offset(kernel, ITEM_OUTBOX, &offset))
+		values[ITEM_OUTBOX] = load_field(unit.pointer, kernarg, offset);
 	for (unsigned i = 0; i < kernel->argument_count; i++)
 		values[ITEM_VALUE_COUNT + i] =
 		        kernel_load_argument(&kernel->arguments[i], kernarg, values[ITEM_GROUP_SEGMENT]);

@@ -120,6 +120,8 @@ static void allow_undefined_operands(LLVMModuleRef module)
 static bool make_whole_program(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
 	struct codegen_options options = build_codegen_options(build);
+	if (!lower_blocks(build, module, machine))
+		return false;
 	connect_kernel_calls(module);
 	ir_visit_globals(module, hide_from_loader, NULL);
 	if (!ir_run_passes(module, NULL, "globaldce"))

@@ -39,3 +39,8 @@ bool link_builtins(const struct build *build, LLVMModuleRef module, LLVMTargetMa
 
 /* printf.c: turns calls of printf into calls of our built-in function. */
 void lower_printf(LLVMModuleRef module);
+
+/* blocks.c: makes a kernel of each block that is enqueued. The first is for each source, whose wrappers of blocks must
+ * not clash with another's in a link. */
+void hide_block_wrappers(LLVMModuleRef module);
+bool lower_blocks(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine);

@@ -241,6 +241,7 @@ LLVMModuleRef compile_source(const struct build *build)
 	if (build->options.is_checked)
 		keep_sources(&build->request, module, name, text);
 	keep_inline_functions(module);
+	hide_block_wrappers(module);
 	ir_debug_bodies_as_kernels(module);
 	return !frontend.c11_atomics || c11_atomics_lower_operators(module) ? module : NULL;
 }

@@ -86,7 +86,8 @@ static bool check_calls(LLVMModuleRef module)
 			continue;
 		for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
 			LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
-			if (call && LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(function) &&
+			if (call && LLVMGetCalledValue(call) == function &&
+			    LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(function) &&
 			    !call_fits(LLVMGetModuleDataLayout(module), call, function))
 				return report_error(
 				        "%s is called with other types than it is defined with; its declarations "

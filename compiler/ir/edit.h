@@ -107,6 +107,7 @@ LLVMValueRef declare_function(const char *name, LLVMTypeRef type);
 LLVMBasicBlockRef split_before(LLVMValueRef instruction);
 /* A copy of the entry block, followed at once by `start` and what it reaches. If `start` is NULL, of everything. */
 LLVMValueRef clone_function(LLVMValueRef function, const char *name, LLVMBasicBlockRef start);
+void move_body(LLVMValueRef to, LLVMValueRef from); /* with its lines. The parameters are left to the caller */
 LLVMValueRef *metadata_operands(LLVMValueRef function, const char *kind); /* NULL if it has no such metadata */
 /* Of "reqd_work_group_size" or "work_group_size_hint". Leaves `sizes` alone if the kernel has none. */
 void read_group_sizes(LLVMValueRef function, const char *kind, uint32_t sizes[DIMENSIONS]);

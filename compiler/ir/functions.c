@@ -1,5 +1,6 @@
 /* Making, copying and transforming whole functions: the last part of edit.h. */
 #include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
@@ -127,6 +128,17 @@ LLVMValueRef clone_function(LLVMValueRef function, const char *name, LLVMBasicBl
 		for_each_instruction (instruction, block)
 			connect_copy(&copies, instruction);
 	return clone;
+}
+
+void move_body(LLVMValueRef to, LLVMValueRef from)
+{
+	for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(from));) {
+		LLVMRemoveBasicBlockFromParent(block);
+		LLVMAppendExistingBasicBlock(to, block);
+	}
+	LLVMMetadataRef subprogram = LLVMGetSubprogram(from);
+	if (subprogram)
+		LLVMSetSubprogram(to, subprogram);
 }
 
 LLVMValueRef *metadata_operands(LLVMValueRef function, const char *kind)

@@ -37,6 +37,7 @@
 	X(__opencl_c_atomic_order_seq_cst)                                                                             \
 	X(__opencl_c_atomic_scope_all_devices)                                                                         \
 	X(__opencl_c_atomic_scope_device)                                                                              \
+	X(__opencl_c_device_enqueue)                                                                                   \
 	X(__opencl_c_fp64)                                                                                             \
 	X(__opencl_c_generic_address_space)                                                                            \
 	X(__opencl_c_images)                                                                                           \

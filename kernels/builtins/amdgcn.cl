@@ -2,6 +2,7 @@
 #include "kernels/builtins/builtins.h"
 
 #define HIDDEN_PRINTF_BUFFER_OFFSET 72
+#define HIDDEN_COMPLETION_ACTION_OFFSET 112
 #define HIDDEN_QUEUE_OFFSET 200
 #define MESSAGE_INTERRUPT 1
 /* The driver takes this much of an event's id as a hint, and finds the event by its mailbox. */
@@ -22,6 +23,12 @@ global void *__tandem_printf_buffer(void)
 {
 	constant char *hidden = (constant char *)__builtin_amdgcn_implicitarg_ptr();
 	return *(global void *constant *)(hidden + HIDDEN_PRINTF_BUFFER_OFFSET);
+}
+
+global struct outbox *__tandem_outbox(void)
+{
+	constant char *hidden = (constant char *)__builtin_amdgcn_implicitarg_ptr();
+	return *(global struct outbox * constant *)(hidden + HIDDEN_COMPLETION_ACTION_OFFSET);
 }
 
 /* In a code object of version 5, LLVM 19 does not ask for the registers in which the packet processor passes it. */

@@ -13,5 +13,8 @@ static inline size_t work_items_in_group(void)
 	return get_local_size(0) * get_local_size(1) * get_local_size(2);
 }
 
-/* Each target defines this. */
-global void *__tandem_printf_buffer(void); /* the launch's hidden_printf_buffer argument */
+struct outbox;
+
+/* Each target defines these. */
+global void *__tandem_printf_buffer(void);   /* the launch's hidden_printf_buffer argument */
+global struct outbox *__tandem_outbox(void); /* its hidden_completion_action */

@@ -32,6 +32,7 @@
 	X(STACK_TOP, stack_top)                                                                                        \
 	X(EXCHANGE, exchange)                                                                                          \
 	X(PRINTF_BUFFER, printf_buffer)                                                                                \
+	X(OUTBOX, outbox)                                                                                              \
 	X(SIGNAL_CHANGED, signal_changed)                                                                              \
 	X(QUEUE, queue)
 

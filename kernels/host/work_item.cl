@@ -72,3 +72,8 @@ global void *__tandem_printf_buffer(void)
 {
 	return (global void *)__tandem_item_printf_buffer();
 }
+
+global struct outbox *__tandem_outbox(void)
+{
+	return (global struct outbox *)__tandem_item_outbox();
+}

@@ -4,6 +4,12 @@
 /* Tells clang of the extensions that it does not know, so that it accepts their pragmas. */
 __DECLARE_EXTENSIONS
 
+/* Clang 22 crashes for the GPU where a queue is compared with the plain 0 that its own header has here. */
+#ifdef __opencl_c_device_enqueue
+#undef CLK_NULL_QUEUE
+#define CLK_NULL_QUEUE (__builtin_astype(0UL, queue_t))
+#endif
+
 /* cl_tandem_signal: change an HSA signal, with release order for all devices, and wake the threads that wait for it. */
 void tandem_signal_add(ulong signal, long value);
 void tandem_signal_store(ulong signal, long value);

@@ -137,13 +137,8 @@ static void absent_features_say_so(void **state)
 	cl_int error;
 	assert_null(clCreateProgramWithIL(cl.context, "SPIR", 4, &error));
 	assert_cl_error(error, CL_INVALID_OPERATION);
-	cl_queue_properties on_device[] = { CL_QUEUE_PROPERTIES,
-		                            CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0 };
-	assert_null(clCreateCommandQueueWithProperties(cl.context, cl.device, on_device, &error));
-	assert_cl_error(error, CL_INVALID_QUEUE_PROPERTIES);
 	cl_device_partition_property equally[] = { CL_DEVICE_PARTITION_EQUALLY, 1, 0 };
 	assert_cl_error(clCreateSubDevices(cl.device, equally, 0, NULL, &(cl_uint){ 0 }), CL_INVALID_VALUE);
-	assert_cl_error(clSetDefaultDeviceCommandQueue(cl.context, cl.device, cl.queue), CL_INVALID_OPERATION);
 	assert_null(clCreateProgramWithBuiltInKernels(cl.context, 1, &cl.device, "any", &error));
 	assert_cl_error(error, CL_INVALID_VALUE);
 

@@ -3,6 +3,7 @@ tandem_cmocka_test(stream_crc SOURCES stream_crc.c LIBRARIES test_process ZLIB::
 tandem_test(stream_crc_huge COMMAND $<TARGET_FILE:test_stream_crc> huge DEVICES cpu LABELS long)
 tandem_cmocka_test(count_primes SOURCES count_primes.c LIBRARIES test_process DEVICES cpu gfx90c)
 tandem_cmocka_test(count_lines SOURCES count_lines.c LIBRARIES test_process DEVICES cpu gfx90c)
+tandem_cmocka_test(search_graph SOURCES search_graph.c LIBRARIES test_process DEVICES cpu gfx90c)
 set(log_filter ${CMAKE_CURRENT_SOURCE_DIR}/log_filter.sh)
 tandem_test(log_filter COMMAND ${log_filter} short DEVICES cpu gfx90c gfx1151)
 tandem_test(log_filter_service COMMAND ${log_filter} service DEVICES cpu gfx90c)

@@ -134,6 +134,7 @@ static void read_launch(struct entry *entry)
 		values[ITEM_GLOBAL_OFFSET_X + d] = hidden_argument(entry, ITEM_GLOBAL_OFFSET_X + d, unit.i64);
 	}
 	values[ITEM_PRINTF_BUFFER] = hidden_argument(entry, ITEM_PRINTF_BUFFER, unit.pointer);
+	values[ITEM_OUTBOX] = hidden_argument(entry, ITEM_OUTBOX, unit.pointer);
 	for (unsigned i = 0; i < kernel->argument_count; i++)
 		values[ITEM_VALUE_COUNT + i] =
 		        kernel_load_argument(&kernel->arguments[i], entry->kernarg, values[ITEM_GROUP_SEGMENT]);

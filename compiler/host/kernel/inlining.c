@@ -12,8 +12,6 @@
 #define MAX_GROWTH 6000
 /* Up to this size, a function costs about as much as its call. */
 #define TRIVIAL_SIZE 60
-/* Clang names the function of a block after the one around it, and this. */
-#define BLOCK_FUNCTION_INFIX "_block_invoke"
 
 struct summary {
 	uint64_t size; /* in instructions, with what is inlined into it */
@@ -96,24 +94,8 @@ static const struct summary *summarise(struct choice *choice, LLVMValueRef funct
 	return summary;
 }
 
-/* A block holds the address of its function, which would outlive its inlining. But all calls are by name. */
-static void keep_only_calls(LLVMValueRef function)
-{
-	LLVMValueRef nowhere = LLVMConstNull(LLVMTypeOf(function));
-	struct array call_sites = { 0 };
-	for_each_use (use, function)
-		if (callee_of(LLVMGetUser(use)) == function)
-			array_push(&call_sites, LLVMGetUser(use));
-	LLVMReplaceAllUsesWith(function, nowhere);
-	array_for_each (LLVMValueRef, call, &call_sites)
-		LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, function);
-}
-
 void choose_inlining(bool for_speed)
 {
-	ir_for_each_function (function, unit.module)
-		if (strstr(ir_name(function), BLOCK_FUNCTION_INFIX))
-			keep_only_calls(function);
 	struct choice choice = { .for_speed = for_speed,
 		                 .has_lines = has_debug_information(),
 		                 .has_sub_groups = program_has_sub_groups() };

@@ -1,5 +1,4 @@
 /* From a kernel to its work-item function. */
-#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 #include "compiler/host/kernel/address_spaces.h"
@@ -27,17 +26,6 @@ static LLVMTypeRef item_function_type(const struct kernel *kernel)
 	for (unsigned i = 0; i < kernel->argument_count; i++)
 		types[ITEM_VALUE_COUNT + i] = kernel->arguments[i].type;
 	return LLVMFunctionType(unit.none, types, count, false);
-}
-
-static void move_body(LLVMValueRef to, LLVMValueRef from)
-{
-	for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(from));) {
-		LLVMRemoveBasicBlockFromParent(block);
-		LLVMAppendExistingBasicBlock(to, block);
-	}
-	LLVMMetadataRef subprogram = LLVMGetSubprogram(from);
-	if (subprogram)
-		LLVMSetSubprogram(to, subprogram);
 }
 
 static LLVMValueRef wrapped_body(LLVMValueRef kernel)

@@ -23,6 +23,7 @@ static const struct hidden_argument {
 	{ "hidden_global_offset_y", 48, ITEM_GLOBAL_OFFSET_Y, { ITEM_GLOBAL_ID_LOW_Y, ITEM_GLOBAL_ID_HIGH_Y } },
 	{ "hidden_global_offset_z", 56, ITEM_GLOBAL_OFFSET_Z, { ITEM_GLOBAL_ID_LOW_Z, ITEM_GLOBAL_ID_HIGH_Z } },
 	{ "hidden_printf_buffer", 72, ITEM_PRINTF_BUFFER, { ITEM_PRINTF_BUFFER, ITEM_PRINTF_BUFFER } },
+	{ "hidden_completion_action", 112, ITEM_OUTBOX, { ITEM_OUTBOX, ITEM_OUTBOX } },
 };
 
 static bool is_used(const struct kernel *kernel, const struct hidden_argument *hidden)
