@@ -12,6 +12,18 @@ tandem_place_files(lib/cmake/Tandem ${CMAKE_CURRENT_BINARY_DIR}/TandemConfig.cma
 	${CMAKE_CURRENT_BINARY_DIR}/TandemConfigVersion.cmake)
 tandem_place_files(share/man/man1 ${CMAKE_CURRENT_BINARY_DIR}/tandem.1)
 tandem_place_files(share/bash-completion/completions completion/tandem)
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ../include/*.h)
+list(APPEND headers ../kernels/prelude/prelude.h)
+set(calls ${PROJECT_BINARY_DIR}/${TANDEM_MANDIR}/man3)
+add_custom_command(OUTPUT ${calls}/tandem_send.3
+	COMMAND ${CMAKE_COMMAND} -E rm -rf ${calls}
+	COMMAND ${CMAKE_COMMAND} -E make_directory ${calls}
+	COMMAND awk -v folder=${calls} -v version=${PROJECT_VERSION} -f man-pages.awk ${headers}
+	DEPENDS man-pages.awk ${headers} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+add_custom_target(man_pages ALL DEPENDS ${calls}/tandem_send.3)
+set_property(GLOBAL APPEND PROPERTY placed_targets man_pages)
+install(DIRECTORY ${calls} DESTINATION ${TANDEM_MANDIR})
 install(FILES ../LICENSE DESTINATION ${TANDEM_DOCDIR} RENAME copyright)
 
 # The prefix holds bitcode from these two, so their licences go with it.

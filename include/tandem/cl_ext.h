@@ -19,18 +19,19 @@ extern "C" {
 
 typedef struct _cl_signal_tandem *cl_signal_tandem;
 
-/* Stores the value for kernels in *handle_ret. It serves every device of the context. */
+/* Makes a signal, and stores its handle for kernels in *handle_ret. It serves every device of the context. */
 typedef cl_signal_tandem(CL_API_CALL *clCreateSignalTANDEM_fn)(cl_context context, cl_long initial_value,
                                                                cl_ulong *handle_ret, cl_int *errcode_ret);
 
-/* Only once no kernel will use the handle again. */
+/* Frees a signal, once no kernel will use its handle again. */
 typedef cl_int(CL_API_CALL *clReleaseSignalTANDEM_fn)(cl_signal_tandem signal);
 
-/* The host's tandem_signal_add(). */
+/* Adds to a signal from the host, as tandem_signal_add() does from a kernel. */
 typedef cl_int(CL_API_CALL *clAddSignalTANDEM_fn)(cl_signal_tandem signal, cl_long amount);
 
-/* Sleeps while the value is `seen`, for at most `timeout_ns` (CL_ULONG_MAX: no limit; 0: only reads). Then reads the
- * value, with acquire order, into *value_ret, which may be NULL. A timeout is no error: the value is still `seen`. */
+/* Sleeps while a signal's value is `seen`, for at most `timeout_ns`. CL_ULONG_MAX has no limit, and 0 only reads. It
+ * then reads the value, with acquire order, into *value_ret, which may be NULL. A timeout is no error: the value is
+ * still `seen`. */
 typedef cl_int(CL_API_CALL *clWaitSignalTANDEM_fn)(cl_signal_tandem signal, cl_long seen, cl_ulong timeout_ns,
                                                    cl_long *value_ret);
 

@@ -96,13 +96,13 @@ typedef struct {
 	bool prefers_tall_groups; /* on the CPU agent: its vector code runs along the second dimension */
 } tandem_kernel_info_t;
 
-/* Why this thread's latest failed call failed, as a sentence. Empty if none has. */
+/* Returns why this thread's latest failed call failed, as a sentence. Empty if none has. */
 const char *tandem_last_error(void);
 
-/* Why `queue` stopped, as a sentence that lasts as long as the queue, or NULL while it works. */
+/* Returns why `queue` stopped, as a sentence that lasts as long as the queue, or NULL while it works. */
 const char *tandem_queue_error(const hsa_queue_t *queue);
 
-/* The metadata of a kernel. It lasts as long as the executable. */
+/* Gives the metadata of a kernel. It lasts as long as the executable. */
 hsa_status_t tandem_kernel_get_info(hsa_executable_symbol_t kernel, const tandem_kernel_info_t **info);
 
 /* Maps the first `bytes` of a memory file, such as memfd_create() or shm_open() gives, as fine-grained memory with
@@ -111,9 +111,9 @@ hsa_status_t tandem_kernel_get_info(hsa_executable_symbol_t kernel, const tandem
  * caller's, who may close it at once. The file must not shrink, which F_SEAL_SHRINK makes sure of. */
 hsa_status_t tandem_memory_map_file(int fd, size_t bytes, void **address);
 
-/* For the only producer of a queue of the CPU agent: takes back the submitted packets from index `from` on, but for the
- * one at the read index, which may be running. The write index then tells where the queue ends. Those packets never
- * run, and their signals stay as they are. */
+/* Takes back a queue's submitted packets from index `from` on. It is for the only producer of a queue of the CPU agent,
+ * and spares the packet at the read index, which may be running. The write index then tells where the queue ends. Those
+ * packets never run, and their signals stay as they are. */
 hsa_status_t tandem_queue_withdraw(hsa_queue_t *queue, uint64_t from);
 
 /* Lets a layer above the runtime, such as an OpenCL driver, add lines of its own to the answer to `tandem waits`. The

@@ -10,18 +10,24 @@ __DECLARE_EXTENSIONS
 #define CLK_NULL_QUEUE (__builtin_astype(0UL, queue_t))
 #endif
 
-/* cl_tandem_signal: change an HSA signal, with release order for all devices, and wake the threads that wait for it. */
+/* The rest is cl_tandem_signal. */
+
+/* Adds to an HSA signal, and wakes the threads that wait for it. It has release order for all devices. */
 void tandem_signal_add(ulong signal, long value);
+
+/* Sets an HSA signal, and wakes the threads that wait for it. It has release order for all devices. */
 void tandem_signal_store(ulong signal, long value);
 
-/* Also cl_tandem_signal: a hint that the work-item is waiting, and may sleep for about this long. 0 only pauses. */
+/* Hints that the work-item is waiting, and may sleep for about this long. 0 only pauses. */
 void tandem_sleep(uint ns);
 
-/* Also cl_tandem_signal: tells the watchdog that the kernel is meant to go on, which starts its time afresh. */
+/* Tells the watchdog that the kernel is meant to go on, which starts its time afresh. */
 void tandem_keep_alive(void);
 
-/* Also cl_tandem_signal: fail the launch at once, with the file, the line and a string literal or the condition. */
+/* Fails the launch at once. Its message has the file, the line and `text`, which is a string literal. */
 #define tandem_fail(text) __tandem_fail(__FILE__ ":" __tandem_quote(__LINE__) ": " text)
+
+/* Fails the launch at once unless `condition` holds. Its message has the file, the line and the condition. */
 #define tandem_assert(condition)                                                                                       \
 	(__builtin_expect(!(condition), 0) ? tandem_fail("assertion failed: " #condition) : (void)0)
 

@@ -10,9 +10,12 @@ add_custom_command(OUTPUT ${blocks}/channels.1.c ${blocks}/synchronisation.1.c
 add_custom_target(doc_blocks DEPENDS ${blocks}/channels.1.c)
 
 tandem_cmocka_test(doc_fragments SOURCES fragments.c EMBED fragments.cl LIBRARIES test_opencl DEVICES cpu gfx90c)
-add_dependencies(test_doc_fragments doc_blocks)
-target_include_directories(test_doc_fragments SYSTEM PRIVATE ${blocks})
-target_compile_definitions(test_doc_fragments PRIVATE BLOCKS="${blocks}")
+tandem_cmocka_test(doc_services SOURCES services.c LIBRARIES test_opencl DEVICES cpu gfx90c)
+foreach(test test_doc_fragments test_doc_services)
+	add_dependencies(${test} doc_blocks)
+	target_include_directories(${test} SYSTEM PRIVATE ${blocks})
+	target_compile_definitions(${test} PRIVATE BLOCKS="${blocks}")
+endforeach()
 
 tandem_test(doc_first_program COMMAND ${here}/first_program.sh ${blocks})
 tandem_test(doc_first_hsa_program COMMAND ${here}/first_hsa_program.sh ${blocks})

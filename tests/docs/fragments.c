@@ -2,32 +2,12 @@
 #include <stdatomic.h>
 #include <tandem/channel.h>
 
-#include "tests/support/opencl.h"
+#include "tests/docs/fragments.h"
 
 #include "fragments.cl.h"
 
-#define INCLUDE_BLOCKS "-I \"" BLOCKS "\""
 #define JOBS 1000
 #define GROUP_SIZE 16
-
-static cl_kernel fragment_kernel(const char *name)
-{
-	return cl_test_kernel(cl_test_program(fragments_cl, "-cl-std=CL3.0 " INCLUDE_BLOCKS), name);
-}
-
-static cl_event start(cl_kernel kernel, size_t groups, size_t group_size)
-{
-	size_t items = groups * group_size;
-	cl_event event;
-	assert_cl(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &items, &group_size, 0, NULL, &event));
-	return event;
-}
-
-static void finish(cl_event event)
-{
-	assert_eventually(cl_test_status(event) == CL_COMPLETE);
-	assert_cl(clReleaseEvent(event));
-}
 
 static void work_groups_take_jobs_from_a_channel(void **state)
 {
@@ -36,7 +16,7 @@ static void work_groups_take_jobs_from_a_channel(void **state)
 		uint32_t index, value;
 	};
 	cl_context context = cl.context;
-	cl_kernel kernel = fragment_kernel("take_jobs");
+	cl_kernel kernel = fragment_kernel(fragments_cl, "take_jobs");
 #include "channels.1.c" // NOLINT(bugprone-suspicious-include)
 	uint32_t *results = cl_test_svm(JOBS * sizeof(*results));
 	cl_test_set_svm(kernel, 1, results);
@@ -62,7 +42,7 @@ static void a_flag_passes_a_message_and_its_wait_has_a_bound(void **state)
 	} *shared = cl_test_svm(sizeof(*shared));
 	int *seen = cl_test_svm(sizeof(*seen));
 	*seen = -1;
-	cl_kernel kernel = fragment_kernel("await_message");
+	cl_kernel kernel = fragment_kernel(fragments_cl, "await_message");
 	cl_test_set_svm(kernel, 0, shared);
 	cl_test_set_svm(kernel, 1, seen);
 	cl_test_set(kernel, 2, cl_ulong, 100);

@@ -30,6 +30,8 @@ expect cbf43926 "$tandem" sim -- "$tandem" run -- "$samples/stream_crc" --device
 expect "steps passed" "$tandem" selftest --device cpu
 expect "round trips" "$samples/hsa_dispatch"
 expect TANDEM_LOG cat "$prefix/share/man/man1/tandem.1"
+expect "size_t size, tandem_uint count, tandem_ulong timeout);" cat "$prefix/share/man/man3/tandem_send.3"
+expect "Fails the launch at once" cat "$prefix/share/man/man3/tandem_assert.3"
 
 # A distribution keeps the headers in a package of their own.
 mv "$prefix/include" "$work/include"

@@ -92,13 +92,15 @@ TANDEM_FUNCTION_ tandem_channel *tandem_channel_create(cl_context context, const
 	return tandem_create_(context, config, false);
 }
 
-/* tandem_channel_create() for a channel that can be exported to other processes. It needs Tandem's driver. */
+/* Makes a channel that can be exported to other processes. It is otherwise as tandem_channel_create(), and needs
+ * Tandem's driver. */
 TANDEM_FUNCTION_ tandem_channel *tandem_channel_create_shared(cl_context context, const tandem_channel_config *config)
 {
 	return tandem_create_(context, config, true);
 }
 
-/* tandem_channel_create() for a flag, which starts at 0. */
+/* Makes a flag for the kernels of `context`, which starts at 0. Returns NULL if there is no fine-grained memory with
+ * atomics for it. */
 TANDEM_FUNCTION_ tandem_flag *tandem_flag_create(cl_context context)
 {
 	tandem_keeping_ keeping = { 0, false, NULL, 0, NULL, { 0, 0 }, NULL };

@@ -92,7 +92,7 @@ TANDEM_FUNCTION_ void tandem_channel_sender_done(TANDEM_SHARED_ tandem_channel *
 		tandem_leave_(channel, TANDEM_SENDERS);
 }
 
-/* Every call on either side, now and later, ends with TANDEM_CANCELLED. What is in the channel is lost. */
+/* Stops both sides at once. Every call, now and later, ends with TANDEM_CANCELLED. What is in the channel is lost. */
 TANDEM_FUNCTION_ void tandem_channel_cancel(TANDEM_SHARED_ tandem_channel *channel)
 {
 	if (tandem_has_our_version_(&channel->control))

@@ -72,7 +72,8 @@ TANDEM_INLINE_ void tandem_group_mark_(__local tandem_group_port *group, tandem_
 	tandem_mark_rest_(&port, span, tandem_item_(), tandem_group_size_());
 }
 
-/* tandem_commit(), once every work-item is done with the slots. */
+/* Hands a work-group's span to the other side, once every work-item is done with it. Returns as tandem_commit() does.
+ */
 TANDEM_INLINE_ bool tandem_group_commit(__local tandem_group_port *group, tandem_span span)
 {
 	tandem_group_mark_(group, span);
@@ -80,21 +81,23 @@ TANDEM_INLINE_ bool tandem_group_commit(__local tandem_group_port *group, tandem
 	return !span.count || group->port.status == TANDEM_OK;
 }
 
-/* tandem_try_reserve_record(), waiting for room. */
+/* Reserves room for a record for a whole work-group, and waits for it. It is otherwise as tandem_try_reserve_record().
+ */
 TANDEM_INLINE_ tandem_piece tandem_group_reserve_record(__local tandem_group_port *group, ulong size, ulong timeout)
 {
 	TANDEM_AS_GROUP_(group, group->piece_ = tandem_await_piece_(&port, TANDEM_SENDERS, size, timeout));
 	return group->piece_;
 }
 
-/* tandem_try_next_piece(), waiting for one. */
+/* Waits for the next piece of a record for a whole work-group. It is otherwise as tandem_try_next_piece(). */
 TANDEM_INLINE_ tandem_piece tandem_group_next_piece(__local tandem_group_port *group, ulong timeout)
 {
 	TANDEM_AS_GROUP_(group, group->piece_ = tandem_await_piece_(&port, TANDEM_RECEIVERS, 0, timeout));
 	return group->piece_;
 }
 
-/* tandem_commit_piece(), once every work-item is done with the bytes. */
+/* Hands a work-group's piece to the other side, once every work-item is done with it. Returns as tandem_commit_piece()
+ * does. */
 TANDEM_INLINE_ bool tandem_group_commit_piece(__local tandem_group_port *group, tandem_piece piece)
 {
 	tandem_group_mark_(group, tandem_span_of_piece_(piece));
@@ -102,28 +105,28 @@ TANDEM_INLINE_ bool tandem_group_commit_piece(__local tandem_group_port *group, 
 	return piece.bytes && group->port.status == TANDEM_OK;
 }
 
-/* tandem_abandon_record() for a work-group. */
+/* Gives up the long record that a work-group has begun, as tandem_abandon_record() does. */
 TANDEM_INLINE_ void tandem_group_abandon_record(__local tandem_group_port *group)
 {
 	TANDEM_AS_GROUP_(group, tandem_abandon_record(&port));
 }
 
-/* tandem_await_turn() for a work-group. */
+/* Waits for a work-group's turn, as tandem_await_turn() does. */
 TANDEM_INLINE_ bool tandem_group_await_turn(__local tandem_group_port *group, ulong timeout)
 {
 	TANDEM_AS_GROUP_(group, tandem_await_turn(&port, timeout));
 	return group->port.status == TANDEM_OK;
 }
 
-/* tandem_end_turn(), once every work-item has come to it. */
+/* Ends a work-group's turn, once every work-item has come to it. See tandem_end_turn(). */
 TANDEM_INLINE_ void tandem_group_end_turn(__local tandem_group_port *group)
 {
 	TANDEM_AS_GROUP_(group, tandem_end_turn(&port));
 }
 
 #if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
-/* One tandem_call() for the whole work-group. `request` and `reply` lie in local or global memory, where all its
- * work-items may write the one before and read the other afterwards. */
+/* Makes one call for the whole work-group, as tandem_call() does. `request` and `reply` lie in local or global memory,
+ * where all its work-items may write the one before and read the other afterwards. */
 TANDEM_INLINE_ bool tandem_group_call(__local tandem_group_port *group, const void *request, size_t size, void *reply,
                                       size_t room, ulong timeout)
 {

@@ -41,7 +41,7 @@ TANDEM_FUNCTION_ void tandem_channel_set_spin(tandem_channel *channel, uint32_t 
 	tandem_store_(&channel->control.spin_ns, ns, TANDEM_RELAXED_); /* a hint, which orders nothing */
 }
 
-/* tandem_channel_set_spin() for a flag. */
+/* Sets how long the waiters of a flag spin before they sleep, as tandem_channel_set_spin() does for a channel. */
 TANDEM_FUNCTION_ void tandem_flag_set_spin(tandem_flag *flag, uint32_t ns)
 {
 	tandem_store_(&flag->control.spin_ns, ns, TANDEM_RELAXED_);
@@ -83,7 +83,8 @@ TANDEM_FUNCTION_ int tandem_channel_descriptor(tandem_channel *channel, tandem_s
 	return error ? tandem_refuse_(error) : tandem_descriptor_(tandem_channel_gate_(channel, side));
 }
 
-/* tandem_channel_descriptor() for a flag: readable after a change, until a wait for the flag has timed out. */
+/* Returns a descriptor that is readable after a change of the flag, until a wait for the flag has timed out. It is
+ * otherwise as that of tandem_channel_descriptor(). */
 TANDEM_FUNCTION_ int tandem_flag_descriptor(tandem_flag *flag)
 {
 	int error = tandem_check_keeper_(&flag->control, TANDEM_RECEIVERS);

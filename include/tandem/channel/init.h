@@ -79,7 +79,7 @@ TANDEM_FUNCTION_ size_t tandem_body_size_(const tandem_channel_config *config)
 	return tandem_measure_(&head, config);
 }
 
-/* The bytes that such a channel takes, or 0 if the configuration is not valid. */
+/* Returns the bytes that such a channel takes, or 0 if the configuration is not valid. */
 TANDEM_FUNCTION_ size_t tandem_channel_size(const tandem_channel_config *config)
 {
 	size_t bytes = tandem_body_size_(config);
@@ -141,7 +141,7 @@ TANDEM_FUNCTION_ tandem_channel *tandem_channel_init(void *memory, const tandem_
 	return tandem_init_body_(tandem_init_head_(memory, config, NULL));
 }
 
-/* tandem_channel_init() for a flag, which takes sizeof(tandem_flag) bytes and starts at 0. */
+/* Makes a flag in sizeof(tandem_flag) bytes of your own, as tandem_channel_init() makes a channel. It starts at 0. */
 TANDEM_FUNCTION_ tandem_flag *tandem_flag_init(void *memory)
 {
 	if (!memory || (uintptr_t)memory % TANDEM_CHANNEL_ALIGNMENT)

@@ -24,7 +24,7 @@ typedef struct {
 	tandem_uint position_, slots_;
 } tandem_piece;
 
-/* Whether the piece completes its record. */
+/* Returns whether the piece completes its record. */
 TANDEM_INLINE_ bool tandem_piece_is_last(tandem_piece piece)
 {
 	return piece.offset + piece.size == piece.total;
@@ -208,13 +208,15 @@ TANDEM_INLINE_ tandem_piece tandem_try_next_piece(tandem_port *port)
 }
 
 #ifndef __OPENCL_C_VERSION__
-/* tandem_try_reserve_record(), waiting for room. Kernels have tandem_group_reserve_record(). */
+/* Reserves room for a record, and waits for it. It is otherwise as tandem_try_reserve_record(). Kernels have
+ * tandem_group_reserve_record(). */
 TANDEM_INLINE_ tandem_piece tandem_reserve_record(tandem_port *port, tandem_ulong size, tandem_ulong timeout)
 {
 	return tandem_await_piece_(port, TANDEM_SENDERS, size, timeout);
 }
 
-/* tandem_try_next_piece(), waiting for one. Kernels have tandem_group_next_piece(). */
+/* Waits for the next piece of a record. It is otherwise as tandem_try_next_piece(). Kernels have
+ * tandem_group_next_piece(). */
 TANDEM_INLINE_ tandem_piece tandem_next_piece(tandem_port *port, tandem_ulong timeout)
 {
 	return tandem_await_piece_(port, TANDEM_RECEIVERS, 0, timeout);

@@ -234,7 +234,8 @@ TANDEM_INLINE_ tandem_span tandem_try_reserve(tandem_port *port, tandem_uint wan
 }
 
 #ifndef __OPENCL_C_VERSION__
-/* tandem_try_reserve(), waiting for the first slot. Kernels have tandem_group_reserve(). */
+/* Reserves from 1 to `wanted` slots, and waits for the first. It is otherwise as tandem_try_reserve(). Kernels have
+ * tandem_group_reserve(). */
 TANDEM_INLINE_ tandem_span tandem_reserve(tandem_port *port, tandem_uint wanted, tandem_ulong timeout)
 {
 	return tandem_await_span_(port, TANDEM_KIND_ELEMENTS_, wanted, timeout);
