@@ -160,6 +160,11 @@ void measure_reduction(struct trial *trial)
 
 void measure_sub_group_reduction(struct trial *trial)
 {
+	cl_uint most = 0;
+	clGetDeviceInfo(opencl_find_device(NULL, trial->device_type), CL_DEVICE_MAX_NUM_SUB_GROUPS, sizeof(most), &most,
+	                NULL);
+	if (!most)
+		trial_fail(trial, "it has no sub-groups");
 	measure(trial, (struct workload){ "sub_group_reduction",
 	                                  { 4 << 20, 1 },
 	                                  { REDUCTION_GROUP, 1 },
