@@ -69,7 +69,8 @@ static void analyse(struct draft *draft, const struct map *prologue)
 		shapes[i] = UNIFORM;
 	shapes[ITEM_LOCAL_ID_X + draft->plan.direction] = shapes[ITEM_GLOBAL_ID_LOW_X + draft->plan.direction] =
 	        LINEAR(1);
-	shapes[ITEM_LINEAR_ID] = shapes[ITEM_LANE] = LINEAR(1);
+	shapes[ITEM_LINEAR_ID] = draft->plan.is_sub_group ? UNIFORM : LINEAR(1);
+	shapes[ITEM_LANE] = LINEAR(1);
 	draft->divergence = (struct divergence){ .lanes = draft->plan.lanes, .prologue = prologue };
 	divergence_analyse(&draft->divergence, draft->source, shapes);
 }

@@ -15,6 +15,7 @@ struct plan {
 	enum vector_types vector_types;
 	unsigned lanes;
 	bool assumes;            /* has a prologue: see prologue.h */
+	bool is_sub_group;       /* all lanes get the linear id of the first: see lockstep.h */
 	struct array increments; /* parameters of the region, which it assumes to be 1: see increments.h */
 };
 

@@ -13,11 +13,9 @@ static void split_linear_id(LLVMValueRef function)
 {
 	build_before(ir_first_instruction(function));
 	limit_item_value(function, ITEM_LANE, 0, HOST_SUB_GROUP_SIZE);
-	LLVMValueRef id = current_item(ITEM_LINEAR_ID), lane = current_item(ITEM_LANE);
-	LLVMValueRef first = LLVMBuildSub(unit.builder, id, lane, "");
-	LLVMValueRef aligned =
-	        LLVMBuildAnd(unit.builder, first, const_i32(HOST_MAX_GROUP_SIZE - HOST_SUB_GROUP_SIZE), "");
-	LLVMReplaceAllUsesWith(id, LLVMBuildOr(unit.builder, aligned, lane, ""));
+	LLVMValueRef id = current_item(ITEM_LINEAR_ID);
+	LLVMValueRef first = LLVMBuildAnd(unit.builder, id, const_i32(-HOST_SUB_GROUP_SIZE), "");
+	LLVMReplaceAllUsesWith(id, LLVMBuildOr(unit.builder, first, current_item(ITEM_LANE), ""));
 	LLVMSetOperand(first, 0, id);
 }
 
@@ -63,7 +61,9 @@ static void serve_any_sub_group(LLVMValueRef function)
 static bool add_version(struct vector_version *version, LLVMValueRef source, bool assumes, double time,
                         struct estimate *estimate)
 {
-	struct plan plan = { .direction = ALONG_X, .lanes = HOST_SUB_GROUP_SIZE, .assumes = assumes };
+	struct plan plan = {
+		.direction = ALONG_X, .lanes = HOST_SUB_GROUP_SIZE, .assumes = assumes, .is_sub_group = true
+	};
 	struct draft draft;
 	if (!make_draft(&draft, &(struct region){ .scalar = source }, plan))
 		return false;
