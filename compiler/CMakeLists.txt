@@ -31,6 +31,7 @@ add_executable(tandem_compile
 	driver/c11_atomics.c
 	driver/dependencies.c
 	driver/frontend.c
+	driver/header_map.c
 	driver/headers.c
 	driver/libraries.c
 	driver/limits.c
@@ -50,6 +51,7 @@ add_executable(tandem_compile
 	ir/edit.c
 	ir/functions.c
 	ir/ir.c
+	ir/long_blocks.c
 	ir/older_bitcode.c
 	ir/parts.c
 	ir/scratch.c

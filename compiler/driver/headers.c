@@ -3,11 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "compiler/driver/c11_atomics.h"
+#include "compiler/driver/header_map.h"
 #include "compiler/driver/source.h"
 #include "util/prefix.h"
 
+#define FOLDERS_WORTH_A_MAP 64
 #define MAKE_TARGET "output"
 /* Clang lists no header that it refuses for its encoding, but names it between these words. */
 #define BEFORE_REFUSED_HEADER "byte order mark detected in '"
@@ -55,17 +58,39 @@ static bool add_embedded(struct headers *headers, const struct compile_request *
 	return valid;
 }
 
+/* Returns the folders' absolute paths, by which clang then knows their headers. */
+static struct text_list add_header_map(struct headers *headers, const struct text_list *folders)
+{
+	char *current = getcwd(NULL, 0);
+	if (!current)
+		return (struct text_list){ 0 };
+	struct text_set absolute = { 0 };
+	for (size_t i = 0; i < folders->count; i++) {
+		const char *folder = folders->items[i];
+		text_set_add(&absolute, folder[0] == '/' ? folder : text_format("%s/%s", current, folder));
+	}
+	free(current);
+	struct blob map = make_header_map(&absolute.list);
+	TEXT_LIST_ADD(&headers->arguments, "-I", tools_share_files(&map, 1).items[0]);
+	return absolute.list;
+}
+
 bool headers_init(struct headers *headers, const struct build *build)
 {
 	*headers = (struct headers){ 0 };
 	if (build->request.header_count)
 		add_folder(headers, EMBEDDED_FOLDER);
+	struct text_list folders = { 0 };
 	if (*build->request.source_name)
-		add_folder(headers, text_folder_of(build->request.source_name));
-	for (size_t i = 0; i < build->options.folders.count; i++)
-		add_folder(headers, build->options.folders.items[i]);
-	add_folder(headers, ".");
-	add_folder(headers, text_prefix_path(PREFIX_HEADERS));
+		text_list_add(&folders, text_folder_of(build->request.source_name));
+	text_list_add_all(&folders, build->options.folders.items);
+	TEXT_LIST_ADD(&folders, ".", text_prefix_path(PREFIX_HEADERS));
+	struct text_list mapped =
+	        folders.count < FOLDERS_WORTH_A_MAP ? (struct text_list){ 0 } : add_header_map(headers, &folders);
+	for (size_t i = 0; i < folders.count; i++)
+		add_folder(headers, folders.items[i]);
+	for (size_t i = 0; i < mapped.count; i++)
+		text_set_add(&headers->folders, mapped.items[i]);
 	return add_embedded(headers, &build->request);
 }
 

@@ -8,7 +8,7 @@
 #define EMBEDDED_FOLDER "<headers>"
 
 struct headers {
-	struct text_set folders;    /* in the order of the search */
+	struct text_set folders;    /* by every path that clang may know them by */
 	struct text_set in_memory;  /* the paths for which clang reads a file of ours */
 	struct text_list arguments; /* that tell clang's front end of both */
 	bool mention_c11_atomics;   /* one that was seen so far does */

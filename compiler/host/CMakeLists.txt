@@ -11,6 +11,7 @@ add_library(compiler_host OBJECT
 	kernel/inductions.c
 	kernel/inlining.c
 	kernel/item_function.c
+	kernel/item_parameters.c
 	kernel/local_atomics.c
 	kernel/local_variables.c
 	kernel/loops.c

@@ -15,6 +15,7 @@
 #include "compiler/host/vector/masked_loads.h"
 #include "compiler/host/vector/masks.h"
 #include "compiler/host/vector/vectorize.h"
+#include "compiler/ir/long_blocks.h"
 #include "compiler/ir/parts.h"
 #include "compiler/ir/stack.h"
 
@@ -206,10 +207,9 @@ bool lower_module(const struct codegen_options *options)
 	add_signposts();
 	if (!run_passes(optimize ? "globaldce,function(" TIDY ")" : "globaldce"))
 		return false;
-	choose_inlining(optimize);
 	struct array kernels = { 0 };
-	if (!run_passes("always-inline,globaldce,cgscc(function-attrs)") || !make_item_functions(&kernels, &sources) ||
-	    !check_inlined())
+	if (!inline_functions(optimize) || !run_passes("cgscc(function-attrs)") ||
+	    !make_item_functions(&kernels, &sources) || !check_inlined())
 		return false;
 	array_for_each (struct kernel *, kernel, &kernels)
 		if (optimize)
@@ -229,6 +229,8 @@ bool finish_part(const struct codegen_options *options)
 	if (options->optimize && !run_passes("always-inline,function(" TUNE_LOOPS ")"))
 		return false;
 	lower_math_calls();
+	if (options->optimize)
+		cut_long_blocks();
 	widen_masks();
 	finish_module();
 	return true;

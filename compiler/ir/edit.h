@@ -100,6 +100,7 @@ LLVMValueRef build_repeat(LLVMValueRef value, unsigned times); /* a vector, of a
 
 /* Functions and blocks */
 LLVMValueRef new_function(const char *name, LLVMTypeRef type);
+LLVMValueRef new_function_with_attributes_of(LLVMValueRef function, const char *name, LLVMTypeRef type);
 /* With the parameters and attributes of `function`. */
 LLVMValueRef new_function_like(LLVMValueRef function, const char *name, LLVMTypeRef result);
 LLVMValueRef declare_function(const char *name, LLVMTypeRef type);

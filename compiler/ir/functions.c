@@ -87,16 +87,21 @@ static void copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeInd
 		LLVMAddAttributeAtIndex(to, index, attributes[i]);
 }
 
-LLVMValueRef new_function_like(LLVMValueRef function, const char *name, LLVMTypeRef result)
+LLVMValueRef new_function_with_attributes_of(LLVMValueRef function, const char *name, LLVMTypeRef type)
 {
-	LLVMTypeRef *parameters = scratch_new(LLVMTypeRef, LLVMCountParams(function));
-	LLVMGetParamTypes(LLVMGlobalGetValueType(function), parameters);
-	LLVMValueRef sibling =
-	        new_function(name, LLVMFunctionType(result, parameters, LLVMCountParams(function), false));
+	LLVMValueRef sibling = new_function(name, type);
 	copy_attributes(sibling, function, LLVMAttributeFunctionIndex);
 	for (unsigned i = 0; i < LLVMCountParams(function); i++)
 		copy_attributes(sibling, function, i + 1);
 	return sibling;
+}
+
+LLVMValueRef new_function_like(LLVMValueRef function, const char *name, LLVMTypeRef result)
+{
+	LLVMTypeRef *parameters = scratch_new(LLVMTypeRef, LLVMCountParams(function));
+	LLVMGetParamTypes(LLVMGlobalGetValueType(function), parameters);
+	return new_function_with_attributes_of(function, name,
+	                                       LLVMFunctionType(result, parameters, LLVMCountParams(function), false));
 }
 
 LLVMValueRef clone_function(LLVMValueRef function, const char *name, LLVMBasicBlockRef start)

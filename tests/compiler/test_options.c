@@ -38,6 +38,38 @@ static void finds_headers_in_folders_as_typed(void **state)
 	                "-I \"two words\" -I'single quoted/' -I back\\ slash -I ./o'brien's -I@at -I$(x);`y`");
 }
 
+/* So many folders get a header map, which must find what the search would. */
+static void finds_headers_among_many_folders(void **state)
+{
+	(void)state;
+	enum {
+		FOLDERS = 80
+	};
+	char options[FOLDERS * sizeof(" -If99")], *end = options;
+	for (int i = 0; i < FOLDERS; i++) {
+		const char *folder = end + strlen(" -I");
+		end += sprintf(end, " -If%d", i);
+		assert_int_equal(mkdir(folder, S_IRWXU), 0);
+	}
+	assert_int_equal(mkdir("f9/deep", S_IRWXU), 0);
+	write_text_file("f9/deep/only.h", "#include \"beside.h\"\n");
+	write_text_file("f9/deep/beside.h", "#define BESIDE 1\n");
+	write_text_file("f3/beside.h", "#error not beside\n");
+	write_text_file("f20/twice.h", "#define FIRST 2\n#include_next <twice.h>\n");
+	write_text_file("f70/twice.h", "#define SECOND (2 * FIRST)\n");
+	write_text_file("f30/CASE.h", "#error another name\n");
+	write_text_file("f31/case.h", "#define CASE 8\n");
+	write_text_file("f79/last.h", "#define LAST 16\n");
+	const char *source =
+	        "#include <deep/only.h>\n#include <twice.h>\n#include <case.h>\n#include \"last.h\"\n" REQUIRE(
+	                BESIDE + FIRST + SECOND + CASE + LAST == 31);
+	expect_compiles(source, options);
+
+	write_text_file("f40/last.h", "#error the cache must see this\n");
+	struct compile_request request = source_request(COMPILE_OBJECT, source, options);
+	expect_refusal(&request, COMPILE_FAILED, "the cache must see this");
+}
+
 static void accepts_the_standard_options(void **state)
 {
 	(void)state;
@@ -88,9 +120,13 @@ static void refuses_other_options(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		scratch_test(defines_macros_as_typed),      scratch_test(finds_headers_in_folders_as_typed),
-		scratch_test(accepts_the_standard_options), scratch_test(controls_warnings),
-		scratch_test(refuses_other_options),        scratch_test(keeps_every_character_constant),
+		scratch_test(defines_macros_as_typed),
+		scratch_test(finds_headers_in_folders_as_typed),
+		scratch_test(accepts_the_standard_options),
+		scratch_test(controls_warnings),
+		scratch_test(refuses_other_options),
+		scratch_test(keeps_every_character_constant),
+		scratch_test(finds_headers_among_many_folders),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
