@@ -8,6 +8,7 @@ add_library(tandem_check MODULE
 	host/tsan.c
 	kernel/barrier.c
 	kernel/bounds.c
+	kernel/children.c
 	kernel/fiber.c
 	kernel/launch.c
 	kernel/memory.c

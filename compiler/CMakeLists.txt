@@ -18,6 +18,7 @@ add_executable(tandem_compile
 	check/accesses.c
 	check/atomics.c
 	check/builtins.c
+	check/enqueue.c
 	check/hooks.c
 	check/instrument.c
 	check/lanes.c

@@ -38,6 +38,7 @@ struct launch {
 	const struct check_hooks *hooks; /* the kernel's entry looks here */
 	struct command *command;
 	struct stall stall;
+	bool has_children;
 	uint64_t seen_rounds, quiet_ticks; /* the monitor's */
 	struct list link;
 	unsigned argument_count;

@@ -223,6 +223,7 @@ static struct group *begin_group(struct run *run, uint64_t index, const struct g
 
 	group->run = run;
 	group->next = NULL;
+	list_init(&group->children);
 	group->copies = 0;
 	memset(group->is_written, 0, group->written_end);
 	group->written_end = 0;
@@ -237,6 +238,7 @@ static struct group *begin_group(struct run *run, uint64_t index, const struct g
 static void end_group(struct group *group)
 {
 	model_lock();
+	children_follow_group(group);
 	end_party(group->run, &group->party, group->party.launch_knows);
 	group->next = spare_groups;
 	spare_groups = group;
@@ -341,6 +343,7 @@ void run_launch(void *record, const struct host_launch *grid, const struct check
 	list_append(&running_launches, &run.launch->link);
 	model_unlock();
 
+	list_init(&run.children);
 	this_run = &run;
 	run_groups(&run);
 
@@ -348,7 +351,10 @@ void run_launch(void *record, const struct host_launch *grid, const struct check
 	party_learn(&command->party, run.learnt);
 	clock_assign(&run.learnt, NULL);
 	clock_assign(&run.knew, NULL);
-	command_finish(command);
+	if (run.launch->has_children)
+		children_follow_launch(&run);
+	else
+		command_finish(command);
 	launch_free(run.launch);
 	free(run.nowhere.data);
 	model_unlock();

@@ -56,6 +56,7 @@ struct group {
 	size_t written_end;
 	uint8_t is_written[HOST_GROUP_SEGMENT_BYTES];
 	char *memory;
+	struct list children;
 	struct gathering gatherings[HOST_MAX_SUB_GROUPS];
 	struct item items[HOST_MAX_GROUP_SIZE];
 };
@@ -74,7 +75,8 @@ struct run {
 	uint32_t patience;   /* the fruitless polls in a turn */
 	uint64_t progress;   /* counts what looks like work, and not like waiting */
 	bool has_polled;
-	struct blob nowhere; /* takes the accesses that are out of bounds */
+	struct list children; /* of the groups that have ended */
+	struct blob nowhere;  /* takes the accesses that are out of bounds */
 };
 
 extern THREAD_LOCAL struct run *this_run;
@@ -106,6 +108,17 @@ void hook_note(uint64_t site, uint64_t note, void *address, uint64_t number);
 void hook_copy(uint64_t site, const struct check_copy *copy);
 void hook_set_unwritten(void *address, uint64_t bytes, uint64_t is_unwritten);
 void hook_use_variable(uint64_t site, uint64_t is_written);
+
+/* children.c */
+void *hook_enqueue(uint64_t site, uint64_t wait_count, const uint64_t *waits, struct check_range *range, uint64_t flags,
+                   uint64_t local_count, const uint64_t *local_bytes);
+void hook_enqueued(void *record, uint64_t status, const uint64_t *event);
+void hook_capture(uint64_t site, uint64_t pointer);
+void hook_make_user_event(uint64_t handle);
+void hook_set_user_event(uint64_t handle, uint64_t status);
+/* At the end of each, under the lock. After the second the launch's command finishes when its children have. */
+void children_follow_group(struct group *group);
+void children_follow_launch(struct run *run);
 
 /* bounds.c. Fills in the space and the allocation. False, after a report, if the access must not be made. */
 bool locate(const struct item *item, struct access *access, uintptr_t origin);

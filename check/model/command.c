@@ -206,6 +206,24 @@ void command_finish(struct command *command)
 	run_ready(&ready);
 }
 
+void command_end_own_work(struct command *command)
+{
+	actor_end(command->party.agent, &command->party.knows[SPACE_GLOBAL]);
+	set_state(command, COMMAND_WAITING);
+	command->party.agent = 0;
+	command->finishes_itself = false;
+	command->role.kernel = NULL;
+}
+
+void command_set_by_user(struct command *command, struct party *setter, bool has_failed)
+{
+	if (!command->is_user_event || command->state == COMMAND_FINISHED)
+		return;
+	party_learn(&command->party, party_publish(setter, SPACE_GLOBAL));
+	command->has_failed = has_failed;
+	command_finish(command);
+}
+
 static struct command *unfinished_before(const struct command *command)
 {
 	for (size_t i = command->before.count; i-- > 0;)

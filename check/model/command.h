@@ -68,6 +68,10 @@ void command_send(struct command *command);
 /* For one that finishes itself, when the driver starts it. This takes the lock itself, and returns with it. */
 void command_start(struct command *command);
 void command_finish(struct command *command);
+/* For a kernel that has ended, and that will now be told to wait for its children. */
+void command_end_own_work(struct command *command);
+/* Ignores a command that is no user event, or that is set. */
+void command_set_by_user(struct command *command, struct party *setter, bool has_failed);
 /* The driver says that it is over. Only after a failure can that be news. */
 void command_settle(struct command *command);
 

@@ -74,6 +74,12 @@ static bool is_command(struct record record)
 	return !is_in_kernel(record.agent) && (!role || !role->thread);
 }
 
+static bool is_child(struct record record)
+{
+	const struct role *role = role_at(record.agent, record.time);
+	return role && role->kernel && sites[role->site].place;
+}
+
 static bool has_host_thread(const struct race *race)
 {
 	return (!is_in_kernel(race->earlier.agent) && !is_command(race->earlier)) ||
@@ -198,6 +204,11 @@ static struct cause no_flag(const struct race *race)
 	if (actor_of(race->earlier.agent) == actor_of(race->later.agent))
 		return (struct cause){ "race", "two work-groups use the same memory, and nothing orders them",
 			               "Use atomics, or a second launch: a barrier does not reach beyond its group." };
+	if (is_child(race->earlier) || is_child(race->later))
+		return (struct cause){ "race",
+			               "an enqueued kernel and another use the same memory, and nothing orders them",
+			               "To follow its parent, give the child CLK_ENQUEUE_FLAGS_WAIT_KERNEL. To follow "
+			               "another child, put that one's event in its wait list." };
 	return (struct cause){ "race", "two kernels use the same memory, and neither waits for the other",
 		               "Put them in one in-order queue, or one's event in the other's wait list." };
 }

@@ -146,6 +146,10 @@ static struct verdict judge_launch(const struct launch *launch)
 		               : (struct verdict){ 0 };
 	if (stall->parked.time)
 		return (struct verdict){ "a work-item waits for a lane of its own wave", CURE_LOCK_IN_WAVE };
+	if (launch->has_children && !stall->is_local)
+		return (struct verdict){ "a kernel may be waiting for a kernel that it has enqueued",
+			                 "A child need not start before its parent ends. Enqueue the rest of the work "
+			                 "as a block that waits for the child's event." };
 	if (stall->groups_unstarted && is_among_items)
 		return (struct verdict){
 			"work-groups wait for groups that cannot start",
@@ -196,7 +200,7 @@ static void report_hang(void)
 		const struct command *behind = first_behind(launch->command);
 		if (behind)
 			report_text(TAG_NOTE, behind->role.site, "%s cannot start before that kernel ends",
-			            sites[behind->role.site].call);
+			            sites[behind->role.site].call ?: "enqueue_kernel");
 	}
 	listed = 0;
 	list_for_each (thread, &host_threads, struct host_thread, link)

@@ -271,11 +271,8 @@ static cl_int wrap_clSetUserEventStatus(cl_event event, cl_int status)
 {
 	model_lock();
 	struct command *command = command_of(event);
-	if (command && command->is_user_event && status <= CL_COMPLETE && command->state != COMMAND_FINISHED) {
-		party_learn(&command->party, party_publish(calling_party(), SPACE_GLOBAL));
-		command->has_failed = status < CL_COMPLETE;
-		command_finish(command);
-	}
+	if (command && status <= CL_COMPLETE)
+		command_set_by_user(command, calling_party(), status < CL_COMPLETE);
 	model_unlock();
 	return DRIVER(clSetUserEventStatus(event, status));
 }

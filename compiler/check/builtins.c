@@ -150,7 +150,7 @@ static bool replace_by_hook(LLVMValueRef call, const char *name)
 void instrument_call(LLVMValueRef call)
 {
 	const char *name = builtin_name(call);
-	if (!name || instrument_atomic_call(call, name))
+	if (!name || instrument_atomic_call(call, name) || instrument_enqueue_call(call, name))
 		return;
 	build_before(call);
 	unsigned count = LLVMGetNumArgOperands(call);

@@ -10,6 +10,7 @@
 #include "compiler/host/kernel/sub_groups.h"
 #include "compiler/ir/stack.h"
 #include "compiler/shared/host_targets.h"
+#include "kernels/abi/device_enqueue.h"
 
 _Static_assert(sizeof(struct check_item) == ITEM_LANE * sizeof(uint64_t), "one word for each of the first values");
 
@@ -77,9 +78,16 @@ static void make_entry(struct kernel *kernel)
 	LLVMBuildCondBr(unit.builder, LLVMBuildIsNull(unit.builder, group, ""), first, done);
 
 	build_at_end(first);
+	LLVMValueRef kernarg = load_field(unit.pointer, launch, offsetof(struct host_launch, kernarg));
+	if (!strcmp(kernel->name, TIMES_KERNEL_NAME)) { /* the driver's own, which has no record and no hooks */
+		build_call(fields[0], (LLVMValueRef[]){ build_variable(LLVMArrayType2(unit.i64, ITEM_LANE)), kernarg });
+		LLVMBuildRetVoid(unit.builder);
+		build_at_end(done);
+		LLVMBuildRetVoid(unit.builder);
+		return;
+	}
 	uint32_t offset;
 	hidden_argument_offset(kernel, ITEM_GLOBAL_OFFSET_X, &offset);
-	LLVMValueRef kernarg = load_field(unit.pointer, launch, offsetof(struct host_launch, kernarg));
 	LLVMValueRef record = load_field(unit.pointer, kernarg, offset);
 	LLVMBuildStore(unit.builder, load_field(unit.pointer, record, 0), hooks_variable());
 	LLVMValueRef value = LLVMConstStructInContext(unit.context, fields, ARRAY_SIZE(fields), false);

@@ -55,6 +55,9 @@ const char *builtin_name(LLVMValueRef call); /* as the source has it; NULL for a
 struct pointee first_pointee(LLVMValueRef call);
 void instrument_call(LLVMValueRef call);
 
+/* enqueue.c. Returns whether the call was of its kind. */
+bool instrument_enqueue_call(LLVMValueRef call, const char *name);
+
 /* loops.c. Marks the exits of the function's loops that poll, and afterwards describes each poll's loop. */
 void instrument_loops(LLVMValueRef function);
 void describe_loop(LLVMValueRef poll, struct check_site *fields);

@@ -243,8 +243,9 @@ static void describe_kernel(const struct lowering *lowering, LLVMValueRef kernel
 static const char *kernel_name(LLVMValueRef function, unsigned number)
 {
 	const char *name = ir_name(function), *end = strstr(name, BLOCK_FUNCTION_INFIX);
-	if (!end)
-		return text_format("capture_event_profiling_info" BLOCK_KERNEL_INFIX "%u", number);
+	if (number == BLOCK_STORING_TIMES)
+		return TIMES_KERNEL_NAME;
+	end = end ? end : name + strlen(name);
 	if (text_starts_with(name, "__") && end > name + strlen("__"))
 		name += strlen("__");
 	return text_format("%.*s" BLOCK_KERNEL_INFIX "%u", (int)(end - name), name, number);

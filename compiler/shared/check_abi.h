@@ -119,6 +119,12 @@ struct check_copy {
 	uint64_t to_stride, from_stride, count, element_bytes;
 };
 
+/* An ndrange_t. */
+struct check_range {
+	uint32_t dimensions;
+	uint64_t offset[3], size[3], group_size[3];
+};
+
 /* Numbers are passed as 64 bits. */
 struct check_hooks {
 	void (*run)(void *record, const struct host_launch *launch, const struct check_kernel *kernel);
@@ -133,6 +139,14 @@ struct check_hooks {
 	void (*sub_group)(uint64_t site, uint64_t flags, uint64_t scope);
 	const struct gathering *(*stop)(uint64_t number, uint64_t word);
 	void (*copy)(uint64_t site, const struct check_copy *copy);
+	/* Before a kernel enqueues a block, which the site names, or with no range a marker. It puts the child's record
+	 * into the range, and returns what `enqueued` takes afterwards. */
+	void *(*enqueue)(uint64_t site, uint64_t wait_count, const uint64_t *waits, struct check_range *range,
+	                 uint64_t flags, uint64_t local_count, const uint64_t *local_bytes);
+	void (*enqueued)(void *child, uint64_t status, const uint64_t *event);
+	void (*capture)(uint64_t site, uint64_t pointer); /* by a block that is being enqueued */
+	void (*make_user_event)(uint64_t handle);
+	void (*set_user_event)(uint64_t handle, uint64_t status);
 	void (*leave_loop)(uint64_t site);
 	void (*signal)(uint64_t handle);
 	void (*sleep)(uint64_t ns);

@@ -12,7 +12,8 @@
 
 #define BLOCK_KERNEL_INFIX ".block."
 #define BLOCK_STORING_TIMES 0 /* every program that uses an outbox has it. Its literal is a struct times_literal */
-#define NO_BLOCK 0xffffffffu  /* of a marker */
+#define TIMES_KERNEL_NAME "capture_event_profiling_info" BLOCK_KERNEL_INFIX "0"
+#define NO_BLOCK 0xffffffffu /* of a marker */
 #define BLOCK_MAX_BYTES 65536
 #define BLOCK_LOCAL_ALIGNMENT 128
 

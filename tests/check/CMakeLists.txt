@@ -1,5 +1,5 @@
 # The pairs are built three times: plainly, and with gcc's and clang's -fsanitize=thread, as a user would.
-set(sources among_kernels.c channels.c commands.c cxx.cpp hangs.c pairs.c with_host.c)
+set(sources among_kernels.c channels.c children.c commands.c cxx.cpp hangs.c pairs.c with_host.c)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 file(GLOB headers CONFIGURE_DEPENDS pairs.h ${PROJECT_SOURCE_DIR}/include/tandem/*.h
 	${PROJECT_SOURCE_DIR}/include/tandem/channel/*.h)

@@ -84,8 +84,8 @@ static void open_device(void)
 
 int main(int argc, char **argv)
 {
-	static const struct pair *const lists[] = { hang_pairs,    kernel_pairs,  host_pairs,
-		                                    command_pairs, channel_pairs, cxx_pairs };
+	static const struct pair *const lists[] = { hang_pairs,    kernel_pairs, host_pairs, command_pairs,
+		                                    channel_pairs, child_pairs,  cxx_pairs };
 	for (size_t i = 0; i < sizeof(lists) / sizeof(lists[0]); i++) {
 		for (const struct pair *pair = lists[i]; pair->name; pair++) {
 			if (argc < 3)

@@ -22,5 +22,6 @@
 
 #include "among_kernels.cl"
 #include "channels.cl"
+#include "children.cl"
 #include "hangs.cl"
 #include "with_host.cl"

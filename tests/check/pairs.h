@@ -20,7 +20,8 @@ struct pair {
 };
 
 /* Each ends with one that has no name. */
-extern const struct pair kernel_pairs[], host_pairs[], command_pairs[], channel_pairs[], hang_pairs[], cxx_pairs[];
+extern const struct pair kernel_pairs[], host_pairs[], command_pairs[], channel_pairs[], child_pairs[], hang_pairs[],
+        cxx_pairs[];
 
 extern bool wrong;
 extern cl_context context;
