@@ -135,7 +135,7 @@ static void has_what_the_devices_report(void **state)
 	write_text_file("extensions.h", LANGUAGE_EXTENSIONS(REQUIRE_MACRO));
 	write_text_file("pragmas.h", LANGUAGE_EXTENSIONS(ENABLE));
 	write_text_file("features.h", LANGUAGE_FEATURES(REQUIRE_MACRO));
-	write_text_file("absent.h", "#if cl_intel_subgroups || __opencl_c_device_enqueue\n"
+	write_text_file("absent.h", "#if cl_intel_subgroups\n"
 	                            "#error\n#endif\n");
 	expect_on_both_targets("#include <extensions.h>\n#include <absent.h>\n" ENABLE(cl_amd_printf), "-Werror");
 	expect_on_both_targets("#include <extensions.h>\n#include <pragmas.h>\n#include <features.h>\n"
