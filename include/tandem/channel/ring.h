@@ -254,6 +254,17 @@ TANDEM_INLINE_ void tandem_mark_rest_(const tandem_port *port, tandem_span span,
 		tandem_store_(&port->own_marks_[tandem_slot_(port, span.position_ + i)], stamp, TANDEM_RELAXED_);
 }
 
+/* Wakes the other side, and finds out whether a sender was in time. */
+TANDEM_INLINE_ bool tandem_tell_of_commit_(tandem_port *port, tandem_uint side, tandem_uint position, tandem_uint end)
+{
+	tandem_count_era_(&tandem_index_of_(port->gate_, side)->position, position, end);
+	if (TANDEM_USUALLY_(!(tandem_notify_(tandem_gate_of_(port->gate_, !side)) & TANDEM_CLOSING_)) ||
+	    side != TANDEM_SENDERS)
+		return true;
+	port->status = tandem_judge_late_commit_(port->gate_, port->is_alone_, position);
+	return port->status == TANDEM_OK;
+}
+
 /* The release stores pair with the loads of tandem_count_ready_(). Without them a receiver could read a slot before it
  * is written, and a sender overwrite one before it is read. */
 TANDEM_INLINE_ bool tandem_publish_(tandem_port *port, tandem_span span)
@@ -269,12 +280,7 @@ TANDEM_INLINE_ bool tandem_publish_(tandem_port *port, tandem_span span)
 	if (port->own_marks_)
 		tandem_store_(&port->own_marks_[tandem_slot_(port, span.position_)], tandem_stamp_(end, true),
 		              TANDEM_RELEASE_);
-	tandem_count_era_(&tandem_own_index_(port)->position, span.position_, end);
-	if (TANDEM_USUALLY_(!(tandem_notify_(tandem_gate_of_(port->gate_, !side)) & TANDEM_CLOSING_)) ||
-	    side != TANDEM_SENDERS)
-		return true;
-	port->status = tandem_judge_late_commit_(port->gate_, port->is_alone_, span.position_);
-	return port->status == TANDEM_OK;
+	return tandem_tell_of_commit_(port, side, span.position_, end);
 }
 
 /* Hands the span to the other side; it never waits. A side's only member may first lower the count, to 0 too. False if

@@ -28,6 +28,29 @@ TANDEM_INLINE_ tandem_uint tandem_move_(tandem_port *port, tandem_uint side, uns
 	return tandem_commit(port, span) ? span.count : 0;
 }
 
+/* tandem_move_() for one element of a channel that has one member on each side, and is in its usual state. A sender
+ * that is too late gets true, with a status. It tests little and stores little, since every store queues behind those
+ * to the shared lines. */
+TANDEM_INLINE_ bool tandem_move_at_once_(tandem_port *port, tandem_uint side, unsigned char *element, size_t size)
+{
+	tandem_uint position = port->position_;
+	if (position == port->end_) {
+		tandem_uint ready = tandem_count_ready_(port, position, 1);
+		if (!ready || ready > port->slot_count_)
+			return false;
+		port->end_ += ready;
+	}
+	if (TANDEM_RARELY_(tandem_load_state_(port->gate_, TANDEM_RELAXED_)))
+		return false;
+	tandem_copy_(side, port->slots_ + tandem_slot_(port, position) * size, element, size);
+	port->status = TANDEM_OK;
+	port->position_ = position + 1;
+	/* Release, as in tandem_publish_(). */
+	tandem_store_(&tandem_index_of_(port->gate_, side)->position.low, position + 1, TANDEM_RELEASE_);
+	tandem_tell_of_commit_(port, side, position, position + 1);
+	return true;
+}
+
 TANDEM_INLINE_ tandem_uint tandem_transfer_(tandem_port *port, tandem_uint side, unsigned char *elements, size_t size,
                                             tandem_uint count, tandem_ulong timeout)
 {
@@ -35,13 +58,10 @@ TANDEM_INLINE_ tandem_uint tandem_transfer_(tandem_port *port, tandem_uint side,
 		return 0;
 	if (TANDEM_RARELY_(!count))
 		return tandem_try_reserve(port, 0).count;
-	/* Every store that setting up a wait makes queues behind those to the shared lines, and so costs throughput. */
-	if (count == 1 && tandem_runs_alone_()) {
-		if (TANDEM_USUALLY_(tandem_move_(port, side, elements, size, 1, false)))
-			return 1;
-		if (port->status != TANDEM_TIMED_OUT)
-			return 0;
-	}
+	if (count == 1 && tandem_runs_alone_() &&
+	    TANDEM_USUALLY_(!port->own_marks_ && !port->other_marks_ &&
+	                    tandem_move_at_once_(port, side, elements, size)))
+		return port->status == TANDEM_OK;
 
 	tandem_wait_ wait = tandem_wait_begin_(timeout);
 	tandem_uint moved = 0;
