@@ -84,8 +84,9 @@ static void choose_group_size(struct grid *grid, const tandem_kernel_info_t *inf
 	uint32_t step = device->group_size_multiple;
 	uint64_t items = MIN((uint64_t)grid->size[0] * grid->size[1], UINT32_MAX) * grid->size[2];
 	uint64_t share = MAX(items / device->compute_units, step);
-	uint32_t limit = MIN(share, MIN(info->max_group_size, PREFERRED_GROUP_SIZE));
 	cl_uint first = info->prefers_tall_groups && grid->size[1] >= step;
+	/* Flat groups follow each other in memory. Tall ones do not, so each should be a long run by itself. */
+	uint32_t limit = MIN(share, first ? info->max_group_size : MIN(info->max_group_size, PREFERRED_GROUP_SIZE));
 	if (shape_group(grid, first, limit, step, true) < step / 2 && !info->needs_uniform_groups)
 		shape_group(grid, first, limit, step, false);
 }

@@ -21,11 +21,12 @@
 
 #define TIDY "sroa,early-cse,simplifycfg"
 
-/* For one work-item. It leaves out what makes control flow harder to vectorise, such as jump threading. */
+/* For one work-item. It leaves out what makes code harder to vectorise: jump threading, and GVN's way of turning an
+ * address that both sides of a branch need into a phi, which cannot be computed again after a barrier. */
 #define SIMPLIFY                                                                                                       \
 	"sroa,early-cse<memssa>,simplifycfg," INSTCOMBINE ",simplifycfg,reassociate,"                                  \
 	"loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,simple-loop-unswitch),simplifycfg," INSTCOMBINE          \
-	",loop(loop-deletion,loop-unroll-full),sroa,gvn,sccp,correlated-propagation," INSTCOMBINE                      \
+	",loop(loop-deletion,loop-unroll-full),sroa,gvn<no-pre>,sccp,correlated-propagation," INSTCOMBINE              \
 	",memcpyopt,dse,adce,simplifycfg<hoist-common-insts;sink-common-insts>," INSTCOMBINE
 
 /* For code that runs one work-item at a time. Each step but the last ends with one of LLVM's vectorisers. */

@@ -5,7 +5,7 @@ tandem_builtins(FILES gamma.cl remainders.cl smoothstep.cl TARGETS host TYPES do
 tandem_builtins(FILES powers.cl rounding.cl TARGETS host TYPES float double)
 tandem_builtins(FILES integer.cl TARGETS host TYPES char uchar short ushort int uint long ulong)
 tandem_builtins(FILES prefetch.cl TARGETS host TYPES char uchar short ushort int uint long ulong float double)
-tandem_builtins(FILES mul24.cl TARGETS host TYPES int)
+tandem_builtins(FILES mul24.cl TARGETS host TYPES int uint)
 tandem_builtins(FILES signed.cl TARGETS host TYPES int long)
 tandem_sub_group_builtins(lanes.cl host)
 

@@ -542,7 +542,8 @@ static void run_fixed_group(struct entry *entry, LLVMValueRef any_group)
 	build_at_end(done);
 }
 
-/* How many groups run as one. That gives long rows, but would undo the tiling of a kernel that walks down columns. */
+/* How many groups run as one. That gives long rows, but would undo the tiling of a kernel that walks down columns. So
+ * such a kernel keeps its groups, unless they are flat or their rows leave work-items over. */
 static LLVMValueRef group_span(const struct entry *entry, LLVMValueRef count)
 {
 	const struct vector_versions *versions = &entry->kernel->regions[0].vectors[ALONG_X];
@@ -552,7 +553,10 @@ static LLVMValueRef group_span(const struct entry *entry, LLVMValueRef count)
 		return count;
 	LLVMValueRef is_flat =
 	        LLVMBuildICmp(unit.builder, LLVMIntEQ, entry->values[ITEM_LOCAL_SIZE_Y], const_i32(1), "");
-	return LLVMBuildSelect(unit.builder, is_flat, count, const_i64(1), "");
+	LLVMValueRef rest = LLVMBuildAnd(unit.builder, entry->values[ITEM_ENQUEUED_SIZE_X],
+	                                 const_i32(versions->general.lanes - 1), "");
+	LLVMValueRef joins = LLVMBuildOr(unit.builder, is_flat, LLVMBuildIsNotNull(unit.builder, rest, ""), "");
+	return LLVMBuildSelect(unit.builder, joins, count, const_i64(1), "");
 }
 
 static void run_groups(struct entry *entry, LLVMValueRef any_group)

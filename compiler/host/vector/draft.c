@@ -13,7 +13,7 @@
 #define MAX_GENERAL_LANES 8
 
 #define PREPARE "lower-switch," CFG_PASSES
-#define CLEAN_UP "sroa,early-cse,simplifycfg,adce," INSTCOMBINE ",simplifycfg"
+#define CLEAN_UP "sroa,early-cse,simplifycfg,adce," INSTCOMBINE ",loop(loop-idiom,loop-deletion),simplifycfg"
 
 unsigned general_lanes(void)
 {
