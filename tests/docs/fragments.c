@@ -69,12 +69,30 @@ static void amd_atomics_wait_for_the_host(void **state)
 	assert_int_equal(words[1], 1);
 }
 
+static void a_kernel_enqueues_a_block(void **state)
+{
+	(void)state;
+	cl_context context = cl.context;
+	cl_device_id device = cl.device;
+	cl_int error;
+#include "device-enqueue.1.c" // NOLINT(bugprone-suspicious-include)
+	assert_cl(error);
+	cl_kernel kernel = fragment_kernel("#include \"device-enqueue.1.opencl\"", "double_all");
+	int *numbers = memcpy(cl_test_svm(sizeof(int[4])), (int[]){ 5, 6, 7, 2 }, sizeof(int[4]));
+	cl_test_set_svm(kernel, 0, numbers);
+	cl_test_set_svm(kernel, 1, &numbers[3]);
+	finish(start(kernel, 1, 1));
+	assert_memory_equal(numbers, ((int[]){ 10, 12, 7, 2 }), sizeof(int[4]));
+	assert_cl(clReleaseCommandQueue(device_queue));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(work_groups_take_jobs_from_a_channel),
 		cmocka_unit_test(a_flag_passes_a_message_and_its_wait_has_a_bound),
 		cmocka_unit_test(amd_atomics_wait_for_the_host),
+		cmocka_unit_test(a_kernel_enqueues_a_block),
 	};
 	return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }
