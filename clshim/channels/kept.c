@@ -257,6 +257,14 @@ void kept_fail(struct kept *kept, uint32_t cause)
 	pthread_mutex_unlock(&kept->memory_lock);
 }
 
+void kept_count_departure(struct kept *kept, tandem_side side)
+{
+	pthread_mutex_lock(&kept->memory_lock);
+	if (kept->control)
+		tandem_count_departure_((tandem_channel *)kept->control, side);
+	pthread_mutex_unlock(&kept->memory_lock);
+}
+
 void channels_fail_among(const void *words, size_t bytes)
 {
 	for (size_t offset = 0; offset + sizeof(uint64_t) <= bytes; offset += sizeof(uint64_t)) {

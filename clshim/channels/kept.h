@@ -55,3 +55,6 @@ void channels_fail_among(const void *words, size_t bytes);
 
 /* `cause` has bits of the channel's state. */
 void kept_fail(struct kept *kept, uint32_t cause);
+
+/* A client has left that side in good order, by its own account. */
+void kept_count_departure(struct kept *kept, tandem_side side);

@@ -84,11 +84,13 @@ static void hear(struct peer *peer)
 		for (tandem_side side = TANDEM_SENDERS; side <= TANDEM_RECEIVERS; side++)
 			if (memchr(bytes, (int)side, count))
 				peer->kept->keeper.ring(&peer->kept->keeper, side);
-		peer->has_said_goodbye |= memchr(bytes, TANDEM_GOODBYE_, count) != NULL;
+		if (!peer->has_said_goodbye && memchr(bytes, TANDEM_GOODBYE_, count)) {
+			peer->has_said_goodbye = true;
+			kept_count_departure(peer->kept, peer->side);
+		}
 	} else if (!count || (errno != EAGAIN && errno != EINTR)) {
 		if (!peer->has_said_goodbye)
-			kept_fail(peer->kept, TANDEM_PEER_LOST_BIT_ |
-			                              (peer->side == TANDEM_RECEIVERS ? TANDEM_RECEIVER_GONE_BIT_ : 0));
+			kept_fail(peer->kept, tandem_loss_of_peer_(peer->side));
 		forget(peer);
 	}
 }

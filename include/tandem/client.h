@@ -75,11 +75,13 @@ TANDEM_FUNCTION_ int tandem_client_export_(tandem_keeper_ *keeper, uint32_t side
 	return tandem_refuse_(ENOTSUP);
 }
 
-/* From now on this process's end is no failure. */
+/* From now on this process's end is no failure, unless it still holds something. */
 TANDEM_FUNCTION_ void tandem_client_take_leave_(tandem_keeper_ *keeper)
 {
 	tandem_client_ *client = (tandem_client_ *)keeper;
 	tandem_store_(&client->has_left, 1u, TANDEM_RELAXED_);
+	if (tandem_load_(&keeper->holds, TANDEM_RELAXED_))
+		return;
 	int most = INT32_MAX; /* unlike a wake-up, this byte must also go through a socket that is full */
 	setsockopt(client->socket, SOL_SOCKET, SO_SNDBUF, &most, sizeof(most));
 	tandem_client_ring_(keeper, TANDEM_GOODBYE_);
@@ -88,7 +90,11 @@ TANDEM_FUNCTION_ void tandem_client_take_leave_(tandem_keeper_ *keeper)
 TANDEM_FUNCTION_ void tandem_client_destroy_(tandem_control_ *control)
 {
 	tandem_client_ *client = (tandem_client_ *)tandem_keeper_of_(control);
-	if (!tandem_load_(&client->has_left, TANDEM_RELAXED_))
+	if (tandem_load_(&client->keeper.holds, TANDEM_RELAXED_))
+		tandem_fail_(client->channel, tandem_loss_of_peer_(client->side));
+	else if (tandem_load_(&client->has_left, TANDEM_RELAXED_))
+		tandem_client_take_leave_(&client->keeper);
+	else
 		tandem_leave_(client->channel, client->side);
 	munmap(tandem_channel_gate_(client->channel, client->side).common, client->body_size);
 	close(client->socket);
@@ -158,7 +164,8 @@ TANDEM_FUNCTION_ int tandem_join_(tandem_client_ *client, const tandem_ticket_ *
 
 /* Returns the channel that `descriptor` was exported from, for use on the side that it was exported for. The caller
  * keeps the descriptor, which is now spent. tandem_channel_destroy() leaves the channel in good order, and the last
- * member of a side to leave closes it. If the process ends without that, the others get TANDEM_PEER_LOST.
+ * member of a side to leave closes it. If the process ends without that, or leaves a side of many members while it
+ * holds a span, a call or a part of a record, the others get TANDEM_PEER_LOST.
  *
  * Returns NULL with errno EINVAL if the descriptor is no channel's, EALREADY if it is spent, and EPROTO if the owner
  * has another version of this header. */

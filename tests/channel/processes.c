@@ -8,12 +8,16 @@
 
 #define COUNT 100 /* as in client.c */
 
-static tandem_channel *share(uint32_t capacity, uint32_t senders)
+static tandem_channel *share_as(tandem_channel_config config)
 {
-	tandem_channel_config config = { sizeof(int), capacity, senders, 1 };
 	tandem_channel *channel = tandem_channel_create_shared(cl.context, &config);
 	assert_non_null(channel);
 	return channel;
+}
+
+static tandem_channel *share(uint32_t capacity, uint32_t senders)
+{
+	return share_as((tandem_channel_config){ sizeof(int), capacity, senders, 1 });
 }
 
 static pid_t start_client(tandem_channel *channel, tandem_side side, const char *action)
@@ -126,6 +130,89 @@ static void a_client_outlives_its_owners_channel(void **state)
 	}
 }
 
+static tandem_channel *import_here(tandem_channel *channel, tandem_side side)
+{
+	int descriptor = tandem_channel_export(channel, side);
+	tandem_channel *imported = tandem_channel_import(descriptor);
+	assert_non_null(imported);
+	close(descriptor);
+	return imported;
+}
+
+static void a_client_that_leaves_with_a_span_or_half_a_record_is_lost(void **state)
+{
+	(void)state;
+	static const struct {
+		uint32_t size;
+		bool commits;
+		tandem_status ending;
+	} cases[] = { { 4, false, TANDEM_PEER_LOST }, { 999, true, TANDEM_PEER_LOST }, { 4, true, TANDEM_OK } };
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		tandem_channel *channel = share_as((tandem_channel_config){ TANDEM_RECORDS, 256, 3, 1 });
+		tandem_channel *client = import_here(channel, TANDEM_SENDERS);
+		tandem_port out = tandem_sender(client), in = tandem_receiver(channel);
+		tandem_piece piece = tandem_try_reserve_record(&out, cases[i].size);
+		if (cases[i].commits)
+			assert_true(tandem_commit_piece(&out, piece));
+		tandem_channel_destroy(client);
+		tandem_receive_record(&in, NULL, 0, TEST_TIMEOUT_NS);
+		assert_int_equal(in.status, cases[i].ending);
+		assert_int_equal(tandem_channel_read_statistics(channel).status, cases[i].ending);
+		tandem_channel_destroy(channel);
+	}
+}
+
+static void *make_call(void *calls)
+{
+	tandem_port port = tandem_sender(calls);
+	tandem_call(&port, NULL, 0, NULL, 0, TEST_TIMEOUT_NS);
+	return (void *)(uintptr_t)port.status;
+}
+
+static void a_server_that_leaves_with_a_call_is_lost(void **state)
+{
+	(void)state;
+	for (int replies = 0; replies < 2; replies++) {
+		tandem_channel *calls = share_as((tandem_channel_config){ TANDEM_CALLS(4), 2, 0, 0 });
+		tandem_channel *caller = import_here(calls, TANDEM_SENDERS),
+		               *server = import_here(calls, TANDEM_RECEIVERS);
+		pthread_t thread;
+		assert_int_equal(pthread_create(&thread, NULL, make_call, caller), 0);
+		tandem_port port = tandem_receiver(server);
+		tandem_request request = tandem_accept(&port, TEST_TIMEOUT_NS);
+		if (replies)
+			assert_true(tandem_reply(&port, request, 0));
+		tandem_channel_destroy(server);
+		void *status;
+		pthread_join(thread, &status);
+		tandem_channel_destroy(caller);
+		assert_int_equal((uintptr_t)status, replies ? TANDEM_OK : TANDEM_PEER_LOST);
+		assert_int_equal(tandem_channel_read_statistics(calls).status, (uintptr_t)status);
+		tandem_channel_destroy(calls);
+	}
+}
+
+static void nonsense_before_a_goodbye_keeps_no_channel_open(void **state)
+{
+	(void)state;
+	for (uint32_t round = 0; round < 4; round++) {
+		uint32_t senders = 1 + (round > 0);
+		bool leaves_hole = round > 1;
+		tandem_channel *channel = share(4, senders), *client = import_here(channel, TANDEM_SENDERS);
+		tandem_body_ *body = (tandem_body_ *)tandem_channel_gate_(client, TANDEM_SENDERS).common;
+		body->common.members_left[TANDEM_SENDERS] = 99;
+		body->sides[TANDEM_SENDERS].position.low += leaves_hole;
+		if (round == 3)
+			tandem_channel_sender_done(channel);
+		tandem_channel_destroy(client);
+		if (senders > 1 && round != 3)
+			tandem_channel_sender_done(channel);
+		tandem_port in = tandem_receiver(channel);
+		assert_int_equal(receive_int(&in, TEST_TIMEOUT_NS), leaves_hole ? -TANDEM_PEER_LOST : -TANDEM_CLOSED);
+		tandem_channel_destroy(channel);
+	}
+}
+
 static void a_goodbye_reaches_an_owner_that_has_fallen_behind(void **state)
 {
 	(void)state;
@@ -191,6 +278,9 @@ int main(void)
 		cmocka_unit_test(a_client_that_dies_with_a_span_loses_nobody_anything),
 		cmocka_unit_test(nonsense_in_the_indices_ends_the_kernel_in_good_order),
 		cmocka_unit_test(a_client_outlives_its_owners_channel),
+		cmocka_unit_test(a_client_that_leaves_with_a_span_or_half_a_record_is_lost),
+		cmocka_unit_test(a_server_that_leaves_with_a_call_is_lost),
+		cmocka_unit_test(nonsense_before_a_goodbye_keeps_no_channel_open),
 		cmocka_unit_test(a_goodbye_reaches_an_owner_that_has_fallen_behind),
 		cmocka_unit_test(only_a_fresh_export_can_be_imported),
 	};

@@ -34,8 +34,10 @@ TANDEM_INLINE_ bool tandem_decide_call_(TANDEM_SHARED_ tandem_call_header_ *call
 
 TANDEM_INLINE_ void tandem_free_call_(tandem_port port, tandem_uint position)
 {
-	if (port.gate_.side == TANDEM_SENDERS)
+	if (port.gate_.side == TANDEM_SENDERS) { /* it takes the slot over from the server */
 		port.own_marks_ = port.other_marks_;
+		tandem_count_hold_(port.gate_, 1);
+	}
 	port.gate_.side = TANDEM_RECEIVERS;
 	tandem_publish_(&port, tandem_span_of_(&port, position, 1));
 }

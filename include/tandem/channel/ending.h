@@ -59,21 +59,40 @@ TANDEM_SELDOM_ void tandem_close_(TANDEM_SHARED_ tandem_channel *channel, bool m
 	tandem_stop_senders_(gate, cause, may_be_sending && channel->members[TANDEM_SENDERS] == 1, 0);
 }
 
+TANDEM_INLINE_ tandem_uint tandem_loss_of_peer_(tandem_uint side)
+{
+	return TANDEM_PEER_LOST_BIT_ | (side == TANDEM_RECEIVERS ? TANDEM_RECEIVER_GONE_BIT_ : 0);
+}
+
 /* `cause` has one of TANDEM_FAILURE_BITS_, and perhaps TANDEM_RECEIVER_GONE_BIT_. */
 TANDEM_SELDOM_ void tandem_fail_(TANDEM_SHARED_ tandem_channel *channel, tandem_uint cause)
 {
 	tandem_stop_senders_(tandem_channel_gate_(channel, TANDEM_SENDERS), cause, true, TANDEM_HOLES_BIT_);
 }
 
+/* Each releases its commits to the last, which acquires them and passes them on by closing. */
+TANDEM_FUNCTION_ bool tandem_is_last_to_leave_(TANDEM_SHARED_ tandem_common_ *common, tandem_uint side)
+{
+	return tandem_fetch_(sub, &common->members_left[side], 1u, TANDEM_ACQ_REL_) == 1;
+}
+
+/* Counts in the head, which no other process can write. The driver does it for each client that has said goodbye. */
+TANDEM_FUNCTION_ void tandem_count_departure_(TANDEM_SHARED_ tandem_channel *channel, tandem_uint side)
+{
+	if (!tandem_is_last_to_leave_(&channel->own_body.common, side))
+		return;
+	tandem_close_(channel, side != TANDEM_SENDERS);
+	/* After a close, a failure shows only if a client has left a hole. */
+	if (channel->control.is_shared && side == TANDEM_SENDERS)
+		tandem_end_(tandem_channel_gate_(channel, side), TANDEM_PEER_LOST_BIT_ | TANDEM_HOLES_BIT_);
+}
+
 /* The last member of a side to leave closes the channel. */
 TANDEM_FUNCTION_ void tandem_leave_(TANDEM_SHARED_ tandem_channel *channel, tandem_uint side)
 {
-	/* Each releases its commits to the last, which acquires them and passes them on by closing. */
-	tandem_uint left = tandem_fetch_(sub, &tandem_channel_gate_(channel, side).common->members_left[side], 1u,
-	                                 TANDEM_ACQ_REL_);
-	tandem_note_(TANDEM_NOTE_LEAVE_, channel, left);
-	if (left == 1)
+	if (channel->control.is_shared && tandem_is_last_to_leave_(tandem_channel_gate_(channel, side).common, side))
 		tandem_close_(channel, side != TANDEM_SENDERS);
+	tandem_count_departure_(channel, side);
 	tandem_take_leave_(&channel->control);
 }
 

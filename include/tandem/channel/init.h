@@ -123,7 +123,7 @@ TANDEM_FUNCTION_ tandem_channel *tandem_init_body_(tandem_channel *channel)
 		tandem_index_ *index = tandem_index_of_(gate, side);
 		index->position.low = index->turn = start;
 		index->position.eras = start >> TANDEM_ERA_BITS_;
-		gate.common->members_left[side] = channel->members[side];
+		gate.common->members_left[side] = channel->own_body.common.members_left[side] = channel->members[side];
 		tandem_atomic_ *marks = tandem_marks_(channel, gate, side);
 		for (uint32_t slot = 0; marks && slot < channel->slot_count; slot++)
 			marks[slot] = tandem_stamp_(start, false);

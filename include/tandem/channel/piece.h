@@ -74,6 +74,7 @@ TANDEM_INLINE_ bool tandem_has_the_way_(tandem_port *port, bool must)
 	if (is_taken || !must)
 		return !is_taken;
 	port->is_streaming_ = tandem_swap_if_(is_streaming, &is_taken, 1u, TANDEM_ACQ_REL_, TANDEM_RELAXED_);
+	tandem_count_hold_(port->gate_, port->is_streaming_);
 	return port->is_streaming_;
 }
 
@@ -83,6 +84,7 @@ TANDEM_INLINE_ void tandem_end_streaming_(tandem_port *port)
 	if (TANDEM_USUALLY_(!port->is_streaming_))
 		return;
 	port->is_streaming_ = false;
+	tandem_count_hold_(port->gate_, -1);
 	/* Release, paired with the next taking. */
 	tandem_store_(&tandem_own_index_(port)->is_streaming, 0u, TANDEM_RELEASE_);
 	tandem_notify_(port->gate_);

@@ -172,6 +172,7 @@ TANDEM_INLINE_ bool tandem_claim_(tandem_port *port, tandem_uint *position, tand
 		if (!follows)
 			port->position_ = *position;
 		port->end_ = *position + count;
+		tandem_count_hold_(port->gate_, 1);
 	}
 	tandem_note_slots_(port, TANDEM_NOTE_CLAIM_, *position, count);
 	port->status = TANDEM_OK;
@@ -276,6 +277,8 @@ TANDEM_INLINE_ bool tandem_publish_(tandem_port *port, tandem_span span)
 	if (port->is_alone_) { /* before any mark, so that the seal covers what a receiver has seen */
 		port->position_ = end;
 		tandem_store_(&tandem_own_index_(port)->position.low, end, TANDEM_RELEASE_);
+	} else {
+		tandem_count_hold_(port->gate_, -1);
 	}
 	if (port->own_marks_)
 		tandem_store_(&port->own_marks_[tandem_slot_(port, span.position_)], tandem_stamp_(end, true),

@@ -49,6 +49,7 @@ TANDEM_FUNCTION_ bool tandem_reply(const tandem_port *port, tandem_request reque
 		tandem_free_call_(*port, request.position_);
 		return false;
 	}
+	tandem_count_hold_(port->gate_, -1);
 	tandem_notify_(tandem_gate_of_(port->gate_, TANDEM_SENDERS));
 	return true;
 }

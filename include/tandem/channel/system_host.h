@@ -25,6 +25,7 @@ typedef struct tandem_keeper_ {
 	void (*check_owner)(struct tandem_keeper_ *keeper);
 	void (*take_leave)(struct tandem_keeper_ *keeper);
 	void (*release)(struct tandem_keeper_ *keeper);
+	tandem_atomic_ holds; /* see tandem_count_hold_() */
 } tandem_keeper_;
 
 /* <unistd.h> hides it from strict C, and would bring names that a program may use for its own. */
@@ -95,6 +96,14 @@ TANDEM_FUNCTION_ void tandem_take_leave_(const tandem_control_ *control)
 	tandem_keeper_ *keeper = tandem_keeper_of_(control);
 	if (keeper && keeper->take_leave)
 		keeper->take_leave(keeper);
+}
+
+/* Counts what this process holds that other members of its side wait for: spans, calls, and the side itself during a
+ * long record. Relaxed: a process orders its threads' calls before it leaves. */
+TANDEM_INLINE_ void tandem_count_hold_(tandem_gate_ gate, int change)
+{
+	if (gate.is_shared)
+		tandem_fetch_(add, &tandem_keeper_of_(gate.control)->holds, (uint32_t)change, TANDEM_RELAXED_);
 }
 
 TANDEM_INLINE_ void tandem_show_life_(void)

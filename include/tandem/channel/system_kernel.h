@@ -76,6 +76,11 @@ TANDEM_INLINE_ void tandem_take_leave_(__global const tandem_control_ *control)
 	(void)control;
 }
 
+TANDEM_INLINE_ void tandem_count_hold_(tandem_gate_ gate, int change)
+{
+	(void)gate, (void)change;
+}
+
 TANDEM_INLINE_ void tandem_show_life_(void)
 {
 #ifdef cl_tandem_signal
