@@ -4,7 +4,9 @@
 #include "clshim/platform/device.h"
 #include "clshim/platform/shared_memory.h"
 #include "compiler/client/compile.h"
+#include "compiler/shared/host_targets.h"
 #include "util/config.h"
+#include "util/x86_64_level.h"
 
 #define PCI_VENDOR_AMD 0x1002
 #define PCI_VENDOR_AMD_CPU 0x1022
@@ -13,6 +15,7 @@
 #define MAX_CONSTANT_ARGUMENTS 64
 #define MAX_CONSTANT_BUFFER_BYTES (64u << 20)
 #define MAX_GLOBAL_VARIABLE_BYTES (64u << 20)
+#define WIDEST_VECTOR_TYPE 16
 
 #define FEATURE_WITH_VERSION(name) { OPENCL_VERSION, #name },
 
@@ -71,12 +74,6 @@ static const struct {
 	VALUE(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, cl_uint, 1),
 	VALUE(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, cl_uint, 1),
 	VALUE(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, cl_uint, 0),
-	VALUE(CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, cl_uint, 1),
-	VALUE(CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, cl_uint, 1),
-	VALUE(CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, cl_uint, 1),
-	VALUE(CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG, cl_uint, 1),
-	VALUE(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, cl_uint, 1),
-	VALUE(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, cl_uint, 1),
 	VALUE(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, cl_uint, 0),
 	VALUE(CL_DEVICE_DOUBLE_FP_CONFIG, cl_device_fp_config, IEEE_ARITHMETIC),
 
@@ -168,6 +165,14 @@ static cl_device_fp_config single_precision(cl_device_id device)
 	return flushes ? config & ~CL_FP_DENORM : config;
 }
 
+/* A program that runs groups of one work-item on a CPU, as hashcat does, sizes its own vectors by this. */
+static cl_uint native_width(cl_device_id device, size_t element_bytes)
+{
+	if (device->type == CL_DEVICE_TYPE_GPU)
+		return 1;
+	return MIN(vector_bytes_of_level(x86_64_level()) / element_bytes, WIDEST_VECTOR_TYPE);
+}
+
 static cl_int own_answer(cl_device_id device, cl_device_info param_name, struct info_out out)
 {
 	bool gpu = device->type == CL_DEVICE_TYPE_GPU;
@@ -200,6 +205,16 @@ static cl_int own_answer(cl_device_id device, cl_device_info param_name, struct 
 		return info_value(out, size_t, device->group_size_multiple);
 	case CL_DEVICE_MAX_NUM_SUB_GROUPS:
 		return info_value(out, cl_uint, device->max_group_size / device->sub_group_size);
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR:
+		return info_value(out, cl_uint, native_width(device, sizeof(cl_char)));
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
+		return info_value(out, cl_uint, native_width(device, sizeof(cl_short)));
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
+		return info_value(out, cl_uint, native_width(device, sizeof(cl_int)));
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG:
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE:
+		return info_value(out, cl_uint, native_width(device, sizeof(cl_long)));
 	case CL_DEVICE_SINGLE_FP_CONFIG:
 		return info_value(out, cl_device_fp_config, single_precision(device));
 	case CL_DEVICE_GLOBAL_MEM_SIZE:

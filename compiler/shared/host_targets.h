@@ -13,6 +13,13 @@ static inline const char *host_target_of_level(unsigned level)
 	return names[level - 1];
 }
 
+/* Of the widest register. */
+static inline unsigned vector_bytes_of_level(unsigned level)
+{
+	static const unsigned bytes[HIGHEST_X86_64_LEVEL] = { 16, 16, 32, 64 };
+	return bytes[level - 1];
+}
+
 /* 0 unless `target` names a level. */
 static inline unsigned level_of_host_target(const char *target)
 {

@@ -71,12 +71,27 @@ static void atomics_count_with_every_order_and_scope(void **state)
 		assert_int_equal(counters[i], GROUP_ITEMS);
 }
 
+static void native_vectors_fill_a_register(void **state)
+{
+	(void)state;
+	static const cl_device_info widths[] = { CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR,
+		                                 CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, CL_DEVICE_NATIVE_VECTOR_WIDTH_INT,
+		                                 CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG };
+	size_t bytes = __builtin_cpu_supports("avx512vl") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 16;
+	for (size_t i = 0; i < ARRAY_SIZE(widths); i++) {
+		cl_uint width;
+		assert_cl(clGetDeviceInfo(cl.device, widths[i], sizeof(width), &width, NULL));
+		assert_int_equal(width, cl.is_gpu ? 1 : MIN(bytes >> i, 16));
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(work_group_functions_cover_a_smaller_last_group),
 		cmocka_unit_test(a_generic_pointer_reaches_each_space),
 		cmocka_unit_test(atomics_count_with_every_order_and_scope),
+		cmocka_unit_test(native_vectors_fill_a_register),
 	};
 	return cmocka_run_group_tests(tests, setup, cl_test_teardown);
 }
