@@ -169,3 +169,26 @@ KERNEL(volatile_id)
 		changed += in[id + k] % 3;
 	out[get_global_id(0)] = changed + id;
 }
+
+KERNEL(filled_cells)
+{
+	local uint common[ROW];
+	uint own[ROW], i = get_global_id(0);
+	for (int k = 0; k < ROW; k++)
+		own[k] = in[k] + i, common[k] = in[k];
+	barrier(CLK_LOCAL_MEM_FENCE);
+	if (!get_local_id(0))
+		for (int k = 0; k < first; k++)
+			common[k] = 0;
+	if (in[i] % second == 0)
+		for (int k = 0; k < first; k++)
+			own[k] = 0;
+	barrier(CLK_LOCAL_MEM_FENCE);
+	out[i] = stir(own[in[i] % ROW]) + common[i % ROW];
+}
+
+KERNEL(gathered_columns)
+{
+	int x = get_global_id(0), y = get_global_id(1);
+	out[y * get_global_size(0) + x] += stir(in[in[x] % WORDS] + in[mad24(y, (int)first, x)]);
+}

@@ -13,6 +13,8 @@
 #define BYTES (WORDS * sizeof(uint32_t))
 #define INDEX_RANGE (UINT64_C(1) << 32)
 
+static const struct range usual_range = { .grid = { ITEMS }, .group = { GROUP } };
+static struct range range;
 static struct program plain, optimised[2];
 /* Each lies between inaccessible pages. The last page that a 32-bit index reaches from `in` is accessible too. */
 static uint32_t *out, *in;
@@ -33,6 +35,7 @@ static int set_up(void **state)
 	plain = program_build(shortcuts_cl, "x86-64", OPTIONS " -cl-opt-disable");
 	optimised[0] = program_build(shortcuts_cl, "x86-64", OPTIONS);
 	optimised[1] = program_build(shortcuts_cl, "host", OPTIONS " -tandem-explain");
+	range = usual_range;
 	out = map_buffer();
 	in = map_buffer();
 	return 0;
@@ -45,8 +48,7 @@ static void run(const struct program *program, const char *kernel, const uint32_
 		out[i] = random_next(&random);
 		in[i] = random_next(&random);
 	}
-	RUN(program, kernel, ((struct range){ .grid = { ITEMS }, .group = { GROUP } }), out, from, (void *)first,
-	    (void *)second);
+	RUN(program, kernel, range, out, from, (void *)first, (void *)second);
 }
 
 static void check(const char *kernel, const uint32_t *from, int64_t first, int64_t second)
@@ -170,6 +172,23 @@ static void a_volatile_id_keeps_its_value(void **state)
 	check("volatile_id", in, 9, 0);
 }
 
+static void a_filling_loop_fills_no_more(void **state)
+{
+	(void)state;
+	for (int i = 0; i < 8; i++)
+		check("filled_cells", in, (int[]){ 0, 1, 17, 40 }[i / 2], 1 + i % 2);
+}
+
+static void groups_of_any_width_may_run_as_one(void **state)
+{
+	(void)state;
+	for (uint32_t width = 1; width <= 12; width++) {
+		range = (struct range){ .grid = { ITEMS, 5 }, .group = { width, 3 } };
+		check("gathered_columns", in, 300, 0);
+	}
+	range = usual_range;
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -186,6 +205,8 @@ int main(void)
 		cmocka_unit_test(guesses_about_edges_may_fail),
 		cmocka_unit_test(a_counted_loop_takes_each_place_once),
 		cmocka_unit_test(a_volatile_id_keeps_its_value),
+		cmocka_unit_test(a_filling_loop_fills_no_more),
+		cmocka_unit_test(groups_of_any_width_may_run_as_one),
 	};
 	return cmocka_run_group_tests(tests, set_up, NULL);
 }

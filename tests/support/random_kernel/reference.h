@@ -41,6 +41,7 @@ VECTORS(half) VECTORS(float) VECTORS(double)
 		unsigned __int128 shifted = (unsigned __int128)(U)a << (U)b % (sizeof(T) * 8); \
 		return shifted | shifted >> sizeof(T) * 8; \
 	}
+BUILTIN int mad24(int a, int b, int c) { return a * b + c; }
 INTEGER_BUILTINS(uchar, uchar, 0, 255)
 INTEGER_BUILTINS(char, uchar, -128, 127)
 INTEGER_BUILTINS(ushort, ushort, 0, 65535)

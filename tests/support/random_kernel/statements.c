@@ -65,6 +65,10 @@ static const struct rule statements[] = {
 	{ WRITES | TANDEM, "for (int k = 0; k <= n % 2; k++) global_records[item].word += global_records[item].bytes[k];" },
 	{ WRITES | TANDEM, "for (int k = 0; k < 3 + n % 2; k++) global_records[item].word += ((global uchar *)(global_records + item))[k + 6];" },
 
+	/* A loop that only fills, and an address from a 24-bit product */
+	{ VARYING | TANDEM, "{ uint fill[24]; for (int k = 0; k <= n % 24; k++) fill[k] = 0; fill[item % (1 + n % 24)] = $u; hash += fill[$u % (1 + n % 24)]; }" },
+	{ VARYING | TANDEM, "hash += WORD(mad24((int)item, $k & 1, n % 9)) + WORD(mad24(n % 3, n % 17, (int)item));" },
+
 	/* Each shared counter has its own operation, so that the order does not matter. */
 	{ 0, "atomic_add(COUNTER(0), $u);" },
 	{ 0, "atomic_sub(COUNTER(1), $u);" },
