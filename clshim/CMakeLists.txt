@@ -52,6 +52,7 @@ add_library(tandem_opencl MODULE
 	platform/spare_blocks.c
 	platform/svm_table.c
 	program/build.c
+	program/intermediate.c
 	program/kernel.c
 	program/kernel_arguments.c
 	program/kernel_info.c

@@ -76,3 +76,13 @@ tandem_require(device-libs "${TANDEM_DEVICE_LIBRARIES}")
 find_file(TANDEM_LIBCLC nvptx64--.bc NO_CACHE VALIDATOR is_readable
 	PATHS /usr/local/lib/libclc-${TANDEM_LLVM_VERSION} /usr/lib/clc /usr/lib64/clc /usr/share/clc NO_DEFAULT_PATH)
 tandem_require(libclc "${TANDEM_LIBCLC}")
+
+# Khronos's translator is built on an LLVM of its own, which may be older than ours.
+set(translators llvm-spirv)
+foreach(version RANGE 15 ${TANDEM_LLVM_VERSION})
+	list(PREPEND translators llvm-spirv-${version})
+endforeach()
+find_program(TANDEM_SPIRV_TRANSLATOR NAMES ${translators} NO_CACHE)
+find_program(TANDEM_SPIRV_VALIDATOR spirv-val NO_CACHE)
+tandem_require(translator "${TANDEM_SPIRV_TRANSLATOR}")
+tandem_require(spirv-tools "${TANDEM_SPIRV_VALIDATOR}")

@@ -1,4 +1,5 @@
-add_library(compiler_shared STATIC shared/binary.c shared/memory_file.c shared/message.c shared/stamp.c)
+add_library(compiler_shared STATIC shared/binary.c shared/memory_file.c shared/message.c shared/spirv.c
+	shared/stamp.c)
 target_link_libraries(compiler_shared PUBLIC util util_seal PRIVATE PkgConfig::xxhash)
 
 add_library(compiler_client STATIC client/cache.c client/child.c client/compile.c)
@@ -10,6 +11,7 @@ add_subdirectory(host)
 
 add_executable(tandem_compile
 	amdgcn/barrier_loops.c
+	amdgcn/halves.c
 	amdgcn/memory_checks.c
 	amdgcn/structurizer.c
 	amdgcn/target.c
@@ -45,9 +47,11 @@ add_executable(tandem_compile
 	driver/targets.c
 	driver/text_set.c
 	driver/tool.c
+	driver/translator.c
 	driver/words.c
 	driver/workers.c
 	ir/build.c
+	ir/calls.c
 	ir/cfg.c
 	ir/edit.c
 	ir/functions.c
@@ -58,6 +62,10 @@ add_executable(tandem_compile
 	ir/scratch.c
 	ir/stack.c
 	ir/text.c
+	spirv/address_spaces.c
+	spirv/adopt.c
+	spirv/gpu.c
+	spirv/symbols.c
 )
 set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile)
 target_link_libraries(tandem_compile PRIVATE chips compiler_host compiler_shared llvm PkgConfig::icu PkgConfig::xxhash)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: bundle.sh BUILD NAME
 # Writes BUILD/NAME.tar.zst: an installed prefix with all that it needs but glibc. The target `bundle` runs it, with
-# CMAKE, CC, CLANG, LLD, LIBDIR and DOCDIR set.
+# CMAKE, CC, CLANG, LLD, LLVM_VERSION, TRANSLATOR, VALIDATOR, LIBDIR and DOCDIR set.
 #
 # A process has one library of each name, whoever loaded it. So every library from elsewhere gets a name of our own,
 # and an application that loads libdrm or libstdc++ later still gets its own.
@@ -64,7 +64,9 @@ adopt() {
 		if stays_with_the_system "$needed" || [[ $needed == libtandem.so* ]]; then
 			continue
 		fi
-		own=tandem-${needed/#libLLVM*/libLLVM.so}
+		own=tandem-$needed
+		# The translator may have an older LLVM, which keeps its version.
+		[[ ! $needed =~ ^libLLVM(-|\.so\.)$LLVM_VERSION ]] || own=tandem-libLLVM.so
 		changes+=(--replace-needed "$needed" "$own")
 		[[ ! -e $bundled/$own ]] || continue
 		source=$(ldd "$original" | sed -n "s/^\t$needed => \(.*\) (0x.*/\1/p")
@@ -114,9 +116,10 @@ for file in "${files[@]}"; do
 	adopt "$file"
 done
 
-for tool in "$CLANG" "$LLD"; do
-	take "$tool" "$llvm/bin/${tool##*/}"
-	adopt "$llvm/bin/${tool##*/}" "$(realpath "$tool")"
+declare -A tools=([clang]=$CLANG [ld.lld]=$LLD [llvm-spirv]=$TRANSLATOR [spirv-val]=$VALIDATOR)
+for tool in "${!tools[@]}"; do
+	take "${tools[$tool]}" "$llvm/bin/$tool"
+	adopt "$llvm/bin/$tool" "$(realpath "${tools[$tool]}")"
 done
 # Of clang's own headers, a kernel can use OpenCL's and those of freestanding C.
 resources=$("$CLANG" -print-resource-dir)

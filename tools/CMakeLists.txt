@@ -6,6 +6,7 @@ add_subdirectory(supervisor)
 
 add_executable(tandem_command
 	cc.c
+	cc_constants.c
 	check/command.c
 	check/finding.c
 	check/places.c

@@ -1,4 +1,4 @@
-/* tandem cc: compiles OpenCL C ahead of time. */
+/* tandem cc: compiles OpenCL C and SPIR-V ahead of time. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include "compiler/client/compile.h"
+#include "compiler/shared/spirv.h"
 #include "sim/profile.h"
+#include "tools/cc_constants.h"
 #include "tools/cli/cli.h"
 #include "tools/cli/commands.h"
 
@@ -14,13 +16,16 @@ static const char usage[] =
         "Usage: tandem cc [--target TARGET] [OPTION...] FILE... -o OUTPUT\n"
         "\n"
         "Compiles OpenCL C and links it into a code object, for hsa_code_object_reader_create_from_file()\n"
-        "or clCreateProgramWithBinary(). A FILE is source, an object or a library; '-' is standard input.\n"
+        "or clCreateProgramWithBinary(). A FILE is source, SPIR-V, an object or a library; '-' is standard\n"
+        "input.\n"
         "\n"
         "  --target TARGET   host (this CPU; the default), x86-64, x86-64-v2 to x86-64-v4,\n"
         "                    or the GPU of an APU, such as gfx90c or gfx1103\n"
         "  -o, --output FILE where to write the result; '-' is standard output\n"
         "  -c                compile one source to an object, and do not link\n"
         "  -create-library   link into a library\n"
+        "  --constant ID=VALUE\n"
+        "                    set a specialisation constant of SPIR-V\n"
         "\n"
         "Other options are those of clBuildProgram(): -D NAME=VALUE, -I FOLDER, -cl-std=CL2.0, -g, -Werror, ...\n"
         "\n"
@@ -34,6 +39,8 @@ struct invocation {
 	char *options;
 	const char **files;
 	size_t file_count;
+	struct constant_option *constants;
+	size_t constant_count;
 };
 
 /* The compiler splits its options into words again. */
@@ -58,7 +65,7 @@ static const char *after_prefix(const char *word, const char *prefix)
 static bool takes_next_word(const char *word)
 {
 	return is_one_of(word, "-target", "--target") || is_one_of(word, "-o", "--output") || !strcmp(word, "-D") ||
-	       !strcmp(word, "-U") || !strcmp(word, "-I");
+	       !strcmp(word, "-U") || !strcmp(word, "-I") || !strcmp(word, "--constant");
 }
 
 /* getopt cannot do this: the compiler's own options have one dash and many letters. */
@@ -73,6 +80,8 @@ static void take_word(struct invocation *invocation, FILE *options, const char *
 		invocation->target = value;
 	} else if ((value = after_prefix(word, "--output=")) || (value = after_prefix(word, "-o"))) {
 		invocation->output = value;
+	} else if ((value = !strcmp(word, "--constant") ? next : after_prefix(word, "--constant="))) {
+		invocation->constants[invocation->constant_count++] = (struct constant_option){ .text = value };
 	} else if (is_one_of(word, "-h", "--help")) {
 		invocation->wants_help = true;
 	} else if (!strcmp(word, "-c")) {
@@ -149,6 +158,24 @@ static int run_compiler(const struct compile_request *request, struct blob *outp
 	return status == COMPILE_OK ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static int specialize(const struct invocation *invocation, struct blob module)
+{
+	spirv_to_host_order(module);
+	int status = EXIT_SUCCESS;
+	for (size_t i = 0; i < invocation->constant_count && !status; i++)
+		status = set_constant(module, &invocation->constants[i]);
+	return status;
+}
+
+static int check_constants_were_set(const struct invocation *invocation)
+{
+	for (size_t i = 0; i < invocation->constant_count; i++)
+		if (!invocation->constants[i].was_set)
+			return cli_usage_error("no SPIR-V module has the constant of '%s'",
+			                       invocation->constants[i].text);
+	return EXIT_SUCCESS;
+}
+
 /* Takes a source as far as `step`. An object or a library stays as it is. */
 static int compile_file(const struct invocation *invocation, const char *path, enum compile_step step, struct blob *out)
 {
@@ -167,11 +194,14 @@ static int compile_file(const struct invocation *invocation, const char *path, e
 		.step = step,
 		.target = invocation->target,
 		.options = invocation->options,
+		.source_kind = is_spirv(contents) ? SOURCE_SPIRV : SOURCE_OPENCL_C,
 		.source = contents,
 		.source_name = from_input ? NULL : path,
 		.output_path = is_standard_stream(invocation->output) ? NULL : invocation->output,
 	};
-	int status = run_compiler(&request, out);
+	int status = request.source_kind == SOURCE_SPIRV ? specialize(invocation, contents) : EXIT_SUCCESS;
+	if (!status)
+		status = run_compiler(&request, out);
 	free(contents.data);
 	return status;
 }
@@ -212,6 +242,8 @@ static int build(const struct invocation *invocation)
 		status = compile_file(invocation, invocation->files[i], in_one_go ? COMPILE_BUILD : COMPILE_OBJECT,
 		                      &parts[i]);
 	if (!status)
+		status = check_constants_were_set(invocation);
+	if (!status)
 		status = link_and_write(invocation, parts);
 	for (size_t i = 0; i < invocation->file_count; i++)
 		free(parts[i].data);
@@ -223,7 +255,7 @@ static int build(const struct invocation *invocation)
 static int complete(const char *option)
 {
 	if (!option) {
-		puts("--target=\n--output=\n--help");
+		puts("--target=\n--output=\n--constant=\n--help");
 	} else if (!strcmp(option, "--target")) {
 		puts("host");
 		for (const struct chip *chip = chips; chip->name; chip++)
@@ -237,7 +269,10 @@ int command_cc(int argc, char **argv)
 	if (cli_is_completing())
 		return complete(argv[1]);
 	const char *files[argc];
-	struct invocation invocation = { .target = "host", .step = COMPILE_LINK_EXECUTABLE, .files = files };
+	struct constant_option constants[argc];
+	struct invocation invocation = {
+		.target = "host", .step = COMPILE_LINK_EXECUTABLE, .files = files, .constants = constants
+	};
 	int status = parse_arguments(argv + 1, &invocation);
 	if (!status && invocation.wants_help)
 		fputs(usage, stdout);

@@ -24,6 +24,8 @@
 /* Only the bundle has these. packaging/bundle.sh puts them there. */
 #define PREFIX_CLANG TANDEM_LIBDIR "/tandem/llvm/bin/clang"
 #define PREFIX_LLD TANDEM_LIBDIR "/tandem/llvm/bin/ld.lld"
+#define PREFIX_SPIRV_TRANSLATOR TANDEM_LIBDIR "/tandem/llvm/bin/llvm-spirv"
+#define PREFIX_SPIRV_VALIDATOR TANDEM_LIBDIR "/tandem/llvm/bin/spirv-val"
 #define PREFIX_LLVM_LIBRARY TANDEM_LIBDIR "/tandem/bundled/tandem-libLLVM.so"
 #define PREFIX_LOADER_FOLDER TANDEM_LIBDIR "/tandem/loader"
 

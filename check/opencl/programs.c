@@ -158,9 +158,20 @@ static cl_int built(cl_program program, cl_int error, char *options, program_not
 	return error;
 }
 
+static bool is_from_spirv(cl_program program)
+{
+	size_t bytes = 0;
+	DRIVER(clGetProgramInfo(program, CL_PROGRAM_IL, 0, NULL, &bytes));
+	return bytes;
+}
+
 static cl_int wrap_clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                                   program_notify_fn notify, void *data)
 {
+	/* No other program has its specialisation constants, so it gives its bitcode now. The build reports any error.
+	 */
+	if (is_from_spirv(program))
+		DRIVER(clCompileProgram(program, count, devices, options, 0, NULL, NULL, NULL, NULL));
 	char *source = source_of(program);
 	bool is_executable = binary_type(program) == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
 	bool is_machine_code = !source && is_executable && !is_checked(program);

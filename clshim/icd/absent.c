@@ -5,7 +5,6 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 static const char no_partitions[] = "devices cannot be partitioned";
-static const char no_intermediate_language[] = "SPIR-V is not supported";
 static const char no_egl[] = "sharing with EGL is not supported";
 
 /* For a call that would make an object of an absent feature. A bad handle, which `checked` tells of, comes first. */
@@ -29,19 +28,6 @@ cl_int clCreateSubDevicesEXT(cl_device_id in_device, const cl_device_partition_p
 	ENTER();
 	TRY(check_device(in_device));
 	return refuse(CL_INVALID_VALUE, no_partitions);
-}
-
-cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length, cl_int *errcode_ret)
-{
-	ENTER();
-	return refuse_creation(check_context(context), CL_INVALID_OPERATION, no_intermediate_language, errcode_ret);
-}
-
-cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size, const void *spec_value)
-{
-	ENTER();
-	TRY(check_program(program));
-	return refuse(CL_INVALID_OPERATION, no_intermediate_language);
 }
 
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices, const cl_device_id *device_list,

@@ -35,6 +35,7 @@ void *clGetExtensionFunctionAddress(const char *func_name)
 		FUNCTION(clStopKernelTANDEM),
 		FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
 		{ "clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo },
+		{ "clCreateProgramWithILKHR", (void *)clCreateProgramWithIL },
 	};
 #undef FUNCTION
 	for (size_t i = 0; func_name && i < ARRAY_SIZE(functions); i++)

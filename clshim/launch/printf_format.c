@@ -1,6 +1,7 @@
 /* Formats the records of kernels/abi/printf.h. A kernel wrote them, so nothing in them is trusted. */
 #include "clshim/launch/printf_format.h"
 
+#include <CL/cl_half.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,6 +119,8 @@ static double real_from_bits(uint64_t bits, unsigned bytes)
 		float narrow;
 		double wide;
 	} real = { bits };
+	if (bytes == sizeof(cl_half))
+		return cl_half_to_float((cl_half)bits);
 	return bytes == sizeof(float) ? real.narrow : real.wide;
 }
 

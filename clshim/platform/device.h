@@ -17,7 +17,12 @@
 #define HOST_QUEUE_PROPERTIES (CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE)
 
 /* An X-macro. Every device has every extension, so they are the platform's too. */
-#define EXTENSIONS(X) X(cl_khr_icd) X(cl_khr_gl_sharing) X(cl_khr_suggested_local_work_size) LANGUAGE_EXTENSIONS(X)
+#define EXTENSIONS(X)                                                                                                  \
+	X(cl_khr_icd)                                                                                                  \
+	X(cl_khr_il_program)                                                                                           \
+	X(cl_khr_spirv_linkonce_odr)                                                                                   \
+	X(cl_khr_spirv_no_integer_wrap_decoration)                                                                     \
+	X(cl_khr_gl_sharing) X(cl_khr_suggested_local_work_size) LANGUAGE_EXTENSIONS(X)
 
 /* For the X-macros: a list as text, and as cl_name_version initializers. */
 #define NAME_IN_TEXT(name) " " #name

@@ -34,6 +34,14 @@ static const cl_name_version language_versions[] = {
 	{ CL_MAKE_VERSION(3, 0, 0), "OpenCL C" },
 };
 
+/* Modules of version 1.4 build too, but Debian 12's translator lacks some of its instructions. */
+static const cl_name_version spirv_versions[] = {
+	{ CL_MAKE_VERSION(1, 0, 0), "SPIR-V" },
+	{ CL_MAKE_VERSION(1, 1, 0), "SPIR-V" },
+	{ CL_MAKE_VERSION(1, 2, 0), "SPIR-V" },
+	{ CL_MAKE_VERSION(1, 3, 0), "SPIR-V" },
+};
+
 #define VALUE(param, type, value) { param, &(const type){ value }, sizeof(type) }
 #define ARRAY(param, array) { param, array, sizeof(array) }
 #define NONE(param) { param, NULL, 0 }
@@ -50,6 +58,8 @@ static const struct {
 	ARRAY(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 2.0 Tandem"),
 	ARRAY(CL_DEVICE_OPENCL_C_ALL_VERSIONS, language_versions),
 	ARRAY(CL_DEVICE_OPENCL_C_FEATURES, features),
+	ARRAY(CL_DEVICE_IL_VERSION, "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3"),
+	ARRAY(CL_DEVICE_ILS_WITH_VERSION, spirv_versions),
 	ARRAY(CL_DEVICE_EXTENSIONS_WITH_VERSION, extensions),
 	ARRAY(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, "v0000-01-01-00"), /* none was submitted to Khronos */
 	VALUE(CL_DEVICE_NUMERIC_VERSION, cl_version, OPENCL_VERSION),
@@ -73,8 +83,8 @@ static const struct {
 	VALUE(CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, cl_uint, 1),
 	VALUE(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, cl_uint, 1),
 	VALUE(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, cl_uint, 1),
-	VALUE(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, cl_uint, 0),
-	VALUE(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, cl_uint, 0),
+	VALUE(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, cl_uint, 1),
+	VALUE(CL_DEVICE_HALF_FP_CONFIG, cl_device_fp_config, IEEE_ARITHMETIC),
 	VALUE(CL_DEVICE_DOUBLE_FP_CONFIG, cl_device_fp_config, IEEE_ARITHMETIC),
 
 	VALUE(CL_DEVICE_ADDRESS_BITS, cl_uint, 64),
@@ -125,7 +135,7 @@ static const struct {
 	VALUE(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, cl_uint, 1),
 	VALUE(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, CL_TRUE),
 
-	/* Absent: partitions, built-in kernels and SPIR-V. */
+	/* Absent: partitions and built-in kernels. */
 	VALUE(CL_DEVICE_PARENT_DEVICE, cl_device_id, NULL),
 	VALUE(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, cl_uint, 0),
 	VALUE(CL_DEVICE_PARTITION_PROPERTIES, cl_device_partition_property, 0),
@@ -133,8 +143,6 @@ static const struct {
 	NONE(CL_DEVICE_PARTITION_TYPE),
 	ARRAY(CL_DEVICE_BUILT_IN_KERNELS, ""),
 	NONE(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION),
-	ARRAY(CL_DEVICE_IL_VERSION, ""),
-	NONE(CL_DEVICE_ILS_WITH_VERSION),
 };
 
 static bool is_intel(cl_device_id device)
@@ -209,6 +217,7 @@ static cl_int own_answer(cl_device_id device, cl_device_info param_name, struct 
 		return info_value(out, cl_uint, native_width(device, sizeof(cl_char)));
 	case CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT:
 		return info_value(out, cl_uint, native_width(device, sizeof(cl_short)));
+	case CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: /* the CPU computes halves as floats */
 	case CL_DEVICE_NATIVE_VECTOR_WIDTH_INT:
 	case CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT:
 		return info_value(out, cl_uint, native_width(device, sizeof(cl_int)));

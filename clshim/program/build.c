@@ -128,7 +128,15 @@ static cl_int build_for_device(cl_program program, cl_device_id device, struct c
 			                            .inputs = &old->binary,
 			                            .input_count = 1 };
 	}
-	cl_int error = run_compiler(request, device, errors, &build);
+	cl_int error = CL_SUCCESS;
+	if (program->origin == PROGRAM_FROM_IL) {
+		request.source_kind = SOURCE_SPIRV;
+		error = program_copy_specialized(program, &request.source);
+	}
+	if (error == CL_SUCCESS)
+		error = run_compiler(request, device, errors, &build);
+	if (program->origin == PROGRAM_FROM_IL)
+		free(request.source.data);
 	return commit(program, device, &build, options, error);
 }
 
@@ -190,7 +198,9 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
                         program_notify_fn pfn_notify, void *user_data)
 {
 	ENTER();
-	TRY(check_has_source(program));
+	TRY(check_program(program));
+	if (program->origin != PROGRAM_FROM_IL)
+		TRY(check_has_source(program));
 	TRY(check_device_list(num_devices, device_list, program->device_count, program->devices));
 	TRY(check_callback(pfn_notify, user_data));
 	TRY(check_headers(num_input_headers, input_headers, header_include_names));

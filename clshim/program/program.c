@@ -16,6 +16,8 @@ static void finalize_program(struct object *object)
 	for (size_t i = 0; i < MAX_DEVICES; i++)
 		build_clear(&program->builds[i]);
 	free(program->source.data);
+	free(program->il.data);
+	free(program->specialized.data);
 	pthread_mutex_destroy(&program->lock);
 	object_drop(program->context);
 }

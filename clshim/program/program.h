@@ -15,6 +15,7 @@ struct build {
 
 enum program_origin {
 	PROGRAM_FROM_SOURCE,
+	PROGRAM_FROM_IL,
 	PROGRAM_FROM_BINARY,
 	PROGRAM_FROM_LINK,
 };
@@ -26,9 +27,11 @@ struct _cl_program {
 	cl_uint device_count;
 	enum program_origin origin;
 	struct blob source; /* with a NUL after it */
+	struct blob il;
 
 	pthread_mutex_t lock;             /* for what follows; not held while the compiler runs */
 	struct build builds[MAX_DEVICES]; /* by the device's index */
+	struct blob specialized;          /* the il, with the constants that were set */
 	cl_uint kernel_count;
 	bool has_argument_info; /* a code object always has it, but the specification wants it asked for */
 };
@@ -44,6 +47,9 @@ cl_int check_device_list(cl_uint count, const cl_device_id *list, cl_uint allowe
 
 /* The module of the first device that has one. The caller holds the lock. */
 cl_int program_any_module(cl_program program, const struct module **out);
+
+/* What a build of a program from SPIR-V compiles. The caller frees it. */
+cl_int program_copy_specialized(cl_program program, struct blob *out);
 
 /* A NUL follows the copy. */
 cl_int copy_blob(const void *data, size_t size, struct blob *out);

@@ -50,7 +50,7 @@ static cl_int program_info(cl_program program, cl_program_info param_name, struc
 	case CL_PROGRAM_SOURCE:
 		return info_bytes(out, program->source.data ? program->source.data : "", program->source.size + 1);
 	case CL_PROGRAM_IL:
-		return info_bytes(out, NULL, 0);
+		return info_bytes(out, program->il.data, program->il.size);
 	case CL_PROGRAM_BINARY_SIZES:
 		return info_binary_sizes(program, out);
 	case CL_PROGRAM_BINARIES:

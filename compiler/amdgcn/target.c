@@ -5,6 +5,7 @@
 
 #include "chips/apu.h"
 #include "compiler/amdgcn/barrier_loops.h"
+#include "compiler/amdgcn/halves.h"
 #include "compiler/amdgcn/memory_checks.h"
 #include "compiler/amdgcn/structurizer.h"
 #include "compiler/amdgcn/traps.h"
@@ -25,7 +26,14 @@ static const char *const *frontend_arguments(const struct codegen_options *optio
 }
 
 static const char *const builtin_libraries[] = {
-	"builtins-amdgcn.bc", "vector-amdgcn.bc", "scalar-amdgcn.bc", "ocml.bc", "ockl.bc", "opencl.bc", NULL,
+	"builtins-amdgcn.bc",
+	"half-amdgcn.bc",
+	"vector-amdgcn.bc",
+	"scalar-amdgcn.bc",
+	"ocml.bc",
+	"ockl.bc",
+	"opencl.bc",
+	NULL,
 };
 
 static LLVMTargetMachineRef create_machine(const struct codegen_options *options)
@@ -91,7 +99,6 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 		return false;
 	define_library_controls(module, options);
 	unify_attributes(module, options);
-	adapt_event_arguments(module);
 	allow_overflow_in_builtins(module);
 	/* Some optimisation is a must: it removes the libraries' code for other chips. */
 	if (!ir_run_passes(module, machine, options->optimize ? "default<O3>" : "default<O1>") ||
@@ -99,6 +106,10 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 		return false;
 	if (apu_by_name(options->target)->family == GFX8)
 		expand_unsigned_saturation(module);
+	if (apu_by_name(options->target)->family == GFX7)
+		round_each_half_operation();
+	else if (apu_by_name(options->target)->family >= GFX9)
+		keep_sign_of_rounded_products();
 	keep_local_ids_divergent(module);
 	if (!generate_up_to_structurizer())
 		return false;

@@ -6,7 +6,6 @@
 #include "compiler/ir/target.h"
 #include "compiler/ir/text.h"
 
-#define EVENT_TYPE_IN_SYMBOLS "9ocl_event"
 #define NARROWEST_WAVE 32
 #define LOCAL_ID_MASK 1023
 
@@ -29,31 +28,6 @@ static void rewrite_calls(LLVMValueRef callee, call_rewriter *rewrite)
 		}
 	}
 	LLVMDisposeBuilder(builder);
-}
-
-static LLVMValueRef cast_pointer(LLVMBuilderRef builder, LLVMValueRef value, LLVMTypeRef type)
-{
-	return LLVMTypeOf(value) == type ? value : LLVMBuildPointerCast(builder, value, type, "");
-}
-
-static LLVMValueRef call_with_casts(LLVMBuilderRef builder, LLVMValueRef call)
-{
-	LLVMValueRef callee = LLVMGetCalledValue(call);
-	LLVMTypeRef type = LLVMGlobalGetValueType(callee);
-	if (LLVMGetCalledFunctionType(call) == type)
-		return NULL;
-	unsigned count = LLVMCountParams(callee);
-	LLVMValueRef arguments[count];
-	for (unsigned i = 0; i < count; i++)
-		arguments[i] = cast_pointer(builder, LLVMGetOperand(call, i), LLVMTypeOf(LLVMGetParam(callee, i)));
-	return cast_pointer(builder, LLVMBuildCall2(builder, type, callee, arguments, count, ""), LLVMTypeOf(call));
-}
-
-void adapt_event_arguments(LLVMModuleRef module)
-{
-	ir_for_each_function (function, module)
-		if (text_starts_with(ir_name(function), "_Z") && strstr(ir_name(function), EVENT_TYPE_IN_SYMBOLS))
-			rewrite_calls(function, call_with_casts);
 }
 
 static void allow_overflow(LLVMValueRef instruction)

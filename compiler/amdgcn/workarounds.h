@@ -3,9 +3,6 @@
 
 #include <llvm-c/Core.h>
 
-/* An event_t is a private pointer in OpenCL C 1.x and a generic one in 2.0, the language of the built-ins. */
-void adapt_event_arguments(LLVMModuleRef module);
-
 /* The device libraries let signed integers overflow, as in abs_diff(), though their bitcode promises otherwise. */
 void allow_overflow_in_builtins(LLVMModuleRef module);
 

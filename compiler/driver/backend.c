@@ -4,6 +4,7 @@
 #include "compiler/check/check.h"
 #include "compiler/driver/build.h"
 #include "compiler/driver/workers.h"
+#include "compiler/ir/calls.h"
 #include "compiler/ir/edit.h"
 #include "compiler/ir/older_bitcode.h"
 #include "compiler/ir/parts.h"
@@ -137,6 +138,7 @@ static bool make_whole_program(const struct build *build, LLVMModuleRef module, 
 	ir_visit_globals(module, collect_undefined, &wanted);
 	if (!link_builtins(build, module, machine))
 		return false;
+	cast_pointers_of_calls(module);
 	ir_visit_globals(module, hide_from_loader, NULL);
 	allow_undefined_operands(module);
 	return (build->options.is_checked ? check_lower : build->target->lower)(module, machine, &options) &&

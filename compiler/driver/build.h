@@ -22,6 +22,9 @@ struct codegen_options build_codegen_options(const struct build *build);
 /* frontend.c: source to an unoptimised module. */
 LLVMModuleRef compile_source(const struct build *build);
 
+/* translator.c: the same from SPIR-V. */
+LLVMModuleRef translate_spirv(const struct build *build);
+
 /* objects.c: the outputs that hold bitcode. Linking sets the build's flags from those of the inputs. */
 LLVMModuleRef parse_bitcode(const struct build *build, struct blob bitcode);
 struct blob pack_module(const struct build *build, LLVMModuleRef module, enum binary_kind kind);

@@ -13,6 +13,7 @@
 /* With this in front of its name, a function is the one that ours overrides: see kernels/builtins/generic.h. */
 #define ORIGINAL_PREFIX "__original_"
 #define VECTOR_IN_SYMBOLS "Dv"
+#define HALF_IN_SYMBOLS "Dh"
 /* There is a vector extract for each length of a name: see kernels/CMakeLists.txt. */
 #define SHORTEST_NAME 3
 #define LONGEST_NAME 24
@@ -21,6 +22,7 @@
 enum library_kind {
 	OURS_FOR_SUB_GROUPS,
 	OURS,
+	OURS_FOR_HALVES,
 	OURS_FOR_VECTORS,
 	SCALAR_EXTRACT,
 	VECTOR_EXTRACT,
@@ -58,6 +60,15 @@ static const char *original_symbol(const char *symbol)
 	return text_format("_Z%zu%s", strlen(name) - prefix_length, strstr(symbol, name) + prefix_length);
 }
 
+/* vload_half() and its kin only keep halves in memory, and are no part of cl_khr_fp16. */
+static bool computes_with_halves(const char *symbol)
+{
+	if (strstr(symbol, HALF_IN_SYMBOLS) && !strstr(symbol, "_half"))
+		return true;
+	return strstr(symbol, "convert_half") || strstr(symbol, "read_imageh") ||
+	       (text_starts_with(symbol, "_Z3nan") && symbol[strlen(symbol) - 1] == 't');
+}
+
 static bool is_worth_reading(const struct library *library, const char *name)
 {
 	enum library_kind kind = library->kind;
@@ -67,6 +78,8 @@ static bool is_worth_reading(const struct library *library, const char *name)
 		return true;
 	if (name[0] != '_' || text_starts_with(name, "__tandem_"))
 		return false;
+	if (kind == OURS_FOR_HALVES)
+		return computes_with_halves(name);
 	bool takes_vectors = strstr(name, VECTOR_IN_SYMBOLS);
 	if (kind == VECTOR_EXTRACT)
 		return takes_vectors && text_starts_with(name, library->symbol_start) &&

@@ -28,7 +28,9 @@ static bool run_step(struct build *build, struct blob *output)
 	bool to_code = step == COMPILE_BUILD || step == COMPILE_LINK_EXECUTABLE;
 	if (to_code)
 		start_linker(build);
-	LLVMModuleRef module = from_source ? compile_source(build) : link_inputs(build);
+	LLVMModuleRef module = !from_source                                 ? link_inputs(build)
+	                       : build->request.source_kind == SOURCE_SPIRV ? translate_spirv(build)
+	                                                                    : compile_source(build);
 	if (!module)
 		return false;
 	if (to_code)

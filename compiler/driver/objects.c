@@ -64,6 +64,10 @@ static LLVMModuleRef link_range(const struct build *build, size_t first, size_t 
 
 static bool pass_alike(LLVMTargetDataRef layout, LLVMTypeRef given, LLVMTypeRef taken)
 {
+	/* SPIR-V has generic pointers where OpenCL C has private and local ones. They are cast later. */
+	if (LLVMGetTypeKind(given) == LLVMPointerTypeKind && LLVMGetTypeKind(taken) == LLVMPointerTypeKind &&
+	    (!LLVMGetPointerAddressSpace(given) || !LLVMGetPointerAddressSpace(taken)))
+		return true;
 	return LLVMGetTypeKind(given) == LLVMGetTypeKind(taken) &&
 	       LLVMStoreSizeOfType(layout, given) == LLVMStoreSizeOfType(layout, taken);
 }

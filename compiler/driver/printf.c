@@ -33,6 +33,7 @@ static struct printf_item describe(const struct lowering *lowering, LLVMTypeRef 
 	switch (LLVMGetTypeKind(element)) {
 	case LLVMPointerTypeKind:
 		return (struct printf_item){ PRINTF_POINTER, PRINTF_WORD_BYTES, PRINTF_WORD_BYTES };
+	case LLVMHalfTypeKind:
 	case LLVMFloatTypeKind:
 	case LLVMDoubleTypeKind:
 		item.kind = PRINTF_FLOAT;

@@ -118,6 +118,8 @@ bool tool_finish(struct tool *tool)
 	limits_watch_tool(tool->process, tool->files[STDOUT_FILENO], tool->files[STDERR_FILENO]);
 	siginfo_t end = limits_wait_for(tool->process);
 	check_files_had_room(tool);
+	if (end.si_code != CLD_EXITED && tool->may_crash && end.si_status != SIGKILL)
+		return false;
 	if (end.si_code != CLD_EXITED)
 		report_signal(tool, end.si_status);
 	if (end.si_status == EXIT_CANNOT_RUN)

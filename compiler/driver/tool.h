@@ -14,6 +14,7 @@ struct tool {
 	int files[TOOL_FILES_AT_MOST]; /* the standard streams first */
 	int file_count;
 	pid_t process;
+	bool may_crash; /* that is how it refuses some input */
 };
 
 void tool_init(struct tool *tool, const char *program, struct blob input);

@@ -20,7 +20,7 @@ static const char *const *frontend_arguments(const struct codegen_options *optio
 }
 
 static const char *const builtin_libraries[] = {
-	"builtins-host.bc", "vector-host.bc", "scalar-host.bc", "libclc-host.bc", NULL,
+	"builtins-host.bc", "half-host.bc", "vector-host.bc", "scalar-host.bc", "libclc-host.bc", NULL,
 };
 
 static LLVMTargetMachineRef create_machine(const struct codegen_options *options)

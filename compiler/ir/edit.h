@@ -75,6 +75,7 @@ void replace_instruction(LLVMValueRef instruction, LLVMValueRef value);
 LLVMAttributeRef get_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value);
 void remove_attribute(LLVMValueRef function_or_call, LLVMAttributeIndex index, const char *name);
+void copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index);
 bool function_is(LLVMValueRef function, const char *attribute);
 void set_inlining(LLVMValueRef function, bool always);
 

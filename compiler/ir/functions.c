@@ -78,7 +78,7 @@ static void connect_copy(const struct map *copies, LLVMValueRef instruction)
 	}
 }
 
-static void copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index)
+void copy_attributes(LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index)
 {
 	unsigned count = LLVMGetAttributeCountAtIndex(from, index);
 	LLVMAttributeRef *attributes = scratch_new(LLVMAttributeRef, count);

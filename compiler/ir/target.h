@@ -26,8 +26,8 @@ struct target_ops {
 	/* For clang, beyond those that every target gets. Ends with NULL. */
 	const char *const *(*frontend_arguments)(const struct codegen_options *options);
 	/* The bitcode files that define the built-in functions, earlier ones overriding later ones: ours, ours for
-	 * vectors, the scalar functions of the distribution's, and the distribution's own. A plain name is that of a
-	 * file in the data folder. Ends with NULL. */
+	 * halves and for vectors, the scalar functions of the distribution's, and the distribution's own. A plain name
+	 * is that of a file in the data folder. Ends with NULL. */
 	const char *const *builtin_libraries;
 	/* Ours for the functions with "sub_group" in their names, which goes before them all. */
 	const char *sub_group_library;

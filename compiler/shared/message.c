@@ -101,6 +101,7 @@ bool request_encode(const struct compile_request *request, struct blob *message)
 	write_number(stream, request->step);
 	write_text(stream, request->target);
 	write_text(stream, request->options);
+	write_number(stream, request->source_kind);
 	write_field(stream, request->source);
 	write_text(stream, request->source_name);
 	write_number(stream, request->header_count);
@@ -120,6 +121,7 @@ bool request_decode(struct blob message, struct compile_request *request)
 	request->step = (enum compile_step)read_number(&reader);
 	request->target = read_text(&reader);
 	request->options = read_text(&reader);
+	request->source_kind = (enum source_kind)read_number(&reader);
 	request->source = read_field(&reader);
 	request->source_name = read_text(&reader);
 

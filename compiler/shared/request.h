@@ -12,6 +12,11 @@ enum compile_step {
 	COMPILE_LINK_EXECUTABLE, /* objects and libraries to a code object */
 };
 
+enum source_kind {
+	SOURCE_OPENCL_C,
+	SOURCE_SPIRV, /* in the byte order of the host */
+};
+
 struct compile_header {
 	const char *name;
 	struct blob text;
@@ -21,6 +26,7 @@ struct compile_request {
 	enum compile_step step;
 	const char *target;  /* "host", a level such as "x86-64-v3", or a chip such as "gfx90c" */
 	const char *options; /* as given to clBuildProgram, clCompileProgram or clLinkProgram; may be NULL */
+	enum source_kind source_kind;
 	struct blob source;
 	const char *source_name; /* for the log and the debugger; may be NULL */
 	const struct compile_header *headers;

@@ -1,21 +1,6 @@
 /* Rounding in a chosen direction, from T to half and from integers to T. libclc's is wrong for the smallest halves,
- * and in version 19 for the largest integers.
- *
- * Each rounds to nearest, and takes that result's neighbour if it lies on the wrong side of the exact value. */
-#include "kernels/builtins/generic.h"
-
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-
-#ifdef VECTORS
-#define COUNT(comparison) (-(comparison))
-#else
-#define COUNT(comparison) (comparison)
-#endif
-
-/* What to add to the nearest value's bits, which hold a sign and a magnitude. */
-#define STEP_rtz(is_negative, is_above, is_below) (-COUNT((is_negative) ? (is_below) : (is_above)))
-#define STEP_rtp(is_negative, is_above, is_below) ((is_negative) ? -COUNT(is_below) : COUNT(is_below))
-#define STEP_rtn(is_negative, is_above, is_below) ((is_negative) ? COUNT(is_above) : -COUNT(is_above))
+ * and in version 19 for the largest integers. */
+#include "kernels/builtins/directed_rounding.h"
 
 #ifdef VECTORS
 #define DEFINE_STORE(space, suffix)                                                                                    \
@@ -36,16 +21,6 @@
 	}
 #endif
 
-#define DEFINE_TO_HALF(suffix)                                                                                         \
-	static OVERLOAD WIDE(half) to_half##suffix(TN x)                                                               \
-	{                                                                                                              \
-		WIDE(half) nearest = CAST(WIDE(half), x);                                                              \
-		TN back = CAST(TN, nearest);                                                                           \
-		SIGNED step = STEP##suffix(x < 0, x < back, back < x);                                                 \
-		return AS(WIDE(half), (WIDE(short))(AS(WIDE(short), nearest) + CAST(WIDE(short), step)));              \
-	}                                                                                                              \
-	FOR_EACH_SPACE(DEFINE_STORE, suffix)
-
 /* The nearest value may be `beyond`, the power of two above the largest integer. */
 #define DEFINE_FROM_INTEGER(from, beyond, suffix)                                                                      \
 	OVERLOAD TN JOIN(JOIN(convert_, T, ), N, suffix)(WIDE(from) x)                                                 \
@@ -59,7 +34,8 @@
 	}
 
 #define DEFINE_DIRECTION(suffix)                                                                                       \
-	DEFINE_TO_HALF(suffix)                                                                                         \
+	DEFINE_ROUNDING_TO_HALF(static OVERLOAD, to_half##suffix, suffix)                                              \
+	FOR_EACH_SPACE(DEFINE_STORE, suffix)                                                                           \
 	DEFINE_FROM_INTEGER(int, 0x1p31f, suffix)                                                                      \
 	DEFINE_FROM_INTEGER(uint, 0x1p32f, suffix)                                                                     \
 	DEFINE_FROM_INTEGER(long, 0x1p63f, suffix)                                                                     \

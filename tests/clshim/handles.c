@@ -136,14 +136,14 @@ static void absent_features_say_so(void **state)
 	(void)state;
 	cl_int error;
 	assert_null(clCreateProgramWithIL(cl.context, "SPIR", 4, &error));
-	assert_cl_error(error, CL_INVALID_OPERATION);
+	assert_cl_error(error, CL_INVALID_VALUE);
 	cl_device_partition_property equally[] = { CL_DEVICE_PARTITION_EQUALLY, 1, 0 };
 	assert_cl_error(clCreateSubDevices(cl.device, equally, 0, NULL, &(cl_uint){ 0 }), CL_INVALID_VALUE);
 	assert_null(clCreateProgramWithBuiltInKernels(cl.context, 1, &cl.device, "any", &error));
 	assert_cl_error(error, CL_INVALID_VALUE);
 
 	cl_program program = cl_test_program("kernel void idle(void) {}", NULL);
-	assert_cl_error(clSetProgramSpecializationConstant(program, 0, 1, ""), CL_INVALID_OPERATION);
+	assert_cl_error(clSetProgramSpecializationConstant(program, 0, 1, ""), CL_INVALID_PROGRAM);
 }
 
 int main(void)

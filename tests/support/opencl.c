@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tests/support/spirv.h"
+
 enum kind {
 	KIND_QUEUE,
 	KIND_PROGRAM,
@@ -123,8 +125,31 @@ cl_command_queue cl_test_queue(cl_command_queue_properties properties)
 	return keep(KIND_QUEUE, queue);
 }
 
+const char *cl_test_build_log(cl_program program)
+{
+	static char log[1 << 16];
+	assert_cl(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_LOG, sizeof(log), log, NULL));
+	return log;
+}
+
+cl_program cl_test_spirv_program(const char *text, const char *options)
+{
+	struct blob module = test_spirv(text, options);
+	cl_int error;
+	cl_program program = clCreateProgramWithIL(cl.context, module.data, module.size, &error);
+	free(module.data);
+	assert_cl(error);
+	return keep(KIND_PROGRAM, program);
+}
+
 cl_program cl_test_program(const char *source, const char *options)
 {
+	if (getenv("TEST_THROUGH_SPIRV")) {
+		cl_program program = cl_test_spirv_program(source, options);
+		if (clBuildProgram(program, 0, NULL, options, NULL, NULL) != CL_SUCCESS)
+			fail_msg("%s", cl_test_build_log(program));
+		return program;
+	}
 	cl_program program = opencl_build(cl.context, cl.device, source, options);
 	assert_non_null(program);
 	return keep(KIND_PROGRAM, program);

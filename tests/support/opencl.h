@@ -29,7 +29,10 @@ int cl_test_teardown(void **state);
 void cl_test_check(cl_int actual, cl_int expected, const char *call, const char *file, int line);
 
 cl_command_queue cl_test_queue(cl_command_queue_properties properties);
+/* With TEST_THROUGH_SPIRV in the environment, the driver gets the source as SPIR-V. */
 cl_program cl_test_program(const char *source, const char *options);
+cl_program cl_test_spirv_program(const char *text, const char *options); /* not yet built; see test_spirv() */
+const char *cl_test_build_log(cl_program program);
 cl_kernel cl_test_kernel(cl_program program, const char *name);
 cl_mem cl_test_buffer(cl_mem_flags flags, size_t size, void *host_ptr);
 cl_mem cl_test_sub_buffer(cl_mem parent, cl_mem_flags flags, size_t origin, size_t size);

@@ -78,7 +78,8 @@ static unsigned operation_time(LLVMValueRef instruction, unsigned lanes)
 
 static bool is_real(LLVMTypeRef type)
 {
-	return is_kind(element_type(type), LLVMFloatTypeKind) || is_kind(element_type(type), LLVMDoubleTypeKind);
+	return is_kind(element_type(type), LLVMHalfTypeKind) || is_kind(element_type(type), LLVMFloatTypeKind) ||
+	       is_kind(element_type(type), LLVMDoubleTypeKind);
 }
 
 /* Tests of an id against a bound part the lanes of few vectors. */

@@ -20,10 +20,11 @@ static const unsigned widths[] = { 1, 2, 3, 4, 8, 16 };
 
 static bool wants_every_width;
 static unsigned rounds = 1;
-static const char *wanted_part = "";
+static const char *wanted_part = "", *wanted_type;
 
 /* A work-item makes one call. Its arrays lie one after the other: the operands, and then the results. */
-static const char preamble[] = "#define PASTE(a, n, b) a##n##b\n"
+static const char preamble[] = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                               "#define PASTE(a, n, b) a##n##b\n"
                                "#define JOIN(a, n, b) PASTE(a, n, b)\n"
                                "#define W(a, b) JOIN(a, N, b)\n"
                                "#define vload(i, p) (p)[i]\n"
@@ -35,13 +36,15 @@ static const char preamble[] = "#define PASTE(a, n, b) a##n##b\n"
 
 void elementwise_configure(int argc, char **argv)
 {
-	for (int option; (option = getopt(argc, argv, "wr:p:")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "wr:p:t:")) != -1;) {
 		if (option == 'w')
 			wants_every_width = true;
 		else if (option == 'r')
 			rounds = strtoul(optarg, NULL, 10);
 		else if (option == 'p')
 			wanted_part = optarg;
+		else if (option == 't')
+			wanted_type = optarg;
 		else
 			exit(EXIT_FAILURE);
 	}
@@ -168,13 +171,25 @@ static size_t check_batch(const struct call *const *calls, size_t count, bool ta
 	return wrong;
 }
 
+static bool takes_or_gives(const struct call *call, const char *type)
+{
+	return !strcmp(type_name(call->x), type) || !strcmp(type_name(call->r), type);
+}
+
+static bool is_wanted(const struct call *call)
+{
+	bool has_wanted_type =
+	        wanted_type ? takes_or_gives(call, wanted_type) : wants_every_width || !takes_or_gives(call, "half");
+	return has_wanted_type && strstr(call->statement, wanted_part);
+}
+
 static void check(const struct call *calls, size_t count, bool takes_all)
 {
 	char *arrays = cl_test_svm((OPERANDS + RESULTS) * ARRAY_BYTES);
 	const struct call *batch[CALLS_PER_PROGRAM];
 	size_t wrong = 0, batched = 0;
 	for (size_t i = 0; i < count; i++) {
-		if (strstr(calls[i].statement, wanted_part))
+		if (is_wanted(&calls[i]))
 			batch[batched++] = &calls[i];
 		if (batched == CALLS_PER_PROGRAM || (batched && i == count - 1)) {
 			wrong += check_batch(batch, batched, takes_all, arrays);

@@ -31,5 +31,6 @@ void check_calls_at_every_width(const struct call *calls, size_t count);
  *
  *     -w         make every call with every width
  *     -r ROUNDS  try that many sets of random values
- *     -p PART    make only the calls whose statements contain PART */
+ *     -p PART    make only the calls whose statements contain PART
+ *     -t TYPE    make only the calls that take or give TYPE; without this or -w, all but those of half */
 void elementwise_configure(int argc, char **argv);

@@ -32,7 +32,7 @@ static bool is_right_real(const struct call *call, const struct sample *sample)
 	/* Volatile, so that the conversion stays between the two calls. */
 	volatile long double value = sample->x;
 	fesetround(rounding->to_real);
-	value = call->r == FLOAT ? (float)value : (double)value;
+	value = round_to(call->r, value);
 	fesetround(FE_TONEAREST);
 	return is_same(sample->r, value) || may_flush(FLOAT, sample->x);
 }
@@ -46,7 +46,7 @@ static bool is_right_saturated(const struct call *call, const struct sample *sam
 
 static bool is_right_unsaturated(const struct call *call, const struct sample *sample)
 {
-	if (call->x < FLOAT)
+	if (!is_real(call->x))
 		return sample->r == wrap(call->r, (uint64_t)(__int128)sample->x);
 	const struct rounding *rounding = call->detail;
 	long double value = rounding->to_integer(sample->x);
@@ -56,7 +56,7 @@ static bool is_right_unsaturated(const struct call *call, const struct sample *s
 static struct call conversion(enum type from, enum type to, bool saturates, const struct rounding *rounding)
 {
 	struct call call = { .x = from, .r = to, .detail = rounding };
-	call.is_right = to >= FLOAT ? is_right_real : saturates ? is_right_saturated : is_right_unsaturated;
+	call.is_right = is_real(to) ? is_right_real : saturates ? is_right_saturated : is_right_unsaturated;
 	snprintf(call.statement, sizeof(call.statement), "r = W(convert_%s, %s%s)(x)", type_name(to),
 	         saturates ? "_sat" : "", rounding->suffix);
 	return call;
@@ -70,12 +70,12 @@ static void conversions_round_and_saturate(void **state)
 	for (enum type from = CHAR; from <= DOUBLE; from++) {
 		for (enum type to = CHAR; to <= DOUBLE; to++) {
 			/* Between integers there is nothing to round, so one suffix will do. */
-			bool is_exact = from < FLOAT && to < FLOAT;
+			bool is_exact = !is_real(from) && !is_real(to);
 			for (size_t i = 0; i < ARRAY_SIZE(roundings); i++) {
 				if (is_exact && i != (from + to) % ARRAY_SIZE(roundings))
 					continue;
 				calls[count++] = conversion(from, to, false, &roundings[i]);
-				if (to < FLOAT)
+				if (!is_real(to))
 					calls[count++] = conversion(from, to, true, &roundings[i]);
 			}
 		}

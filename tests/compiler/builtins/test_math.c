@@ -46,7 +46,7 @@ static real fraction(real x, enum type type)
 {
 	if (x == 0 || !isfinite(x))
 		return isnan(x) ? x : copysign(0, x);
-	return fmin(x - floor(x), 1 - (type == FLOAT ? FLT_EPSILON : DBL_EPSILON) / 2);
+	return fmin(x - floor(x), 1 - epsilon_of(type) / 2);
 }
 
 static real exponent_of(real x)
@@ -71,6 +71,12 @@ static real quotient_bits(real x, real y)
 
 static real next(real x, real y, enum type type)
 {
+	if (type == HALF && x != y && !isunordered(x, y)) {
+		/* A little more than half of the way to the neighbour, which is nearer below a power of two. */
+		real from = isinf(x) ? copysign(CL_HALF_MAX + 16, x) : x, size = fabs(nexttoward((double)from, y));
+		real step = epsilon_of(HALF) * fmax(exp2(logb(size)), least_normal(HALF));
+		return round_to(HALF, from + copysign(step * 0.75, y - from));
+	}
 	return type == FLOAT ? nextafterf((float)x, (float)y) : nextafter((double)x, (double)y);
 }
 
@@ -86,10 +92,10 @@ static real unless_zeros(real x, real y, real value)
 }
 
 /* X(name, operands and results, call, limit in ulp, first result, second result)
- * In the signature, T is float and then double, F only float, I is int, and B is what a comparison gives. */
+ * In the signature, T is each real type in turn, F only float, I is int, and B is what a comparison gives. */
 #define LIKE_C(X, name, ulps) X(name, "T:T", #name "(x)", ulps, name(x), 0)
 #define LIKE_C_2(X, name, ulps) X(name, "TT:T", #name "(x, y)", ulps, name(x, y), 0)
-#define HALF(X, name, value) X(half_##name, "F:F", "half_" #name "(x)", HALF_ULPS, value, 0)
+#define ROUGH(X, name, value) X(half_##name, "F:F", "half_" #name "(x)", HALF_ULPS, value, 0)
 #define RELATION(X, name, value) X(name, "TT:B", #name "(x, y)", 0, value, 0)
 #define CLASS(X, name, value) X(name, "T:B", #name "(x)", 0, value, 0)
 // clang-format off
@@ -114,6 +120,7 @@ static real unless_zeros(real x, real y, real value)
 	X(exp10, "T:T", "exp10(x)", 3, exp10l(x), 0) \
 	X(rsqrt, "T:T", "rsqrt(x)", 2, 1 / sqrt(x), 0) \
 	X(divide, "TT:T", "x / y", t == FLOAT ? 2.5 : ROUNDED, x / y, 0) \
+	X(chain, "TTT:T", "x + y + z", ROUNDED, t == HALF ? round_to(t, x + y) + z : ANY, 0) \
 	X(fma, "TTT:T", "fma(x, y, z)", ROUNDED, fma(x, y, z), 0) \
 	X(fmax, "TT:T", "fmax(x, y)", 0, unless_zeros(x, y, fmax(x, y)), 0) \
 	X(fmin, "TT:T", "fmin(x, y)", 0, unless_zeros(x, y, fmin(x, y)), 0) \
@@ -135,10 +142,10 @@ static real unless_zeros(real x, real y, real value)
 	X(step, "TT:T", "step(x, y)", 0, y < x ? 0 : 1, 0) \
 	X(degrees, "T:T", "degrees(x)", 2, x * 180 / M_PIl, 0) \
 	X(radians, "T:T", "radians(x)", 2, x * M_PIl / 180, 0) \
-	HALF(X, cos, of_small_angle(x, cos(x))) HALF(X, sin, of_small_angle(x, sin(x))) \
-	HALF(X, tan, of_small_angle(x, tan(x))) HALF(X, exp, exp(x)) HALF(X, exp2, exp2(x)) HALF(X, exp10, exp10l(x)) \
-	HALF(X, log, log(x)) HALF(X, log2, log2(x)) HALF(X, log10, log10(x)) HALF(X, recip, 1 / x) \
-	HALF(X, rsqrt, 1 / sqrt(x)) HALF(X, sqrt, sqrt(x)) \
+	ROUGH(X, cos, of_small_angle(x, cos(x))) ROUGH(X, sin, of_small_angle(x, sin(x))) \
+	ROUGH(X, tan, of_small_angle(x, tan(x))) ROUGH(X, exp, exp(x)) ROUGH(X, exp2, exp2(x)) ROUGH(X, exp10, exp10l(x)) \
+	ROUGH(X, log, log(x)) ROUGH(X, log2, log2(x)) ROUGH(X, log10, log10(x)) ROUGH(X, recip, 1 / x) \
+	ROUGH(X, rsqrt, 1 / sqrt(x)) ROUGH(X, sqrt, sqrt(x)) \
 	X(half_divide, "FF:F", "half_divide(x, y)", HALF_ULPS, x / y, 0) \
 	X(half_powr, "FF:F", "half_powr(x, y)", HALF_ULPS, pow_r(x, y), 0) \
 	RELATION(X, isequal, x == y) RELATION(X, isnotequal, x != y) RELATION(X, isgreater, x > y) \
@@ -146,7 +153,7 @@ static real unless_zeros(real x, real y, real value)
 	RELATION(X, islessgreater, x < y || x > y) RELATION(X, isordered, !isunordered(x, y)) \
 	RELATION(X, isunordered, isunordered(x, y)) CLASS(X, isfinite, isfinite(x)) CLASS(X, isinf, !!isinf(x)) \
 	CLASS(X, isnan, isnan(x)) CLASS(X, signbit, !!signbit(x)) \
-	CLASS(X, isnormal, isfinite(x) && fabs(x) >= (t == FLOAT ? FLT_MIN : DBL_MIN))
+	CLASS(X, isnormal, isfinite(x) && fabs(x) >= least_normal(t))
 // clang-format on
 
 struct expectation {
@@ -171,13 +178,13 @@ static bool is_close(enum type type, real actual, real expected, real ulps)
 {
 	if (expected == ANY || may_flush(type, expected))
 		return true;
-	if (type < FLOAT)
+	if (!is_real(type))
 		return actual == expected;
 	if (isnan(expected) || isnan(actual))
 		return isnan(expected) && isnan(actual);
 	if (expected == 0 || isinf(expected))
 		return actual == expected && !signbit(actual) == !signbit(expected);
-	int digits = type == FLOAT ? FLT_MANT_DIG : DBL_MANT_DIG, top = type == FLOAT ? FLT_MAX_EXP : DBL_MAX_EXP;
+	int digits = digits_of(type), top = top_exponent(type);
 	/* An overflow counts as the power of two that follows the largest number. */
 	real beyond = ldexp(1.0L, top);
 	expected = fmin(fmax(expected, -beyond), beyond);
@@ -205,10 +212,12 @@ static bool is_right(const struct call *call, const struct sample *sample)
 	if (expected.ulps == HALF_ULPS &&
 	    (is_subnormal_float(sample->x) || is_subnormal_float(sample->y) || is_subnormal_float(expected.r)))
 		return true;
+	if (call->x == HALF && isfinite(expected.ulps))
+		expected.ulps = fmin(expected.ulps, 1); /* stricter than the specification */
 	/* At these operands the specification prescribes each result that the type can hold. */
 	bool is_prescribed = is_zero_or_infinite(call->x, sample->x) || is_zero_or_infinite(call->y, sample->y) ||
 	                     (sample->x == 1 && strstr(function->call, "pow"));
-	if (is_prescribed && expected.r == (call->x == FLOAT ? (float)expected.r : (double)expected.r))
+	if (is_prescribed && expected.r == round_to(call->x, expected.r))
 		expected.ulps = 0;
 	return is_close(call->r, sample->r, expected.r, expected.ulps) &&
 	       is_close(call->s, sample->s, expected.s, expected.ulps);
@@ -244,6 +253,12 @@ static void check_type(enum type type)
 	check_calls(calls, count);
 }
 
+static void functions_of_halves_are_right(void **state)
+{
+	(void)state;
+	check_type(HALF);
+}
+
 static void functions_of_floats_are_right(void **state)
 {
 	(void)state;
@@ -260,6 +275,7 @@ int main(int argc, char **argv)
 {
 	elementwise_configure(argc, argv);
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(functions_of_halves_are_right),
 		cmocka_unit_test(functions_of_floats_are_right),
 		cmocka_unit_test(functions_of_doubles_are_right),
 	};

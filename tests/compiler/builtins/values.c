@@ -1,5 +1,7 @@
 #include "tests/compiler/builtins/values.h"
 
+#include <CL/cl_half.h>
+#include <fenv.h>
 #include <float.h>
 #include <limits.h>
 #include <math.h>
@@ -15,10 +17,20 @@
 static const struct {
 	const char *name;
 	unsigned bytes;
+	int digits, top_exponent;
 } types[] = {
-	[NONE] = { "void", 0 },     [CHAR] = { "char", 1 },   [UCHAR] = { "uchar", 1 },   [SHORT] = { "short", 2 },
-	[USHORT] = { "ushort", 2 }, [INT] = { "int", 4 },     [UINT] = { "uint", 4 },     [LONG] = { "long", 8 },
-	[ULONG] = { "ulong", 8 },   [FLOAT] = { "float", 4 }, [DOUBLE] = { "double", 8 },
+	[NONE] = { "void", 0 },
+	[CHAR] = { "char", 1 },
+	[UCHAR] = { "uchar", 1 },
+	[SHORT] = { "short", 2 },
+	[USHORT] = { "ushort", 2 },
+	[INT] = { "int", 4 },
+	[UINT] = { "uint", 4 },
+	[LONG] = { "long", 8 },
+	[ULONG] = { "ulong", 8 },
+	[HALF] = { "half", 2, CL_HALF_MANT_DIG, CL_HALF_MAX_EXP },
+	[FLOAT] = { "float", 4, FLT_MANT_DIG, FLT_MAX_EXP },
+	[DOUBLE] = { "double", 8, DBL_MANT_DIG, DBL_MAX_EXP },
 };
 
 static struct random generator;
@@ -54,8 +66,51 @@ long double wrap(enum type type, uint64_t bits)
 	return is_signed(type) ? (long double)((int64_t)(bits << unused) >> unused) : bits << unused >> unused;
 }
 
+bool is_real(enum type type)
+{
+	return types[type].digits;
+}
+
+int digits_of(enum type type)
+{
+	return types[type].digits;
+}
+
+int top_exponent(enum type type)
+{
+	return types[type].top_exponent;
+}
+
+long double epsilon_of(enum type type)
+{
+	return ldexpl(1, 1 - digits_of(type));
+}
+
+long double least_normal(enum type type)
+{
+	return ldexpl(1, 2 - top_exponent(type));
+}
+
+static cl_half half_bits(long double value)
+{
+	int direction = fegetround();
+	return cl_half_from_double((double)value, direction == FE_TOWARDZERO ? CL_HALF_RTZ
+	                                          : direction == FE_UPWARD   ? CL_HALF_RTP
+	                                          : direction == FE_DOWNWARD ? CL_HALF_RTN
+	                                                                     : CL_HALF_RTE);
+}
+
+long double round_to(enum type type, long double value)
+{
+	if (type == HALF)
+		return cl_half_to_float(half_bits(value));
+	return type == FLOAT ? (float)value : (double)value;
+}
+
 long double load_value(enum type type, const void *array, size_t index)
 {
+	if (type == HALF)
+		return cl_half_to_float(((const cl_half *)array)[index]);
 	if (type >= FLOAT)
 		return type == FLOAT ? ((const float *)array)[index] : ((const double *)array)[index];
 	uint64_t bits = 0;
@@ -65,7 +120,9 @@ long double load_value(enum type type, const void *array, size_t index)
 
 void store_value(enum type type, void *array, size_t index, long double value)
 {
-	if (type == FLOAT) {
+	if (type == HALF) {
+		((cl_half *)array)[index] = half_bits(value);
+	} else if (type == FLOAT) {
 		((float *)array)[index] = (float)value;
 	} else if (type == DOUBLE) {
 		((double *)array)[index] = (double)value;
@@ -77,7 +134,7 @@ void store_value(enum type type, void *array, size_t index, long double value)
 
 size_t special_count(enum type type)
 {
-	return type >= FLOAT ? 2 * REAL_MAGNITUDES : 2 * INTEGER_MAGNITUDES;
+	return is_real(type) ? 2 * REAL_MAGNITUDES : 2 * INTEGER_MAGNITUDES;
 }
 
 static long double special_integer(enum type type, size_t index)
@@ -91,10 +148,10 @@ static long double special_integer(enum type type, size_t index)
 
 long double special_value(enum type type, size_t index)
 {
-	if (type < FLOAT)
+	if (!is_real(type))
 		return special_integer(type, index);
-	long double step = type == FLOAT ? FLT_EPSILON : DBL_EPSILON, least = type == FLOAT ? FLT_MIN : DBL_MIN;
-	long double most = type == FLOAT ? FLT_MAX : DBL_MAX;
+	long double step = epsilon_of(type), least = least_normal(type),
+	            most = ldexpl(1 - step / 2, top_exponent(type));
 	const long double magnitudes[REAL_MAGNITUDES] = {
 		0,
 		least * step,
@@ -146,11 +203,11 @@ static uint64_t random_digits(int count)
 long double random_value(enum type type)
 {
 	bool is_negative = !between(0, 2);
-	if (type < FLOAT) {
+	if (!is_real(type)) {
 		uint64_t digits = random_digits(between(1, between(0, 2) ? (int)type_bits(type) : CHAR_BIT));
 		return wrap(type, is_negative ? -digits : digits);
 	}
-	int digits = type == FLOAT ? FLT_MANT_DIG : DBL_MANT_DIG, top = type == FLOAT ? FLT_MAX_EXP : DBL_MAX_EXP;
+	int digits = digits_of(type), top = top_exponent(type);
 	const int ranges[][2] = {
 		{ -top - digits, top },
 		{ -top - digits, 4 - top },

@@ -15,6 +15,7 @@ enum type {
 	UINT,
 	LONG,
 	ULONG,
+	HALF,
 	FLOAT,
 	DOUBLE,
 };
@@ -26,6 +27,14 @@ bool is_signed(enum type type);
 long double lowest(enum type type);
 long double highest(enum type type);
 long double wrap(enum type type, uint64_t bits); /* from the low bits */
+
+/* These are for the real types. The largest finite value is below 2 to the power of top_exponent(). */
+bool is_real(enum type type);
+int digits_of(enum type type);
+int top_exponent(enum type type);
+long double epsilon_of(enum type type);
+long double least_normal(enum type type);
+long double round_to(enum type type, long double value); /* in the current direction */
 
 long double load_value(enum type type, const void *array, size_t index); /* 0 for NONE */
 void store_value(enum type type, void *array, size_t index, long double value);

@@ -1,0 +1,6 @@
+set(integers char uchar short ushort int uint long ulong)
+tandem_builtins(LIBRARY half FILES images.cl work_group.cl)
+tandem_builtins(LIBRARY half FILES geometry.cl math.cl moves.cl relations.cl TYPES half)
+tandem_builtins(LIBRARY half FILES from_half.cl TYPES ${integers} float double)
+tandem_builtins(LIBRARY half FILES integer_to_half.cl TYPES ${integers} half)
+tandem_builtins(LIBRARY half FILES to_half.cl TYPES float double)

@@ -1,0 +1,15 @@
+tandem_cmocka_test(spirv SOURCES test_spirv.c EMBED constants.spvasm kernels.cl LIBRARIES test_opencl DEVICES cpu gfx90c)
+tandem_test(spirv_unoptimised COMMAND $<TARGET_FILE:test_spirv> DEVICES cpu gfx700 gfx1151
+	ENVIRONMENT "TEST_OPTIONS=-cl-std=CL2.0 -g" LABELS long)
+tandem_test(spirv_cc COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cc.sh)
+
+# Tests of OpenCL C, whose kernels reach the driver as SPIR-V.
+function(through_spirv name)
+	tandem_test(spirv_${name} COMMAND $<TARGET_FILE:test_${name}> ENVIRONMENT TEST_THROUGH_SPIRV=1 ${ARGN})
+endfunction()
+
+through_spirv(cl_language DEVICES cpu gfx1151)
+foreach(name builtins_async_copy builtins_c11_atomics builtins_conversions builtins_geometry builtins_half
+	builtins_integers builtins_math builtins_pipe builtins_printf image_formats image_sampling image_storage)
+	through_spirv(${name} DEVICES cpu gfx90c LABELS long TIMEOUT 900)
+endforeach()
