@@ -152,6 +152,32 @@ static void more_lanes_than_slots_receive_at_once(void **state)
 	tandem_channel_destroy(channel);
 }
 
+static void lanes_of_one_wave_may_use_different_channels(void **state)
+{
+	(void)state;
+	tandem_channel *channels[] = { make(WAVE, TANDEM_MANY, TANDEM_MANY), make(WAVE, TANDEM_MANY, TANDEM_MANY) };
+	for (uint32_t number = 0; number < WAVE; number++) {
+		tandem_port out = tandem_sender(channels[number % 2]);
+		assert_int_equal(tandem_send(&out, &number, sizeof(number), 1, 0), 1);
+	}
+	start((struct launch){ "cycle", 1, WAVE, .pointers = { channels[0], channels[1], shared } });
+	finish();
+	uint64_t taken = 0, put_back = 0;
+	for (uint32_t item = 0, number = 0; item < WAVE; item++) {
+		tandem_port in = tandem_receiver(channels[item % 2]);
+		assert_int_equal(tandem_receive(&in, &number, sizeof(number), 1, 0), 1);
+		assert_int_equal(number % 2, item % 2);
+		assert_int_equal(shared[item] % 2, item % 2);
+		taken |= UINT64_C(1) << shared[item] % WAVE;
+		put_back |= UINT64_C(1) << number % WAVE;
+	}
+	assert_int_equal(taken, UINT64_MAX);
+	assert_int_equal(put_back, UINT64_MAX);
+	clear_shared(NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(channels); i++)
+		tandem_channel_destroy(channels[i]);
+}
+
 static void check_relay(uint32_t groups)
 {
 	tandem_channel *there = make(4 * WAVE, 1, groups), *back = make(WAVE, groups, 1);
@@ -292,6 +318,7 @@ int main(void)
 		cmocka_unit_test_setup(one_work_item_sends_in_order, clear_shared),
 		cmocka_unit_test_setup(more_lanes_than_slots_send_at_once, clear_shared),
 		cmocka_unit_test_setup(more_lanes_than_slots_receive_at_once, clear_shared),
+		cmocka_unit_test_setup(lanes_of_one_wave_may_use_different_channels, clear_shared),
 		cmocka_unit_test_setup(whole_groups_take_batches, clear_shared),
 		cmocka_unit_test_setup(one_kernel_sends_to_another, clear_shared),
 		cmocka_unit_test(every_wait_in_a_kernel_can_end),

@@ -24,6 +24,17 @@ kernel void consume(global tandem_channel *channel, global atomic_uint *deliveri
 	}
 }
 
+/* Neighbouring work-items use different channels, and each takes one number from its own and puts it back. */
+kernel void cycle(global tandem_channel *even, global tandem_channel *odd, global uint *taken)
+{
+	global tandem_channel *channel = get_global_id(0) % 2 ? odd : even;
+	tandem_port in = tandem_receiver(channel), out = tandem_sender(channel);
+	uint number = 0;
+	tandem_receive(&in, &number, sizeof(number), 1, 0);
+	tandem_send(&out, &number, sizeof(number), 1, 0);
+	taken[get_global_id(0)] = number;
+}
+
 /* Whole groups copy from one channel to the other, in place. */
 kernel void relay(global tandem_channel *from, global tandem_channel *to)
 {

@@ -19,6 +19,7 @@
 
 #include "ending.h"
 #include "turn.h"
+#include "wave.h"
 
 /* Adjacent slots: for a sender to fill, or for a receiver to read. */
 typedef struct {
@@ -157,13 +158,12 @@ TANDEM_INLINE_ tandem_uint tandem_give_way_(tandem_port *port, tandem_uint posit
 	return tandem_next_position_(port);
 }
 
-/* Takes `count` positions. False, with the next position to try, if another member was quicker. If the claim `follows`
- * the port's last, the two have one turn. */
-TANDEM_INLINE_ bool tandem_claim_(tandem_port *port, tandem_uint *position, tandem_uint count, bool follows)
+/* The rest of tandem_claim_(), after its compare-and-swap. */
+TANDEM_INLINE_ bool tandem_settle_claim_(tandem_port *port, tandem_uint *position, tandem_uint count, bool follows,
+                                         bool has_won)
 {
 	if (!port->is_alone_) {
-		TANDEM_SHARED_ tandem_atomic_ *shared = &tandem_own_index_(port)->position.low;
-		if (!tandem_swap_if_(shared, position, *position + count, TANDEM_ACQ_REL_, TANDEM_ACQUIRE_)) {
+		if (!has_won) {
 			*position = tandem_give_way_(port, *position);
 			return false;
 		}
@@ -179,6 +179,15 @@ TANDEM_INLINE_ bool tandem_claim_(tandem_port *port, tandem_uint *position, tand
 	return true;
 }
 
+/* Takes `count` positions. False, with the next position to try, if another member was quicker. If the claim `follows`
+ * the port's last, the two have one turn. */
+TANDEM_INLINE_ bool tandem_claim_(tandem_port *port, tandem_uint *position, tandem_uint count, bool follows)
+{
+	bool has_won = port->is_alone_ || tandem_swap_if_(&tandem_own_index_(port)->position.low, position,
+	                                                  *position + count, TANDEM_ACQ_REL_, TANDEM_ACQUIRE_);
+	return tandem_settle_claim_(port, position, count, follows, has_won);
+}
+
 TANDEM_INLINE_ tandem_span tandem_span_of_(const tandem_port *port, tandem_uint position, tandem_uint count)
 {
 	tandem_span span = { tandem_slot_address_(port, position), count, position };
@@ -189,15 +198,20 @@ TANDEM_INLINE_ tandem_span tandem_span_of_(const tandem_port *port, tandem_uint 
  * port's last. It goes round again only when another member has succeeded. */
 TANDEM_INLINE_ tandem_span tandem_attempt_(tandem_port *port, tandem_uint wanted, bool follows)
 {
+	bool by_wave = tandem_claims_by_wave_(wanted) && !follows;
 	for (tandem_uint position = tandem_next_position_(port);;) {
-		tandem_view_ view = tandem_view_from_(port, position, wanted);
+		tandem_view_ view =
+		        tandem_view_from_(port, position, by_wave && !port->is_alone_ ? tandem_lanes_here_() : wanted);
 		position = view.position;
 		tandem_uint count =
 		        tandem_min_(tandem_min_(wanted, view.ready), port->slot_count_ - tandem_slot_(port, position));
 		if (follows && !port->is_alone_ && position != port->end_)
 			count = 0;
 		if (TANDEM_USUALLY_(count)) {
-			if (tandem_claim_(port, &position, count, follows))
+			if (by_wave ? tandem_settle_claim_(port, &position, 1, false,
+			                                   port->is_alone_ ||
+			                                           tandem_swap_by_wave_(port, &position, view.ready))
+			            : tandem_claim_(port, &position, count, follows))
 				return tandem_span_of_(port, position, count);
 		} else if (view.status != TANDEM_OK) {
 			port->status = view.status;
