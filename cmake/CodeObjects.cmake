@@ -14,7 +14,7 @@ function(tandem_code_objects name source folder)
 			COMMAND ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
 				$<TARGET_FILE:tandem_command> cc --target ${target} -cl-std=CL3.0 -I ${PROJECT_SOURCE_DIR} ${source}
 				-o ${code_object}
-			DEPENDS ${source} tandem_compile builtins
+			DEPENDS ${source} tandem_compile tandem_backend builtins
 			WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
 			COMMENT "Compiling ${source} for ${target}"
 			VERBATIM)

@@ -9,7 +9,8 @@ add_dependencies(compiler_client tandem_compile)
 
 add_subdirectory(host)
 
-add_executable(tandem_compile
+# All that uses LLVM. The compiler loads it while clang runs, and it calls the compiler's own functions.
+add_library(tandem_backend MODULE
 	amdgcn/barrier_loops.c
 	amdgcn/halves.c
 	amdgcn/memory_checks.c
@@ -17,6 +18,16 @@ add_executable(tandem_compile
 	amdgcn/target.c
 	amdgcn/traps.c
 	amdgcn/workarounds.c
+	backend/blocks.c
+	backend/c11_operators.c
+	backend/code.c
+	backend/libraries.c
+	backend/linker.c
+	backend/objects.c
+	backend/printf.c
+	backend/steps.c
+	backend/translator.c
+	backend/workers.c
 	check/accesses.c
 	check/atomics.c
 	check/builtins.c
@@ -29,27 +40,6 @@ add_executable(tandem_compile
 	check/origins.c
 	check/sites.c
 	check/variables.c
-	driver/backend.c
-	driver/blocks.c
-	driver/c11_atomics.c
-	driver/dependencies.c
-	driver/frontend.c
-	driver/header_map.c
-	driver/headers.c
-	driver/libraries.c
-	driver/limits.c
-	driver/linker.c
-	driver/main.c
-	driver/objects.c
-	driver/options.c
-	driver/printf.c
-	driver/source.c
-	driver/targets.c
-	driver/text_set.c
-	driver/tool.c
-	driver/translator.c
-	driver/words.c
-	driver/workers.c
 	ir/build.c
 	ir/calls.c
 	ir/cfg.c
@@ -59,15 +49,38 @@ add_executable(tandem_compile
 	ir/long_blocks.c
 	ir/older_bitcode.c
 	ir/parts.c
-	ir/scratch.c
 	ir/stack.c
-	ir/text.c
 	spirv/address_spaces.c
 	spirv/adopt.c
 	spirv/gpu.c
 	spirv/symbols.c
 )
-set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile)
-target_link_libraries(tandem_compile PRIVATE chips compiler_host compiler_shared llvm PkgConfig::icu PkgConfig::xxhash)
-add_dependencies(tandem_compile builtins)
+set_target_properties(tandem_backend PROPERTIES OUTPUT_NAME tandem-backend)
+set_target_properties(tandem_backend compiler_host PROPERTIES C_VISIBILITY_PRESET hidden)
+target_link_options(tandem_backend PRIVATE LINKER:-z,now,-z,undefs)
+target_link_libraries(tandem_backend PRIVATE chips compiler_host compiler_shared llvm PkgConfig::xxhash)
+tandem_place(tandem_backend lib/tandem)
+
+add_executable(tandem_compile
+	check/arguments.c
+	driver/c11_atomics.c
+	driver/dependencies.c
+	driver/frontend.c
+	driver/header_map.c
+	driver/headers.c
+	driver/limits.c
+	driver/loader.c
+	driver/main.c
+	driver/options.c
+	driver/source.c
+	driver/targets.c
+	driver/text_set.c
+	driver/tool.c
+	driver/words.c
+	ir/scratch.c
+	ir/text.c
+)
+set_target_properties(tandem_compile PROPERTIES OUTPUT_NAME tandem-compile ENABLE_EXPORTS ON)
+target_link_libraries(tandem_compile PRIVATE chips compiler_shared llvm_headers PkgConfig::icu PkgConfig::xxhash)
+add_dependencies(tandem_compile builtins tandem_backend)
 tandem_place(tandem_compile libexec/tandem)

@@ -99,7 +99,7 @@ function(extract_scalar_builtins target whole_library)
 endfunction()
 
 # Its functions for vectors are in share/tandem/vectors-TARGET/LENGTH.bc, by the length of their names, which their
-# symbols begin with. compiler/driver/libraries.c has the same range. A pattern must match something, and so takes abs().
+# symbols begin with. compiler/backend/libraries.c has the same range. A pattern must match something, and so takes abs().
 function(extract_vector_builtins target whole_library)
 	set(folder ${data_folder}/vectors-${target})
 	file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})

@@ -18,6 +18,7 @@
 #define PREFIX_SIM TANDEM_LIBDIR "/tandem/libtandem-sim.so"
 #define PREFIX_PYTHON_FOLDER TANDEM_LIBDIR "/tandem/python"
 #define PREFIX_COMPILER TANDEM_LIBEXECDIR "/tandem/tandem-compile"
+#define PREFIX_BACKEND TANDEM_LIBDIR "/tandem/libtandem-backend.so"
 #define PREFIX_FIRST_RESULT TANDEM_LIBEXECDIR "/tandem/tandem-first-result"
 #define PREFIX_DATA TANDEM_DATADIR "/tandem"
 

@@ -14,16 +14,7 @@
 #include "compiler/ir/older_bitcode.h"
 #include "compiler/ir/text.h"
 
-#define TRIPLE "amdgcn-amd-amdhsa"
 #define ABI_VERSION 500
-
-static const char *const *frontend_arguments(const struct codegen_options *options)
-{
-	struct text_list arguments = { 0 };
-	TEXT_LIST_ADD(&arguments, "-target", TRIPLE, text_format("-mcpu=%s", options->target), "-nogpulib",
-	              "-mcode-object-version=5");
-	return arguments.items;
-}
 
 static const char *const builtin_libraries[] = {
 	"builtins-amdgcn.bc",
@@ -38,7 +29,7 @@ static const char *const builtin_libraries[] = {
 
 static LLVMTargetMachineRef create_machine(const struct codegen_options *options)
 {
-	return ir_create_machine(TRIPLE, options->target, "",
+	return ir_create_machine(AMDGCN_TRIPLE, options->target, "",
 	                         options->optimize ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelLess);
 }
 
@@ -118,7 +109,6 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 }
 
 const struct target_ops amdgcn_target = {
-	.frontend_arguments = frontend_arguments,
 	.builtin_libraries = builtin_libraries,
 	.sub_group_library = "sub_groups-amdgcn.bc",
 	.create_machine = create_machine,

@@ -6,6 +6,8 @@
 
 /* For clang. Its lines name `folder`, by which check_keep_source() tells sources of the same name apart. */
 const char *const *check_frontend_arguments(struct blob source);
+/* The folder in which its lines say that it was compiled, which tells one nameless source from another. */
+const char *check_folder_of(struct blob source);
 /* Keeps a text that is in no file, for reports to quote. */
 void check_keep_source(LLVMModuleRef module, struct blob source, const char *name, struct blob text);
 /* For a module that was compiled for the checker and is now linked without it. */

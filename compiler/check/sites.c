@@ -1,5 +1,4 @@
 /* The table of sites, with the places that reports quote. */
-#include <inttypes.h>
 #include <llvm-c/DebugInfo.h>
 #include <stdalign.h>
 #include <stdio.h>
@@ -28,24 +27,10 @@ static struct {
 	struct map lines_by_file;
 } table;
 
-static const char *folder_of(struct blob source)
-{
-	return text_format("%016" PRIx64, (uint64_t)XXH3_64bits(source.data, source.size));
-}
-
-const char *const *check_frontend_arguments(struct blob source)
-{
-	struct text_list arguments = { 0 };
-	/* The ends of lifetimes would lead a `break` through the loop that it leaves. */
-	TEXT_LIST_ADD(&arguments, "-D__TANDEM_CHECK__=1", "-gline-tables-only", "-fno-discard-value-names", "-Xclang",
-	              "-disable-lifetime-markers", text_format("-fdebug-compilation-dir=%s", folder_of(source)));
-	return arguments.items;
-}
-
 void check_keep_source(LLVMModuleRef module, struct blob source, const char *name, struct blob text)
 {
 	LLVMContextRef context = LLVMGetModuleContext(module);
-	const char *folder = folder_of(source);
+	const char *folder = check_folder_of(source);
 	LLVMMetadataRef fields[SOURCE_FIELDS] = {
 		LLVMMDStringInContext2(context, folder, strlen(folder)),
 		LLVMMDStringInContext2(context, name, strlen(name)),

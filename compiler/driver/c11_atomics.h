@@ -2,7 +2,6 @@
  * programs may use them as they like. */
 #pragma once
 
-#include <llvm-c/Core.h>
 #include <stdbool.h>
 
 #include "util/blob.h"
@@ -11,7 +10,3 @@
 
 bool c11_atomics_mentioned(struct blob source);
 bool c11_atomics_enabled(struct blob preprocessed);
-
-/* Makes the plain reads, writes and updates of atomic objects what they are in C11: each one sequentially consistent
- * step. The module must be as clang wrote it. False if the log says that one cannot be. */
-bool c11_atomics_lower_operators(LLVMModuleRef module);

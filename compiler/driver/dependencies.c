@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "compiler/shared/stamp.h"
 #include "util/clock.h"
 
 /* Rivals grow with the headers times their folders. Past this many, checking them would be slower than compiling. */
 #define RIVALS_AT_MOST(header_count) (20000 + 16 * (header_count))
+#define TICK_POLL_US 200
 
 static struct text_set files, own_files;
 static uint64_t start_ns;
@@ -17,6 +19,12 @@ static bool unrepeatable;
 void dependencies_start(void)
 {
 	start_ns = clock_read_ns(CLOCK_REALTIME_COARSE); /* the clock of file times */
+}
+
+void dependencies_await_tick(void)
+{
+	for (uint64_t before = start_ns; start_ns == before; dependencies_start())
+		usleep(TICK_POLL_US);
 }
 
 void depend_on_file(const char *path)

@@ -6,6 +6,9 @@
 
 /* Call before any of them is read. */
 void dependencies_start(void);
+/* File times move in ticks of some milliseconds, so a header that was written just before the start would seem to have
+ * changed during the build. This starts again at the next tick. */
+void dependencies_await_tick(void);
 
 void depend_on_file(const char *path);
 /* For a file that this build wrote itself. */

@@ -11,7 +11,6 @@
 #include "compiler/driver/headers.h"
 #include "compiler/driver/source.h"
 #include "compiler/driver/tool.h"
-#include "compiler/ir/ir.h"
 #include "compiler/shared/binary.h"
 #include "compiler/shared/language.h"
 #include "util/config.h"
@@ -29,7 +28,7 @@
 #define AS_DECLARATION(name) PRAGMA(#name, "begin") PRAGMA(#name, "end")
 
 struct frontend {
-	const struct build *build;
+	struct build *build;
 	struct blob source;
 	struct headers headers;
 	bool cacheable, c11_atomics; /* as far as is known */
@@ -110,11 +109,10 @@ static void add_users_arguments(const struct frontend *frontend, struct tool *cl
 static void prepare_clang(const struct frontend *frontend, struct tool *clang)
 {
 	const struct build *build = frontend->build;
-	struct codegen_options codegen = build_codegen_options(build);
 	struct text_list *arguments = &clang->arguments;
 	tool_init(clang, text_prefix_path_or(PREFIX_CLANG, TANDEM_CLANG), frontend->source);
 
-	text_list_add_all(arguments, build->target->frontend_arguments(&codegen));
+	target_tell_clang(build->request.target, arguments);
 	/* At -O0, clang would leave out the bodies of inline functions and forbid all inlining. */
 	TEXT_LIST_ADD(arguments, "--no-default-config", "-nostdlibinc", "-ffreestanding", "-fno-crash-diagnostics",
 	              "-fintegrated-cc1", "-O2", "-Xclang", "-disable-llvm-passes", "-cl-kernel-arg-info",
@@ -151,7 +149,10 @@ static struct attempt attempt_compile(const struct frontend *frontend)
 	int lists = headers_ask_for_lists(&clang);
 	TEXT_LIST_ADD(&clang.arguments, "-emit-llvm", "-c");
 
-	struct attempt attempt = { .succeeded = tool_run(&clang) };
+	tool_start(&clang);
+	while (!tool_has_ended(&clang) && load_backend()->work_ahead(frontend->build))
+		;
+	struct attempt attempt = { .succeeded = tool_finish(&clang) };
 	attempt.bitcode = tool_read(&clang, STDOUT_FILENO);
 	attempt.messages = tool_read(&clang, STDERR_FILENO);
 	attempt.files = headers_collect_lists(&clang, lists);
@@ -199,49 +200,25 @@ static struct attempt run_clang(struct frontend *frontend)
 	}
 }
 
-/* By C99's rule, a function that is only `inline` has its real definition elsewhere. Kernels never have one. */
-static void keep_inline_functions(LLVMModuleRef module)
-{
-	ir_for_each_function (function, module)
-		if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
-			LLVMSetLinkage(function, LLVMWeakODRLinkage);
-}
-
-static void keep_sources(const struct compile_request *request, LLVMModuleRef module, const char *name,
-                         struct blob text)
-{
-	check_keep_source(module, request->source, name, text);
-	for (const struct compile_header *header = request->headers; header < request->headers + request->header_count;
-	     header++)
-		check_keep_source(module, request->source, text_format(EMBEDDED_FOLDER "/%s", header->name),
-		                  header->text);
-}
-
-LLVMModuleRef compile_source(const struct build *build)
+bool compile_source(struct build *build, struct compiled_source *compiled)
 {
 	struct frontend frontend = { .build = build, .cacheable = options_are_cacheable(&build->options) };
 	struct blob text;
 	const char *name = *build->request.source_name ? build->request.source_name : NAMELESS_SOURCE;
 	if (!source_decode(build->request.source, name, &text))
-		return NULL;
+		return false;
 	frontend.source = source_named(text, name_source(build, text));
+	if (memmem(text.data, text.size, "include", strlen("include")))
+		dependencies_await_tick();
 
 	struct attempt attempt = headers_init(&frontend.headers, build) ? run_clang(&frontend) : (struct attempt){ 0 };
 	tools_drop_files();
 	log_messages(attempt.messages);
 	if (!attempt.succeeded)
-		return NULL;
+		return false;
 	if (!frontend.cacheable)
 		depend_on_the_unknown();
 	depend_on_headers(&attempt.files, &frontend.headers.folders);
-
-	LLVMModuleRef module = parse_bitcode(build, attempt.bitcode);
-	if (!module)
-		return NULL;
-	if (build->options.is_checked)
-		keep_sources(&build->request, module, name, text);
-	keep_inline_functions(module);
-	hide_block_wrappers(module);
-	ir_debug_bodies_as_kernels(module);
-	return !frontend.c11_atomics || c11_atomics_lower_operators(module) ? module : NULL;
+	*compiled = (struct compiled_source){ name, text, attempt.bitcode, frontend.c11_atomics };
+	return true;
 }

@@ -1,37 +1,13 @@
-#include <llvm-c/Target.h>
-
 #include "chips/apu.h"
 #include "compiler/driver/build.h"
 #include "compiler/shared/binary.h"
 #include "compiler/shared/host_targets.h"
 
-static const struct target_ops *start_amdgcn(void)
+bool target_check(const char *name)
 {
-	LLVMInitializeAMDGPUTargetInfo();
-	LLVMInitializeAMDGPUTarget();
-	LLVMInitializeAMDGPUTargetMC();
-	LLVMInitializeAMDGPUAsmPrinter();
-	LLVMInitializeAMDGPUAsmParser();
-	return &amdgcn_target;
-}
-
-static const struct target_ops *start_host(void)
-{
-	LLVMInitializeX86TargetInfo();
-	LLVMInitializeX86Target();
-	LLVMInitializeX86TargetMC();
-	LLVMInitializeX86AsmPrinter();
-	LLVMInitializeX86AsmParser();
-	return &host_target;
-}
-
-const struct target_ops *target_find(const char *name)
-{
-	if (level_of_host_target(name))
-		return start_host();
 	const struct apu *named = apu_by_name(name);
-	if (named && apu_is_target(named))
-		return start_amdgcn();
+	if (level_of_host_target(name) || (named && apu_is_target(named)))
+		return true;
 
 	const char *known = HOST_TARGET;
 	for (unsigned level = 1; level <= HIGHEST_X86_64_LEVEL; level++)
@@ -39,8 +15,18 @@ const struct target_ops *target_find(const char *name)
 	for (const struct apu *apu = apus; apu->name; apu++)
 		if (apu_is_target(apu))
 			known = text_format("%s, %s", known, apu->name);
-	report_error("unknown target '%s'; the targets are %s", name, known);
-	return NULL;
+	return report_error("unknown target '%s'; the targets are %s", name, known);
+}
+
+/* For the host, clang is told of another GPU, so that its code keeps the address spaces. */
+void target_tell_clang(const char *name, struct text_list *arguments)
+{
+	if (level_of_host_target(name))
+		TEXT_LIST_ADD(arguments, "-target", "nvptx64--", "--cuda-path=/dev/null", "-U__NVPTX__", "-U__PTX__");
+	else
+		TEXT_LIST_ADD(arguments, "-target", AMDGCN_TRIPLE, text_format("-mcpu=%s", name),
+		              "-mcode-object-version=5");
+	text_list_add(arguments, "-nogpulib");
 }
 
 struct codegen_options build_codegen_options(const struct build *build)

@@ -113,6 +113,12 @@ void tool_start(struct tool *tool)
 	tool->files[STDIN_FILENO] = -1;
 }
 
+bool tool_has_ended(const struct tool *tool)
+{
+	siginfo_t end = { 0 };
+	return waitid(P_PID, tool->process, &end, WEXITED | WNOWAIT | WNOHANG) || end.si_pid;
+}
+
 bool tool_finish(struct tool *tool)
 {
 	limits_watch_tool(tool->process, tool->files[STDOUT_FILENO], tool->files[STDERR_FILENO]);

@@ -31,6 +31,7 @@ int tool_input_from_pipe(struct tool *tool);
 void tool_start(struct tool *tool);
 bool tool_finish(struct tool *tool);
 bool tool_run(struct tool *tool);
+bool tool_has_ended(const struct tool *tool); /* between the two steps */
 
 void tool_close(struct tool *tool);
 

@@ -10,15 +10,6 @@
 
 #define TRIPLE "x86_64-unknown-linux-gnu"
 
-static const char *const *frontend_arguments(const struct codegen_options *options)
-{
-	(void)options;
-	static const char *const arguments[] = {
-		"-target", "nvptx64--", "-nogpulib", "-U__NVPTX__", "-U__PTX__", NULL,
-	};
-	return arguments;
-}
-
 static const char *const builtin_libraries[] = {
 	"builtins-host.bc", "half-host.bc", "vector-host.bc", "scalar-host.bc", "libclc-host.bc", NULL,
 };
@@ -48,7 +39,6 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 static const char *const linker_arguments[] = { "--emit-relocs", NULL };
 
 const struct target_ops host_target = {
-	.frontend_arguments = frontend_arguments,
 	.builtin_libraries = builtin_libraries,
 	.sub_group_library = "sub_groups-host.bc",
 	.vector_extracts = "vectors-host",

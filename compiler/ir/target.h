@@ -11,6 +11,8 @@
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
 
+#define AMDGCN_TRIPLE "amdgcn-amd-amdhsa"
+
 /* By the time of lower(), this ends the name of each function of the program that is not a kernel. */
 #define OWN_FUNCTION_SUFFIX ".own"
 
@@ -23,8 +25,6 @@ struct codegen_options {
 };
 
 struct target_ops {
-	/* For clang, beyond those that every target gets. Ends with NULL. */
-	const char *const *(*frontend_arguments)(const struct codegen_options *options);
 	/* The bitcode files that define the built-in functions, earlier ones overriding later ones: ours, ours for
 	 * halves and for vectors, the scalar functions of the distribution's, and the distribution's own. A plain name
 	 * is that of a file in the data folder. Ends with NULL. */

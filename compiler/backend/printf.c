@@ -3,7 +3,7 @@
 #include <llvm-c/Target.h>
 #include <string.h>
 
-#include "compiler/driver/build.h"
+#include "compiler/backend/backend.h"
 #include "compiler/ir/ir.h"
 #include "kernels/abi/printf.h"
 

@@ -4,7 +4,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-#include "compiler/driver/build.h"
+#include "compiler/backend/backend.h"
 #include "compiler/ir/edit.h"
 #include "kernels/abi/device_enqueue.h"
 #include "kernels/abi/group_sizes.h"

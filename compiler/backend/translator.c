@@ -2,8 +2,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "compiler/backend/backend.h"
 #include "compiler/check/check.h"
-#include "compiler/driver/build.h"
 #include "compiler/driver/tool.h"
 #include "compiler/ir/older_bitcode.h"
 #include "compiler/shared/spirv.h"

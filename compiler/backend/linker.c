@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/driver/build.h"
+#include "compiler/backend/backend.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/driver/tool.h"
 #include "util/config.h"
@@ -14,6 +14,8 @@ static int input;
 
 void start_linker(const struct build *build)
 {
+	if (lld.process)
+		return;
 	tool_init(&lld, text_prefix_path_or(PREFIX_LLD, TANDEM_LLD), (struct blob){ 0 });
 	input = tool_input_from_pipe(&lld);
 	TEXT_LIST_ADD(&lld.arguments, "-shared", "--threads=1", "--whole-archive", TOOL_INPUT_PATH,

@@ -1,4 +1,4 @@
-#include "compiler/driver/workers.h"
+#include "compiler/backend/workers.h"
 
 #include <errno.h>
 #include <fcntl.h>

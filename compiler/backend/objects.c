@@ -3,7 +3,7 @@
 #include <llvm-c/Linker.h>
 #include <llvm-c/Target.h>
 
-#include "compiler/driver/build.h"
+#include "compiler/backend/backend.h"
 #include "compiler/ir/ir.h"
 #include "compiler/ir/older_bitcode.h"
 #include "compiler/shared/binary.h"

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "compiler/driver/build.h"
+#include "compiler/backend/backend.h"
 #include "compiler/driver/dependencies.h"
 #include "compiler/ir/ir.h"
 
@@ -33,6 +33,7 @@ struct library {
 	const char *path;
 	enum library_kind kind;
 	const char *symbol_start; /* of the functions of a vector extract */
+	LLVMModuleRef read_ahead;
 	bool was_read;
 	uint64_t *definitions; /* the hashes of their names, once it was read */
 	size_t definition_count;
@@ -150,16 +151,17 @@ static LLVMModuleRef read_lazily(const struct build *build, const char *path)
 		report_error("cannot read the built-in functions in %s", path);
 		return NULL;
 	}
-	depend_on_file(path);
 	return module;
 }
 
 static bool link_library(const struct build *build, struct library *library, LLVMModuleRef module,
                          LLVMTargetMachineRef machine)
 {
-	LLVMModuleRef contents = read_lazily(build, library->path);
+	LLVMModuleRef contents = library->read_ahead ? library->read_ahead : read_lazily(build, library->path);
+	library->read_ahead = NULL;
 	if (!contents)
 		return false;
+	depend_on_file(library->path);
 	build->target->prepare(contents, machine);
 	library->was_read = true;
 	library->definition_count = 0;
@@ -180,10 +182,12 @@ static struct library *first_needed(struct library *libraries, LLVMModuleRef mod
 /* Ends with one that has no path. */
 static struct library *list_libraries(const struct target_ops *target)
 {
+	static struct library *libraries;
+	if (libraries)
+		return libraries;
 	struct text_list names = { 0 };
 	text_list_add_all(&names, target->builtin_libraries);
-	struct library *libraries = must_have(calloc(names.count + LONGEST_NAME + 2, sizeof(*libraries))),
-	               *next = libraries;
+	struct library *next = libraries = must_have(calloc(names.count + LONGEST_NAME + 2, sizeof(*libraries)));
 	*next++ = (struct library){ .path = text_data_path(target->sub_group_library), .kind = OURS_FOR_SUB_GROUPS };
 	for (size_t i = 0; i < names.count; i++) {
 		enum library_kind kind = OURS + i;
@@ -198,6 +202,14 @@ static struct library *list_libraries(const struct target_ops *target)
 				                    .symbol_start = text_format("_Z%u", length) };
 	}
 	return libraries;
+}
+
+bool read_library_ahead(const struct build *build)
+{
+	for (struct library *library = list_libraries(build->target); library->path; library++)
+		if ((library->kind == OURS || library->kind == SCALAR_EXTRACT) && !library->read_ahead)
+			return (library->read_ahead = read_lazily(build, library->path));
+	return false;
 }
 
 bool link_builtins(const struct build *build, LLVMModuleRef module, LLVMTargetMachineRef machine)

@@ -1,9 +1,9 @@
 #include <llvm-c/Comdat.h>
 #include <string.h>
 
+#include "compiler/backend/backend.h"
+#include "compiler/backend/workers.h"
 #include "compiler/check/check.h"
-#include "compiler/driver/build.h"
-#include "compiler/driver/workers.h"
 #include "compiler/ir/calls.h"
 #include "compiler/ir/edit.h"
 #include "compiler/ir/older_bitcode.h"
