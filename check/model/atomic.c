@@ -5,7 +5,9 @@
  * fences with both flags. */
 #include "check/model/atomic.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "check/model/access.h"
 #include "check/model/handshake.h"
@@ -174,6 +176,31 @@ static int64_t with_sign(uint64_t value, size_t bytes)
 	return (int64_t)(value << unused) >> unused;
 }
 
+/* A NaN loses against any number. */
+#define RETURN_FLOAT_RESULT(type)                                                                                      \
+	do {                                                                                                           \
+		type old, other, result;                                                                               \
+		memcpy(&old, &before, sizeof(type));                                                                   \
+		memcpy(&other, &operand, sizeof(type));                                                                \
+		bool keeps_old =                                                                                       \
+		        isnan((double)other) || (operation == OPERATION_FLOAT_MIN ? old <= other : old >= other);      \
+		result = operation == OPERATION_FLOAT_ADD        ? old + other                                         \
+		         : operation == OPERATION_FLOAT_SUBTRACT ? old - other                                         \
+		         : keeps_old                             ? old                                                 \
+		                                                 : other;                                              \
+		memcpy(&before, &result, sizeof(type));                                                                \
+		return before;                                                                                         \
+	} while (0)
+
+static uint64_t float_result_of(uint64_t before, uint64_t operand, size_t bytes, enum operation operation)
+{
+	if (bytes == sizeof(double))
+		RETURN_FLOAT_RESULT(double);
+	if (bytes == sizeof(float))
+		RETURN_FLOAT_RESULT(float);
+	RETURN_FLOAT_RESULT(_Float16);
+}
+
 static uint64_t result_of(uint64_t before, size_t bytes, const struct atomic *atomic)
 {
 	uint64_t operand = truncated(atomic->operand, bytes);
@@ -203,6 +230,11 @@ static uint64_t result_of(uint64_t before, size_t bytes, const struct atomic *at
 		return MIN(before, operand);
 	case OPERATION_UNSIGNED_MAX:
 		return MAX(before, operand);
+	case OPERATION_FLOAT_ADD:
+	case OPERATION_FLOAT_SUBTRACT:
+	case OPERATION_FLOAT_MIN:
+	case OPERATION_FLOAT_MAX:
+		return float_result_of(before, operand, bytes, atomic->operation);
 	default:
 		return operand;
 	}

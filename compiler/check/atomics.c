@@ -47,12 +47,21 @@ static LLVMValueRef order_of(LLVMAtomicOrdering ordering)
 static enum operation operation_of_update(LLVMValueRef update)
 {
 	static const enum operation operations[] = {
-		[LLVMAtomicRMWBinOpXchg] = OPERATION_EXCHANGE,     [LLVMAtomicRMWBinOpAdd] = OPERATION_ADD,
-		[LLVMAtomicRMWBinOpSub] = OPERATION_SUBTRACT,      [LLVMAtomicRMWBinOpAnd] = OPERATION_AND,
-		[LLVMAtomicRMWBinOpNand] = OPERATION_NAND,         [LLVMAtomicRMWBinOpOr] = OPERATION_OR,
-		[LLVMAtomicRMWBinOpXor] = OPERATION_XOR,           [LLVMAtomicRMWBinOpMax] = OPERATION_MAX,
-		[LLVMAtomicRMWBinOpMin] = OPERATION_MIN,           [LLVMAtomicRMWBinOpUMax] = OPERATION_UNSIGNED_MAX,
+		[LLVMAtomicRMWBinOpXchg] = OPERATION_EXCHANGE,
+		[LLVMAtomicRMWBinOpAdd] = OPERATION_ADD,
+		[LLVMAtomicRMWBinOpSub] = OPERATION_SUBTRACT,
+		[LLVMAtomicRMWBinOpAnd] = OPERATION_AND,
+		[LLVMAtomicRMWBinOpNand] = OPERATION_NAND,
+		[LLVMAtomicRMWBinOpOr] = OPERATION_OR,
+		[LLVMAtomicRMWBinOpXor] = OPERATION_XOR,
+		[LLVMAtomicRMWBinOpMax] = OPERATION_MAX,
+		[LLVMAtomicRMWBinOpMin] = OPERATION_MIN,
+		[LLVMAtomicRMWBinOpUMax] = OPERATION_UNSIGNED_MAX,
 		[LLVMAtomicRMWBinOpUMin] = OPERATION_UNSIGNED_MIN,
+		[LLVMAtomicRMWBinOpFAdd] = OPERATION_FLOAT_ADD,
+		[LLVMAtomicRMWBinOpFSub] = OPERATION_FLOAT_SUBTRACT,
+		[LLVMAtomicRMWBinOpFMax] = OPERATION_FLOAT_MAX,
+		[LLVMAtomicRMWBinOpFMin] = OPERATION_FLOAT_MIN,
 	};
 	LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(update);
 	return kind < ARRAY_SIZE(operations) ? operations[kind] : OPERATION_NONE;
@@ -223,6 +232,22 @@ static void compare_through_pointer(LLVMValueRef call, struct atomic *atomic)
 	instrument_access(store);
 }
 
+static enum operation for_floats(enum operation operation)
+{
+	switch (operation) {
+	case OPERATION_ADD:
+		return OPERATION_FLOAT_ADD;
+	case OPERATION_SUBTRACT:
+		return OPERATION_FLOAT_SUBTRACT;
+	case OPERATION_MIN:
+		return OPERATION_FLOAT_MIN;
+	case OPERATION_MAX:
+		return OPERATION_FLOAT_MAX;
+	default:
+		return operation;
+	}
+}
+
 bool instrument_atomic_call(LLVMValueRef call, const char *name)
 {
 	const struct atomic_function *function = find_function(name);
@@ -230,6 +255,8 @@ bool instrument_atomic_call(LLVMValueRef call, const char *name)
 		return instrument_fence(call, name);
 	struct pointee pointee = first_pointee(call);
 	struct atomic atomic = { function->operation, pointee.bytes, .pointer = LLVMGetOperand(call, 0) };
+	if (pointee.is_float)
+		atomic.operation = for_floats(atomic.operation);
 	if (pointee.is_unsigned && (atomic.operation == OPERATION_MIN || atomic.operation == OPERATION_MAX))
 		atomic.operation += OPERATION_UNSIGNED_MIN - OPERATION_MIN;
 

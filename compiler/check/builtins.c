@@ -38,7 +38,7 @@ struct pointee first_pointee(LLVMValueRef call)
 		at++;
 	}
 	unsigned bytes = strchr("cah", *at) ? 1 : strchr("stD", *at) ? 2 : strchr("ijf", *at) ? 4 : 8;
-	return (struct pointee){ count * bytes, strchr("htjm", *at) };
+	return (struct pointee){ count * bytes, strchr("htjm", *at), strchr("Dfd", *at) };
 }
 
 static void check_operand(LLVMValueRef call, unsigned index, enum operation operation, LLVMValueRef bytes)

@@ -48,7 +48,7 @@ enum operation atomic_operation_of(LLVMValueRef instruction); /* OPERATION_NONE 
 /* builtins.c */
 struct pointee {
 	unsigned bytes;
-	bool is_unsigned;
+	bool is_unsigned, is_float;
 };
 
 const char *builtin_name(LLVMValueRef call); /* as the source has it; NULL for a function of the program */

@@ -65,6 +65,7 @@ static void add_language(const struct build *build, struct text_list *arguments)
 {
 	static const char *const extension_macros[] = { LANGUAGE_EXTENSIONS(AS_MACRO) NULL };
 	static const char *const feature_macros[] = { LANGUAGE_FEATURES(AS_MACRO) NULL };
+	static const char *const float_atomic_macros[] = { FLOAT_ATOMIC_FEATURES(AS_MACRO) NULL };
 	/* Clang warns of the pragmas of the sub-group extensions, unless it is the prelude that declares them. */
 	TEXT_LIST_ADD(arguments, build->options.standard, "-Xclang",
 	              "-cl-ext=-all" LANGUAGE_EXTENSIONS(AS_ENABLED) LANGUAGE_FEATURES(AS_ENABLED)
@@ -72,6 +73,8 @@ static void add_language(const struct build *build, struct text_list *arguments)
 	text_list_add_all(arguments, extension_macros);
 	if (!strcmp(build->options.standard, "-cl-std=CL3.0")) /* older clangs define only some of them */
 		text_list_add_all(arguments, feature_macros);
+	else if (!strcmp(build->options.standard, "-cl-std=CL2.0"))
+		text_list_add_all(arguments, float_atomic_macros);
 	text_list_add(arguments, "-D__DECLARE_EXTENSIONS=" LANGUAGE_EXTENSIONS(AS_DECLARATION));
 	TEXT_LIST_ADD(arguments, "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1");
 	/* Older compilers let these pass, and programs were written for them. */

@@ -28,9 +28,27 @@
 	X(cl_khr_srgb_image_writes)                                                                                    \
 	X(cl_khr_subgroups)                                                                                            \
 	SUB_GROUP_EXTENSIONS(X)                                                                                        \
+	X(cl_ext_float_atomics)                                                                                        \
 	X(cl_amd_c11_atomics)                                                                                          \
 	X(cl_amd_printf)                                                                                               \
 	X(cl_tandem_signal)
+
+/* OpenCL C 2.0 has these macros too. */
+#define FLOAT_ATOMIC_FEATURES(X)                                                                                       \
+	X(__opencl_c_ext_fp16_global_atomic_add)                                                                       \
+	X(__opencl_c_ext_fp16_global_atomic_load_store)                                                                \
+	X(__opencl_c_ext_fp16_global_atomic_min_max)                                                                   \
+	X(__opencl_c_ext_fp16_local_atomic_add)                                                                        \
+	X(__opencl_c_ext_fp16_local_atomic_load_store)                                                                 \
+	X(__opencl_c_ext_fp16_local_atomic_min_max)                                                                    \
+	X(__opencl_c_ext_fp32_global_atomic_add)                                                                       \
+	X(__opencl_c_ext_fp32_global_atomic_min_max)                                                                   \
+	X(__opencl_c_ext_fp32_local_atomic_add)                                                                        \
+	X(__opencl_c_ext_fp32_local_atomic_min_max)                                                                    \
+	X(__opencl_c_ext_fp64_global_atomic_add)                                                                       \
+	X(__opencl_c_ext_fp64_global_atomic_min_max)                                                                   \
+	X(__opencl_c_ext_fp64_local_atomic_add)                                                                        \
+	X(__opencl_c_ext_fp64_local_atomic_min_max)
 
 #define LANGUAGE_FEATURES(X)                                                                                           \
 	X(__opencl_c_3d_image_writes)                                                                                  \
@@ -39,6 +57,7 @@
 	X(__opencl_c_atomic_scope_all_devices)                                                                         \
 	X(__opencl_c_atomic_scope_device)                                                                              \
 	X(__opencl_c_device_enqueue)                                                                                   \
+	FLOAT_ATOMIC_FEATURES(X)                                                                                       \
 	X(__opencl_c_fp64)                                                                                             \
 	X(__opencl_c_generic_address_space)                                                                            \
 	X(__opencl_c_images)                                                                                           \

@@ -1,4 +1,4 @@
-tandem_builtins(FILES async_copy.cl pipe.cl printf.cl queue_notes.cl)
+tandem_builtins(FILES async_copy.cl float_atomics.cl pipe.cl printf.cl queue_notes.cl)
 tandem_builtins(FILES device_events.cl enqueue.cl ndrange.cl OPTIONS -fno-strict-aliasing)
 tandem_builtins(FILES amdgcn.cl vstorea_half3.cl TARGETS amdgcn)
 tandem_builtins(FILES saturate.cl special_values.cl TYPES float double)

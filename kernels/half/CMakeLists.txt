@@ -1,4 +1,5 @@
 set(integers char uchar short ushort int uint long ulong)
+tandem_builtins(LIBRARY half FILES atomics.cl OPTIONS -fno-strict-aliasing)
 tandem_builtins(LIBRARY half FILES images.cl work_group.cl)
 tandem_builtins(LIBRARY half FILES geometry.cl math.cl moves.cl relations.cl TYPES half)
 tandem_builtins(LIBRARY half FILES from_half.cl TYPES ${integers} float double)

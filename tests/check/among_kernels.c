@@ -36,5 +36,7 @@ const struct pair kernel_pairs[] = {
 	{ "barrier_of_a_sub_group", "missing-barrier", run, false },
 	{ "scope_of_a_sub_group", "scope", run, false },
 	{ "reduction_in_branch", "divergence", run, false },
+	{ "float_sum_without_atomic", "missing-barrier", run, false },
+	{ "float_maximum_with_group_scope", "scope", run, false },
 	{ 0 },
 };

@@ -273,3 +273,16 @@ kernel void reduction_in_branch(global int *p)
 		odd = PICK(sub_group_reduce_add, sub_group_non_uniform_reduce_add)(1); /* [reduction_in_branch] */
 	tandem_assert(sub_group_broadcast(odd, 1) == get_sub_group_size() / 2);
 }
+
+kernel void float_sum_without_atomic(global float *p)
+{
+	if (WRONG)
+		*p += 0.5f; /* [float_sum_without_atomic] */
+	else
+		atomic_fetch_add((global atomic_float *)p, 0.5f);
+}
+
+kernel void float_maximum_with_group_scope(global atomic_double *p)
+{
+	atomic_fetch_max_explicit(p, 1.5, RELAXED, PICK(GROUP, DEVICE)); /* [float_maximum_with_group_scope] */
+}

@@ -56,3 +56,7 @@ tandem_test(cl_piglit_quick COMMAND ${PROJECT_SOURCE_DIR}/scripts/run-piglit ${P
 add_subdirectory(gl)
 add_subdirectory(images)
 tandem_cmocka_test(cl_leftovers SOURCES leftovers.c LIBRARIES test_opencl DEVICES cpu LABELS sanitize)
+opencl_test(float_atomics DEVICES ${both})
+set(other_chips ${tandem_chips})
+list(REMOVE_ITEM other_chips gfx90c)
+tandem_test(cl_float_atomics COMMAND $<TARGET_FILE:test_cl_float_atomics> DEVICES ${other_chips} LABELS long)

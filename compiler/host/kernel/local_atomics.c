@@ -23,7 +23,7 @@ static LLVMValueRef build_update(LLVMAtomicRMWBinOp operation, LLVMValueRef old,
 		{ LLVMAtomicRMWBinOpAnd, LLVMAnd, NULL },          { LLVMAtomicRMWBinOpOr, LLVMOr, NULL },
 		{ LLVMAtomicRMWBinOpXor, LLVMXor, NULL },          { LLVMAtomicRMWBinOpMax, LLVMCall, "llvm.smax" },
 		{ LLVMAtomicRMWBinOpMin, LLVMCall, "llvm.smin" },  { LLVMAtomicRMWBinOpUMax, LLVMCall, "llvm.umax" },
-		{ LLVMAtomicRMWBinOpUMin, LLVMCall, "llvm.umin" },
+		{ LLVMAtomicRMWBinOpUMin, LLVMCall, "llvm.umin" }, { LLVMAtomicRMWBinOpFAdd, LLVMFAdd, NULL },
 	};
 	for (unsigned i = 0; i < ARRAY_SIZE(updates); i++) {
 		if (updates[i].operation != operation)
