@@ -24,6 +24,7 @@ int __tandem_nanosleep(const struct timespec *duration, struct timespec *left) _
 int __tandem_clock_gettime(int clock, struct timespec *now) __asm("clock_gettime");
 long __tandem_futex(long call, global void *word, long operation, long value,
                     const struct timespec *timeout) __asm("syscall");
+int __tandem_sched_getcpu(void) __asm("sched_getcpu");
 void spin_pause(void) __asm("llvm.x86.sse2.pause");
 
 /* OpenCL C has no function pointers, so the compiler turns this into `function(argument)`. */
@@ -70,6 +71,11 @@ uint __tandem_futex_wait(global void *word, bool is_shared, uint seen, uint ns)
 void __tandem_futex_wake(global void *word, bool is_shared)
 {
 	__tandem_futex(SYS_FUTEX, word, is_shared ? FUTEX_WAKE : FUTEX_WAKE | FUTEX_PRIVATE, INT_MAX, NULL);
+}
+
+int __tandem_core(void)
+{
+	return __tandem_sched_getcpu();
 }
 
 global char *__tandem_queue(void)

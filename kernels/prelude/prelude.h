@@ -40,4 +40,5 @@ void __tandem_leave_last_words(__constant char *text, ulong length);
 /* For tandem/channel.h. The wait returns the nanoseconds that it took. */
 uint __tandem_futex_wait(__global void *word, bool is_shared, uint seen, uint ns);
 void __tandem_futex_wake(__global void *word, bool is_shared);
+int __tandem_core(void);
 #endif

@@ -241,6 +241,36 @@ static size_t count_entries(const char *path)
 	return count;
 }
 
+/* Its waits are shorter than its spinning would be. */
+static void *receive_until_closed(void *channel)
+{
+	tandem_port in = tandem_receiver(channel);
+	while (receive_int(&in, NS_PER_S) != -TANDEM_CLOSED)
+		continue;
+	return NULL;
+}
+
+static void a_waiter_does_not_spin_on_its_wakers_core(void **state)
+{
+	(void)state;
+	cpu_set_t all, one = { 0 };
+	tandem_channel *channel = create(sizeof(int), 4, 1, 1);
+	assert_int_equal(sched_getaffinity(0, sizeof(all), &all), 0);
+	CPU_SET(sched_getcpu(), &one);
+	assert_int_equal(sched_setaffinity(0, sizeof(one), &one), 0);
+	tandem_port out = tandem_sender(channel), in = tandem_receiver(channel);
+	tandem_announce_(in.gate_, TANDEM_ASLEEP_); /* as a sleeper does, so that the send is a wake-up */
+	assert_int_equal(send_int(&out, 1, 0), TANDEM_OK);
+	tandem_channel_set_spin(channel, 4 * NS_PER_S);
+	pthread_t thread;
+	assert_int_equal(pthread_create(&thread, NULL, receive_until_closed, channel), 0);
+	assert_int_equal(sched_setaffinity(0, sizeof(all), &all), 0);
+	assert_eventually(tandem_channel_read_statistics(channel).waiting_receivers == 1);
+	tandem_channel_close(channel);
+	pthread_join(thread, NULL);
+	tandem_channel_destroy(channel);
+}
+
 static void channels_take_no_threads_and_leave_no_descriptors(void **state)
 {
 	(void)state;
@@ -265,6 +295,7 @@ int main(void)
 		cmocka_unit_test(a_descriptor_is_readable_until_a_call_times_out),
 		cmocka_unit_test(a_kernel_makes_a_descriptor_readable_every_time),
 		cmocka_unit_test(a_sender_wakes_a_sleeping_kernel),
+		cmocka_unit_test(a_waiter_does_not_spin_on_its_wakers_core),
 		cmocka_unit_test(channels_take_no_threads_and_leave_no_descriptors),
 	};
 	return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);

@@ -66,9 +66,10 @@ enum {
 #define TANDEM_CLOSING_ 8u /* a commit must find out whether it was in time */
 #define TANDEM_ONE_WAKE_ 16u
 
-/* Where one side waits. Only waiting writes it. */
+/* Where one side waits. Only waiting and waking write it. */
 typedef struct {
 	tandem_atomic_ sleep, waiters;
+	tandem_atomic_ wakers_core; /* see wake.h */
 } TANDEM_ON_OWN_LINES_ tandem_bed_;
 
 /* The start of a body. */

@@ -28,8 +28,15 @@ typedef struct tandem_keeper_ {
 	tandem_atomic_ holds; /* see tandem_count_hold_() */
 } tandem_keeper_;
 
-/* <unistd.h> hides it from strict C, and would bring names that a program may use for its own. */
+/* Their headers hide them from strict C, and would bring names that a program may use for its own. */
 long tandem_syscall_(long number, ...) __asm__("syscall");
+int tandem_sched_getcpu_(void) __asm__("sched_getcpu");
+
+/* The caller's core, counted from 1; 0 if it has none. */
+TANDEM_INLINE_ uint32_t tandem_core_(void)
+{
+	return (uint32_t)(tandem_sched_getcpu_() + 1);
+}
 
 TANDEM_INLINE_ tandem_keeper_ *tandem_keeper_of_(const tandem_control_ *control)
 {

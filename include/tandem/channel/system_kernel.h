@@ -24,6 +24,15 @@ TANDEM_INLINE_ void tandem_idle_(uint rounds)
 		continue;
 }
 
+TANDEM_INLINE_ uint tandem_core_(void)
+{
+#if TANDEM_IS_THREAD_
+	return __tandem_core() + 1;
+#else
+	return 0;
+#endif
+}
+
 TANDEM_INLINE_ void tandem_relax_(void)
 {
 #ifdef cl_tandem_signal

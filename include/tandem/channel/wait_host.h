@@ -50,7 +50,8 @@ TANDEM_FUNCTION_ bool tandem_wait_by_clock_(tandem_wait_ *wait, tandem_gate_ gat
 		wait->idle_since_ns = now_ns;
 	if (now_ns - wait->start_ns >= wait->timeout_ns)
 		return tandem_arm_(wait, gate);
-	if (now_ns - wait->idle_since_ns < tandem_load_(&gate.control->spin_ns, TANDEM_RELAXED_))
+	if (now_ns - wait->idle_since_ns < tandem_load_(&gate.control->spin_ns, TANDEM_RELAXED_) &&
+	    !tandem_shares_core_with_waker_(gate))
 		return true;
 	tandem_count_waiter_(&wait->rest, gate, true);
 	tandem_rest_once_(&wait->rest, gate, wait->timeout_ns - (now_ns - wait->start_ns));

@@ -5,6 +5,7 @@
 #include "wake.h"
 
 #define TANDEM_NS_PER_POLL_ 16u
+#define TANDEM_FEWEST_POLLS_ 32u /* so that a quick answer does not wait for the question of the core */
 
 typedef struct {
 	ulong polls_left;
@@ -49,6 +50,8 @@ TANDEM_INLINE_ bool tandem_wait_step_(tandem_wait_ *wait, tandem_gate_ gate)
 		return false;
 	if (!wait->idle_polls)
 		wait->spin_polls = tandem_load_(&gate.control->spin_ns, TANDEM_RELAXED_) / TANDEM_NS_PER_POLL_;
+	if (TANDEM_IS_THREAD_ && wait->idle_polls == TANDEM_FEWEST_POLLS_ && tandem_shares_core_with_waker_(gate))
+		wait->spin_polls = 0;
 	ulong polls = 1;
 	if (wait->idle_polls <= wait->spin_polls) {
 		wait->idle_polls++;

@@ -6,6 +6,9 @@
  * No fence separates a commit from that look, since it would cost more than all the rest. So a commit that overlaps
  * the setting of the bit can miss it, and for that reason the first sleep is short and later ones grow from it.
  *
+ * Spinning is of no use to a thread whose partner needs the same core. So a waker leaves its core's number behind, and
+ * a waiter on that core sleeps at once. If the two have parted since, the next wake-up says so.
+ *
  * A descriptor has no timer. Once a side has one, TANDEM_EXACT_ makes each look a read-modify-write, as the setting of
  * TANDEM_ARMED_ is. One of the two comes first, and the other sees it.
  *
@@ -24,6 +27,8 @@
 #define TANDEM_SETTLE_NS_ 250000u
 
 #define TANDEM_FIRST_SLEEP_NS_ 50000u
+/* On one core a commit cannot overlap the setting of the bit. A timer beyond the next tick is much cheaper to set. */
+#define TANDEM_FIRST_SLEEP_ON_ONE_CORE_NS_ 5000000u
 #define TANDEM_SLEEP_GROWTH_ 8u
 #define TANDEM_LONGEST_SLEEP_NS_ 250000000u /* and so long a client may take to notice its owner's death */
 #define TANDEM_FIRST_BACK_OFF_NS_ 16000u
@@ -42,6 +47,19 @@ TANDEM_SELDOM_ void tandem_wake_(tandem_gate_ gate, tandem_uint whom)
 		tandem_wake_descriptors_(gate);
 }
 
+/* Relaxed, like the load below: it is a hint. */
+TANDEM_SELDOM_ void tandem_wake_from_here_(tandem_gate_ gate, tandem_uint whom)
+{
+	tandem_store_(&tandem_bed_of_(gate)->wakers_core, tandem_core_(), TANDEM_RELAXED_);
+	tandem_wake_(gate, whom);
+}
+
+TANDEM_INLINE_ bool tandem_shares_core_with_waker_(tandem_gate_ gate)
+{
+	tandem_uint core = tandem_load_(&tandem_bed_of_(gate)->wakers_core, TANDEM_RELAXED_);
+	return core && core == tandem_core_();
+}
+
 /* To be called after a change that the side may be waiting for. Only the first caller pays. Returns the side's word. */
 TANDEM_INLINE_ tandem_uint tandem_notify_(tandem_gate_ gate)
 {
@@ -54,7 +72,7 @@ TANDEM_INLINE_ tandem_uint tandem_notify_(tandem_gate_ gate)
 	/* Release, paired with tandem_announce_(): if that comes later, the attempt that follows it sees the change. */
 	sleep = tandem_fetch_(and, word, ~waiting, TANDEM_ACQ_REL_);
 	if (sleep & waiting)
-		tandem_wake_(gate, sleep);
+		tandem_wake_from_here_(gate, sleep);
 	return sleep;
 }
 
@@ -105,7 +123,8 @@ TANDEM_FUNCTION_ tandem_uint tandem_rest_once_(tandem_rest_ *rest, tandem_gate_ 
 		rest->seen = tandem_announce_(gate, TANDEM_ASLEEP_);
 		/* A change means that our bit was cleared, and so a commit can miss it anew. */
 		if (!rest->next_ns || rest->seen != before)
-			rest->next_ns = TANDEM_FIRST_SLEEP_NS_;
+			rest->next_ns = tandem_shares_core_with_waker_(gate) ? TANDEM_FIRST_SLEEP_ON_ONE_CORE_NS_
+			                                                     : TANDEM_FIRST_SLEEP_NS_;
 		return 0;
 	}
 	tandem_uint ns = tandem_min_(rest->next_ns, longest_ns);
