@@ -19,7 +19,7 @@ function(add_native_object name source)
 	set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
 	add_custom_command(OUTPUT ${object}
 		COMMAND ${TANDEM_CLANG} -std=c11 -O2 ${ARGN} -DCL_TARGET_OPENCL_VERSION=300
-			-fPIC -fvisibility=hidden -fno-math-errno -ffp-contract=off -fno-stack-protector
+			-fPIC -fvisibility=hidden -fno-math-errno -ffp-contract=off -fno-stack-protector -fno-jump-tables
 			-Wall -Wextra $<$<BOOL:${TANDEM_WERROR}>:-Werror> -I ${PROJECT_SOURCE_DIR}
 			-MD -MF ${object}.d -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
 		DEPENDS ${source} DEPFILE ${object}.d COMMAND_EXPAND_LISTS

@@ -195,22 +195,35 @@ SPECIALISED uint32_t decode(uint32_t type, struct layout layout, words_t *channe
 	return float_bits(1);
 }
 
-#define ENCODE_AS(constant_type, encoder, lanes_t)                                                                     \
-	UNROLLED (i, layout.channels)                                                                                  \
-		UNROLLED (lane, LANES)                                                                                 \
-	channels[i][lane] = encoder(constant_type, ((lanes_t)channels[i])[lane])
+/* Adding it rounds to a whole number, which then stands in the low bits. */
+#define ROUNDER 0x1.8p23F
 
+SPECIALISED words_t normalize(floats_t values, float lowest, float scale)
+{
+	values = choose(values == values, values, 0);
+	values = choose(values < lowest, lowest, values);
+	return (words_t)(choose(values > 1, 1, values) * scale + ROUNDER);
+}
+
+/* Gives the bits of pixel_encode.h, whose branches would take the lanes one by one. */
 SPECIALISED void encode(uint32_t type, struct layout layout, words_t *channels)
 {
-	bool is_8_bits = layout.channel_bytes == 1;
+	unsigned spare_bits = WORD_BITS - 8 * layout.channel_bytes;
+	int32_t highest = INT32_MAX >> spare_bits;
 	if (is_type(type, layout, CL_UNORM_INT8, CL_UNORM_INT16)) {
-		ENCODE_AS(is_8_bits ? CL_UNORM_INT8 : CL_UNORM_INT16, encode_float, floats_t);
+		UNROLLED (i, layout.channels)
+			channels[i] = normalize((floats_t)channels[i], 0, (float)(UINT32_MAX >> spare_bits));
 	} else if (is_type(type, layout, CL_SNORM_INT8, CL_SNORM_INT16)) {
-		ENCODE_AS(is_8_bits ? CL_SNORM_INT8 : CL_SNORM_INT16, encode_float, floats_t);
+		UNROLLED (i, layout.channels)
+			channels[i] = normalize((floats_t)channels[i], -1, (float)highest);
 	} else if (is_type(type, layout, CL_UNSIGNED_INT8, CL_UNSIGNED_INT16)) {
-		ENCODE_AS(is_8_bits ? CL_UNSIGNED_INT8 : CL_UNSIGNED_INT16, encode_unsigned, words_t);
+		UNROLLED (i, layout.channels)
+			channels[i] = __builtin_elementwise_min(channels[i], (words_t)(UINT32_MAX >> spare_bits));
 	} else if (is_type(type, layout, CL_SIGNED_INT8, CL_SIGNED_INT16)) {
-		ENCODE_AS(is_8_bits ? CL_SIGNED_INT8 : CL_SIGNED_INT16, encode_signed, ints_t);
+		UNROLLED (i, layout.channels) {
+			ints_t values = __builtin_elementwise_min((ints_t)channels[i], (ints_t)highest);
+			channels[i] = (words_t)__builtin_elementwise_max(values, (ints_t)(-highest - 1));
+		}
 	} else if (layout.channel_bytes == sizeof(uint16_t)) {
 		UNROLLED (i, layout.channels)
 			channels[i] = CONVERT((shorts_t)CONVERT((floats_t)channels[i], halves_t), words_t);

@@ -2,6 +2,7 @@
 #include <CL/cl.h>
 
 #include "kernels/abi/image.h"
+#include "kernels/abi/pixel_encode.h"
 #include "tests/compiler/host/program.h"
 #include "util/random.h"
 
@@ -10,6 +11,7 @@
 #define ITEMS_X 88
 #define ITEMS_Y 7
 #define MAX_PIXEL_BYTES 16
+#define STORED_VALUES 270000
 #define PITCH ((WIDTH + 3) * MAX_PIXEL_BYTES)
 
 /* The launch overhangs the image on all sides. Rows take turns at whole runs, reversed ones, and ones with gaps. */
@@ -88,6 +90,39 @@ static void compare_with_scalar_code(const char *target)
 	program_free(&vector);
 }
 
+/* The scalar and the vector code share their rounding, so it is held against that of clEnqueueFillImage. */
+static void floats_are_stored_as_a_fill_stores_them(void **state)
+{
+	(void)state;
+	static const float specials[] = { NAN, -NAN, INFINITY, -INFINITY, -0.0F, 0x1p-149F, 0x1p30F, -0x1p30F };
+	static const float scales[] = { UINT8_MAX, UINT16_MAX, INT8_MAX, INT16_MAX };
+	static float values[STORED_VALUES];
+	static uint16_t pixels[STORED_VALUES];
+	struct program program = program_build("kernel void k(write_only image1d_t out, global float *values) {"
+	                                       "write_imagef(out, (int)get_global_id(0), values[get_global_id(0)]); }",
+	                                       "host", NULL);
+	for (size_t t = 0; t < ARRAY_SIZE(scales); t++) {
+		for (int i = 0; i < STORED_VALUES; i++) /* every other one is halfway between two levels */
+			values[i] = ((float)i - STORED_VALUES / 2.0F) / 2 / scales[t];
+		memcpy(values, specials, sizeof(specials));
+		struct image_descriptor out = {
+			.pixels = (uintptr_t)pixels,
+			.pitch_bytes = { types[t].bytes },
+			.size = { STORED_VALUES, 1, 1 },
+			.channel_order = CL_R,
+			.channel_type = types[t].type,
+			.channel_count = 1,
+			.channel_bytes = types[t].bytes,
+		};
+		RUN(&program, "k", ((struct range){ .grid = { STORED_VALUES }, .group = { 44 } }), &out, values);
+		for (size_t i = 0; i < STORED_VALUES; i++) {
+			uint32_t expected = encode_float(types[t].type, values[i]);
+			assert_memory_equal((char *)pixels + i * types[t].bytes, &expected, types[t].bytes);
+		}
+	}
+	program_free(&program);
+}
+
 static void every_format_agrees_with_sse(void **state)
 {
 	(void)state;
@@ -103,6 +138,7 @@ static void every_format_agrees_on_this_processor(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(floats_are_stored_as_a_fill_stores_them),
 		cmocka_unit_test(every_format_agrees_with_sse),
 		cmocka_unit_test(every_format_agrees_on_this_processor),
 	};
