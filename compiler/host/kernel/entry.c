@@ -178,6 +178,7 @@ struct row {
 	enum direction direction;
 	LLVMValueRef place;       /* a counter */
 	LLVMValueRef first, step; /* of the linear ids */
+	LLVMBasicBlockRef done;
 };
 
 static void copy_slots(const struct array *slots, LLVMValueRef to, LLVMValueRef from)
@@ -220,6 +221,21 @@ static LLVMValueRef call_version(struct entry *entry, const struct row *row, LLV
 	                                                                        : build_call(function, entry->values);
 }
 
+static LLVMValueRef local_size(const struct entry *entry, unsigned dimension)
+{
+	return widen(entry->values[ITEM_LOCAL_SIZE_X + dimension]);
+}
+
+/* A row is often a single vector, and then the jumps over the narrower versions would take longer than its work. */
+static void expect_end_of_row(const struct entry *entry, const struct row *row)
+{
+	LLVMValueRef length = local_size(entry, row->direction);
+	LLVMBasicBlockRef rest = new_block("rest");
+	build_likely_branch(LLVMBuildICmp(unit.builder, LLVMIntEQ, build_read(row->place), length, ""), row->done,
+	                    rest);
+	build_at_end(rest);
+}
+
 /* As long as the fast version accepts, then once the general one, and so on while a vector fits. */
 static void run_vectors(struct entry *entry, const struct row *row, const struct vector_versions *versions,
                         LLVMValueRef limit)
@@ -234,6 +250,7 @@ static void run_vectors(struct entry *entry, const struct row *row, const struct
 		                fast.exit);
 		build_at_end(accepted);
 		end_loop(&fast);
+		expect_end_of_row(entry, row);
 	}
 	struct loop general = begin_loop(row->place, const_i64(versions->general.lanes), limit);
 	call_version(entry, row, versions->general.function, general.value);
@@ -248,11 +265,6 @@ static LLVMValueRef vector_limit(LLVMValueRef first_id, LLVMValueRef length)
 	LLVMValueRef fits = LLVMBuildAnd(unit.builder, LLVMBuildICmp(unit.builder, LLVMIntSLE, first_id, room, ""),
 	                                 LLVMBuildICmp(unit.builder, LLVMIntSGE, first_id, const_i64(0), ""), "");
 	return LLVMBuildSelect(unit.builder, fits, length, const_i64(0), "");
-}
-
-static LLVMValueRef local_size(const struct entry *entry, unsigned dimension)
-{
-	return widen(entry->values[ITEM_LOCAL_SIZE_X + dimension]);
 }
 
 /* Those that begin in the row. One that does not end there takes the first work-items of the next. */
@@ -270,7 +282,7 @@ static void run_sub_groups(struct entry *entry, const struct region *region, con
 	end_loop(&rest);
 }
 
-static void run_row(struct entry *entry, const struct region *region, const struct row *row)
+static void run_versions(struct entry *entry, const struct region *region, const struct row *row)
 {
 	LLVMValueRef length = local_size(entry, row->direction);
 	const struct vector_versions *versions = &region->vectors[row->direction];
@@ -287,6 +299,14 @@ static void run_row(struct entry *entry, const struct region *region, const stru
 	struct loop rest = begin_loop(row->place, const_i64(1), length);
 	call_version(entry, row, region->scalar, rest.value);
 	end_loop(&rest);
+}
+
+static void run_row(struct entry *entry, const struct region *region, struct row *row)
+{
+	row->done = new_block("row.done");
+	run_versions(entry, region, row);
+	LLVMBuildBr(unit.builder, row->done);
+	build_at_end(row->done);
 }
 
 /* Row `number` is the one at `beside` in the other of x and y, and at `z`. */

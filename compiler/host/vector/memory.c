@@ -35,8 +35,8 @@ enum access_pattern access_pattern(const struct divergence *divergence, LLVMValu
 		return ACCESS_SCATTERED;
 	if (distance == 0)
 		return ACCESS_SHARED;
-	if (distance == bytes_of(type))
-		return ACCESS_ADJACENT;
+	if (distance == bytes_of(type)) /* LLVM would reverse vectors of three element by element */
+		return shape.stride > 0 || is_power_of_two(distance) ? ACCESS_ADJACENT : ACCESS_SCATTERED;
 	bool is_dense = distance % size_of(element_type(type)) == 0 && distance <= MAX_OVERREAD * bytes_of(type) &&
 	                (!is_vector(type) || distance < MAX_STRIDE_OF_VECTORS);
 	return LLVMIsALoadInst(access) && is_dense ? ACCESS_STRIDED : ACCESS_SCATTERED;

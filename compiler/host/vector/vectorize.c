@@ -108,6 +108,15 @@ static bool uses_y(const struct kernel *kernel)
 	return kernel->uses[ITEM_LOCAL_ID_Y] || kernel->uses[ITEM_GLOBAL_ID_LOW_Y];
 }
 
+/* Work-items that differ only in x would all do the same, so nobody launches such groups. */
+static bool has_only_columns(const struct kernel *kernel)
+{
+	if (kernel->required_size[ALONG_X] == 1 && kernel_tells_groups_apart(kernel))
+		return true;
+	return uses_y(kernel) && !kernel->uses[ITEM_LOCAL_ID_X] && !kernel->uses[ITEM_GLOBAL_ID_LOW_X] &&
+	       !kernel->uses[ITEM_LINEAR_ID];
+}
+
 static unsigned longest_likely_row(const struct kernel *kernel, const struct draft *general)
 {
 	if (general->plan.direction == ALONG_X && !kernel_tells_groups_apart(kernel) && !general->estimate.scatters)
@@ -220,7 +229,7 @@ bool vectorize_region(const struct kernel *kernel, struct region *region)
 	region->why_scalar = "its groups are one work-item wide";
 
 	double time = DBL_MAX;
-	bool has_rows = kernel->required_size[ALONG_X] != 1 || !kernel_tells_groups_apart(kernel);
+	bool has_rows = !has_only_columns(kernel);
 	if (has_rows && !add_versions(kernel, region, ALONG_X, &time))
 		return false;
 	return !uses_y(kernel) || (has_rows && !region->vectors[ALONG_X].scatters) ||

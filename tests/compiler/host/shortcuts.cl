@@ -192,3 +192,19 @@ KERNEL(gathered_columns)
 	int x = get_global_id(0), y = get_global_id(1);
 	out[y * get_global_size(0) + x] += stir(in[in[x] % WORDS] + in[mad24(y, (int)first, x)]);
 }
+
+KERNEL(columns)
+{
+	local uint cells[GROUP];
+	uint y = get_local_id(1), place = get_group_id(0) * ROW + get_global_id(1);
+	uint own = cells[y] = stir(in[place]);
+	barrier(CLK_LOCAL_MEM_FENCE);
+	out[place] = stir(own) + cells[get_local_size(1) - 1 - y];
+}
+
+KERNEL(mirrored_triples)
+{
+	int i = get_global_id(0);
+	uchar3 pixel = vload3(ITEMS - i, (global uchar *)in);
+	vstore3(pixel + (uchar)stir(pixel.y), 2 * ITEMS - i, (global uchar *)out);
+}

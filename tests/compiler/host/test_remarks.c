@@ -31,6 +31,7 @@ static void the_log_names_lanes_and_regions(void **state)
 	expect_remark("y[mad24(j, n, i)] = x[mul24(i, 1)];", "", VECTORS ", or 32 where they keep together\n");
 	expect_remark("local int l[99]; if (!i) l[j] = *x; barrier(CLK_LOCAL_MEM_FENCE); y[i] = l[j];", "",
 	              "after barrier 1: " VECTORS ", or 16 where they keep together\n");
+	expect_remark("y[get_group_id(0) * n + j] = x[j];", "", "'k': 8 lanes along dimension 1");
 	expect_remark("y[i * n + j] += x[i * n + j];", "", "lanes along dimension 1");
 	expect_remark("y[i] = read_imagei(image, (int2)(i, j)).x;", "", VECTORS);
 	expect_remark("y[i] = x[i]; barrier(CLK_GLOBAL_MEM_FENCE); printf(\"%d\", y[n]);", "",

@@ -7,7 +7,7 @@
 
 #define WORDS 8192
 #define GROUP 48
-#define OPTIONS "-cl-std=CL2.0 -DWORDS=8192 -DGROUP=48"
+#define OPTIONS "-cl-std=CL2.0 -DWORDS=8192 -DGROUP=48 -DITEMS=131"
 #define ITEMS 131
 #define PAGE_BYTES 4096
 #define BYTES (WORDS * sizeof(uint32_t))
@@ -120,6 +120,7 @@ static void elements_come_apart_and_together(void **state)
 		check("colours", in, 1 + i / 2 * 6, i % 2);
 		check("components", in, 1 + i / 2, 1 + i % 2);
 	}
+	check("mirrored_triples", in, 0, 0);
 }
 
 static void inactive_lanes_neither_fault_nor_write(void **state)
@@ -189,6 +190,16 @@ static void groups_of_any_width_may_run_as_one(void **state)
 	range = usual_range;
 }
 
+static void a_group_may_be_a_column(void **state)
+{
+	(void)state;
+	for (uint32_t height = 5; height <= 40; height += 7) {
+		range = (struct range){ .grid = { 3, 40 }, .group = { 1, height } };
+		check("columns", in, 0, 0);
+	}
+	range = usual_range;
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -206,6 +217,7 @@ int main(void)
 		cmocka_unit_test(a_counted_loop_takes_each_place_once),
 		cmocka_unit_test(a_volatile_id_keeps_its_value),
 		cmocka_unit_test(a_filling_loop_fills_no_more),
+		cmocka_unit_test(a_group_may_be_a_column),
 		cmocka_unit_test(groups_of_any_width_may_run_as_one),
 	};
 	return cmocka_run_group_tests(tests, set_up, NULL);
