@@ -61,6 +61,14 @@ TANDEM_INLINE_ void tandem_relax_(void)
 #endif
 }
 
+/* It keeps clear of the end of what is ready, since it would take those lines from the sender. */
+TANDEM_INLINE_ void tandem_read_ahead_(const void *slot, size_t ready_bytes)
+{
+	const size_t distance = 3 * (size_t)TANDEM_CHANNEL_ALIGNMENT;
+	if (ready_bytes > distance + TANDEM_CHANNEL_ALIGNMENT)
+		__builtin_prefetch(tandem_offset_(slot, distance));
+}
+
 /* For at least `ns`, which is below a second. */
 TANDEM_FUNCTION_ void tandem_nap_(uint32_t ns)
 {

@@ -40,6 +40,11 @@ TANDEM_INLINE_ void tandem_relax_(void)
 #endif
 }
 
+TANDEM_INLINE_ void tandem_read_ahead_(__global const void *slot, size_t ready_bytes)
+{
+	(void)slot, (void)ready_bytes;
+}
+
 TANDEM_FUNCTION_ void tandem_nap_(uint ns)
 {
 #if TANDEM_IS_THREAD_

@@ -42,7 +42,10 @@ TANDEM_INLINE_ bool tandem_move_at_once_(tandem_port *port, tandem_uint side, un
 	}
 	if (TANDEM_RARELY_(tandem_load_state_(port->gate_, TANDEM_RELAXED_)))
 		return false;
-	tandem_copy_(side, port->slots_ + tandem_slot_(port, position) * size, element, size);
+	TANDEM_SHARED_ unsigned char *slot = port->slots_ + tandem_slot_(port, position) * size;
+	if (side == TANDEM_RECEIVERS)
+		tandem_read_ahead_(slot, (port->end_ - position) * size);
+	tandem_copy_(side, slot, element, size);
 	port->status = TANDEM_OK;
 	port->position_ = position + 1;
 	/* Release, as in tandem_publish_(). */
