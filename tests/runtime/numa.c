@@ -1,5 +1,5 @@
 /* Where memory and threads go on a machine with several NUMA nodes. This program stands in for libnuma's view of the
- * machine: each core is a node. */
+ * machine: each core is a node, but for the last test. */
 #include <dirent.h>
 #include <numa.h>
 #include <sched.h>
@@ -12,6 +12,7 @@
 
 static void *interleaved;
 static size_t interleaved_bytes;
+static bool has_one_node;
 
 int numa_available(void)
 {
@@ -20,7 +21,7 @@ int numa_available(void)
 
 int numa_max_node(void)
 {
-	return CPU_SETSIZE - 1;
+	return has_one_node ? 0 : CPU_SETSIZE - 1;
 }
 
 int numa_node_of_cpu(int cpu)
@@ -43,8 +44,8 @@ static void large_allocations_are_interleaved(void **state)
 	assert_int_equal(interleaved_bytes, LARGE_BYTES);
 }
 
-/* How many helpers may run on this core and no other. */
-static uint32_t helpers_bound_to(int core)
+/* How many helpers may run on these cores and no others. */
+static uint32_t helpers_on(const cpu_set_t *wanted)
 {
 	uint32_t count = 0;
 	DIR *threads = opendir("/proc/self/task");
@@ -58,10 +59,18 @@ static uint32_t helpers_bound_to(int core)
 			continue;
 		cpu_set_t cores;
 		assert_int_equal(sched_getaffinity(thread, sizeof(cores), &cores), 0);
-		count += CPU_COUNT(&cores) == 1 && CPU_ISSET(core, &cores);
+		count += CPU_EQUAL(&cores, wanted);
 	}
 	closedir(threads);
 	return count;
+}
+
+static uint32_t helpers_bound_to(int core)
+{
+	cpu_set_t only;
+	CPU_ZERO(&only);
+	CPU_SET(core, &only);
+	return helpers_on(&only);
 }
 
 /* It ends only when each of its groups has had a thread. */
@@ -97,11 +106,28 @@ static void helpers_keep_to_a_node_each_unless_a_mask_says_otherwise(void **stat
 	assert_ok(hsa_queue_destroy(queue.handle));
 }
 
+static void a_helper_that_was_kept_off_a_core_gets_it_back(void **state)
+{
+	fixture_close(state);
+	has_one_node = true;
+	open_with_kernels(state);
+	uint32_t groups;
+	assert_ok(hsa_agent_get_info(fixture.agent, (hsa_agent_info_t)TANDEM_AGENT_INFO_CONCURRENT_GROUPS, &groups));
+	cpu_set_t allowed;
+	assert_int_equal(sched_getaffinity(0, sizeof(allowed), &allowed), 0);
+	struct test_queue queue;
+	queue_open(&queue, fixture.agent);
+	run_on_every_helper(&queue, groups);
+	assert_eventually(helpers_on(&allowed) >= groups - 1);
+	assert_ok(hsa_queue_destroy(queue.handle));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(large_allocations_are_interleaved),
 		cmocka_unit_test(helpers_keep_to_a_node_each_unless_a_mask_says_otherwise),
+		cmocka_unit_test(a_helper_that_was_kept_off_a_core_gets_it_back),
 	};
 	return cmocka_run_group_tests(tests, open_with_kernels, fixture_close);
 }

@@ -13,6 +13,7 @@
 #define JOB_AWAITED (UINT32_C(1) << 30) /* its processor sleeps until the last helper leaves */
 #define JOB_MEMBER_MASK (JOB_AWAITED - 1)
 
+#define NO_CORE (-1)
 #define LEAST_CONCURRENT_GROUPS 16
 #define MONITOR_TICK_NS (2 * NS_PER_MS)
 #define STALL_TICKS 4      /* with no group claimed, before every waiting group gets a thread */
@@ -25,6 +26,7 @@ struct helper {
 	pthread_cond_t called;
 	struct job *job; /* that it is attached to */
 	bool is_spare;   /* its core is not the last one, which the application's thread may want */
+	int last_core;   /* on which it went to sleep, or NO_CORE */
 	cpu_set_t cores;
 	cpu_set_t home; /* one NUMA node, on which its stack and group segment then stay */
 };
@@ -62,12 +64,47 @@ static void leave(struct job *job)
 		futex_wake(&job->members, 1);
 }
 
+static int processors_core(const struct job *job)
+{
+	return atomic_load_explicit(&job->processors_core, memory_order_relaxed);
+}
+
+static void set_cores(struct helper *helper, const cpu_set_t *cores)
+{
+	if (!CPU_COUNT(cores) || CPU_EQUAL(&helper->cores, cores))
+		return;
+	helper->cores = *cores;
+	pthread_setaffinity_np(helper->runner.thread, sizeof(*cores), cores);
+}
+
+static const cpu_set_t *cores_for(const struct helper *helper, const struct job *job)
+{
+	return CPU_EQUAL(&job->cores, cores_all()) ? &helper->home : &job->cores;
+}
+
+/* Where Linux sees no idle core, it may put a helper on the processor's, and leave it there for tens of milliseconds.
+ * The helper takes its cores back once it runs elsewhere, so that it can still be moved to one that falls idle. */
+static void keep_off_processors_core(struct helper *helper, const struct job *job, cpu_set_t cores)
+{
+	CPU_CLR(processors_core(job), &cores);
+	set_cores(helper, &cores);
+}
+
+static void move_aside(struct helper *helper, const struct job *job)
+{
+	cpu_set_t cores = helper->cores;
+	keep_off_processors_core(helper, job, cores);
+	set_cores(helper, &cores);
+}
+
 /* Works on the job's dispatches for as long as they follow each other closely. Returns the last invitation seen. */
 static uint32_t help(struct helper *helper, struct job *job)
 {
 	for (;;) {
 		uint32_t invitation = atomic_load(&job->invitation);
 		bool expects_more = helper->is_spare;
+		if (sched_getcpu() == processors_core(job))
+			move_aside(helper, job);
 		if (join(job)) {
 			runner_run_claimed(&helper->runner, job);
 			expects_more |= packet_type(job->next_packet) != HSA_PACKET_TYPE_INVALID;
@@ -84,15 +121,6 @@ static uint32_t help(struct helper *helper, struct job *job)
 	}
 }
 
-static void take_cores(struct helper *helper, const struct job *job)
-{
-	const cpu_set_t *cores = CPU_EQUAL(&job->cores, cores_all()) ? &helper->home : &job->cores;
-	if (CPU_EQUAL(&helper->cores, cores))
-		return;
-	helper->cores = *cores;
-	sched_setaffinity(0, sizeof(*cores), cores);
-}
-
 /* Called with the lock. The count goes down before the look at the invitation, and crew_invite() takes the two the
  * other way round: so either it asks for a helper, or this one stays. */
 static void detach(struct helper *helper, uint32_t seen_invitation)
@@ -104,6 +132,7 @@ static void detach(struct helper *helper, uint32_t seen_invitation)
 		return;
 	}
 	helper->job = NULL;
+	helper->last_core = sched_getcpu();
 	attached_count--;
 	pthread_cond_broadcast(&detached);
 }
@@ -118,7 +147,7 @@ static void run_helper(struct runner *runner)
 			pthread_cond_wait(&helper->called, &lock);
 			continue;
 		}
-		take_cores(helper, job);
+		set_cores(helper, cores_for(helper, job));
 		pthread_mutex_unlock(&lock);
 		uint32_t invitation = help(helper, job);
 		pthread_mutex_lock(&lock);
@@ -137,6 +166,7 @@ static struct helper *idle_helper(void)
 	if (!helper)
 		return NULL;
 	helper->cores = helper->home = cores_near(helper_count + 1); /* the first core is a processor's */
+	helper->last_core = NO_CORE;
 	pthread_cond_init(&helper->called, NULL);
 	if (runner_start(&helper->runner, "tandem-helper", &helper->home, run_helper)) {
 		free(helper);
@@ -157,6 +187,8 @@ static void attach_helpers(struct job *job, uint64_t wanted, uint32_t limit)
 		helper->job = job;
 		helper->is_spare = ++attached_count + 1 < cores_count();
 		atomic_fetch_add(&job->attached_count, 1);
+		if (helper->last_core == NO_CORE || helper->last_core == processors_core(job))
+			keep_off_processors_core(helper, job, *cores_for(helper, job));
 		pthread_cond_signal(&helper->called);
 	}
 }
@@ -171,6 +203,7 @@ static uint64_t helpers_wanted(const struct job *job)
 
 void crew_invite(struct job *job)
 {
+	atomic_store_explicit(&job->processors_core, sched_getcpu(), memory_order_relaxed);
 	atomic_fetch_add(&job->invitation, 1);
 	uint64_t wanted = helpers_wanted(job);
 	if (atomic_load(&job->attached_count) >= wanted)

@@ -26,6 +26,7 @@ struct job {
 
 	alignas(CACHE_LINE_BYTES) _Atomic uint32_t invitation; /* changes when the attached helpers should join */
 	_Atomic uint32_t attached_count;
+	_Atomic int processors_core; /* at the last invitation; only a hint, so always relaxed */
 
 	/* These last as long as the queue. */
 	alignas(CACHE_LINE_BYTES) struct queue *owner;
