@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "runtime/core/runtime.h"
+#include "util/log.h"
 #include "util/sealed_file.h"
 
 #define NAME_BYTES 64
@@ -84,9 +85,22 @@ hsa_status_t backing_place(int fd, size_t offset, void *address, size_t bytes)
 	            "cannot map %zu bytes of descriptor %d for writing: %s", bytes, fd, strerror(errno));
 }
 
+/* Linux refuses only a process that has all the mappings it may. The old pages then stay until they are unreserved. */
+static void cover(void *address, size_t bytes, int protection)
+{
+	if (mmap(address, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) ==
+	    MAP_FAILED)
+		log_error("cannot take away the %zu bytes at %p: %s", bytes, address, strerror(errno));
+}
+
 void backing_withdraw(void *address, size_t bytes)
 {
-	(void)mmap(address, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+	cover(address, bytes, PROT_NONE);
+}
+
+void backing_blank(void *address, size_t bytes)
+{
+	cover(address, bytes, PROT_READ | PROT_WRITE);
 }
 
 /* One more page follows, so that a kernel that runs past the end faults. */

@@ -25,6 +25,8 @@ MUST_CHECK hsa_status_t backing_fill(int fd, const void *contents, size_t bytes)
 /* Puts the file's pages at reserved addresses, for the host alone; and takes them away again. */
 MUST_CHECK hsa_status_t backing_place(int fd, size_t offset, void *address, size_t bytes);
 void backing_withdraw(void *address, size_t bytes);
+/* Takes them away too, and leaves zeros for whoever may still look. */
+void backing_blank(void *address, size_t bytes);
 
 /* Maps the file's first `bytes` for the host and every agent, at new addresses. */
 MUST_CHECK hsa_status_t backing_map(int fd, size_t bytes, enum memory_kind kind, void **out);

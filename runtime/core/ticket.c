@@ -79,8 +79,8 @@ hsa_status_t ticket_open(const hsa_amd_ipc_memory_t *handle, enum ticket_subject
 	if (error)
 		return fail_to_open(&ticket, error);
 	struct backing_facts facts;
-	if (backing_examine(file->fd, &facts) || !facts.is_sealed || !ticket.bytes ||
-	    align_up(ticket.bytes, getpagesize()) != facts.bytes) {
+	if (backing_examine(file->fd, &facts) || !facts.is_sealed || !ticket.bytes || ticket.bytes > facts.bytes ||
+	    facts.bytes % getpagesize()) {
 		close(file->fd);
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the handle is damaged: it does not fit its memory");
 	}

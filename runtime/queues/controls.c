@@ -61,15 +61,12 @@ hsa_status_t hsa_amd_queue_cu_set_mask(const hsa_queue_t *handle, uint32_t bit_c
 
 	uint32_t mask[ARRAY_SIZE(queue->cu_mask)] = { 0 };
 	bool is_empty = true;
-	for (uint32_t unit = 0; unit < unit_count(queue); unit++) {
-		if (!bit_count || (unit < bit_count && isset((const uint8_t *)wanted, unit))) { /* no bits: all units */
+	for (uint32_t unit = 0; unit < MIN(unit_count(queue), bit_count); unit++)
+		is_empty &= !isset((const uint8_t *)wanted, unit);
+	/* A queue with no unit would never run a kernel. So it gets them all, as HIP expects. */
+	for (uint32_t unit = 0; unit < unit_count(queue); unit++)
+		if (is_empty || (unit < bit_count && isset((const uint8_t *)wanted, unit)))
 			setbit((uint8_t *)mask, unit);
-			is_empty = false;
-		}
-	}
-	if (is_empty)
-		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "the mask has none of the %u compute units",
-		            unit_count(queue));
 
 	if ((status = lock_running(queue)))
 		return status;

@@ -128,7 +128,7 @@ struct signal *signal_slot(hsa_signal_t handle)
 struct signal *signal_find(hsa_signal_t handle)
 {
 	struct signal *signal = runtime_is_open() ? signal_slot(handle) : NULL;
-	if (signal_is_shared(signal))
+	if (signal && signal_is_shared(signal))
 		return share_of(signal)->state == SHARE_LIVE ? signal : NULL;
 	if (!signal || atomic_load(&signal->kind) == AMD_SIGNAL_KIND_INVALID)
 		return NULL;

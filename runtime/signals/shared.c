@@ -3,7 +3,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "runtime/core/runtime.h"
@@ -63,8 +62,7 @@ static hsa_status_t open_range(void)
 /* Queues and changers may still look at a destroyed signal, so a page of zeros takes its place. */
 static void blank(struct share *share)
 {
-	(void)mmap(page_of_share(share), SHARED_PAGE_BYTES, PROT_READ | PROT_WRITE,
-	           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+	backing_blank(page_of_share(share), SHARED_PAGE_BYTES);
 }
 
 static struct share *take_share(void)

@@ -17,6 +17,10 @@
 #define SMALLEST_PAGE_BYTES 4096
 /* Each takes two of the 65,530 mappings that Linux gives a process. Further small allocations share blocks. */
 #define MAX_SMALL_SINGLES 8192
+/* ROCr cuts a GPU's allocations below this size from larger blocks, so programs that stray a little past the end of
+ * one work there. A page fault would end their use of the GPU, so spare pages follow. */
+#define SMALLEST_BARE_BYTES ((size_t)2 << 20)
+#define SPARE_BYTES 16384
 #define NO_SLOT UINT32_MAX
 #define NO_FILE (-1)
 
@@ -140,7 +144,8 @@ static hsa_status_t create_block(const struct pool *pool, int fd, size_t bytes, 
 static struct list *class_of(const struct pool *pool, size_t *slot_bytes, size_t *block_bytes)
 {
 	size_t bytes = *slot_bytes;
-	*block_bytes = *slot_bytes = align_up(bytes, getpagesize());
+	size_t spare_bytes = pool_is_gpus(pool) && bytes < SMALLEST_BARE_BYTES ? SPARE_BYTES : 0;
+	*block_bytes = *slot_bytes = align_up(bytes + spare_bytes, getpagesize());
 	if (bytes > LARGEST_SHARED_BYTES)
 		return NULL;
 	struct list *class = &single_classes[pool->kind][(bytes - 1) / SMALLEST_PAGE_BYTES];

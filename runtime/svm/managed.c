@@ -11,13 +11,21 @@ struct pages {
 	size_t bytes;
 };
 
-static hsa_status_t find_pages(void *address, size_t bytes, struct pages *pages)
+static hsa_status_t check_support(void)
 {
 	if (!runtime_is_open())
 		return fail_closed();
 	if (!runtime.driver->has_managed_memory)
 		return fail(HSA_STATUS_ERROR,
 		            "managed memory needs a GPU from gfx9 on, and a kernel with CONFIG_HSA_AMD_SVM");
+	return HSA_STATUS_SUCCESS;
+}
+
+static hsa_status_t find_pages(void *address, size_t bytes, struct pages *pages)
+{
+	hsa_status_t status = check_support();
+	if (status)
+		return status;
 	size_t page = getpagesize(), lead = (uintptr_t)address % page;
 	if (!address || !bytes || (uintptr_t)address > INTPTR_MAX || bytes > INTPTR_MAX - (uintptr_t)address)
 		return fail(HSA_STATUS_ERROR_INVALID_ARGUMENT, "cannot manage %zu bytes at %p", bytes, address);
@@ -76,9 +84,11 @@ hsa_status_t hsa_amd_svm_attributes_set(void *address, size_t bytes, hsa_amd_svm
 
 hsa_status_t hsa_amd_svm_attributes_get(void *address, size_t bytes, hsa_amd_svm_attribute_pair_t *pairs, size_t count)
 {
+	if (!count) /* HIP asks so of the runtime's own memory, when it knows all the answers already */
+		return check_support();
 	struct pages pages = { 0 };
 	hsa_status_t status = find_pages(address, bytes, &pages);
-	if (!status && count && !pairs)
+	if (!status && !pairs)
 		return fail_null("attribute_list");
 	for (size_t i = 0; !status && i < count; i++) {
 		if (pairs[i].attribute == HSA_AMD_SVM_ATTRIB_ACCESS_QUERY)

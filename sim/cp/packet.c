@@ -127,7 +127,7 @@ void packet_complete(struct packet *packet)
 	if (HEADER_FIELD(packet->header, SCRELEASE_FENCE_SCOPE) == HSA_FENCE_SCOPE_SYSTEM) {
 		queue->gpu->counts.system_releases++;
 		gpu_write_back(queue->gpu, packet_site(packet));
-		/* Nothing runs between a barrier's two fences. HIP 5.2 counts on an empty cache when it copies rows next. */
+		/* Nothing runs between a barrier's two fences. HIP 5.2's copies of rows count on the empty cache. */
 		if (is_barrier(packet) && HEADER_FIELD(packet->header, SCACQUIRE_FENCE_SCOPE) == HSA_FENCE_SCOPE_SYSTEM)
 			l2_invalidate(&queue->gpu->memory.l2);
 	}

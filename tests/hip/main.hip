@@ -23,6 +23,8 @@ int main(int count, char **arguments)
 		cmocka_unit_test(threads_have_streams_of_their_own),
 		cmocka_unit_test(kernels_and_copies_reach_every_kind),
 		cmocka_unit_test(copies_of_every_size_arrive),
+		cmocka_unit_test(a_kernel_may_stray_past_a_small_allocation),
+		cmocka_unit_test(an_allocation_tells_its_grain),
 		cmocka_unit_test(fills_keep_to_their_range),
 		cmocka_unit_test(rows_are_copied_between_pitches),
 		cmocka_unit_test(boxes_are_copied_between_pitches),

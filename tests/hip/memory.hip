@@ -59,6 +59,26 @@ static void copies_of_every_size_arrive(void **)
 	}
 }
 
+/* On ROCr that ends no program, and some have come to count on it. */
+static void a_kernel_may_stray_past_a_small_allocation(void **)
+{
+	for (size_t bytes : { 4096, 1 << 20 }) {
+		int *numbers, *next;
+		assert_ok(hipMalloc(&numbers, bytes));
+		next = new_numbers();
+		append(numbers + bytes / sizeof(int) + 2 * COUNT, 1);
+		assert_appended(next, "");
+		assert_ok(hipFree(numbers));
+	}
+}
+
+static void an_allocation_tells_its_grain(void **)
+{
+	uint32_t mode = hipMemRangeCoherencyModeIndeterminate;
+	assert_ok(hipMemRangeGetAttribute(&mode, sizeof(mode), hipMemRangeAttributeCoherencyMode, new_numbers(), BYTES));
+	assert_int_equal(mode, hipMemRangeCoherencyModeCoarseGrain);
+}
+
 static void fills_keep_to_their_range(void **)
 {
 	int *numbers = new_numbers();

@@ -109,6 +109,7 @@ static void mistakes_are_refused(void **state)
 	assert_status(set(pages, SIZE_MAX, HSA_AMD_SVM_ATTRIB_READ_MOSTLY, true), argument);
 	assert_status(set((void *)UNMAPPED_ADDRESS, 1, HSA_AMD_SVM_ATTRIB_READ_MOSTLY, true), argument);
 	assert_status(set(new_flags(), 1, HSA_AMD_SVM_ATTRIB_READ_MOSTLY, true), argument);
+	assert_ok(hsa_amd_svm_attributes_get(new_flags(), 1, NULL, 0));
 }
 
 int main(void)

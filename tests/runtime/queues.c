@@ -206,7 +206,11 @@ static void queue_works_with_a_mask_and_a_priority(void **state)
 {
 	(void)state;
 	uint32_t mask[2] = { 0 };
-	assert_status(hsa_amd_queue_cu_set_mask(queue.handle, 32, mask), HSA_STATUS_ERROR_INVALID_ARGUMENT);
+	uint32_t all[2], for_none[2];
+	assert_ok(hsa_amd_queue_cu_get_mask(queue.handle, 64, all));
+	assert_ok(hsa_amd_queue_cu_set_mask(queue.handle, 32, mask));
+	assert_ok(hsa_amd_queue_cu_get_mask(queue.handle, 64, for_none));
+	assert_memory_equal(for_none, all, sizeof(all));
 	mask[0] = 3; /* from gfx10 on, compute units come in pairs */
 	assert_ok(hsa_amd_queue_cu_set_mask(queue.handle, 32, mask));
 	assert_ok(hsa_amd_queue_cu_get_mask(queue.handle, 64, mask));

@@ -195,7 +195,7 @@ static void a_limit_on_file_size_ends_no_process(void **state)
 static void a_handle_takes_no_standard_descriptor(void **state)
 {
 	(void)state;
-	int output = dup(STDOUT_FILENO);
+	int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	hsa_amd_vmem_alloc_handle_t handle;
 	close(STDOUT_FILENO);
 	hsa_status_t status = hsa_amd_vmem_handle_create(fixture.coarse, PAGE_BYTES, MEMORY_TYPE_PINNED, 0, &handle);
