@@ -53,6 +53,7 @@ add_library(tandem_backend MODULE
 	spirv/address_spaces.c
 	spirv/adopt.c
 	spirv/gpu.c
+	spirv/simplify.c
 	spirv/symbols.c
 )
 set_target_properties(tandem_backend PROPERTIES OUTPUT_NAME tandem-backend)

@@ -40,12 +40,10 @@ static const cl_name_version language_versions[] = {
 	{ CL_MAKE_VERSION(3, 0, 0), "OpenCL C" },
 };
 
-/* Modules of version 1.4 build too, but Debian 12's translator lacks some of its instructions. */
 static const cl_name_version spirv_versions[] = {
-	{ CL_MAKE_VERSION(1, 0, 0), "SPIR-V" },
-	{ CL_MAKE_VERSION(1, 1, 0), "SPIR-V" },
-	{ CL_MAKE_VERSION(1, 2, 0), "SPIR-V" },
-	{ CL_MAKE_VERSION(1, 3, 0), "SPIR-V" },
+	{ CL_MAKE_VERSION(1, 0, 0), "SPIR-V" }, { CL_MAKE_VERSION(1, 1, 0), "SPIR-V" },
+	{ CL_MAKE_VERSION(1, 2, 0), "SPIR-V" }, { CL_MAKE_VERSION(1, 3, 0), "SPIR-V" },
+	{ CL_MAKE_VERSION(1, 4, 0), "SPIR-V" },
 };
 
 #define VALUE(param, type, value) { param, &(const type){ value }, sizeof(type) }
@@ -64,7 +62,7 @@ static const struct {
 	ARRAY(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 2.0 Tandem"),
 	ARRAY(CL_DEVICE_OPENCL_C_ALL_VERSIONS, language_versions),
 	ARRAY(CL_DEVICE_OPENCL_C_FEATURES, features),
-	ARRAY(CL_DEVICE_IL_VERSION, "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3"),
+	ARRAY(CL_DEVICE_IL_VERSION, "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4"),
 	ARRAY(CL_DEVICE_ILS_WITH_VERSION, spirv_versions),
 	ARRAY(CL_DEVICE_EXTENSIONS_WITH_VERSION, extensions),
 	ARRAY(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, "v0000-01-01-00"), /* none was submitted to Khronos */

@@ -256,8 +256,8 @@ static void make_kernel(const struct lowering *lowering, LLVMValueRef function, 
 {
 	unsigned count = LLVMCountParams(function);
 	LLVMTypeRef *types = scratch_new(LLVMTypeRef, count);
-	LLVMGetParamTypes(LLVMGlobalGetValueType(function), types);
-	types[0] = LLVMPointerTypeInContext(unit.context, GLOBAL_ADDRESS_SPACE);
+	for (unsigned i = 0; i < count; i++)
+		types[i] = LLVMPointerTypeInContext(unit.context, i ? LOCAL_ADDRESS_SPACE : GLOBAL_ADDRESS_SPACE);
 	LLVMValueRef kernel =
 	        new_function(kernel_name(function, number), LLVMFunctionType(unit.none, types, count, false));
 	describe_kernel(lowering, kernel);
@@ -272,7 +272,9 @@ static void make_kernel(const struct lowering *lowering, LLVMValueRef function, 
 		build_at_end(LLVMAppendBasicBlockInContext(unit.context, kernel, ""));
 	}
 	LLVMSetCurrentDebugLocation2(unit.builder, NULL);
-	arguments[0] = LLVMBuildPointerCast(unit.builder, arguments[0], LLVMTypeOf(LLVMGetParam(function, 0)), "");
+	for (unsigned i = 0; i < count; i++)
+		arguments[i] =
+		        LLVMBuildPointerCast(unit.builder, arguments[i], LLVMTypeOf(LLVMGetParam(function, i)), "");
 	if (moves) {
 		for (unsigned i = 0; i < count; i++)
 			LLVMReplaceAllUsesWith(LLVMGetParam(function, i), arguments[i]);

@@ -41,6 +41,19 @@ static void widen_scope(LLVMValueRef call)
 		LLVMSetOperand(call, count - 1, const_i32(SCOPE_DEVICE));
 }
 
+/* The translator makes variables wherever it needs them, and one in a loop would take more stack in each round. */
+static void move_to_entry(LLVMValueRef variable)
+{
+	LLVMValueRef function = function_of(variable);
+	if (LLVMGetInstructionParent(variable) == LLVMGetEntryBasicBlock(function) ||
+	    !LLVMIsAConstant(LLVMGetOperand(variable, 0)))
+		return;
+	const char *name = text_format("%s", ir_name(variable));
+	LLVMInstructionRemoveFromParent(variable);
+	build_before(ir_first_instruction(function));
+	LLVMInsertIntoBuilderWithName(unit.builder, variable, name);
+}
+
 static void adopt_function(LLVMValueRef function, const struct adoption *adoption)
 {
 	if (LLVMGetIntrinsicID(function))
@@ -54,10 +67,12 @@ static void adopt_function(LLVMValueRef function, const struct adoption *adoptio
 		ir_set_function_attribute(function, "uniform-work-group-size",
 		                          adoption->needs_uniform_groups ? "true" : "false");
 	for_each_in_function (instruction, function) {
-		if (!LLVMIsACallInst(instruction))
-			continue;
-		LLVMSetInstructionCallConv(instruction, LLVMCCallConv);
-		widen_scope(instruction);
+		if (LLVMIsAAllocaInst(instruction)) {
+			move_to_entry(instruction);
+		} else if (LLVMIsACallInst(instruction)) {
+			LLVMSetInstructionCallConv(instruction, LLVMCCallConv);
+			widen_scope(instruction);
+		}
 	}
 }
 
@@ -73,7 +88,7 @@ LLVMModuleRef adopt_module(LLVMModuleRef module, const struct adoption *adoption
 	LLVMSetTarget(module, LLVMGetTargetMachineTriple(adoption->machine));
 	ir_use_layout_of(module, adoption->machine);
 	unit_begin(module, adoption->machine);
-	rename_builtins();
+	rename_builtins(adoption->is_for_gpu);
 	ir_for_each_function (function, module)
 		adopt_function(function, adoption);
 	if (adoption->is_for_gpu)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/ir/edit.h"
+#include "util/blob.h"
 
 /* As both of our targets number them. A private pointer of SPIR-V becomes a generic one. */
 #define GENERIC_ADDRESS_SPACE 0
@@ -17,6 +18,9 @@ struct adoption {
 	bool is_for_gpu, keeps_debug_info, needs_uniform_groups, divides_exactly;
 };
 
+/* simplify.c: the module for the translator. The given one has no spirv_problem(). */
+struct blob simplify_spirv(struct blob module);
+
 /* adopt.c: takes the module, and returns another. Reports a failure, and then returns NULL. */
 LLVMModuleRef adopt_module(LLVMModuleRef module, const struct adoption *adoption);
 
@@ -24,7 +28,7 @@ LLVMModuleRef adopt_module(LLVMModuleRef module, const struct adoption *adoption
 LLVMModuleRef renumber_address_spaces(LLVMModuleRef module, bool local_becomes_generic);
 
 /* symbols.c: gives the built-in functions of unit.module the symbols that our libraries have. */
-void rename_builtins(void);
+void rename_builtins(bool is_for_gpu);
 
 /* gpu.c: the first is for before the address spaces are renumbered, the second for after. */
 void mark_local_variables(LLVMModuleRef module);

@@ -2,13 +2,15 @@
 
 #include "compiler/spirv/spirv.h"
 
-/* What a symbol starts with, or anywhere has, and what takes its place. The rows apply one after the other. */
+/* In the symbols that have this start, each such part is replaced. The rows apply one after the other. */
 static const struct renaming {
 	const char *start, *part, *replacement;
+	bool is_for_gpu_only;
 } renamings[] = {
-	{ "_Z", "U3AS4", "" },
-	{ "_Z", "U3AS2", "U3AS4" },
-	{ "_Z6printf", "_Z6printfPU3AS4Kcz", "printf" },
+	{ "_Z", "U3AS4", "", false },
+	{ "_Z", "U3AS2", "U3AS4", false },
+	{ "_Z6printf", "_Z6printfPU3AS4Kcz", "printf", false },
+	{ "_Z10ndrange_", "PKm", "PU3AS5Km", true }, /* they take only private pointers */
 };
 
 static const char *renamed(const char *symbol, const struct renaming *renaming)
@@ -32,9 +34,11 @@ static void rename_function(LLVMValueRef function, const char *symbol)
 	}
 }
 
-void rename_builtins(void)
+void rename_builtins(bool is_for_gpu)
 {
 	for (const struct renaming *renaming = renamings; renaming < renamings + ARRAY_SIZE(renamings); renaming++) {
+		if (renaming->is_for_gpu_only && !is_for_gpu)
+			continue;
 		for (LLVMValueRef function = LLVMGetFirstFunction(unit.module), next; function; function = next) {
 			next = LLVMGetNextFunction(function);
 			if (name_starts_with(function, renaming->start) && !ir_is_kernel(function))

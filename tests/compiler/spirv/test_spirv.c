@@ -5,6 +5,7 @@
 
 #include "constants.spvasm.h"
 #include "kernels.cl.h"
+#include "newer.spvasm.h"
 #include "tests/compiler/builtins/launch.h"
 #include "tests/compiler/builtins/output.h"
 #include "tests/support/process.h"
@@ -128,6 +129,38 @@ static void constants_count_from_the_next_build(void **state)
 	assert_cl(clGetProgramInfo(program, CL_PROGRAM_IL, constants.size, given_back, NULL));
 	assert_memory_equal(given_back, constants.data, constants.size);
 	assert_cl(clReleaseProgram(program));
+}
+
+static void instructions_work_that_an_old_translator_lacks(void **state)
+{
+	(void)state;
+	cl_program program = cl_test_spirv_program(newer_spvasm, NULL);
+	assert_cl(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+	assert_int_equal(result_of(program, "newer"), 43);
+}
+
+static void a_kernel_enqueues_a_block(void **state)
+{
+	(void)state;
+	cl_queue_properties on_device[] = { CL_QUEUE_PROPERTIES,
+		                            CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE |
+		                                    CL_QUEUE_ON_DEVICE_DEFAULT,
+		                            0 };
+	cl_command_queue queue = clCreateCommandQueueWithProperties(cl.context, cl.device, on_device, NULL);
+	cl_program program = cl_test_spirv_program(
+	        "kernel void parent(global long *out) {"
+	        "  int base = 70; size_t sizes[] = { 2, 1 };"
+	        "  enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, "
+	        "ndrange_2D(sizes, sizes), ^(local void "
+	        "*p) {"
+	        "    local int *cells = (local int *)p; size_t id = get_local_id(0);"
+	        "    cells[id] = base + id; barrier(CLK_LOCAL_MEM_FENCE); if (!id) *out = cells[1]; }, 8u);"
+	        "}",
+	        "-cl-std=CL2.0");
+	if (clBuildProgram(program, 0, NULL, NULL, NULL, NULL))
+		fail_msg("%s", cl_test_build_log(program));
+	assert_int_equal(result_of(program, "parent"), 71);
+	assert_cl(clReleaseCommandQueue(queue));
 }
 
 static uint32_t *copy_of_constants(void)
@@ -259,6 +292,8 @@ int main(void)
 		cmocka_unit_test(variables_last_from_launch_to_launch),
 		cmocka_unit_test(images_are_sampled_and_printed),
 		cmocka_unit_test(constants_count_from_the_next_build),
+		cmocka_unit_test(instructions_work_that_an_old_translator_lacks),
+		cmocka_unit_test(a_kernel_enqueues_a_block),
 		cmocka_unit_test(the_extension_takes_the_other_byte_order),
 		cmocka_unit_test(modules_link_with_each_other_and_with_source),
 		cmocka_unit_test(a_damaged_module_fails_with_a_reason),
