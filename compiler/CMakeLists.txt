@@ -27,6 +27,7 @@ add_library(tandem_backend MODULE
 	backend/printf.c
 	backend/steps.c
 	backend/translator.c
+	backend/sub_group_loops.c
 	backend/workers.c
 	check/accesses.c
 	check/atomics.c

@@ -12,14 +12,6 @@ static void mark_head(LLVMBasicBlockRef block)
 	build_intrinsic("llvm.amdgcn.wave.barrier", NULL, NULL);
 }
 
-static bool calls_one_of(LLVMBasicBlockRef block, const struct map *functions)
-{
-	for_each_instruction (instruction, block)
-		if (LLVMIsACallInst(instruction) && map_get(functions, LLVMGetCalledValue(instruction)))
-			return true;
-	return false;
-}
-
 static bool mark_loops(LLVMValueRef function, const struct map *meeting)
 {
 	if (!run_function_passes(function, CFG_PASSES))
@@ -32,7 +24,7 @@ static bool mark_loops(LLVMValueRef function, const struct map *meeting)
 	}
 	struct map marked = { 0 };
 	for (unsigned i = 0; i < cfg.count; i++) {
-		if (!calls_one_of(cfg.blocks[i]->llvm, meeting))
+		if (!block_calls_one_of(cfg.blocks[i]->llvm, meeting))
 			continue;
 		for (struct cfg_block *head = cfg.blocks[i]->loop; head && !map_get(&marked, head);
 		     head = head->outer) {
@@ -48,21 +40,9 @@ bool keep_barrier_loops_apart(void)
 	LLVMValueRef barrier = LLVMGetNamedFunction(unit.module, "llvm.amdgcn.s.barrier");
 	if (!barrier)
 		return true;
-	struct map meeting = { 0 }; /* the functions that can reach a barrier */
 	struct array found = { 0 };
-	map_set(&meeting, barrier, barrier);
 	array_push(&found, barrier);
-	array_for_each (LLVMValueRef, function, &found) {
-		for_each_use (use, function) {
-			LLVMValueRef caller = LLVMIsAInstruction(LLVMGetUser(use))
-			                              ? function_of(LLVMGetUser(use))
-			                              : LLVMIsAGlobalAlias(LLVMGetUser(use));
-			if (caller && !map_get(&meeting, caller)) {
-				map_set(&meeting, caller, caller);
-				array_push(&found, caller);
-			}
-		}
-	}
+	struct map meeting = add_callers(&found);
 	array_for_each (LLVMValueRef, function, &found)
 		if (LLVMIsAFunction(function) && !LLVMIsDeclaration(function) && !mark_loops(function, &meeting))
 			return false;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/backend/backend.h"
+#include "compiler/backend/sub_group_loops.h"
 #include "compiler/backend/workers.h"
 #include "compiler/check/check.h"
 #include "compiler/ir/calls.h"
@@ -131,7 +132,7 @@ static bool make_whole_program(const struct build *build, LLVMModuleRef module, 
 	rename_own_variables(module, build->target->variable_suffix);
 	lower_printf(module);
 	build->target->prepare(module, machine);
-	if (!prepare_for_checker(build, module, machine))
+	if (!keep_sub_group_loops(module, machine) || !prepare_for_checker(build, module, machine))
 		return false;
 
 	struct text_list wanted = { 0 };

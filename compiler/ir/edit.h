@@ -105,6 +105,9 @@ LLVMValueRef new_function_with_attributes_of(LLVMValueRef function, const char *
 /* With the parameters and attributes of `function`. */
 LLVMValueRef new_function_like(LLVMValueRef function, const char *name, LLVMTypeRef result);
 LLVMValueRef declare_function(const char *name, LLVMTypeRef type);
+/* Adds the functions and aliases through which a call can reach one of `functions`. Returns them all as a set. */
+struct map add_callers(struct array *functions);
+bool block_calls_one_of(LLVMBasicBlockRef block, const struct map *functions);
 /* Moves what comes before `instruction` into a new block, which is returned without a terminator. */
 LLVMBasicBlockRef split_before(LLVMValueRef instruction);
 /* A copy of the entry block, followed at once by `start` and what it reaches. If `start` is NULL, of everything. */

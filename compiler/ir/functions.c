@@ -20,6 +20,32 @@ LLVMValueRef declare_function(const char *name, LLVMTypeRef type)
 	return function ? function : new_function(name, type);
 }
 
+struct map add_callers(struct array *functions)
+{
+	struct map all = { 0 };
+	array_for_each (LLVMValueRef, function, functions)
+		map_set(&all, function, function);
+	array_for_each (LLVMValueRef, function, functions) {
+		for_each_use (use, function) {
+			LLVMValueRef user = LLVMGetUser(use);
+			LLVMValueRef caller = LLVMIsAInstruction(user) ? function_of(user) : LLVMIsAGlobalAlias(user);
+			if (caller && !map_get(&all, caller)) {
+				map_set(&all, caller, caller);
+				array_push(functions, caller);
+			}
+		}
+	}
+	return all;
+}
+
+bool block_calls_one_of(LLVMBasicBlockRef block, const struct map *functions)
+{
+	for_each_instruction (instruction, block)
+		if (LLVMIsACallInst(instruction) && map_get(functions, LLVMGetCalledValue(instruction)))
+			return true;
+	return false;
+}
+
 LLVMBasicBlockRef split_before(LLVMValueRef instruction)
 {
 	/* The old block keeps its end, so the phis of its successors stay right. */

@@ -7,8 +7,8 @@
 uint __tandem_sub_group_width(void); /* the lanes of a whole sub-group: a power of two, 64 at most */
 uint __tandem_sub_group_lane(void);
 
-/* No memory access is moved past this. */
-void __tandem_sub_group_meet(void);
+/* No memory access is moved past this. It returns true, which the optimiser cannot tell. */
+bool __tandem_sub_group_meet(void);
 /* A bit for each active lane in which `predicate` holds. */
 ulong __tandem_sub_group_ballot(bool predicate);
 /* The word of an active lane. For the second, all must name the same one. */

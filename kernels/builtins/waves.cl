@@ -24,9 +24,12 @@ uint __tandem_sub_group_lane(void)
 	return __oclc_wavefrontsize64 ? __builtin_amdgcn_mbcnt_hi(-1, low) : low;
 }
 
-void __tandem_sub_group_meet(void)
+bool __tandem_sub_group_meet(void)
 {
 	__builtin_amdgcn_wave_barrier();
+	uint hidden = true;
+	__asm__("" : "+s"(hidden));
+	return hidden;
 }
 
 ulong __tandem_sub_group_ballot(bool predicate)

@@ -30,9 +30,9 @@ uint __tandem_sub_group_lane(void)
 	return __tandem_item_linear_id() % __tandem_sub_group_width();
 }
 
-void __tandem_sub_group_meet(void)
+bool __tandem_sub_group_meet(void)
 {
-	__tandem_lanes_ballot(true);
+	return __tandem_lanes_ballot(true);
 }
 
 ulong __tandem_sub_group_ballot(bool predicate)

@@ -212,6 +212,15 @@ static void model_in_loops(const struct sub_group *s)
 		s->out[lane][2] = s->size;
 }
 
+static void model_by_key(const struct sub_group *s)
+{
+	for_each_lane (lane, s->all) {
+		uint32_t *out = s->out[lane];
+		out[0] = out[1] = out[2] = __builtin_popcountll(with_remainder(s, 4, s->x[lane] % 4));
+		out[3] = 3 * s->size;
+	}
+}
+
 static uint32_t sum_of_items(const struct group *group, size_t first, size_t end)
 {
 	uint32_t sum = 0;
@@ -259,6 +268,7 @@ MODELLED_TEST(sub_groups_are_runs_of_linear_ids, ids)
 MODELLED_TEST(whole_and_partial_sub_groups_work_together, together)
 MODELLED_TEST(only_those_in_a_branch_take_part, apart)
 MODELLED_TEST(turns_of_a_loop_stay_apart, in_loops)
+MODELLED_TEST(loops_keep_the_shape_of_their_source, by_key)
 MODELLED_TEST(barriers_of_both_kinds_order_memory, through_memory)
 MODELLED_TEST(a_sub_group_may_wait_for_another, waiting)
 MODELLED_TEST(a_goto_may_lead_into_a_loop, jumping)
@@ -348,6 +358,7 @@ int main(void)
 		cmocka_unit_test(whole_and_partial_sub_groups_work_together),
 		cmocka_unit_test(only_those_in_a_branch_take_part),
 		cmocka_unit_test(turns_of_a_loop_stay_apart),
+		cmocka_unit_test(loops_keep_the_shape_of_their_source),
 		cmocka_unit_test(barriers_of_both_kinds_order_memory),
 		cmocka_unit_test(a_sub_group_may_wait_for_another),
 		cmocka_unit_test(a_goto_may_lead_into_a_loop),

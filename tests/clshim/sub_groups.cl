@@ -61,6 +61,44 @@ KERNEL(in_loops)
 	out[2] = sub_group_reduce_add(1);
 }
 
+/* The first three loops serve one key in each turn. The last two have nothing between their heads. */
+KERNEL(by_key)
+{
+	uint key = x % 4, result;
+	for (;;) {
+		if (sub_group_broadcast_first(key) == key) {
+			out[0] = sub_group_non_uniform_reduce_add(1);
+			break;
+		}
+	}
+	for (bool done = false; !done;) {
+		uint served = sub_group_broadcast_first(key);
+		if (served == key) {
+			result = sub_group_non_uniform_reduce_add(1);
+			done = true;
+		}
+	}
+	out[1] = result;
+	while (true) {
+		uint served = sub_group_broadcast_first(key);
+		if (served != key && x & 8)
+			continue;
+		if (served == key) {
+			out[2] = sub_group_non_uniform_reduce_add(1);
+			break;
+		}
+	}
+
+	uint steps = key, sum = 0;
+	do {
+		do
+			steps++;
+		while (steps % 4);
+		sum += sub_group_reduce_add(1);
+	} while (steps < 12);
+	out[3] = sum;
+}
+
 /* Sub-groups make different numbers of turns before the barrier. */
 KERNEL(through_memory)
 {

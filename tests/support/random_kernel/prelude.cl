@@ -14,6 +14,13 @@
 #define REAL_VECTOR_BUILTINS(E, N)
 #endif
 
+/* With this option, values pass through a sub-group function that leaves them as they are. */
+#ifdef THROUGH_LANES
+#define OWN(x) sub_group_shuffle(x, get_sub_group_local_id())
+#else
+#define OWN(x) (x)
+#endif
+
 /* The parts of the outputs, in words. */
 #define COUNTER(number) ((global uint *)(outputs + (number)))
 #define HASHES COUNTER_WORDS
@@ -66,11 +73,11 @@
 	DIVISIONS(T)                                                                                                   \
 	HELPER T to_##T(ulong bits)                                                                                    \
 	{                                                                                                              \
-		return (T)bits;                                                                                        \
+		return (T)OWN(bits);                                                                                   \
 	}                                                                                                              \
 	HELPER uint hash_of(T x)                                                                                       \
 	{                                                                                                              \
-		return sizeof(T) == 8 ? (uint)x + (uint)((ulong)x >> 32) * 3 : (uint)x;                                \
+		return sizeof(T) == 8 ? (uint)x + (uint)((ulong)x >> 32) * 3 : OWN((uint)x);                           \
 	}
 
 #define FOR_REAL(T, Bits)                                                                                              \
