@@ -185,12 +185,13 @@ static bool lower_kernel(struct kernel *kernel, const struct codegen_options *op
 {
 	kernel_find_uses(kernel);
 	/* For the debugger the work-item function stays one function, with the kernel's lines and variables. */
-	kernel->stays_whole = !options->optimize || LLVMGetSubprogram(kernel->item_function);
+	bool is_debugged = !options->optimize || LLVMGetSubprogram(kernel->item_function);
+	kernel->stays_whole = is_debugged;
 	if (!(kernel->has_sub_groups ? make_regions_of_sub_groups(kernel, options) : make_regions(kernel)))
 		return false;
 	if (options->explains)
 		explain_kernel(kernel);
-	make_internal(kernel->item_function, false);
+	make_internal(kernel->item_function, kernel->why_rounds && !is_debugged);
 	if (!kernel->stays_whole)
 		kernel_use_fixed_groups(kernel);
 	kernel_plan_stages(kernel);

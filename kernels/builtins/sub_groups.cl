@@ -26,12 +26,12 @@ OVERLOAD uint get_sub_group_id(void)
 
 OVERLOAD uint get_sub_group_size(void)
 {
-	return min(WIDTH, (uint)work_items_in_group() - get_sub_group_id() * WIDTH);
+	return __tandem_sub_group_cap((uint)work_items_in_group() - get_sub_group_id() * WIDTH);
 }
 
 OVERLOAD uint get_max_sub_group_size(void)
 {
-	return min(WIDTH, enqueued_items());
+	return __tandem_sub_group_cap(enqueued_items());
 }
 
 OVERLOAD uint get_num_sub_groups(void)

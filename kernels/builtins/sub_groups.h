@@ -6,6 +6,8 @@
 
 uint __tandem_sub_group_width(void); /* the lanes of a whole sub-group: a power of two, 64 at most */
 uint __tandem_sub_group_lane(void);
+/* The lesser of the width and `items`, which are at least as many as the caller's sub-group has. */
+uint __tandem_sub_group_cap(uint items);
 
 /* No memory access is moved past this. It returns true, which the optimiser cannot tell. */
 bool __tandem_sub_group_meet(void);

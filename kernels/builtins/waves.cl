@@ -24,6 +24,11 @@ uint __tandem_sub_group_lane(void)
 	return __oclc_wavefrontsize64 ? __builtin_amdgcn_mbcnt_hi(-1, low) : low;
 }
 
+uint __tandem_sub_group_cap(uint items)
+{
+	return min(items, __tandem_sub_group_width());
+}
+
 bool __tandem_sub_group_meet(void)
 {
 	__builtin_amdgcn_wave_barrier();

@@ -7,6 +7,7 @@
 _Static_assert(HOST_SUB_GROUP_SIZE == 16, "the vectors of this file have an element for each lane");
 
 void __tandem_lanes_mark(void);
+uint __tandem_lanes_cap(uint items);
 ushort __tandem_lanes_ballot(bool predicate);
 
 #define DECLARE_LANES(T)                                                                                               \
@@ -28,6 +29,11 @@ uint __tandem_sub_group_width(void)
 uint __tandem_sub_group_lane(void)
 {
 	return __tandem_item_linear_id() % __tandem_sub_group_width();
+}
+
+uint __tandem_sub_group_cap(uint items)
+{
+	return __tandem_lanes_cap(items);
 }
 
 bool __tandem_sub_group_meet(void)

@@ -49,9 +49,10 @@ int32_t __tandem_region_in_round(struct rounds *rounds, uint32_t item, uint32_t 
 	int32_t region = round ? rounds->next_region[item] : 0;
 	if (region == NO_REGION)
 		return NO_REGION;
-	*next_round = LATER_ROUND;
-	if (round && !(rounds->running_lanes[item / HOST_SUB_GROUP_SIZE] >> item % HOST_SUB_GROUP_SIZE & 1))
+	if (round && !(rounds->running_lanes[item / HOST_SUB_GROUP_SIZE] >> item % HOST_SUB_GROUP_SIZE & 1)) {
+		*next_round = LATER_ROUND;
 		return NO_REGION;
+	}
 	rounds->stop[item] = STOP_AT_BARRIER;
 	rounds->next_region[item] = NO_REGION;
 	return region;

@@ -36,7 +36,7 @@ struct rounds {
 	uint16_t running_lanes[HOST_MAX_SUB_GROUPS];
 };
 
-/* Returns the region that `item` of `count` runs in this round, or a negative number. Rounds are numbered from 0, and
- * `next_round` is set if another must follow. */
+/* Returns the region that `item` of `count` runs in this round, or a negative number. `round` is 0 only in the first.
+ * If the work-item has to stay for a later one, `next_round` is set; one that runs sets that itself when it stops. */
 int32_t __tandem_region_in_round(struct rounds *rounds, uint32_t item, uint32_t count, int32_t round,
                                  int32_t *next_round);

@@ -44,6 +44,22 @@ static LLVMValueRef build_for_lanes(LLVMValueRef call, stop_builder *build_stop,
 	return LLVMBuildExtractElement(unit.builder, first, index, "");
 }
 
+/* Leaves the builder where only those come that go round again. */
+static void build_before_next_turn(LLVMValueRef latch_branch, const struct cfg_block *loop)
+{
+	build_before(latch_branch);
+	if (!LLVMIsABranchInst(latch_branch) || !LLVMIsConditional(latch_branch))
+		return;
+	LLVMBasicBlockRef latch = LLVMGetInstructionParent(latch_branch);
+	bool repeats_if_true = LLVMGetSuccessor(latch_branch, 0) == loop->llvm;
+	split_before(latch_branch);
+	LLVMBasicBlockRef again = new_block("again");
+	LLVMBuildCondBr(unit.builder, LLVMGetCondition(latch_branch), repeats_if_true ? again : latch,
+	                repeats_if_true ? latch : again);
+	build_at_end(again);
+	build_before(LLVMBuildBr(unit.builder, latch));
+}
+
 void add_stops(LLVMValueRef item_function, stop_builder *build_stop, bool pauses_in_waits)
 {
 	struct cfg cfg;
@@ -63,12 +79,11 @@ void add_stops(LLVMValueRef item_function, stop_builder *build_stop, bool pauses
 			for (const struct cfg_block *around = loop; around; around = around->outer)
 				has_lanes[around->index] = true;
 		}
-		for (; loop && loop_latch(loop) == block; loop = loop->outer) {
-			build_before(LLVMGetBasicBlockTerminator(block->llvm));
-			stop += STOP_STEP;
-			if (has_lanes[loop->index] || waits[loop->index])
-				build_stop(has_lanes[loop->index] ? stop : stop + STOP_IS_PAUSE, const_i64(0));
-		}
+		if (!loop || loop_latch(loop) != block || !(has_lanes[loop->index] || waits[loop->index]))
+			continue;
+		build_before_next_turn(LLVMGetBasicBlockTerminator(block->llvm), loop);
+		stop += STOP_STEP;
+		build_stop(has_lanes[loop->index] ? stop : stop + STOP_IS_PAUSE, const_i64(0));
 	}
 	for_each_in_function (unreached, item_function)
 		if (calls(unreached, LANES_PREFIX))
@@ -106,7 +121,8 @@ void kernel_run_in_rounds(struct kernel *kernel)
 {
 	LLVMValueRef choice = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(kernel->item_function));
 	build_before(choice);
-	LLVMReplaceAllUsesWith(current_item(ITEM_NEXT_STATE), OWN_ELEMENT(next_region, unit.i32));
+	struct array stops = users_of(current_item(ITEM_NEXT_STATE));
+	LLVMValueRef next_region = OWN_ELEMENT(next_region, unit.i32);
 	LLVMValueRef arguments[] = {
 		current_item(ITEM_PRIVATE_SEGMENT), current_item(ITEM_LINEAR_ID),  build_items_in_group(),
 		current_item(ITEM_REGION),          current_item(ITEM_NEXT_STATE),
@@ -119,4 +135,8 @@ void kernel_run_in_rounds(struct kernel *kernel)
 	LLVMAddCase(choice, const_i32(REGION_NONE), stays);
 	build_at_end(stays);
 	LLVMBuildRetVoid(unit.builder);
+	array_for_each (LLVMValueRef, store, &stops) {
+		build_before(store);
+		LLVMBuildStore(unit.builder, LLVMGetOperand(store, 0), next_region);
+	}
 }

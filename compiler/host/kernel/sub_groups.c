@@ -2,8 +2,12 @@
 
 #include "compiler/host/kernel/waiting_loops.h"
 
-/* The functions that only tell of ids and sizes call this. */
+/* The functions that only tell of ids and sizes call these. */
 #define LANES_MARK LANES_PREFIX "mark"
+#define LANES_CAP LANES_PREFIX "cap"
+/* The metadata of a value that is HOST_SUB_GROUP_SIZE in a whole sub-group. LLVM may drop it, which costs only speed.
+ */
+#define CAPPED "tandem.capped"
 
 bool program_has_sub_groups(void)
 {
@@ -34,12 +38,38 @@ LLVMValueRef build_items_in_group(void)
 	return count;
 }
 
+static LLVMValueRef build_capped(LLVMValueRef items)
+{
+	LLVMValueRef capped =
+	        build_intrinsic("llvm.umin", unit.i32, (LLVMValueRef[]){ items, const_i32(HOST_SUB_GROUP_SIZE) });
+	LLVMSetMetadata(capped, metadata_kind(CAPPED),
+	                LLVMMetadataAsValue(unit.context, LLVMMDNodeInContext2(unit.context, NULL, 0)));
+	return capped;
+}
+
+bool assume_whole_sub_group(LLVMValueRef function)
+{
+	bool has_changed = false;
+	unsigned kind = metadata_kind(CAPPED);
+	for_each_in_function (instruction, function) {
+		if (LLVMGetMetadata(instruction, kind) && calls(instruction, "llvm.umin.")) {
+			replace_instruction(instruction, const_like(LLVMTypeOf(instruction), HOST_SUB_GROUP_SIZE));
+			has_changed = true;
+		}
+	}
+	return has_changed;
+}
+
 void kernel_find_sub_groups(struct kernel *kernel)
 {
 	for_each_in_function (instruction, kernel->item_function) {
 		kernel->has_sub_groups |= calls(instruction, LANES_PREFIX);
-		if (calls(instruction, LANES_MARK))
+		if (calls(instruction, LANES_MARK)) {
 			LLVMInstructionEraseFromParent(instruction);
+		} else if (calls(instruction, LANES_CAP)) {
+			build_before(instruction);
+			replace_instruction(instruction, build_capped(LLVMGetOperand(instruction, 0)));
+		}
 	}
 }
 

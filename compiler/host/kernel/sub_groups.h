@@ -23,6 +23,9 @@
 bool program_has_sub_groups(void);
 bool works_across_lanes(LLVMValueRef function);
 
+/* Makes the sizes of sub-groups constants. Returns whether it found any. */
+bool assume_whole_sub_group(LLVMValueRef function);
+
 /* In the work-item function, or the copy of it, that is being built. */
 LLVMValueRef current_item(enum item_value value);
 LLVMValueRef build_items_in_group(void);

@@ -5,6 +5,9 @@
 #include "compiler/host/kernel/sub_groups.h"
 #include "compiler/host/vector/draft.h"
 
+/* A loop over the distances between lanes then has constant shuffles. */
+#define UNROLL INSTCOMBINE ",simplifycfg,loop(loop-unroll-full),simplifycfg"
+
 /* For the time to compile. */
 #define MAX_SIZE_FOR_FAST_VERSION 2400
 
@@ -82,6 +85,8 @@ bool add_lockstep_versions(struct region *region)
 	serve_any_sub_group(for_any);
 	split_linear_id(for_any);
 	split_linear_id(region->scalar);
+	if (assume_whole_sub_group(region->scalar) && !run_function_passes(region->scalar, UNROLL))
+		return false;
 
 	struct vector_versions versions = { 0 };
 	struct vector_version any = { 0 };
