@@ -36,10 +36,11 @@ static const char *const scalar_steps[] = {
 	"vector-combine,loop-unroll<O2>," INSTCOMBINE,
 };
 
-/* For the entries, with the regions inlined. */
+/* Inlines the regions into the entries. Counters are simplified before that: those of the entries need it not, and in
+ * so deep a nest of loops it would take as long as all the rest. */
 #define TUNE_LOOPS                                                                                                     \
-	"sroa,early-cse," INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),loop(indvars)," INSTCOMBINE            \
-	",early-cse,div-rem-pairs,adce,simplifycfg"
+	"function(loop(indvars)),always-inline,function(" TIDY ",loop-mssa(loop-rotate,licm)," INSTCOMBINE             \
+	",early-cse,div-rem-pairs,adce,simplifycfg)"
 
 /* The scalar version for what is left of a row is a function of its own beyond this much work, where a call is cheap.
  */
@@ -228,7 +229,7 @@ bool lower_module(const struct codegen_options *options)
 
 bool finish_part(const struct codegen_options *options)
 {
-	if (options->optimize && !run_passes("always-inline,function(" TUNE_LOOPS ")"))
+	if (options->optimize && !run_passes(TUNE_LOOPS))
 		return false;
 	lower_math_calls();
 	if (options->optimize)

@@ -3,7 +3,10 @@
 
 #include "compiler/host/kernel/kernel.h"
 #include "compiler/host/kernel/metadata.h"
+#include "compiler/ir/parts.h"
 #include "kernels/abi/host_kernel.h"
+
+#define LONG_VERSION 80
 
 enum {
 	PARAMETER_LAUNCH,
@@ -212,8 +215,18 @@ static LLVMValueRef call_out_of_line(const struct entry *entry, LLVMValueRef fun
 	return call;
 }
 
+/* LLVM would search long for the best pointers to step along a row with, which gains nothing in long code. */
+static LLVMValueRef hide_counter(LLVMValueRef place, LLVMValueRef version)
+{
+	if (LLVMIsConstant(place) || work_of(version) < LONG_VERSION)
+		return place;
+	return build_intrinsic("llvm.expect", unit.i64, (LLVMValueRef[]){ place, const_i64(0) });
+}
+
 static LLVMValueRef call_version(struct entry *entry, const struct row *row, LLVMValueRef function, LLVMValueRef place)
 {
+	if (!entry->has_fixed_group)
+		place = hide_counter(place, function);
 	set_id(entry, row->direction, place);
 	LLVMValueRef distance = LLVMBuildNUWMul(unit.builder, place, row->step, "");
 	entry->values[ITEM_LINEAR_ID] = narrow(LLVMBuildNUWAdd(unit.builder, row->first, distance, ""));
@@ -240,6 +253,11 @@ static void expect_end_of_row(const struct entry *entry, const struct row *row)
 static void run_vectors(struct entry *entry, const struct row *row, const struct vector_versions *versions,
                         LLVMValueRef limit)
 {
+	if (limit == const_i64(versions->general.lanes) && !versions->fast.function) {
+		call_version(entry, row, versions->general.function, const_i64(0));
+		LLVMBuildStore(unit.builder, limit, row->place);
+		return;
+	}
 	LLVMBasicBlockRef again = new_block("vectors");
 	LLVMBuildBr(unit.builder, again);
 	build_at_end(again);
