@@ -183,6 +183,5 @@ bool generate_code_object(const struct build *build, LLVMModuleRef module, struc
 		emission.parts = divide_module(module);
 	unsigned count = emission.parts.count;
 	struct blob objects[MAX_PARTS];
-	return (count == 1 ? emit_part(0, &emission, objects) : run_workers(count, emit_part, &emission, objects)) &&
-	       link_objects(objects, count, code_object);
+	return run_workers(count, emit_part, &emission, objects) && link_objects(objects, count, code_object);
 }

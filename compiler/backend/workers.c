@@ -79,8 +79,14 @@ bool run_workers(unsigned count, work_fn *work, void *context, struct blob *resu
 	unsigned cores = usable_cores(), started = 0;
 	bool succeeded = true;
 	for (unsigned running = 0;; running--) {
-		for (; succeeded && started < count && running < cores; started++, running++)
-			workers[started] = start_worker(started, work, context);
+		for (; succeeded && started < count && running < cores; started++) {
+			if (started == count - 1) {
+				succeeded = work(started, context, &results[started]);
+			} else {
+				workers[started] = start_worker(started, work, context);
+				running++;
+			}
+		}
 		struct worker *ending = running ? next_to_end(workers, started) : NULL;
 		if (!ending)
 			return succeeded;

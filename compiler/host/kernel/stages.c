@@ -5,9 +5,11 @@
 #include "compiler/ir/parts.h"
 
 #define STAGE_WORK 1000
+#define WORK_FOR_TWO_STAGES 700
 #define WORK_OF_LOOPS 60 /* those around a region */
-#define LOOP_FACTOR 3
-#define MAX_LOOP_DEPTH 2
+/* With less work than these, the calls would show: of stages in a loop, and of a version for each vector. */
+#define MIN_WORK_OF_CUT_LOOP 1500
+#define MIN_WORK_OF_CALLED_VERSION 600
 
 static uint64_t work_if_inlined(LLVMValueRef version)
 {
@@ -23,39 +25,46 @@ static uint64_t work_of_region(const struct region *region)
 	return work;
 }
 
-/* Adding these up to a region's number gives how many ways back would cross a cut just before it. */
-static int *find_depth_changes(const struct kernel *kernel)
+/* A general version mostly runs only what the fast one leaves. If it is large, it becomes a function too. */
+static void set_versions_aside(struct region *region)
 {
-	int *changes = scratch_new(int, kernel->region_count + 1);
-	for (const struct region *region = kernel->regions; region < kernel->regions + kernel->region_count; region++) {
-		array_for_each (const struct region *, next, &region->successors) {
-			if (next < region) {
-				changes[next - kernel->regions + 1]++;
-				changes[region - kernel->regions + 1]--;
-			}
-		}
-	}
-	return changes;
+	for (struct vector_versions *versions = region->vectors; versions < region->vectors + DIRECTIONS; versions++)
+		if (versions->fast.function && work_of(versions->general.function) >= MIN_WORK_OF_CALLED_VERSION)
+			set_inlining(versions->general.function, false);
 }
 
-/* A cut inside a loop costs more, and so waits for more work. */
+/* For each region, whether a small loop holds both it and the one before. */
+static bool *find_ties(const struct kernel *kernel, const uint64_t *work_before)
+{
+	bool *is_tied = scratch_new(bool, kernel->region_count);
+	for (unsigned last = 0; last < kernel->region_count; last++) {
+		array_for_each (const struct region *, next, &kernel->regions[last].successors) {
+			unsigned first = next - kernel->regions;
+			while (first < last &&
+			       work_before[last + 1] - work_before[next - kernel->regions] < MIN_WORK_OF_CUT_LOOP)
+				is_tied[++first] = true;
+		}
+	}
+	return is_tied;
+}
+
 void kernel_plan_stages(struct kernel *kernel)
 {
-	const int *depth_changes = find_depth_changes(kernel);
-	uint64_t *work = scratch_new(uint64_t, kernel->region_count), left = 0, taken = 0;
-	for (unsigned i = 0; i < kernel->region_count; i++)
-		left += work[i] = work_of_region(&kernel->regions[i]);
-	unsigned stage = 0;
-	int depth = 0;
-	for (unsigned i = 0; i < kernel->region_count; i++) {
-		depth += depth_changes[i];
-		if (taken >= (uint64_t)STAGE_WORK * (1 + LOOP_FACTOR * MIN(depth, MAX_LOOP_DEPTH)) &&
-		    left >= STAGE_WORK / 2) {
-			stage++;
-			taken = 0;
-		}
-		kernel->regions[i].stage = stage;
-		taken += work[i];
-		left -= work[i];
+	unsigned count = kernel->region_count;
+	uint64_t *work_before = scratch_new(uint64_t, count + 1);
+	for (unsigned i = 0; i < count; i++) {
+		if (!kernel->has_fixed_groups)
+			set_versions_aside(&kernel->regions[i]);
+		work_before[i + 1] = work_before[i] + work_of_region(&kernel->regions[i]);
+	}
+	uint64_t total = work_before[count], share = total / MAX(total / STAGE_WORK, 2), start = 0;
+	const bool *is_tied = find_ties(kernel, work_before);
+	for (unsigned i = 1; i < count && total >= WORK_FOR_TWO_STAGES; i++) {
+		uint64_t middle = (work_before[i] + work_before[i + 1]) / 2;
+		bool cuts = !is_tied[i] && middle - start >= share &&
+		            MIN(work_before[i] - start, total - work_before[i]) >= share / 3;
+		if (cuts)
+			start = work_before[i];
+		kernel->regions[i].stage = kernel->regions[i - 1].stage + cuts;
 	}
 }
