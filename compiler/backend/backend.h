@@ -11,6 +11,7 @@ LLVMModuleRef translate_spirv(const struct build *build);
 
 /* objects.c: the outputs that hold bitcode. Linking sets the build's flags from those of the inputs. */
 LLVMModuleRef parse_bitcode(const struct build *build, struct blob bitcode);
+LLVMModuleRef parse_what_kernels_need(const struct build *build, struct blob bitcode);
 struct blob pack_module(const struct build *build, LLVMModuleRef module, enum binary_kind kind);
 LLVMModuleRef link_inputs(struct build *build);
 

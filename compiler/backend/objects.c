@@ -22,6 +22,21 @@ LLVMModuleRef parse_bitcode(const struct build *build, struct blob bitcode)
 	return failed ? NULL : module;
 }
 
+/* A kernel has a calling convention of its own. */
+LLVMModuleRef parse_what_kernels_need(const struct build *build, struct blob bitcode)
+{
+	LLVMMemoryBufferRef buffer =
+	        LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "program", false);
+	LLVMModuleRef whole, needed = LLVMModuleCreateWithNameInContext("program", build->context);
+	if (LLVMGetBitcodeModuleInContext2(build->context, buffer, &whole))
+		return NULL;
+	ir_for_each_function (function, whole)
+		if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage &&
+		    LLVMGetFunctionCallConv(function) == LLVMCCallConv)
+			LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+	return LLVMLinkModules2(needed, whole) ? NULL : needed;
+}
+
 struct blob pack_module(const struct build *build, LLVMModuleRef module, enum binary_kind kind)
 {
 	LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(module);

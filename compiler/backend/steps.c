@@ -79,7 +79,8 @@ static void keep_sources(const struct compile_request *request, LLVMModuleRef mo
 
 static LLVMModuleRef read_source(const struct build *build, const struct compiled_source *source)
 {
-	LLVMModuleRef module = parse_bitcode(build, source->bitcode);
+	bool is_whole_program = build->request.step == COMPILE_BUILD;
+	LLVMModuleRef module = (is_whole_program ? parse_what_kernels_need : parse_bitcode)(build, source->bitcode);
 	if (!module)
 		return NULL;
 	if (build->options.is_checked)

@@ -118,8 +118,8 @@ static void prepare_clang(const struct frontend *frontend, struct tool *clang)
 	target_tell_clang(build->request.target, arguments);
 	/* At -O0, clang would leave out the bodies of inline functions and forbid all inlining. */
 	TEXT_LIST_ADD(arguments, "--no-default-config", "-nostdlibinc", "-ffreestanding", "-fno-crash-diagnostics",
-	              "-fintegrated-cc1", "-O2", "-Xclang", "-disable-llvm-passes", "-cl-kernel-arg-info",
-	              "-fdebug-compilation-dir=.");
+	              "-fintegrated-cc1", "-O2", "-Xclang", "-disable-llvm-passes", "-Xclang", "-no-emit-llvm-uselists",
+	              "-cl-kernel-arg-info", "-fdebug-compilation-dir=.");
 	add_language(build, arguments);
 	text_list_add_all(arguments, build->options.clang.items);
 	if (build->options.is_checked)
