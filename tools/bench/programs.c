@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,7 +14,6 @@
 #include "util/blob.h"
 
 #define READINGS "readings"
-#define OPEN_FOLDERS 16
 
 /* A program may have loaded the system's copies of these, which are older than a peer needs. */
 static const char *const peers_libraries[] = { "libstdc++.so.6", "libtbb.so.12" };
@@ -49,20 +47,11 @@ static _Noreturn void become_program(const struct trial *trial, const char *fold
 	_exit(cli_error("cannot run '%s': %s", program, strerror(errno)));
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
-{
-	(void)status, (void)type, (void)position;
-	return remove(path);
-}
-
 /* Returns the meter's readings. */
 static struct blob run_program(struct trial *trial)
 {
-	char pattern[PATH_MAX], folder[PATH_MAX], path[PATH_MAX + sizeof(READINGS)];
-	const char *top = getenv("TMPDIR");
-	snprintf(pattern, sizeof(pattern), "%s/tandem-bench-XXXXXX", top && *top ? top : P_tmpdir);
-	if (!mkdtemp(pattern) || !realpath(pattern, folder))
-		trial_fail(trial, "cannot make a temporary folder: %s", strerror(errno));
+	char folder[PATH_MAX], path[PATH_MAX + sizeof(READINGS)];
+	trial_make_folder(trial, folder);
 	snprintf(path, sizeof(path), "%s/" READINGS, folder);
 	pid_t pid = fork_dependent_child();
 	if (pid == 0)
@@ -72,7 +61,7 @@ static struct blob run_program(struct trial *trial)
 		waitpid(pid, &status, 0);
 	struct blob readings;
 	int error = blob_read_file(path, &readings);
-	nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+	trial_remove_folder(folder);
 	if (status)
 		trial_fail(trial, "the program %s", WIFSIGNALED(status) ? "crashed" : "failed");
 	if (error)

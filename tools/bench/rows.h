@@ -61,6 +61,8 @@ trial_fn measure_many_allocations; /* the parameter points to a size_t count */
 trial_fn measure_open_maps, measure_long_wait_list, measure_released_in_flight, measure_kernels_by_name;
 trial_fn measure_copies_behind_a_counter, measure_handlers_of_a_signal, measure_locked_ranges, measure_symbols_by_name,
         measure_queue_end_among_signals;
+/* builds.c; the parameter points to a size_t count */
+trial_fn measure_loops_with_barriers, measure_levels_of_calls, measure_header_folders;
 /* start_up.c */
 trial_fn measure_start_with_new_source, measure_start_with_known_source, measure_idle_memory;
 /* kernels.c */

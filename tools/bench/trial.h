@@ -41,6 +41,10 @@ void trial_record_each(struct trial *trial, uint64_t start_ns,
 void trial_await_count(struct trial *trial, const atomic_size_t *count, size_t wanted, const char *noun);
 _Noreturn void trial_fail(struct trial *trial, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* folders.c: a new temporary folder, by its absolute path, and its removal with all that it holds. */
+void trial_make_folder(struct trial *trial, char folder[PATH_MAX]);
+void trial_remove_folder(const char *folder);
+
 /* The command's side. */
 struct trial_process {
 	pid_t pid;
