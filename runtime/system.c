@@ -90,7 +90,7 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
 		ANSWER(AMD_SYSTEM_INFO_MWAITX_ENABLED, bool, false),
 		ANSWER(AMD_SYSTEM_INFO_DMABUF_SUPPORTED, bool, false),
 		ANSWER(AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED, bool, true),
-		ANSWER(AMD_SYSTEM_INFO_XNACK_ENABLED, bool, has_gpu &&all_agents_share_the_system()),
+		ANSWER(AMD_SYSTEM_INFO_XNACK_ENABLED, bool, (has_gpu && all_agents_share_the_system())),
 		ANSWER(AMD_SYSTEM_INFO_EXT_VERSION_MAJOR, uint16_t, ROCR_INTERFACE_MAJOR),
 		ANSWER(AMD_SYSTEM_INFO_EXT_VERSION_MINOR, uint16_t, ROCR_INTERFACE_MINOR),
 		ANSWER(TANDEM_SYSTEM_INFO_NO_GPU_REASON, const char *, has_gpu ? NULL : runtime.no_gpu_reason),

@@ -1,6 +1,6 @@
 /* Tandem's HSA extension: the causes of failures, and what a language runtime must know of agents and kernels.
  *
- * A program linked against libtandem calls these functions directly. Any other gets them as a tandem_ext_1_pfn_t from
+ * A program linked against libtandem calls these functions directly. Any other gets those of tandem_ext_1_pfn_t from
  * hsa_system_get_major_extension_table(HSA_EXTENSION_TANDEM, 1, ...). Structures and tables grow only at their ends. */
 #ifndef TANDEM_HSA_EXT_H
 #define TANDEM_HSA_EXT_H

@@ -104,13 +104,13 @@ void pending_fail(struct queue *queue);
 /* The kernel that the queue is running, as far as can be told, and its packet's index. 0 if there is none. */
 uint64_t pending_kernel(const struct queue *queue, uint64_t *index);
 
+/* Whether an unfinished barrier depends on the signal. */
+bool pending_awaits(const struct queue *queue, hsa_signal_t signal);
+
 /* waits.c */
 
 /* The runtime's part of the answer to `tandem waits`. */
 void waits_describe(FILE *out);
-
-/* Whether an unfinished barrier depends on the signal. */
-bool pending_awaits(const struct queue *queue, hsa_signal_t signal);
 
 /* watchdog.c */
 

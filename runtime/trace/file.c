@@ -16,6 +16,7 @@
 
 #include "util/blob.h"
 #include "util/macros.h"
+#include "util/sealed_file.h"
 
 #define PAGE_BYTES 4096
 #define COUNT_DIGITS 20
@@ -154,6 +155,7 @@ int timeline_open(const char *path, const char *run, uint32_t *process)
 	struct stat status;
 	stream_path = path_is_stream(path) && !stat(path, &status) && !S_ISDIR(status.st_mode) ? strdup(path) : NULL;
 	fd = stream_path ? memfd_create("tandem-trace", MFD_CLOEXEC) : open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+	fd = descriptor_above_standard(fd);
 	if (fd < 0)
 		return -errno;
 	set_lock(LOCK_CHANGING, F_WRLCK);

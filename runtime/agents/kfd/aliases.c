@@ -19,7 +19,7 @@ static int create(struct kfd *kfd, void *address, size_t span, void *pages, size
 	struct alias *alias = malloc(sizeof(*alias));
 	if (!alias)
 		return -ENOMEM;
-	alias->span = span;
+	*alias = (struct alias){ .span = span };
 	uint32_t flags = buffer_flags(coarse) & ~(writable ? 0 : BUFFER_WRITABLE);
 	int error = buffer_create_mapped(kfd, address, bytes, flags, pages, &alias->buffer);
 	if (error) {

@@ -10,33 +10,33 @@ int buffer_create(struct kfd *kfd, void *address, size_t bytes, uint32_t flags, 
 		.va_addr = (uintptr_t)address,
 		.size = bytes,
 		.mmap_offset = (uintptr_t)pages,
-		.gpu_id = kfd->gpus[0].id,
+		.gpu_id = (buffer->only ? buffer->only : kfd->gpus)->id,
 		.flags = flags | (pages ? KFD_IOC_ALLOC_MEM_FLAGS_USERPTR : 0),
 	};
 	int error = kfd_ioctl_insist(kfd->fd, AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &request);
-	*buffer = (struct buffer){ request.handle, request.mmap_offset };
+	*buffer = (struct buffer){ buffer->only, request.handle, request.mmap_offset };
 	return error;
 }
 
 /* KFD's requests to map and to unmap have the same layout. */
-static int ask_for_every_gpu(struct kfd *kfd, unsigned long request, uint64_t handle)
+static int ask_for_its_gpus(struct kfd *kfd, unsigned long request, struct buffer buffer)
 {
-	uint32_t ids[DRIVER_MAX_GPUS];
+	uint32_t ids[DRIVER_MAX_GPUS], count = 0;
 	for_each_gpu (gpu, kfd)
-		ids[gpu - kfd->gpus] = gpu->id;
-	struct kfd_ioctl_map_memory_to_gpu_args mapping = { handle, (uintptr_t)ids,
-		                                            .n_devices = kfd->driver.gpu_count };
+		if (!buffer.only || gpu == buffer.only)
+			ids[count++] = gpu->id;
+	struct kfd_ioctl_map_memory_to_gpu_args mapping = { buffer.handle, (uintptr_t)ids, .n_devices = count };
 	return kfd_ioctl_insist(kfd->fd, request, &mapping);
 }
 
 int buffer_map(struct kfd *kfd, struct buffer buffer)
 {
-	return ask_for_every_gpu(kfd, AMDKFD_IOC_MAP_MEMORY_TO_GPU, buffer.handle);
+	return ask_for_its_gpus(kfd, AMDKFD_IOC_MAP_MEMORY_TO_GPU, buffer);
 }
 
 int buffer_unmap(struct kfd *kfd, struct buffer buffer)
 {
-	return ask_for_every_gpu(kfd, AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU, buffer.handle);
+	return ask_for_its_gpus(kfd, AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU, buffer);
 }
 
 int buffer_free(struct kfd *kfd, struct buffer buffer)

@@ -1,9 +1,10 @@
-/* KFD's buffers, without the thunk, for all of our GPUs. Each int is 0 or a negative errno. */
+/* KFD's buffers, without the thunk. Each int is 0 or a negative errno. */
 #pragma once
 
 #include "runtime/agents/kfd/kfd.h"
 
 struct buffer {
+	const struct gpu *only; /* the GPU that it is for, or NULL for all of ours. The caller sets it beforehand */
 	uint64_t handle, mmap_offset;
 };
 

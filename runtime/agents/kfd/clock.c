@@ -59,14 +59,10 @@ static hsa_status_t find_offset(struct gpu *gpu, int64_t *offset)
 {
 	int64_t lowest = INT64_MIN, highest = INT64_MAX;
 	for (int round = 0; round < OFFSET_ROUNDS; round++) {
-		const amd_signal_t *signal = service_signal(gpu);
-		union {
-			hsa_barrier_and_packet_t barrier;
-			uint32_t dwords[PACKET_DWORDS];
-		} packet = { { .header = HSA_PACKET_TYPE_BARRIER_AND, .completion_signal = { (uintptr_t)signal } } };
+		const amd_signal_t *signal = &gpu->service.queue->page->completion_signal;
 		struct reading before, after;
 		bool was_read = read_counter(gpu, &before);
-		hsa_status_t status = service_run(gpu, packet.dwords, "stamp a packet");
+		hsa_status_t status = service_run_barrier(gpu, HSA_FENCE_SCOPE_NONE, "stamp a packet");
 		if (status != HSA_STATUS_SUCCESS || !was_read || !read_counter(gpu, &after) || !signal->end_ts)
 			return status;
 		lowest = MAX(lowest, (int64_t)signal->end_ts - after.ticks);

@@ -27,9 +27,8 @@ static void show_to_gpu(const struct gpu *gpu, size_t bytes)
 {
 	if (gpu->apu->family < GFX9 || !gpu->kfd->has_gpu_page_tables)
 		return;
-	uint64_t handle;
 	uint32_t flags = KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL | KFD_IOC_ALLOC_MEM_FLAGS_COHERENT;
-	int error = placed_buffer_create(gpu, gpu->doorbells, bytes, flags, &handle);
+	int error = placed_buffer_create(gpu, gpu->doorbells, bytes, flags, &(struct buffer){ 0 });
 	if (error)
 		log_error("kernels will not be able to ring doorbells: %s", strerror(-error));
 }

@@ -21,14 +21,7 @@ static void resume_queues(struct gpu *gpu, const struct gpu_queue *end)
 
 static hsa_status_t write_caches_back(struct gpu *gpu)
 {
-	const uint16_t header = HSA_PACKET_TYPE_BARRIER_AND |
-	                        HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
-	                        HSA_FENCE_SCOPE_SYSTEM << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE;
-	union {
-		hsa_barrier_and_packet_t barrier;
-		uint32_t dwords[PACKET_DWORDS];
-	} packet = { { .header = header, .completion_signal = { (uintptr_t)service_signal(gpu) } } };
-	return service_run(gpu, packet.dwords, "write its caches back");
+	return service_run_barrier(gpu, HSA_FENCE_SCOPE_SYSTEM, "write its caches back");
 }
 
 static hsa_status_t stop_queues(struct gpu *gpu)

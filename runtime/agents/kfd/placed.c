@@ -2,65 +2,19 @@
 
 #include <dirent.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-
-#include "util/log.h"
 
 #define FINE_GRAINED_FLAGS                                                                                             \
 	(KFD_IOC_ALLOC_MEM_FLAGS_GTT | KFD_IOC_ALLOC_MEM_FLAGS_COHERENT | KFD_IOC_ALLOC_MEM_FLAGS_UNCACHED |           \
 	 KFD_IOC_ALLOC_MEM_FLAGS_EXECUTABLE)
 
-static int allocate(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags,
-                    struct kfd_ioctl_alloc_memory_of_gpu_args *buffer)
+int placed_buffer_create(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, struct buffer *buffer)
 {
-	*buffer = (struct kfd_ioctl_alloc_memory_of_gpu_args){
-		.va_addr = (uintptr_t)address,
-		.size = bytes,
-		.gpu_id = gpu->id,
-		.flags = kfd_flags | BUFFER_WRITABLE,
-	};
-	return kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, buffer);
-}
-
-static int release(const struct gpu *gpu, uint64_t handle)
-{
-	return kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_FREE_MEMORY_OF_GPU,
-	                        &(struct kfd_ioctl_free_memory_of_gpu_args){ handle });
-}
-
-static int create(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, uint64_t *handle,
-                  uint64_t *mmap_offset)
-{
-	struct kfd_ioctl_alloc_memory_of_gpu_args buffer;
-	int error = allocate(gpu, address, bytes, kfd_flags, &buffer);
-	if (error)
-		return error;
-	struct kfd_ioctl_map_memory_to_gpu_args mapping = { buffer.handle, (uintptr_t)&gpu->id, .n_devices = 1 };
-	error = kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_MAP_MEMORY_TO_GPU, &mapping);
-	if (error) {
-		release(gpu, buffer.handle);
-		return error;
-	}
-	*handle = buffer.handle;
-	*mmap_offset = buffer.mmap_offset;
-	return 0;
-}
-
-int placed_buffer_create(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, uint64_t *handle)
-{
-	uint64_t mmap_offset;
-	return create(gpu, address, bytes, kfd_flags, handle, &mmap_offset);
-}
-
-void placed_buffer_destroy(const struct gpu *gpu, uint64_t handle)
-{
-	struct kfd_ioctl_unmap_memory_from_gpu_args mapping = { handle, (uintptr_t)&gpu->id, .n_devices = 1 };
-	int error = kfd_ioctl_insist(gpu->kfd->fd, AMDKFD_IOC_UNMAP_MEMORY_FROM_GPU, &mapping);
+	struct buffer made = { .only = gpu };
+	int error = buffer_create_mapped(gpu->kfd, address, bytes, kfd_flags | BUFFER_WRITABLE, NULL, &made);
 	if (!error)
-		error = release(gpu, handle);
-	if (error)
-		log_error("KFD does not give up a buffer: %s", strerror(-error));
+		*buffer = made;
+	return error;
 }
 
 /* The host can map a buffer only through the descriptor of the render node that the thunk gave to KFD, and the thunk
@@ -99,13 +53,12 @@ int placed_memory_allocate(struct gpu *gpu, size_t bytes, size_t bytes_behind, s
 	if (address == MAP_FAILED)
 		return -errno;
 	*memory = (struct placed_memory){ .address = address, .span = span };
-	uint64_t mmap_offset;
-	int error = create(gpu, address, bytes, FINE_GRAINED_FLAGS, &memory->handles[0], &mmap_offset);
+	int error = placed_buffer_create(gpu, address, bytes, FINE_GRAINED_FLAGS, &memory->buffers[0]);
 	if (!error)
-		error = placed_map_to_host(gpu, address, bytes, mmap_offset);
+		error = placed_map_to_host(gpu, address, bytes, memory->buffers[0].mmap_offset);
 	if (!error && bytes_behind)
 		error = placed_buffer_create(gpu, address + bytes, bytes_behind, FINE_GRAINED_FLAGS,
-		                             &memory->handles[1]);
+		                             &memory->buffers[1]);
 	if (error)
 		placed_memory_free(gpu, memory);
 	return error;
@@ -113,9 +66,9 @@ int placed_memory_allocate(struct gpu *gpu, size_t bytes, size_t bytes_behind, s
 
 void placed_memory_free(const struct gpu *gpu, struct placed_memory *memory)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(memory->handles); i++)
-		if (memory->handles[i])
-			placed_buffer_destroy(gpu, memory->handles[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(memory->buffers); i++)
+		if (memory->buffers[i].handle)
+			buffer_destroy(gpu->kfd, memory->buffers[i]);
 	munmap(memory->address, memory->span);
 	*memory = (struct placed_memory){ 0 };
 }
@@ -123,7 +76,7 @@ void placed_memory_free(const struct gpu *gpu, struct placed_memory *memory)
 /* KFD only counts such a buffer. It finds pages for it when it is first mapped. */
 bool placed_has_room_for(const struct gpu *gpu, size_t bytes)
 {
-	struct kfd_ioctl_alloc_memory_of_gpu_args buffer;
-	return allocate(gpu, NULL, bytes, KFD_IOC_ALLOC_MEM_FLAGS_GTT, &buffer) == 0 &&
-	       release(gpu, buffer.handle) == 0;
+	struct buffer buffer = { .only = gpu };
+	uint32_t flags = KFD_IOC_ALLOC_MEM_FLAGS_GTT | BUFFER_WRITABLE;
+	return buffer_create(gpu->kfd, NULL, bytes, flags, NULL, &buffer) == 0 && buffer_free(gpu->kfd, buffer) == 0;
 }

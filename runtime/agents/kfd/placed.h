@@ -2,11 +2,10 @@
  * negative errno. */
 #pragma once
 
-#include "runtime/agents/kfd/kfd.h"
+#include "runtime/agents/kfd/buffer.h"
 
 /* For the GPU alone, at addresses that the caller has reserved. */
-int placed_buffer_create(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, uint64_t *handle);
-void placed_buffer_destroy(const struct gpu *gpu, uint64_t handle);
+int placed_buffer_create(const struct gpu *gpu, void *address, size_t bytes, uint32_t kfd_flags, struct buffer *buffer);
 
 /* Shows the host a buffer of the driver's pages. */
 int placed_map_to_host(struct gpu *gpu, void *address, size_t bytes, uint64_t mmap_offset);
@@ -15,7 +14,7 @@ int placed_map_to_host(struct gpu *gpu, void *address, size_t bytes, uint64_t mm
 struct placed_memory {
 	void *address; /* NULL if there is none */
 	size_t span;
-	uint64_t handles[2];
+	struct buffer buffers[2];
 };
 
 int placed_memory_allocate(struct gpu *gpu, size_t bytes, size_t bytes_behind, struct placed_memory *memory);

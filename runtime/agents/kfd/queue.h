@@ -26,7 +26,7 @@ struct scratch {
 	struct list link; /* in gpu->scratch_order, if it is a part of the pool */
 	uint8_t *base;
 	uint64_t bytes, wave_bytes;
-	uint64_t handle;         /* KFD's, for a part of the pool */
+	struct buffer buffer;    /* of a part of the pool */
 	uint64_t needless_index; /* the read index at the latest requests that no packet explained */
 	uint32_t needless_count;
 };

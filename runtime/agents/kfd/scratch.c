@@ -103,7 +103,7 @@ static bool allocate_block(struct gpu *gpu, struct scratch *block, uint64_t byte
 		block->base = base;
 	} else if (gpu->kfd->has_gpu_page_tables) {
 		exists = placed_buffer_create(gpu, block->base, block->bytes, KFD_IOC_ALLOC_MEM_FLAGS_GTT,
-		                              &block->handle) == 0;
+		                              &block->buffer) == 0;
 	}
 	if (!exists)
 		unreserve(gpu, block);
@@ -118,7 +118,7 @@ void scratch_release(struct gpu_queue *queue)
 	if (!queue->gpu->scratch_pool)
 		memory_free(block->base, block->bytes);
 	else if (queue->gpu->kfd->has_gpu_page_tables)
-		placed_buffer_destroy(queue->gpu, block->handle);
+		buffer_destroy(queue->gpu->kfd, block->buffer);
 	else
 		madvise(block->base, block->bytes, MADV_DONTNEED);
 	unreserve(queue->gpu, block);

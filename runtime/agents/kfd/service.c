@@ -96,6 +96,17 @@ hsa_status_t service_run(struct gpu *gpu, const uint32_t packet[PACKET_DWORDS], 
 	return await(queue, index, has_signal, job);
 }
 
+hsa_status_t service_run_barrier(struct gpu *gpu, hsa_fence_scope_t scope, const char *job)
+{
+	union {
+		hsa_barrier_and_packet_t barrier;
+		uint32_t dwords[PACKET_DWORDS];
+	} packet = { { .header = HSA_PACKET_TYPE_BARRIER_AND | scope << HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE |
+		                 scope << HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE,
+		       .completion_signal = { (uintptr_t)service_signal(gpu) } } };
+	return service_run(gpu, packet.dwords, job);
+}
+
 void service_give_back(struct gpu *gpu)
 {
 	pthread_mutex_lock(&gpu->service.lock);

@@ -18,6 +18,9 @@ amd_signal_t *service_signal(struct gpu *gpu);
 /* Submits a packet and waits for its signal or, if it has none, for the read index. `job` is for the message. */
 hsa_status_t service_run(struct gpu *gpu, const uint32_t packet[PACKET_DWORDS], const char *job);
 
+/* The same for a barrier packet that has both fences of that scope, and the queue's signal. */
+hsa_status_t service_run_barrier(struct gpu *gpu, hsa_fence_scope_t scope, const char *job);
+
 void service_give_back(struct gpu *gpu);
 
 /* A chore. */
