@@ -235,9 +235,9 @@ static size_t count_entries(const char *path)
 {
 	DIR *folder = opendir(path);
 	size_t count = 0;
-	while (readdir(folder))
+	while (folder && readdir(folder))
 		count++;
-	closedir(folder);
+	assert_true(folder && !closedir(folder));
 	return count;
 }
 
