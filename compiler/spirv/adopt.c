@@ -54,6 +54,20 @@ static void move_to_entry(LLVMValueRef variable)
 	LLVMInsertIntoBuilderWithName(unit.builder, variable, name);
 }
 
+/* A queue is known by the name of its type, which the translator spells in its own way. */
+static void name_queues(LLVMValueRef kernel, const char *kind)
+{
+	static const char theirs[] = "opencl.queue_t", ours[] = "queue_t";
+	LLVMValueRef names = ir_function_metadata(kernel, kind), *operands = metadata_operands(kernel, kind);
+	for (unsigned i = 0; names && i < LLVMGetMDNodeNumOperands(names); i++) {
+		unsigned length;
+		const char *name = LLVMGetMDString(operands[i], &length);
+		if (length == strlen(theirs) && !memcmp(name, theirs, length))
+			LLVMReplaceMDNodeOperandWith(names, i,
+			                             LLVMMDStringInContext2(unit.context, ours, strlen(ours)));
+	}
+}
+
 static void adopt_function(LLVMValueRef function, const struct adoption *adoption)
 {
 	if (LLVMGetIntrinsicID(function))
@@ -63,6 +77,8 @@ static void adopt_function(LLVMValueRef function, const struct adoption *adoptio
 	add_attribute(function, LLVMAttributeFunctionIndex, "convergent", 0);
 	add_attribute(function, LLVMAttributeFunctionIndex, "nounwind", 0);
 	remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+	name_queues(function, "kernel_arg_type");
+	name_queues(function, "kernel_arg_base_type");
 	if (ir_is_kernel(function))
 		ir_set_function_attribute(function, "uniform-work-group-size",
 		                          adoption->needs_uniform_groups ? "true" : "false");

@@ -155,11 +155,13 @@ static void a_kernel_enqueues_a_block(void **state)
 	        "*p) {"
 	        "    local int *cells = (local int *)p; size_t id = get_local_id(0);"
 	        "    cells[id] = base + id; barrier(CLK_LOCAL_MEM_FENCE); if (!id) *out = cells[1]; }, 8u);"
-	        "}",
+	        "}"
+	        "kernel void takes_queue(queue_t queue) {}",
 	        "-cl-std=CL2.0");
 	if (clBuildProgram(program, 0, NULL, NULL, NULL, NULL))
 		fail_msg("%s", cl_test_build_log(program));
 	assert_int_equal(result_of(program, "parent"), 71);
+	cl_test_set(cl_test_kernel(program, "takes_queue"), 0, cl_command_queue, queue);
 	assert_cl(clReleaseCommandQueue(queue));
 }
 
