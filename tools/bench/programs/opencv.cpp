@@ -10,6 +10,9 @@ int main()
 	setenv("OPENCV_OPENCL_DEVICE", ":CPU:", true); /* by itself it takes only a GPU; the meter has the last word */
 	cv::Mat noise(720, 1280, CV_8UC3);
 	cv::randu(noise, 0, 256);
+	/* By about 20 degrees. Its products are exact, or drivers would round a position to different sides of a step.
+	 */
+	const cv::Matx23d turn(0.9375, -0.34375, 164, 0.34375, 0.9375, -198);
 	cv::UMat colour, grey, real, results[10];
 	noise.copyTo(colour);
 	for (int i = 0; i < repeats; i++) {
@@ -20,7 +23,7 @@ int main()
 		cv::resize(colour, results[2], { 1920, 1080 });
 		cv::medianBlur(grey, results[3], 3);
 		cv::erode(grey, results[4], cv::Mat());
-		cv::warpAffine(grey, results[5], cv::getRotationMatrix2D({ 640, 360 }, 20, 1), grey.size());
+		cv::warpAffine(grey, results[5], turn, grey.size(), cv::INTER_LINEAR | cv::WARP_INVERSE_MAP);
 		cv::bilateralFilter(grey, results[6], 5, 30, 3);
 		cv::equalizeHist(grey, results[7]);
 		cv::pyrDown(grey, results[8]);
