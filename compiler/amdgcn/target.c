@@ -105,6 +105,7 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 	if (!generate_up_to_structurizer())
 		return false;
 	clear_register_arrays(module);
+	hide_long_constants_of_phis(module);
 	return true;
 }
 

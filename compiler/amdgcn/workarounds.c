@@ -115,3 +115,36 @@ void clear_register_arrays(LLVMModuleRef module)
 			    LLVMIsUndef(LLVMGetOperand(instruction, 0)))
 				replace_instruction(instruction, LLVMConstNull(LLVMTypeOf(instruction)));
 }
+
+static bool is_long_constant(LLVMValueRef value)
+{
+	if (LLVMIsAConstantFP(value))
+		return is_kind(LLVMTypeOf(value), LLVMDoubleTypeKind) && !LLVMIsNull(value);
+	return LLVMIsAConstantInt(value) && LLVMTypeOf(value) == unit.i64 &&
+	       LLVMConstIntGetSExtValue(value) != (int32_t)LLVMConstIntGetSExtValue(value);
+}
+
+static void hide_incoming_constant(LLVMValueRef phi, unsigned index)
+{
+	static const char constraints[] = "=s,0";
+	LLVMValueRef constant = LLVMGetIncomingValue(phi, index);
+	LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, index);
+	LLVMTypeRef own = LLVMTypeOf(constant), type = LLVMFunctionType(own, &own, 1, false);
+	LLVMValueRef code = LLVMGetInlineAsm(type, "", 0, constraints, sizeof(constraints) - 1, false, false,
+	                                     LLVMInlineAsmDialectATT, false);
+	build_before(LLVMGetBasicBlockTerminator(from));
+	LLVMValueRef hidden = LLVMBuildCall2(unit.builder, type, code, &constant, 1, "");
+	for (unsigned i = index; i < LLVMCountIncoming(phi); i++)
+		if (LLVMGetIncomingBlock(phi, i) == from)
+			LLVMSetOperand(phi, i, hidden);
+}
+
+void hide_long_constants_of_phis(LLVMModuleRef module)
+{
+	ir_for_each_function (function, module)
+		for_each_block (block, function)
+			for_each_phi (phi, block)
+				for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+					if (is_long_constant(LLVMGetIncomingValue(phi, i)))
+						hide_incoming_constant(phi, i);
+}

@@ -18,3 +18,8 @@ void keep_local_ids_divergent(LLVMModuleRef module);
  * indexed while an element still is, as the padding of a float3 stays. This starts them as zeros. To be called after
  * generate_up_to_structurizer(), which makes them. */
 void clear_register_arrays(LLVMModuleRef module);
+
+/* If a uniform phi shares a 64-bit constant with vector code, LLVM 22 moves it with an instruction that keeps only its
+ * lower half. This hides such constants from it. To be called after generate_up_to_structurizer(), which splits phis.
+ */
+void hide_long_constants_of_phis(LLVMModuleRef module);
