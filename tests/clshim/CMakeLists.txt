@@ -47,6 +47,7 @@ opencl_test(sub_groups DEVICES ${both} gfx700 gfx1151)
 tandem_test(cl_sub_groups_unoptimised COMMAND $<TARGET_FILE:test_cl_sub_groups> DEVICES cpu
 	ENVIRONMENT "TEST_OPTIONS=-cl-opt-disable -g")
 tandem_test(cl_sub_groups COMMAND $<TARGET_FILE:test_cl_sub_groups> DEVICES gfx801 gfx1013 gfx1035 gfx1103 LABELS long)
+opencl_test(sub_group_types DEVICES cpu gfx700 gfx801 gfx90c gfx1013 gfx1035 gfx1103 gfx1151 LABELS long TIMEOUT 600)
 opencl_test(atomics DEVICES ${both})
 tandem_test(cl_atomics COMMAND $<TARGET_FILE:test_cl_atomics> DEVICES gfx801 gfx902 gfx1035 gfx1103 gfx1151 LABELS long)
 

@@ -86,6 +86,27 @@ static void a_kernel_enqueues_a_block(void **state)
 	assert_cl(clReleaseCommandQueue(device_queue));
 }
 
+static void sub_groups_keep_the_odd_numbers(void **state)
+{
+	(void)state;
+	enum {
+		ITEMS = 100
+	};
+	cl_kernel kernel = fragment_kernel("#include \"sub-groups.1.opencl\"", "keep_odd");
+	uint32_t *numbers = cl_test_svm(sizeof(uint32_t[ITEMS])), *kept = cl_test_svm(sizeof(uint32_t[ITEMS]));
+	uint32_t *count = cl_test_svm(sizeof(*count)), sum = 0;
+	for (uint32_t i = 0; i < ITEMS; i++)
+		numbers[i] = i;
+	cl_test_set_svm(kernel, 0, numbers);
+	cl_test_set_svm(kernel, 1, kept);
+	cl_test_set_svm(kernel, 2, count);
+	finish(start(kernel, 1, ITEMS));
+	assert_int_equal(*count, ITEMS / 2);
+	for (uint32_t i = 0; i < *count; i++)
+		sum += kept[i];
+	assert_int_equal(sum, ITEMS * ITEMS / 4);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -93,6 +114,7 @@ int main(void)
 		cmocka_unit_test(a_flag_passes_a_message_and_its_wait_has_a_bound),
 		cmocka_unit_test(amd_atomics_wait_for_the_host),
 		cmocka_unit_test(a_kernel_enqueues_a_block),
+		cmocka_unit_test(sub_groups_keep_the_odd_numbers),
 	};
 	return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }
