@@ -52,6 +52,7 @@ static volatile struct child {
 	int files[2];
 } children[MAX_WATCHED];
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared
 #define for_each_child(name) for (volatile struct child *name = children; name < children + MAX_WATCHED; name++)
 
 void end_with_parent(pid_t parent)
