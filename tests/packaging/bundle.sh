@@ -18,6 +18,10 @@ printf 123456789 >digits
 stream_crc=(bin/tandem run -- libexec/tandem/samples/stream_crc --device)
 [[ $("${stream_crc[@]}" cpu digits) == cbf43926* ]]
 [[ $(bin/tandem sim --gpu gfx1033 -- "${stream_crc[@]}" gpu digits) == cbf43926* ]]
+echo 'kernel void k(void) {}' >k.cl
+"$1/tests/to_spirv" k.cl k.spv
+bin/tandem cc k.spv -o k.co
+grep -q k.kd k.co
 bin/tandem info --json | grep -q "my bundle/lib/tandem/llvm/bin/clang"
 
 for file in bin/tandem lib/*.so.1 lib/tandem/{,bundled/}*.so* lib/tandem/llvm/bin/* libexec/tandem/tandem-*; do
