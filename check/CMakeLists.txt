@@ -10,6 +10,7 @@ add_library(tandem_check MODULE
 	kernel/bounds.c
 	kernel/children.c
 	kernel/fiber.c
+	kernel/image.c
 	kernel/launch.c
 	kernel/memory.c
 	kernel/run.c
@@ -24,19 +25,21 @@ add_library(tandem_check MODULE
 	model/command.c
 	model/handshake.c
 	model/lock.c
+	model/pace.c
 	model/party.c
 	model/race.c
 	model/report.c
 	model/shadow.c
 	model/site.c
+	opencl/extensions.c
 	opencl/hangs.c
+	opencl/images.c
 	opencl/kernels.c
 	opencl/layer.c
 	opencl/memory.c
 	opencl/other_commands.c
 	opencl/programs.c
 	opencl/queues.c
-	opencl/signals.c
 	opencl/transfers.c
 )
 set_target_properties(tandem_check PROPERTIES OUTPUT_NAME tandem-check C_VISIBILITY_PRESET hidden)

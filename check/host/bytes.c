@@ -1,4 +1,5 @@
 /* The C library's functions that move bytes, which no compiler instruments. */
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +71,30 @@ EXPORTED char *strcpy(char *to, const char *from)
 	note_move(CALLER, to, from, bytes);
 	return NEXT(memcpy)(to, from, bytes);
 }
+
+EXPORTED char *strncpy(char *to, const char *from, size_t bytes)
+{
+	note_move(CALLER, to, NULL, bytes);
+	return NEXT(strncpy)(to, from, bytes);
+}
+
+int __vsnprintf_chk(char *to, size_t room, int flag, size_t object_bytes, const char *format, va_list arguments);
+
+#define DEFINE_PRINT(name, parameters, room, call)                                                                     \
+	EXPORTED int name parameters                                                                                   \
+	{                                                                                                              \
+		va_list arguments;                                                                                     \
+		va_start(arguments, format);                                                                           \
+		int length = call;                                                                                     \
+		va_end(arguments);                                                                                     \
+		note_move(CALLER, to, NULL, MIN((size_t)length + 1, room));                                            \
+		return length;                                                                                         \
+	}
+
+DEFINE_PRINT(sprintf, (char *to, const char *format, ...), SIZE_MAX, vsprintf(to, format, arguments))
+DEFINE_PRINT(snprintf, (char *to, size_t room, const char *format, ...), room, vsnprintf(to, room, format, arguments))
+DEFINE_PRINT(__snprintf_chk, (char *to, size_t room, int flag, size_t object_bytes, const char *format, ...), room,
+             __vsnprintf_chk(to, room, flag, object_bytes, format, arguments))
 
 /* Threads may synchronise through a pipe, a socket or an eventfd. Which ends belong together is not known. */
 static const char descriptors;

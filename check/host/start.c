@@ -4,11 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <threads.h>
+#include <unistd.h>
 
 #include "check/host/heap.h"
 #include "check/host/takeover.h"
 #include "check/host/thread.h"
 #include "check/model/handshake.h"
+#include "check/model/pace.h"
 
 struct start {
 	struct host_thread *thread;
@@ -16,6 +18,8 @@ struct start {
 	thrd_start_t c11_function;
 	void *argument;
 };
+
+static pid_t first_process; /* a child of fork() cannot wait for its parent's commands */
 
 static bool is_in_library(uintptr_t caller, const char *part_of_name)
 {
@@ -121,6 +125,8 @@ static void unlock_in_parent(void)
 
 static void unlock_in_child(void)
 {
+	if (!has_monitor)
+		first_process = getpid();
 	list_init(&host_threads);
 	if (this_thread)
 		list_append(&host_threads, &this_thread->link);
@@ -132,6 +138,7 @@ __attribute__((constructor)) static void start_process(void)
 {
 	heap_free(NULL);
 	take_over_sanitizer();
+	first_process = getpid();
 	sites_init();
 	model_lock();
 	struct host_thread *thread = thread_create(NULL, false);
@@ -142,9 +149,16 @@ __attribute__((constructor)) static void start_process(void)
 
 __attribute__((destructor)) static void end_process(void)
 {
-	if (inside_checker)
+	if (inside_checker || getpid() != first_process)
 		return;
+	pace_await_all();
 	model_lock();
 	handshakes_settle();
 	model_unlock();
+}
+
+EXPORTED void _exit(int status)
+{
+	end_process();
+	_Exit(status);
 }

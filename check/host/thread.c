@@ -4,6 +4,7 @@
 #include <execinfo.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "check/model/access.h"
 #include "check/model/atomic.h"
@@ -86,6 +87,7 @@ void thread_enter(struct host_thread *thread)
 		pthread_attr_destroy(&attributes);
 		shadow_clear((uintptr_t)stack, bytes);
 	}
+	pthread_getcpuclockid(pthread_self(), &thread->cpu_clock);
 	this_thread = thread;
 	model_unlock();
 }
@@ -163,6 +165,19 @@ void thread_note_poll(struct host_thread *thread, struct record poll, uintptr_t 
 	}
 }
 
+static void note_read(struct host_thread *thread, const struct access *read)
+{
+	uint64_t value = 0;
+	if (thread->trail == thread->last_trail && read->bytes <= sizeof(value)) {
+		memcpy(&value, (const void *)read->address, read->bytes);
+		thread_note_poll(thread, read->record, read->address, value);
+	}
+	thread->last_trail = thread->trail;
+	thread->trail = 0;
+	thread->last_read = read->record;
+	thread->accesses_at_read = thread->accesses;
+}
+
 void thread_access(uintptr_t caller, const void *address, size_t bytes, enum operation operation, uint8_t flags)
 {
 	uintptr_t start = (uintptr_t)address;
@@ -177,6 +192,8 @@ void thread_access(uintptr_t caller, const void *address, size_t bytes, enum ope
 		access_by_command(&access);
 	else
 		access_by_host(&access);
+	if (operation == OPERATION_READ && access.allocation)
+		note_read(thread, &access);
 	model_unlock();
 }
 

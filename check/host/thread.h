@@ -26,9 +26,15 @@ struct host_thread {
 	struct record poll; /* the last */
 	uintptr_t polled;
 	uint64_t polled_value, poll_changes, polls_in_a_row;
+	/* A loop of plain reads polls if each round reads the same places, and writes none. */
+	uint64_t trail, last_trail;
+	struct record last_read;
+	uint64_t accesses_at_read;
+	clockid_t cpu_clock;
 	struct {
-		uint64_t accesses, polls;
+		uint64_t accesses, polls, cpu_ns;
 		unsigned quiet_ticks;
+		bool spins;
 	} seen; /* by the monitor */
 	unsigned depth;
 	uintptr_t calls[KEPT_CALLS]; /* a ring */
@@ -79,6 +85,7 @@ static inline void note_access(uintptr_t caller, const volatile void *address, s
 	if (!thread || !host_is_seen || !bytes)
 		return;
 	thread->accesses++;
+	thread->trail += operation == OPERATION_READ ? (uintptr_t)address : thread->accesses;
 	if (watches_everything || shadow_is_watched((uintptr_t)address) ||
 	    shadow_is_watched((uintptr_t)address + bytes - 1))
 		thread_access(caller, (const void *)address, bytes, operation, flags);

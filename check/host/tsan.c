@@ -3,6 +3,7 @@
 #include "check/model/access.h"
 #include "check/model/atomic.h"
 #include "check/model/channel.h"
+#include "check/model/pace.h"
 
 #define ORDER_MASK 7 /* gcc may add hints above it */
 
@@ -80,6 +81,8 @@ static uint64_t step(uintptr_t caller, const volatile void *address, size_t byte
 	model_unlock();
 	if (is_poll)
 		model_give_way();
+	else if (result.has_partner)
+		pace_await_partner(&access);
 	return result.before;
 }
 

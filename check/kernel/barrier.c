@@ -7,7 +7,7 @@ void hook_barrier(uint64_t site, uint64_t flags, uint64_t scope)
 {
 	struct item *item = this_run->item;
 	item->site = site ? this_run->first_site + site : 0;
-	item->group->barrier_flags = flags;
+	item->group->barrier_flags = valid_flags(flags);
 	item->group->barrier_scope = valid_scope(scope);
 	item_stop(ITEM_AT_BARRIER);
 }
@@ -25,6 +25,31 @@ static void report_divergence(const struct item *waiting, const struct item *oth
 		report_deed(TAG_ACCESS, record_of(&other->party, other->site), "another barrier, reached");
 	report_end("Let every work-item of the group reach the same barrier equally often: move it out of the branch, "
 	           "and return only after the last one.");
+}
+
+static void end_copies(struct group *group)
+{
+	struct record copy = group->last_copy;
+	group->last_copy = (struct record){ 0 };
+	for (const struct item *item = group->items; copy.time && item < group->items + group->item_count; item++) {
+		if (item->copies_hash == group->items->copies_hash || !report_is_new("divergence", copy.site, 0))
+			continue;
+		report_begin(TAG_ERROR, "divergence",
+		             "the work-items of a group do not all make the same asynchronous copies");
+		report_deed(TAG_ACCESS, copy, "the last write");
+		report_text(TAG_NOTE, 0, "%s differs from the first", describe_agent(record_of(&item->party, 0)));
+		report_end("Let every work-item make each copy, with the same arguments.");
+	}
+}
+
+void group_check_copies(struct group *group)
+{
+	if (group->last_copy.time && report_is_new("race", group->last_copy.site, 0)) {
+		report_begin(TAG_ERROR, "race", "a work-group ends while an asynchronous copy may still be under way");
+		report_deed(TAG_ACCESS, group->last_copy, "write");
+		report_end("Call wait_group_events first.");
+	}
+	group->last_copy = (struct record){ 0 };
 }
 
 #define for_each_waiting(item, group)                                                                                  \
@@ -65,6 +90,8 @@ bool group_pass_barrier(struct group *group)
 			report_divergence(first, item);
 	fence_all(group, ORDER_ACQUIRE);
 	bool ends_copy = sites[first->site].code.flags & SITE_ENDS_COPY;
+	if (ends_copy)
+		end_copies(group);
 	if (group->barrier_flags & FENCE_GLOBAL)
 		pool(group, SPACE_GLOBAL, ends_copy);
 	if (group->barrier_flags & FENCE_LOCAL)

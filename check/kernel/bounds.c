@@ -91,6 +91,7 @@ bool locate(const struct item *item, struct access *access, uintptr_t origin)
 	else
 		is_inside = check_within(access,
 		                         site->origin == ORIGIN_MEMBER              ? "the member"
+		                         : site->origin == ORIGIN_ROW               ? "a row of"
 		                         : group_holds(item->group, origin)         ? "the local variable"
 		                         : fiber_holds(item->fiber, (void *)origin) ? "the private variable"
 		                                                                    : "the variable",

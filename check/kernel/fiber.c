@@ -6,7 +6,7 @@
 #include "check/model/lock.h"
 
 /* For spilled registers, built-in functions and the hooks. Only what is touched takes memory. */
-#define SPARE_BYTES ((size_t)256 << 10)
+#define SPARE_BYTES ((size_t)512 << 10)
 #define SAVED_REGISTERS 6
 #define CACHE_COLOURS 32
 

@@ -20,6 +20,7 @@ static const struct check_hooks hooks = {
 	.capture = hook_capture,
 	.make_user_event = hook_make_user_event,
 	.set_user_event = hook_set_user_event,
+	.pixel = hook_pixel,
 	.leave_loop = hook_leave_loop,
 	.signal = hook_signal,
 	.sleep = hook_sleep,

@@ -6,6 +6,7 @@
 #include "check/model/access.h"
 #include "check/model/atomic.h"
 #include "check/model/channel.h"
+#include "check/model/pace.h"
 #include "check/model/race.h"
 
 static struct item *take_step(struct run *run)
@@ -175,6 +176,8 @@ uint64_t hook_atomic(uint64_t site, void *address, const void *origin, uint64_t 
 	if (locate(item, &access, (uintptr_t)origin))
 		result = atomic_step(&item->party, &access, &atomic, check_shared);
 	model_unlock();
+	if (result.has_partner)
+		pace_await_partner(&access);
 	if (result.has_changed)
 		this_run->progress++;
 	else if (code->operation != OPERATION_STORE)
@@ -185,7 +188,7 @@ uint64_t hook_atomic(uint64_t site, void *address, const void *origin, uint64_t 
 void hook_fence(uint64_t site, uint64_t flags, uint64_t order, uint64_t scope)
 {
 	model_lock();
-	fence_step(&this_run->item->party, this_run->first_site + site, flags, order, valid_scope(scope));
+	fence_step(&this_run->item->party, this_run->first_site + site, valid_flags(flags), order, valid_scope(scope));
 	model_unlock();
 }
 
@@ -209,12 +212,17 @@ void hook_signal(uint64_t handle)
 void hook_copy(uint64_t site, const struct check_copy *copy)
 {
 	struct item *item = this_run->item;
+	item->copies_hash =
+	        item->copies_hash * 31 + site + (uintptr_t)copy->to * 3 + (uintptr_t)copy->from * 5 + copy->count * 7;
 	if (item->copies++ < item->group->copies)
 		return;
 	item->group->copies++;
 	struct party copier = item->party;
 	copier.agent = item_agent(item->group->party.agent, ITEM_COPIER);
 	site += this_run->first_site;
+	model_lock();
+	item->group->last_copy = record_of(&copier, site);
+	model_unlock();
 	size_t bytes = copy->element_bytes;
 	for (uint64_t i = 0; i < copy->count; i++) {
 		const void *from = check_access(item, &copier, site + 1, copy->from + i * copy->from_stride * bytes,

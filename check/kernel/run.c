@@ -239,6 +239,7 @@ static void end_group(struct group *group)
 {
 	model_lock();
 	children_follow_group(group);
+	group_check_copies(group);
 	end_party(group->run, &group->party, group->party.launch_knows);
 	group->next = spare_groups;
 	spare_groups = group;
@@ -277,6 +278,7 @@ static void end_round(struct run *run, const struct group *groups, bool is_idle,
 		.groups_running = running,
 		.groups_unstarted = unstarted,
 	};
+	command_set_stalled(run->launch->command, is_idle);
 	if (is_idle)
 		describe_stall(stall, groups);
 	else

@@ -38,8 +38,9 @@ struct item {
 	struct group *group;
 	struct party party;
 	uint32_t copies;
-	uint32_t stop;  /* its number */
-	uint64_t given; /* there */
+	uint64_t copies_hash; /* of their arguments */
+	uint32_t stop;        /* its number */
+	uint64_t given;       /* there */
 	struct meeting meeting;
 	uint64_t fruitless_polls; /* in a row */
 	struct poll poll;         /* the last of those */
@@ -51,6 +52,7 @@ struct group {
 	struct party party;
 	struct check_item values; /* but for those of a work-item */
 	uint32_t item_count, copies;
+	struct record last_copy; /* that has not been waited for */
 	unsigned barrier_flags;
 	enum scope barrier_scope;
 	size_t written_end;
@@ -91,6 +93,8 @@ const struct item *parked_lane(const struct item *item, uint32_t loop);
 void hook_barrier(uint64_t site, uint64_t flags, uint64_t scope);
 /* False if no work-item is at one. */
 bool group_pass_barrier(struct group *group);
+/* At its end, with the lock. */
+void group_check_copies(struct group *group);
 
 /* sub_group.c */
 void hook_sub_group(uint64_t site, uint64_t flags, uint64_t scope);
@@ -120,6 +124,10 @@ void hook_set_user_event(uint64_t handle, uint64_t status);
 void children_follow_group(struct group *group);
 void children_follow_launch(struct run *run);
 
+/* image.c */
+void hook_pixel(uint64_t site, const void *descriptor, uint64_t sampler, uint64_t are_floats, uint64_t x, uint64_t y,
+                uint64_t z);
+
 /* bounds.c. Fills in the space and the allocation. False, after a report, if the access must not be made. */
 bool locate(const struct item *item, struct access *access, uintptr_t origin);
 
@@ -134,6 +142,12 @@ void describe_stall(struct stall *stall, const struct group *groups);
 static inline enum scope valid_scope(uint64_t scope)
 {
 	return scope < SCOPES ? scope : scope == SCOPE_OF_SUB_GROUP ? SCOPE_GROUP : SCOPE_ITEM;
+}
+
+/* Images lie in global memory. */
+static inline unsigned valid_flags(uint64_t flags)
+{
+	return (flags & (FENCE_LOCAL | FENCE_GLOBAL)) | (flags & FENCE_IMAGE ? FENCE_GLOBAL : 0);
 }
 
 static inline bool group_holds(const struct group *group, uintptr_t address)

@@ -131,12 +131,12 @@ void check_written(const struct access *access)
 	memset((void *)access->address, 0, access->bytes);
 }
 
-static void check_unmapped(const struct access *access)
+void check_unmapped(const struct access *access)
 {
 	const struct mapping *mapping = allocation_is_coarse(access->allocation) && access->allocation->was_mapped
 	                                        ? mapping_at(access->address, access->bytes)
 	                                        : NULL;
-	if (mapping && mapping->record.time && (mapping->writes || access_writes(access->kind)))
+	if (mapping && (mapping->writes || access_writes(access->kind)))
 		report_state(access, "mapped", "a command uses memory that the host has mapped", mapping->record,
 		             mapping->writes ? "mapped for writing" : "mapped for reading",
 		             "Unmap it before the command, or use fine-grained SVM.");
@@ -152,6 +152,15 @@ void access_by_kernel(const struct access *access)
 			check_written(access);
 	}
 	shadow_access(access, race_report);
+}
+
+static bool knows_a_mapping(const struct access *access)
+{
+	const struct mapping *mapping = NULL;
+	while ((mapping = mapping_after(access->address, access->bytes, mapping)))
+		if (party_knows(access->party, mapping->record, SPACE_GLOBAL))
+			return true;
+	return false;
 }
 
 /* Where the application has lent its own memory, the pointer stays good between commands. */
@@ -171,6 +180,9 @@ static void check_mapped(const struct access *access)
 	else if (!mapping->writes && access_writes(access->kind))
 		report_state(access, "ownership", "the host writes to memory that it has mapped only for reading",
 		             mapping->record, "mapped for reading", "Map it with CL_MAP_WRITE.");
+	else if (!mapping->writes && !knows_a_mapping(access)) /* one for writing shows as a race */
+		report_state(access, "mapped", "the host uses a mapping that may not be complete", mapping->record,
+		             "mapped for reading", "Make the map blocking, or wait for its event first.");
 }
 
 /* A buffer in the application's memory may be a part of a larger object. */

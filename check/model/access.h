@@ -27,6 +27,9 @@ void access_by_command(const struct access *access);
 /* Those do it for a plain read. An atomic needs it before it changes the value. */
 void check_written(const struct access *access);
 
+/* A kernel's access gets this anyway. A transfer may use mapped memory, but only through the host's pointer. */
+void check_unmapped(const struct access *access);
+
 /* Counts as a write of all of it, after which it must not be used. */
 void access_free(const struct party *party, uint32_t site, struct allocation *allocation);
 

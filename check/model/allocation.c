@@ -77,8 +77,8 @@ struct allocation *allocation_at(uintptr_t address)
 const char *allocation_kind_name(const struct allocation *allocation)
 {
 	static const char *const names[] = {
-		[MEMORY_BUFFER] = "a buffer",
-		[MEMORY_HOST_POINTER] = "a buffer with CL_MEM_USE_HOST_PTR",
+		[MEMORY_BUFFER] = "a buffer or image",
+		[MEMORY_HOST_POINTER] = "an object with CL_MEM_USE_HOST_PTR",
 		[MEMORY_COARSE_SVM] = "coarse-grained SVM",
 		[MEMORY_FINE_SVM] = "fine-grained SVM without atomics",
 		[MEMORY_ATOMIC_SVM] = "fine-grained SVM with atomics",
@@ -87,19 +87,26 @@ const char *allocation_kind_name(const struct allocation *allocation)
 	return names[allocation->kind];
 }
 
-void mapping_add(uintptr_t start, size_t bytes, bool writes, struct record record)
+struct mapping *mapping_add(uintptr_t start, size_t bytes, bool writes, struct record record)
 {
 	struct mapping *mapping = NEW(struct mapping);
 	*mapping = (struct mapping){ .record = record, .writes = writes };
 	range_insert(&mappings, &mapping->node, start, start + bytes - 1);
+	return mapping;
+}
+
+struct mapping *mapping_after(uintptr_t start, size_t bytes, const struct mapping *previous)
+{
+	struct range_node *node = range_next(&mappings, start, start + bytes - 1, previous ? &previous->node : NULL);
+	return node ? container_of(node, struct mapping, node) : NULL;
 }
 
 struct mapping *mapping_at(uintptr_t start, size_t bytes)
 {
 	struct mapping *found = NULL;
-	for (struct range_node *node = NULL; mappings.root && !(found && found->writes) &&
-	                                     (node = range_next(&mappings, start, start + bytes - 1, node));)
-		found = container_of(node, struct mapping, node);
+	for (struct mapping *next;
+	     mappings.root && !(found && found->writes) && (next = mapping_after(start, bytes, found));)
+		found = next;
 	return found;
 }
 

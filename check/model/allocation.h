@@ -34,6 +34,7 @@ struct mapping {
 	struct range_node node;
 	struct record record;
 	bool writes;
+	bool has_gaps; /* between the rows of an image */
 };
 
 /* Has one reference, which allocation_remove() drops. */
@@ -64,8 +65,9 @@ static inline bool allocation_is_coarse(const struct allocation *allocation)
 
 const char *allocation_kind_name(const struct allocation *allocation);
 
-void mapping_add(uintptr_t start, size_t bytes, bool writes, struct record record);
+struct mapping *mapping_add(uintptr_t start, size_t bytes, bool writes, struct record record);
 /* One that has a byte of the range, and by choice one for writing. */
 struct mapping *mapping_at(uintptr_t start, size_t bytes);
+struct mapping *mapping_after(uintptr_t start, size_t bytes, const struct mapping *previous);
 struct mapping *mapping_from(uintptr_t start);
 void mapping_remove(struct mapping *mapping);

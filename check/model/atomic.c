@@ -33,7 +33,9 @@ struct location {
 	uint64_t releaser; /* the agent that all the cargo is from */
 	uint64_t value;
 	struct record last_step;
-	struct handover last_store; /* and the last load of it */
+	uint64_t poller;                   /* the agent that last loaded a value which it had loaded before */
+	bool has_just_changed, is_kernels; /* the latter: one has used it */
+	struct handover last_store;        /* and the last load of it */
 };
 
 static struct table locations;
@@ -314,6 +316,35 @@ static void note_load(struct location *location, struct record load)
 	handover_note(last);
 }
 
+/* One that polls is awaited at once. Others only where the step comes again, as in a lock that both sides take in turn.
+ */
+static bool has_partner(const struct location *location, const struct access *store)
+{
+	struct site *site = &sites[store->record.site];
+	uint64_t agent = store->record.agent;
+	bool is_polled = location->poller && actor_of(location->poller) != actor_of(agent);
+	bool is_shared = is_in_kernel(agent) ? host_is_seen && store->space == SPACE_GLOBAL && !store->is_cached
+	                                     : location->is_kernels;
+	if (!store->record.site || !(is_polled || is_shared) || site->paced_stores == PACED_STORES)
+		return false;
+	return site->paced_stores++ || is_polled;
+}
+
+uint64_t atomic_last_agent(uintptr_t address)
+{
+	return location_at(address, true)->last_step.agent;
+}
+
+bool atomic_write_is_past(const struct party *party, struct record write, uintptr_t address)
+{
+	const struct location *location = location_at(address, false);
+	if (!location || !location->releaser)
+		return false;
+	struct record step = location->last_step;
+	return step.time > write.time && sites[step.site].code.operation != OPERATION_STORE &&
+	       party_knows(party, step, location->last_store.space);
+}
+
 struct atomic_result atomic_step(struct party *party, struct access *access, const struct atomic *atomic,
                                  void (*check)(const struct access *access))
 {
@@ -334,10 +365,12 @@ struct atomic_result atomic_step(struct party *party, struct access *access, con
 	enum order order = access->record.order = MIN(fails ? atomic->failure_order : atomic->order, ORDER_SEQ_CST);
 	access->kind = writes ? ACCESS_ATOMIC_WRITE : ACCESS_ATOMIC_READ;
 	struct location *location = location_at(access->address, true);
-	struct atomic_result result = { before, after != before, location->last_store.store };
+	struct atomic_result result = { before, after != before, .previous_store = location->last_store.store };
 	if (check)
 		notice_unseen_store(location, access, before);
 	access->record.time = present;
+	if (check)
+		handshake_step(party, access, before, after);
 
 	if (atomic->operation != OPERATION_STORE) {
 		if (!sub_group_parts(location->last_store.store, access->record))
@@ -346,10 +379,8 @@ struct atomic_result atomic_step(struct party *party, struct access *access, con
 	} else if (location->releaser != party->agent) {
 		end_release_sequence(location);
 	}
-	if (check) {
+	if (check)
 		check(access);
-		handshake_step(party, access, before, after);
-	}
 	if (writes) {
 		location->last_store = (struct handover){
 			.store = access->record,
@@ -360,6 +391,12 @@ struct atomic_result atomic_step(struct party *party, struct access *access, con
 			.is_cached = access->is_cached,
 		};
 	}
+	result.has_partner = result.has_changed && has_partner(location, access);
+	if (!result.has_changed && atomic->operation != OPERATION_STORE && location->last_step.agent == party->agent &&
+	    !location->has_just_changed)
+		location->poller = party->agent;
+	location->has_just_changed = result.has_changed;
+	location->is_kernels |= is_in_kernel(party->agent);
 	location->value = after;
 	location->last_step = access->record;
 	changes += result.has_changed;
@@ -417,6 +454,8 @@ void party_end(struct party *party)
 	clear_clocks(party->sync->fenced.clocks, SCOPES);
 	for (enum space space = 0; space < SPACES; space++)
 		clear_clocks(party->sync->pending[space].clocks, SCOPES);
+	for (unsigned i = 0; i < KEPT_PORTS; i++)
+		clock_assign(&party->sync->ports[i].knew, NULL);
 	free(party->sync);
 	party->sync = NULL;
 }

@@ -13,6 +13,7 @@ struct atomic {
 struct atomic_result {
 	uint64_t before;
 	bool has_changed;
+	bool has_partner; /* the caller is to call pace_await_partner() */
 	struct record previous_store;
 };
 
@@ -23,6 +24,11 @@ uint64_t atomic_perform(void *address, size_t bytes, const struct atomic *atomic
  * access, and the order and scope of its record, are filled in. */
 struct atomic_result atomic_step(struct party *party, struct access *access, const struct atomic *atomic,
                                  void (*check)(const struct access *access));
+
+uint64_t atomic_last_agent(uintptr_t address);
+/* Whether the party has synchronised through that atomic since the write. Then its plain access cannot overtake it,
+ * even if the writer released by a fence, which covers only what came before. */
+bool atomic_write_is_past(const struct party *party, struct record write, uintptr_t address);
 
 void fence_step(struct party *party, uint32_t site, unsigned flags, enum order order, enum scope scope);
 

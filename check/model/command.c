@@ -8,7 +8,7 @@
 #include "check/model/lock.h"
 
 struct clock *all_finished;
-unsigned commands_waiting, commands_under_way;
+unsigned commands_waiting, commands_under_way, commands_stalled;
 
 struct command *command_create(struct party *maker, uint32_t site)
 {
@@ -73,14 +73,18 @@ void command_wait_for(struct command *command, struct command *earlier)
 	command->awaited++;
 }
 
-static void touch_range(struct command *command, enum deed deed, bool writes, uint8_t flags, uintptr_t address,
-                        size_t bytes)
+static void touch_row(struct command *command, const struct touch *touch, uintptr_t address)
 {
-	if (!bytes || !shadow_watches_any(address, bytes))
+	if (!touch->region[0] || !shadow_watches_any(address, touch->region[0]))
 		return;
-	uint32_t site = site_variant(command->role.site, deed, writes ? OPERATION_WRITE : OPERATION_READ, flags);
-	struct access access = access_to(&command->party, site, writes ? ACCESS_WRITE : ACCESS_READ, address, bytes,
-	                                 allocation_at(address));
+	bool writes = touch->kind != TOUCH_READ && touch->kind != TOUCH_MAP_TO_READ, maps = touch->kind > TOUCH_COPY_TO;
+	uint32_t site = site_variant(command->role.site, maps ? DEED_MAP : DEED_ACCESS,
+	                             writes ? OPERATION_WRITE : OPERATION_READ,
+	                             touch->kind >= TOUCH_COPY_TO ? SITE_CARRIES : 0);
+	struct access access = access_to(&command->party, site, writes ? ACCESS_WRITE : ACCESS_READ, address,
+	                                 touch->region[0], allocation_at(address));
+	if (touch->is_of_object && !maps)
+		check_unmapped(&access);
 	access_by_command(&access);
 }
 
@@ -88,18 +92,17 @@ static void touch_box(struct command *command, const struct touch *touch)
 {
 	for (size_t z = 0; z < touch->region[2]; z++)
 		for (size_t y = 0; y < touch->region[1]; y++)
-			touch_range(command, DEED_ACCESS, touch->kind != TOUCH_READ,
-			            touch->kind == TOUCH_COPY_TO ? SITE_CARRIES : 0,
-			            touch->address + z * touch->slice_pitch + y * touch->row_pitch, touch->region[0]);
+			touch_row(command, touch, touch->address + z * touch->slice_pitch + y * touch->row_pitch);
 }
 
 /* A map and an unmap count as the accesses that they allow, since another driver may copy the memory there. */
 static void map(struct command *command, struct allocation *allocation, const struct touch *touch)
 {
-	bool writes = touch->kind == TOUCH_MAP_TO_WRITE;
 	allocation->was_mapped = true;
-	touch_range(command, DEED_MAP, writes, SITE_CARRIES, touch->address, touch->region[0]);
-	mapping_add(touch->address, touch->region[0], writes, record_of(&command->party, command->role.site));
+	touch_box(command, touch);
+	struct mapping *mapping = mapping_add(touch->address, touch_extent(touch), touch->kind == TOUCH_MAP_TO_WRITE,
+	                                      record_of(&command->party, command->role.site));
+	mapping->has_gaps = touch_extent(touch) != touch->region[0] * touch->region[1] * touch->region[2];
 }
 
 static void unmap(struct command *command, uintptr_t address)
@@ -107,9 +110,10 @@ static void unmap(struct command *command, uintptr_t address)
 	struct mapping *mapping = mapping_from(address);
 	if (!mapping)
 		return;
-	if (mapping->record.time)
-		touch_range(command, DEED_MAP, mapping->writes, SITE_CARRIES, address,
-		            mapping->node.last - address + 1);
+	struct touch touch = { mapping->writes ? TOUCH_MAP_TO_WRITE : TOUCH_MAP_TO_READ,
+		               .region = { mapping->node.last - address + 1 } };
+	if (!mapping->has_gaps)
+		touch_row(command, &touch, address);
 	mapping_remove(mapping);
 }
 
@@ -122,9 +126,6 @@ static void check_touch(struct command *command, const struct touch *touch)
 		access_free(&command->party, command->role.site, allocation);
 	else if (touch->kind == TOUCH_UNMAP)
 		unmap(command, touch->address);
-	else if (touch->kind == TOUCH_OPEN && allocation_is_coarse(allocation))
-		mapping_add(touch->address, allocation->start + allocation->bytes - touch->address, true,
-		            (struct record){ 0 });
 	else if (allocation_is_coarse(allocation))
 		map(command, allocation, touch);
 }
@@ -134,8 +135,15 @@ static void begin(struct command *command)
 	command->party.agent = actor_begin(command->party.knows[SPACE_GLOBAL], command->role);
 }
 
+void command_set_stalled(struct command *command, bool is_stalled)
+{
+	commands_stalled += is_stalled - command->is_stalled;
+	command->is_stalled = is_stalled;
+}
+
 static void set_state(struct command *command, enum command_state state)
 {
+	command_set_stalled(command, false);
 	bool counts = command->finishes_itself && !command->is_user_event;
 	commands_under_way -= counts && (command->state == COMMAND_READY || command->state == COMMAND_RUNNING);
 	commands_under_way += counts && (state == COMMAND_READY || state == COMMAND_RUNNING);

@@ -12,7 +12,6 @@ enum touch_kind {
 	TOUCH_COPY_TO, /* from memory that may be unwritten */
 	TOUCH_MAP_TO_READ,
 	TOUCH_MAP_TO_WRITE,
-	TOUCH_OPEN, /* a map of the rest of the allocation, which says nothing of what is touched */
 	TOUCH_UNMAP,
 	TOUCH_FREE,
 };
@@ -22,7 +21,14 @@ struct touch {
 	enum touch_kind kind;
 	uintptr_t address;
 	size_t region[3], row_pitch, slice_pitch;
+	bool is_of_object; /* the command names a buffer or image, and not a pointer */
 };
+
+static inline size_t touch_extent(const struct touch *touch)
+{
+	return (touch->region[2] - 1) * touch->slice_pitch + (touch->region[1] - 1) * touch->row_pitch +
+	       touch->region[0];
+}
 
 enum command_state {
 	COMMAND_UNSENT,
@@ -41,6 +47,7 @@ struct command {
 	unsigned references;
 	enum command_state state;
 	bool finishes_itself, is_user_event;
+	bool is_stalled; /* it runs, but only polls */
 	bool has_failed; /* those that wait for it are cancelled */
 	struct role role;
 	struct party party;
@@ -55,6 +62,7 @@ struct command {
 extern struct clock *all_finished; /* what the commands knew at their ends */
 extern unsigned commands_waiting;
 extern unsigned commands_under_way; /* that are ready or running, and are no user events */
+extern unsigned commands_stalled;
 
 /* Has one reference. It knows all that `maker` has done, if there is one. */
 struct command *command_create(struct party *maker, uint32_t site);
@@ -67,6 +75,7 @@ void command_send(struct command *command);
 
 /* For one that finishes itself, when the driver starts it. This takes the lock itself, and returns with it. */
 void command_start(struct command *command);
+void command_set_stalled(struct command *command, bool is_stalled);
 void command_finish(struct command *command);
 /* For a kernel that has ended, and that will now be told to wait for its children. */
 void command_end_own_work(struct command *command);

@@ -1,8 +1,9 @@
 /* One side is a store that changes a word from 0, and the first load of another word after it. Two sides match if each
- * loads what the other stores, and neither store happens before the other.
+ * loads what the other stores, and neither store happens before the other side's load.
  *
  * A side that waits until the other's flag is up comes to no harm from an old value. So a side counts only once it is
- * settled, by having gone on without looking again. */
+ * settled, by having gone on without looking again. Nor does it count if its next store is to the same word and does
+ * not lower it: that is a counter, which the other side will read again. */
 #include "check/model/handshake.h"
 
 #include <stdlib.h>
@@ -17,14 +18,15 @@
 struct side {
 	uintptr_t stored, loaded;
 	struct record store, load;
-	struct clock *knew; /* at the store */
+	struct clock *knew; /* before the load */
 	enum scope fence;   /* of a seq_cst fence between the two */
-	bool saw_down, waits, is_settled;
+	bool saw_down, looked_again, is_harmless, is_settled;
 };
 
 /* A party's last raising of a flag. */
 struct handshake {
 	struct side raised;
+	uintptr_t seen_up; /* a flag of which no older value can be read any more */
 	unsigned load_count;
 	struct side *sides[LOADS_PER_STORE];
 	struct handshake *earlier; /* one that no load has followed yet, as in Peterson's lock */
@@ -54,16 +56,19 @@ static void report_side(const struct side *side)
 	report_deed(TAG_ACCESS, side->load, "then %s", describe_access(side->load));
 }
 
+/* A kernel's loop that ended at its first look, because the flag was up, would have waited for it. */
+static bool is_harmless(const struct side *side)
+{
+	return side->is_harmless ||
+	       (!side->saw_down && !side->looked_again && sites[side->load.site].code.flags & SITE_WAITS);
+}
+
 static void settle(struct side *side)
 {
 	side->is_settled = true;
 	const struct side *other = place_of(side->loaded, side->stored);
-	if (!other->is_settled || other->stored != side->loaded || other->loaded != side->stored || side->waits ||
-	    other->waits || is_ordered(side, other) || is_ordered(other, side))
-		return;
-	/* If each saw the other's flag up, only the shape of a kernel's loop says whether it would have waited. */
-	if (!side->saw_down && !other->saw_down &&
-	    (sites[side->load.site].code.flags | sites[other->load.site].code.flags) & SITE_WAITS)
+	if (!other->is_settled || other->stored != side->loaded || other->loaded != side->stored || is_harmless(side) ||
+	    is_harmless(other) || is_ordered(side, other) || is_ordered(other, side))
 		return;
 	enum scope needed = scope_between(side->store.agent, other->store.agent);
 	if ((is_sequential(side, needed) && is_sequential(other, needed)) ||
@@ -89,7 +94,6 @@ static void end(struct handshake **place)
 		for (unsigned i = 0; i < handshake->load_count; i++)
 			if (is_still(handshake->sides[i], handshake))
 				settle(handshake->sides[i]);
-		clock_assign(&handshake->raised.knew, NULL);
 		*place = handshake->earlier;
 	}
 }
@@ -99,26 +103,35 @@ void handshake_end(struct party *party)
 	end(&party->sync->handshake);
 }
 
-static void note_load(struct handshake *handshake, const struct access *access, uint64_t value)
+static void note_load(struct handshake *handshake, const struct access *access, uint64_t value, struct clock *knew)
 {
+	bool is_known = access->address == handshake->raised.stored;
 	for (unsigned i = 0; i < handshake->load_count; i++) {
 		struct side *side = handshake->sides[i];
-		if (side->loaded == access->address && is_still(side, handshake)) {
-			side->waits |= side->saw_down && side->load.site == access->record.site;
-			return;
-		}
+		if (!is_still(side, handshake))
+			continue;
+		side->looked_again |= sites[side->load.site].code.loop == sites[access->record.site].code.loop;
+		side->is_harmless |=
+		        side->saw_down && side->loaded == access->address && side->load.site == access->record.site;
+		is_known |= side->loaded == access->address;
 	}
-	if (access->address == handshake->raised.stored || handshake->load_count == LOADS_PER_STORE)
+	if (is_known || handshake->load_count == LOADS_PER_STORE)
 		return;
 	struct side *side = place_of(handshake->raised.stored, access->address);
-	struct clock *knew = side->knew;
-	clock_assign(&knew, handshake->raised.knew);
+	clock_assign(&side->knew, NULL);
 	*side = handshake->raised;
-	side->knew = knew;
+	clock_assign(&side->knew, knew);
 	side->loaded = access->address;
 	side->load = access->record;
 	side->saw_down = !value;
+	side->is_harmless = value && access->address == handshake->seen_up;
 	handshake->sides[handshake->load_count++] = side;
+}
+
+static void note_counting(const struct handshake *handshake)
+{
+	for (unsigned i = 0; i < handshake->load_count; i++)
+		handshake->sides[i]->is_harmless |= is_still(handshake->sides[i], handshake);
 }
 
 void handshake_step(struct party *party, const struct access *access, uint64_t before, uint64_t after)
@@ -128,10 +141,15 @@ void handshake_step(struct party *party, const struct access *access, uint64_t b
 		return;
 	struct handshake *last = party->sync ? party->sync->handshake : NULL;
 	if (before == after) {
-		for (; last && sites[access->record.site].code.operation != OPERATION_STORE; last = last->earlier)
-			note_load(last, access, before);
+		if (sites[access->record.site].code.operation == OPERATION_STORE)
+			return;
+		for (; last; last = last->earlier)
+			note_load(last, access, before, party->knows[access->space]);
+		party->seen_up = before ? access->address : party->seen_up;
 		return;
 	}
+	if (last && last->raised.stored == access->address && before && after)
+		note_counting(last);
 	if (last && (last->load_count || last->raised.stored == access->address))
 		handshake_end(party);
 	else if (last && !before)
@@ -140,7 +158,7 @@ void handshake_step(struct party *party, const struct access *access, uint64_t b
 		return;
 	struct handshake *handshake = NEW(struct handshake);
 	handshake->raised = (struct side){ .stored = access->address, .store = access->record };
-	clock_assign(&handshake->raised.knew, party->knows[access->space]);
+	handshake->seen_up = party->seen_up;
 	handshake->earlier = sync_of(party)->handshake;
 	party->sync->handshake = handshake;
 }

@@ -4,6 +4,7 @@
 
 #include "check/model/shadow.h"
 
+/* Comes before the step acquires anything. */
 void handshake_step(struct party *party, const struct access *access, uint64_t before, uint64_t after);
 void handshake_fence(struct party *party, struct fence fence);
 void handshake_end(struct party *party);

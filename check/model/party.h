@@ -24,14 +24,23 @@ struct fence {
 	unsigned flags;
 };
 
+#define KEPT_PORTS 4
+
+/* A port of a channel, and what its party knew when it opened it. */
+struct open_port {
+	uintptr_t position;
+	struct clock *knew;
+	bool has_seat;
+};
+
 /* What only a party that uses atomics or fences has. */
 struct sync_state {
 	struct cargo fenced;          /* what its relaxed stores release */
 	struct cargo pending[SPACES]; /* what its relaxed loads, of an object in that space, leave for a fence */
 	struct fence last_release, last_acquire;
 	struct handshake *handshake;
-	uintptr_t shared_side; /* of a channel, which `rival` was using when the party opened a port */
-	struct record rival;
+	struct open_port ports[KEPT_PORTS];
+	unsigned port_count;
 };
 
 struct party {
@@ -41,7 +50,8 @@ struct party {
 	const struct clock *launch_knows;
 	uint64_t since[SPACES];
 	struct sync_state *sync;
-	struct list link; /* of the host's */
+	uintptr_t seen_up; /* the last atomic that it found not to be 0 */
+	struct list link;  /* of the host's */
 };
 
 static inline struct record record_of(const struct party *party, uint32_t site)

@@ -1,5 +1,6 @@
 #include "check/model/race.h"
 
+#include "check/model/atomic.h"
 #include "check/model/channel.h"
 #include "check/model/report.h"
 
@@ -41,6 +42,29 @@ static unsigned likeness(uint64_t a, uint64_t b)
 	return a == b ? 2 : group_of(a) == group_of(b);
 }
 
+/* A counter that many update: `from` stored to it, and `to` loaded what a third party left there. */
+static const struct handover *find_counter(struct record from, struct record to, bool is_after)
+{
+	static struct handover joined;
+	const struct handover *end = handovers + KEPT_HANDOVERS;
+	const struct role *role = role_at(from.agent, from.time);
+	uint64_t since = role ? role->since : present;
+	for (const struct handover *first = handovers; first < end; first++) {
+		if (!likeness(first->store.agent, from.agent) || (first->store.time >= from.time) != is_after ||
+		    first->store.time < since)
+			continue;
+		for (const struct handover *last = handovers; last < end; last++) {
+			if (last->address != first->address || !likeness(last->load.agent, to.agent) ||
+			    last->load.time < first->store.time)
+				continue;
+			joined = *first;
+			joined.load = last->load;
+			return &joined;
+		}
+	}
+	return NULL;
+}
+
 /* The flag that was stored first after `from`, or else the last before it, on its way to `to`. */
 static const struct handover *find_flag(struct record from, struct record to, bool is_after)
 {
@@ -60,7 +84,7 @@ static const struct handover *find_flag(struct record from, struct record to, bo
 			best_likeness = alike;
 		}
 	}
-	return best;
+	return best || scope_between(from.agent, to.agent) <= SCOPE_GROUP ? best : find_counter(from, to, is_after);
 }
 
 static bool has_deed(const struct race *race, enum deed deed)
@@ -254,7 +278,7 @@ static struct cause find_cause(struct race *race)
 	if (!race->atomics)
 		race->flag = find_flag(race->earlier, race->later, true);
 	if (race->access->is_cached && is_in_kernel(race->earlier.agent) != is_in_kernel(race->later.agent) &&
-	    (has_host_thread(race) || party_knows(race->access->party, race->earlier, SPACE_GLOBAL)))
+	    (has_host_thread(race) || race->atomics || party_knows(race->access->party, race->earlier, SPACE_GLOBAL)))
 		return cached_memory(race);
 	if (race->atomics == 2)
 		return narrow_scope(race);
@@ -317,8 +341,12 @@ void race_report(const struct access *access, struct record earlier, enum access
 	    (sites[race.later.site].deed == DEED_FREE || is_command(race.later) ||
 	     !commit_forbids(earlier, access->party)))
 		return;
+	if (kind == ACCESS_ATOMIC_WRITE && race.atomics == 1 && !(access->is_cached && race.distance == SCOPE_SYSTEM) &&
+	    atomic_write_is_past(access->party, earlier, address))
+		return;
 	if (!report_is_new("race", earlier.site, race.later.site))
 		return;
+	sites[earlier.site].has_raced = sites[race.later.site].has_raced = true;
 	struct cause cause = find_cause(&race);
 	report_begin(TAG_ERROR, cause.rule, "%s", cause.summary);
 	report_deed(TAG_ACCESS, earlier, "%s", describe_access(earlier));

@@ -6,6 +6,7 @@
 
 #define SITE_BITS 22
 #define SITE_FRAMES 12
+#define PACED_STORES 4
 
 enum deed {
 	DEED_ACCESS,
@@ -18,7 +19,9 @@ enum deed {
 struct site {
 	struct check_site code;
 	enum deed deed;
-	uint32_t original;               /* of a variant */
+	uint32_t original;    /* of a variant */
+	uint8_t paced_stores; /* so far: see pace.h */
+	bool has_raced;
 	bool is_ours;                    /* it lies in Tandem's headers */
 	const char *place, *origin_name; /* of a kernel's */
 	const char *call;                /* of the host's: the function that it called, or NULL */

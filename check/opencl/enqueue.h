@@ -26,10 +26,16 @@ struct enqueue {
 
 struct enqueue enqueue_begin(struct enqueue enqueue);
 cl_event *enqueue_event(struct enqueue *enqueue);
-/* Only after the driver has accepted the command. */
-void enqueue_touch(struct enqueue *enqueue, struct touch touch);
 /* `error` is the driver's. */
 cl_int enqueue_end(struct enqueue *enqueue, cl_int error);
+
+/* With two touches, which count only if there is no error. One without an address is none. */
+cl_int enqueue_end_with(struct enqueue *enqueue, cl_int error, struct touch first, struct touch second);
+
+static inline enum touch_kind kind_of_map(cl_map_flags flags)
+{
+	return flags == CL_MAP_READ ? TOUCH_MAP_TO_READ : TOUCH_MAP_TO_WRITE;
+}
 
 static inline struct touch touch_bytes(enum touch_kind kind, uintptr_t address, size_t bytes)
 {

@@ -30,6 +30,18 @@ static bool is_unfinished(const struct command *command)
 	return command && command->state != COMMAND_FINISHED;
 }
 
+/* The compiler has moved a plain read out of its loop, which now spins without touching memory. */
+static bool spins_on_old_value(struct host_thread *thread)
+{
+	struct timespec time;
+	if (!thread->cpu_clock || thread->accesses != thread->accesses_at_read || !thread->last_read.site ||
+	    !sites[thread->last_read.site].has_raced || clock_gettime(thread->cpu_clock, &time))
+		return false;
+	uint64_t before_ns = thread->seen.cpu_ns;
+	thread->seen.cpu_ns = time.tv_sec * NS_PER_S + time.tv_nsec;
+	return thread->seen.cpu_ns != before_ns;
+}
+
 static bool thread_waits(struct host_thread *thread)
 {
 	uint64_t polls = thread->polls - thread->seen.polls, accesses = thread->accesses - thread->seen.accesses;
@@ -38,6 +50,9 @@ static bool thread_waits(struct host_thread *thread)
 	thread->seen.quiet_ticks = polls ? 0 : thread->seen.quiet_ticks + 1;
 	if (thread->wait.sleeps)
 		return !thread->wait.command || is_unfinished(thread->wait.command);
+	thread->seen.spins = !accesses && !polls && spins_on_old_value(thread);
+	if (thread->seen.spins)
+		return true;
 	return thread->poll_changes == changes && thread->polls_in_a_row >= LEAST_POLLS &&
 	       thread->seen.quiet_ticks <= TICKS_BETWEEN_POLLS && accesses <= (polls + 1) * ACCESSES_PER_POLL;
 }
@@ -93,7 +108,9 @@ static void report_thread(const struct host_thread *thread)
 {
 	const struct wait *wait = &thread->wait;
 	struct record record = wait->sleeps ? record_of(thread->party, wait->site) : thread->poll;
-	if (!wait->sleeps && thread->polled)
+	if (!wait->sleeps && thread->seen.spins)
+		report_deed(TAG_ACCESS, thread->last_read, "a loop that spins after one plain read");
+	else if (!wait->sleeps && thread->polled)
 		report_deed(TAG_ACCESS, record, "%s that keeps reading %" PRIu64 ",",
 		            record.site ? describe_access(record) : "an atomic", thread->polled_value);
 	else
@@ -173,6 +190,10 @@ static struct verdict judge(void)
 	if (host_awaits(true))
 		return (struct verdict){ "a wait needs a user event that nobody sets",
 			                 "Call clSetUserEventStatus before the wait, or from another thread." };
+	list_for_each (thread, &host_threads, struct host_thread, link)
+		if (!thread->wait.sleeps && thread->seen.spins)
+			return (struct verdict){ "the compiler has moved a flag's plain read out of its loop",
+				                 "Read the flag with an atomic load." };
 	list_for_each (launch, &running_launches, struct launch, link)
 		if (judge_launch(launch).summary)
 			return judge_launch(launch);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "check/model/pace.h"
 #include "check/model/report.h"
 #include "check/opencl/enqueue.h"
 #include "check/opencl/memory.h"
@@ -170,7 +171,8 @@ static cl_int wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kern
 {
 	struct enqueue enqueue = ENQUEUE(false);
 	model_lock();
-	struct launch *launch = prepare_launch(enqueue.command, kernel, dimensions, offset, size);
+	struct command *command = command_hold(enqueue.command);
+	struct launch *launch = prepare_launch(command, kernel, dimensions, offset, size);
 	model_unlock();
 	const size_t record[3] = { (uintptr_t)launch };
 	cl_int error = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, launch ? record : offset, size,
@@ -180,7 +182,12 @@ static cl_int wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kern
 		launch_free(launch);
 		model_unlock();
 	}
-	return enqueue_end(&enqueue, error);
+	error = enqueue_end(&enqueue, error);
+	pace_await_launch(command);
+	model_lock();
+	command_drop(command);
+	model_unlock();
+	return error;
 }
 
 static cl_int wrap_clEnqueueTask(cl_command_queue queue, cl_kernel kernel, WAIT_LIST)

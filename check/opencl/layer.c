@@ -51,10 +51,11 @@ EXPORTED cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *next, cl_uint 
 	wrap_programs(&table);
 	wrap_memory(&table);
 	wrap_transfers(&table);
+	wrap_images(&table);
 	wrap_other_commands(&table);
 	wrap_kernels(&table);
 	wrap_queues(&table);
-	wrap_signals(&table);
+	wrap_extensions(&table);
 	*own = &table;
 	model_lock();
 	report_start();

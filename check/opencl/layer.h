@@ -26,10 +26,11 @@ extern cl_icd_dispatch driver;
 void wrap_programs(cl_icd_dispatch *table);
 void wrap_memory(cl_icd_dispatch *table);
 void wrap_transfers(cl_icd_dispatch *table);
+void wrap_images(cl_icd_dispatch *table);
 void wrap_other_commands(cl_icd_dispatch *table);
 void wrap_kernels(cl_icd_dispatch *table);
 void wrap_queues(cl_icd_dispatch *table);
-void wrap_signals(cl_icd_dispatch *table);
+void wrap_extensions(cl_icd_dispatch *table);
 
 /* A thread that the checker has not seen start counts as the first. */
 static inline struct party *calling_party(void)

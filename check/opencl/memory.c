@@ -4,6 +4,7 @@
 
 #include "check/host/heap.h"
 #include "check/model/access.h"
+#include "check/opencl/enqueue.h"
 
 #define MAX_KEPT_BYTES ((size_t)64 << 20)
 #define BYTES_OF_KEEPING 4096 /* what even the smallest allocation is taken to cost */
@@ -58,6 +59,13 @@ uintptr_t buffer_address(cl_mem buffer, size_t offset)
 	return start ? start + offset : 0;
 }
 
+struct touch in_buffer(enum touch_kind kind, cl_mem buffer, size_t offset, size_t bytes)
+{
+	struct touch touch = touch_bytes(kind, buffer_address(buffer, offset), bytes);
+	touch.is_of_object = true;
+	return touch;
+}
+
 static void CL_CALLBACK forget_buffer(cl_mem handle, void *record)
 {
 	(void)handle;
@@ -76,18 +84,20 @@ static bool is_svm(const struct allocation *allocation)
 	return allocation && allocation->kind >= MEMORY_COARSE_SVM && allocation->kind <= MEMORY_ATOMIC_SVM;
 }
 
-static cl_mem made_buffer(cl_mem handle, const char *call, cl_mem parent, const void *contents)
+cl_mem made_object(cl_mem handle, const char *call, cl_mem parent, const void *contents)
 {
 	if (!handle)
 		return NULL;
 	void *start;
 	size_t bytes;
 	cl_mem_flags flags;
+	cl_mem_object_type type;
+	DRIVER(clGetMemObjectInfo(handle, CL_MEM_TYPE, sizeof(type), &type, NULL));
 	DRIVER(clGetMemObjectInfo(handle, CHECK_MEM_ADDRESS, sizeof(start), (void *)&start, NULL));
 	DRIVER(clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof(bytes), &bytes, NULL));
 	DRIVER(clGetMemObjectInfo(handle, CL_MEM_FLAGS, sizeof(flags), &flags, NULL));
 	uint32_t site = site_of_call(call);
-	if (contents && flags & CL_MEM_COPY_HOST_PTR)
+	if (type == CL_MEM_OBJECT_BUFFER && contents && flags & CL_MEM_COPY_HOST_PTR)
 		note_access(CALLER, contents, bytes, OPERATION_READ, SITE_IN_BULK);
 
 	model_lock();
@@ -98,7 +108,7 @@ static cl_mem made_buffer(cl_mem handle, const char *call, cl_mem parent, const 
 	if (buffer->owns_allocation)
 		allocation = allocation_add(flags & CL_MEM_USE_HOST_PTR ? MEMORY_HOST_POINTER : MEMORY_BUFFER, start,
 		                            bytes, site);
-	if (!parent && !contents)
+	if (type == CL_MEM_OBJECT_BUFFER && !parent && !contents)
 		poison(allocation);
 	buffer->argument = (struct argument){
 		.kind = ARGUMENT_GLOBAL,
@@ -116,21 +126,21 @@ static cl_mem made_buffer(cl_mem handle, const char *call, cl_mem parent, const 
 
 static cl_mem wrap_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *contents, cl_int *error)
 {
-	return made_buffer(DRIVER(clCreateBuffer(context, flags, bytes, contents, error)), "clCreateBuffer", NULL,
+	return made_object(DRIVER(clCreateBuffer(context, flags, bytes, contents, error)), "clCreateBuffer", NULL,
 	                   contents);
 }
 
 static cl_mem wrap_clCreateBufferWithProperties(cl_context context, const cl_mem_properties *properties,
                                                 cl_mem_flags flags, size_t bytes, void *contents, cl_int *error)
 {
-	return made_buffer(DRIVER(clCreateBufferWithProperties(context, properties, flags, bytes, contents, error)),
+	return made_object(DRIVER(clCreateBufferWithProperties(context, properties, flags, bytes, contents, error)),
 	                   "clCreateBufferWithProperties", NULL, contents);
 }
 
 static cl_mem wrap_clCreateSubBuffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type, const void *region,
                                      cl_int *error)
 {
-	return made_buffer(DRIVER(clCreateSubBuffer(parent, flags, type, region, error)), "clCreateSubBuffer", parent,
+	return made_object(DRIVER(clCreateSubBuffer(parent, flags, type, region, error)), "clCreateSubBuffer", parent,
 	                   NULL);
 }
 

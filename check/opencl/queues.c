@@ -151,7 +151,7 @@ cl_event *enqueue_event(struct enqueue *enqueue)
 	return enqueue->event ? enqueue->event : enqueue->blocks ? &enqueue->own_event : NULL;
 }
 
-void enqueue_touch(struct enqueue *enqueue, struct touch touch)
+static void add_touch(struct enqueue *enqueue, struct touch touch)
 {
 	if (!touch.address)
 		return;
@@ -159,8 +159,7 @@ void enqueue_touch(struct enqueue *enqueue, struct touch touch)
 	command_add_touch(enqueue->command, touch);
 	/* Until the command has ended, the application must keep off its own memory too. */
 	if (!enqueue->blocks && touch.kind <= TOUCH_COPY_TO && touch.region[0])
-		shadow_watch(touch.address, (touch.region[2] - 1) * touch.slice_pitch +
-		                                    (touch.region[1] - 1) * touch.row_pitch + touch.region[0]);
+		shadow_watch(touch.address, touch_extent(&touch));
 	model_unlock();
 }
 
@@ -201,6 +200,15 @@ cl_int enqueue_end(struct enqueue *enqueue, cl_int error)
 	if (enqueue->own_event)
 		DRIVER(clReleaseEvent(enqueue->own_event));
 	return error;
+}
+
+cl_int enqueue_end_with(struct enqueue *enqueue, cl_int error, struct touch first, struct touch second)
+{
+	if (error == CL_SUCCESS) {
+		add_touch(enqueue, first);
+		add_touch(enqueue, second);
+	}
+	return enqueue_end(enqueue, error);
 }
 
 /* A wait is a marker that nothing else waits for. It knows nothing of the thread, which has enqueued nothing. */

@@ -4,21 +4,7 @@
 #include "check/opencl/enqueue.h"
 #include "check/opencl/memory.h"
 
-static cl_int end_with(struct enqueue *enqueue, cl_int error, struct touch first, struct touch second)
-{
-	if (error == CL_SUCCESS) {
-		enqueue_touch(enqueue, first);
-		enqueue_touch(enqueue, second);
-	}
-	return enqueue_end(enqueue, error);
-}
-
 static const struct touch nothing;
-
-static struct touch in_buffer(enum touch_kind kind, cl_mem buffer, size_t offset, size_t bytes)
-{
-	return touch_bytes(kind, buffer_address(buffer, offset), bytes);
-}
 
 static struct touch at_pointer(enum touch_kind kind, const void *pointer, size_t bytes)
 {
@@ -30,8 +16,8 @@ static cl_int wrap_clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl
 {
 	struct enqueue enqueue = ENQUEUE(blocks);
 	cl_int error = driver.clEnqueueReadBuffer(queue, buffer, CL_FALSE, offset, bytes, to, PASS_WAIT_LIST(enqueue));
-	return end_with(&enqueue, error, in_buffer(TOUCH_READ, buffer, offset, bytes),
-	                at_pointer(TOUCH_COPY_TO, to, bytes));
+	return enqueue_end_with(&enqueue, error, in_buffer(TOUCH_READ, buffer, offset, bytes),
+	                        at_pointer(TOUCH_COPY_TO, to, bytes));
 }
 
 static cl_int wrap_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t offset,
@@ -40,8 +26,8 @@ static cl_int wrap_clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, c
 	struct enqueue enqueue = ENQUEUE(blocks);
 	cl_int error =
 	        driver.clEnqueueWriteBuffer(queue, buffer, CL_FALSE, offset, bytes, from, PASS_WAIT_LIST(enqueue));
-	return end_with(&enqueue, error, at_pointer(TOUCH_READ, from, bytes),
-	                in_buffer(TOUCH_WRITE, buffer, offset, bytes));
+	return enqueue_end_with(&enqueue, error, at_pointer(TOUCH_READ, from, bytes),
+	                        in_buffer(TOUCH_WRITE, buffer, offset, bytes));
 }
 
 static cl_int wrap_clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
@@ -50,8 +36,8 @@ static cl_int wrap_clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_m
 	struct enqueue enqueue = ENQUEUE(false);
 	cl_int error =
 	        driver.clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, bytes, PASS_WAIT_LIST(enqueue));
-	return end_with(&enqueue, error, in_buffer(TOUCH_READ, from, from_offset, bytes),
-	                in_buffer(TOUCH_COPY_TO, to, to_offset, bytes));
+	return enqueue_end_with(&enqueue, error, in_buffer(TOUCH_READ, from, from_offset, bytes),
+	                        in_buffer(TOUCH_COPY_TO, to, to_offset, bytes));
 }
 
 static cl_int wrap_clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_bytes,
@@ -60,7 +46,7 @@ static cl_int wrap_clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, co
 	struct enqueue enqueue = ENQUEUE(false);
 	cl_int error = driver.clEnqueueFillBuffer(queue, buffer, pattern, pattern_bytes, offset, bytes,
 	                                          PASS_WAIT_LIST(enqueue));
-	return end_with(&enqueue, error, in_buffer(TOUCH_WRITE, buffer, offset, bytes), nothing);
+	return enqueue_end_with(&enqueue, error, in_buffer(TOUCH_WRITE, buffer, offset, bytes), nothing);
 }
 
 /* One side of a rectangular transfer. */
@@ -69,6 +55,7 @@ struct side {
 	uintptr_t start;
 	const size_t *origin;
 	size_t row_pitch, slice_pitch;
+	bool is_buffer;
 };
 
 static struct touch box_of(struct side side, const size_t *region)
@@ -77,14 +64,16 @@ static struct touch box_of(struct side side, const size_t *region)
 	size_t slice_pitch = side.slice_pitch ? side.slice_pitch : region[1] * row_pitch;
 	uintptr_t address = side.start + side.origin[2] * slice_pitch + side.origin[1] * row_pitch + side.origin[0];
 	return (struct touch){
-		side.kind, side.start ? address : 0, { region[0], region[1], region[2] }, row_pitch, slice_pitch
+		side.kind,     side.start ? address : 0, { region[0], region[1], region[2] }, row_pitch, slice_pitch,
+		side.is_buffer
 	};
 }
 
 static cl_int end_with_boxes(struct enqueue *enqueue, cl_int error, const size_t *region, struct side from,
                              struct side to)
 {
-	return error ? enqueue_end(enqueue, error) : end_with(enqueue, error, box_of(from, region), box_of(to, region));
+	return error ? enqueue_end(enqueue, error)
+	             : enqueue_end_with(enqueue, error, box_of(from, region), box_of(to, region));
 }
 
 #define PITCHES size_t row, size_t slice, size_t other_row, size_t other_slice
@@ -97,9 +86,10 @@ static cl_int wrap_clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer
 	struct enqueue enqueue = ENQUEUE(blocks);
 	cl_int error =
 	        driver.clEnqueueReadBufferRect(queue, buffer, CL_FALSE, PASS_RECTANGLE, to, PASS_WAIT_LIST(enqueue));
-	return end_with_boxes(&enqueue, error, region,
-	                      (struct side){ TOUCH_READ, buffer_address(buffer, 0), origin, row, slice },
-	                      (struct side){ TOUCH_COPY_TO, (uintptr_t)to, other_origin, other_row, other_slice });
+	return end_with_boxes(
+	        &enqueue, error, region,
+	        (struct side){ TOUCH_READ, buffer_address(buffer, 0), origin, row, slice, true },
+	        (struct side){ TOUCH_COPY_TO, (uintptr_t)to, other_origin, other_row, other_slice, false });
 }
 
 static cl_int wrap_clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocks, ORIGINS, PITCHES,
@@ -109,8 +99,8 @@ static cl_int wrap_clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffe
 	cl_int error =
 	        driver.clEnqueueWriteBufferRect(queue, buffer, CL_FALSE, PASS_RECTANGLE, from, PASS_WAIT_LIST(enqueue));
 	return end_with_boxes(&enqueue, error, region,
-	                      (struct side){ TOUCH_READ, (uintptr_t)from, other_origin, other_row, other_slice },
-	                      (struct side){ TOUCH_WRITE, buffer_address(buffer, 0), origin, row, slice });
+	                      (struct side){ TOUCH_READ, (uintptr_t)from, other_origin, other_row, other_slice, false },
+	                      (struct side){ TOUCH_WRITE, buffer_address(buffer, 0), origin, row, slice, true });
 }
 
 static cl_int wrap_clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to, ORIGINS, PITCHES, WAIT_LIST)
@@ -118,13 +108,8 @@ static cl_int wrap_clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, 
 	struct enqueue enqueue = ENQUEUE(false);
 	cl_int error = driver.clEnqueueCopyBufferRect(queue, from, to, PASS_RECTANGLE, PASS_WAIT_LIST(enqueue));
 	return end_with_boxes(
-	        &enqueue, error, region, (struct side){ TOUCH_READ, buffer_address(from, 0), origin, row, slice },
-	        (struct side){ TOUCH_COPY_TO, buffer_address(to, 0), other_origin, other_row, other_slice });
-}
-
-static enum touch_kind kind_of_map(cl_map_flags flags)
-{
-	return flags == CL_MAP_READ ? TOUCH_MAP_TO_READ : TOUCH_MAP_TO_WRITE;
+	        &enqueue, error, region, (struct side){ TOUCH_READ, buffer_address(from, 0), origin, row, slice, true },
+	        (struct side){ TOUCH_COPY_TO, buffer_address(to, 0), other_origin, other_row, other_slice, true });
 }
 
 static void *wrap_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
@@ -134,7 +119,7 @@ static void *wrap_clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_b
 	cl_int error;
 	void *pointer = driver.clEnqueueMapBuffer(queue, buffer, CL_FALSE, flags, offset, bytes,
 	                                          PASS_WAIT_LIST(enqueue), &error);
-	error = end_with(&enqueue, error, in_buffer(kind_of_map(flags), buffer, offset, bytes), nothing);
+	error = enqueue_end_with(&enqueue, error, in_buffer(kind_of_map(flags), buffer, offset, bytes), nothing);
 	if (error_out)
 		*error_out = error;
 	return error ? NULL : pointer;
@@ -144,7 +129,7 @@ static cl_int wrap_clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory
 {
 	struct enqueue enqueue = ENQUEUE(false);
 	cl_int error = driver.clEnqueueUnmapMemObject(queue, memory, pointer, PASS_WAIT_LIST(enqueue));
-	return end_with(&enqueue, error, at_pointer(TOUCH_UNMAP, pointer, 0), nothing);
+	return enqueue_end_with(&enqueue, error, at_pointer(TOUCH_UNMAP, pointer, 0), nothing);
 }
 
 static cl_int wrap_clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocks, void *to, const void *from, size_t bytes,
@@ -152,7 +137,8 @@ static cl_int wrap_clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocks, vo
 {
 	struct enqueue enqueue = ENQUEUE(blocks);
 	cl_int error = driver.clEnqueueSVMMemcpy(queue, CL_FALSE, to, from, bytes, PASS_WAIT_LIST(enqueue));
-	return end_with(&enqueue, error, at_pointer(TOUCH_READ, from, bytes), at_pointer(TOUCH_COPY_TO, to, bytes));
+	return enqueue_end_with(&enqueue, error, at_pointer(TOUCH_READ, from, bytes),
+	                        at_pointer(TOUCH_COPY_TO, to, bytes));
 }
 
 static cl_int wrap_clEnqueueSVMMemFill(cl_command_queue queue, void *to, const void *pattern, size_t pattern_bytes,
@@ -160,7 +146,7 @@ static cl_int wrap_clEnqueueSVMMemFill(cl_command_queue queue, void *to, const v
 {
 	struct enqueue enqueue = ENQUEUE(false);
 	cl_int error = driver.clEnqueueSVMMemFill(queue, to, pattern, pattern_bytes, bytes, PASS_WAIT_LIST(enqueue));
-	return end_with(&enqueue, error, at_pointer(TOUCH_WRITE, to, bytes), nothing);
+	return enqueue_end_with(&enqueue, error, at_pointer(TOUCH_WRITE, to, bytes), nothing);
 }
 
 static cl_int wrap_clEnqueueSVMMap(cl_command_queue queue, cl_bool blocks, cl_map_flags flags, void *pointer,
@@ -168,14 +154,14 @@ static cl_int wrap_clEnqueueSVMMap(cl_command_queue queue, cl_bool blocks, cl_ma
 {
 	struct enqueue enqueue = ENQUEUE(blocks);
 	cl_int error = driver.clEnqueueSVMMap(queue, CL_FALSE, flags, pointer, bytes, PASS_WAIT_LIST(enqueue));
-	return end_with(&enqueue, error, at_pointer(kind_of_map(flags), pointer, bytes), nothing);
+	return enqueue_end_with(&enqueue, error, at_pointer(kind_of_map(flags), pointer, bytes), nothing);
 }
 
 static cl_int wrap_clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, WAIT_LIST)
 {
 	struct enqueue enqueue = ENQUEUE(false);
 	cl_int error = driver.clEnqueueSVMUnmap(queue, pointer, PASS_WAIT_LIST(enqueue));
-	return end_with(&enqueue, error, at_pointer(TOUCH_UNMAP, pointer, 0), nothing);
+	return enqueue_end_with(&enqueue, error, at_pointer(TOUCH_UNMAP, pointer, 0), nothing);
 }
 
 typedef void(CL_CALLBACK *svm_free_fn)(cl_command_queue queue, cl_uint count, void *pointers[], void *data);

@@ -7,6 +7,29 @@ static LLVMValueRef call_access(LLVMValueRef instruction, struct site site, LLVM
 	return CALL_HOOK(unit.pointer, access, const_i64(site_add(instruction, site)), pointer, origin, bytes);
 }
 
+/* An address that comes from one of several objects has a site for each. */
+static LLVMValueRef call_access_among(LLVMValueRef instruction, struct site site, LLVMValueRef pointer,
+                                      const struct array *roots, LLVMValueRef bytes)
+{
+	LLVMValueRef bookmark = LLVMBuildFreeze(unit.builder, bytes, ""), index = build_root_index(pointer, roots);
+	build_after(bookmark);
+	LLVMValueRef origin = NULL;
+	uint32_t first_site = 0;
+	for (unsigned i = 0; i < roots->count; i++) {
+		struct site own = site;
+		LLVMValueRef root =
+		        LLVMBuildPointerCast(unit.builder, find_origin(roots->items[i], &own), unit.pointer, "");
+		uint32_t number = site_add(instruction, own);
+		first_site = i ? first_site : number;
+		origin = i ? LLVMBuildSelect(unit.builder,
+		                             LLVMBuildICmp(unit.builder, LLVMIntEQ, index, const_i64(i), ""), root,
+		                             origin, "")
+		           : root;
+	}
+	return CALL_HOOK(unit.pointer, access, LLVMBuildAdd(unit.builder, index, const_i64(first_site), ""), pointer,
+	                 origin, bytes);
+}
+
 LLVMValueRef check_range(LLVMValueRef instruction, LLVMValueRef pointer, LLVMValueRef bytes, struct check_site fields)
 {
 	struct site member_site = { .fields.operation = fields.operation }, site = { .fields = fields };
@@ -14,7 +37,9 @@ LLVMValueRef check_range(LLVMValueRef instruction, LLVMValueRef pointer, LLVMVal
 	if (member)
 		call_access(instruction, member_site, pointer, member, bytes);
 	LLVMValueRef origin = find_origin(pointer, &site);
-	LLVMValueRef checked = call_access(instruction, site, pointer, origin, bytes);
+	struct array roots = find_roots(pointer);
+	LLVMValueRef checked = roots.count > 1 ? call_access_among(instruction, site, pointer, &roots, bytes)
+	                                       : call_access(instruction, site, pointer, origin, bytes);
 	return LLVMBuildPointerCast(unit.builder, checked, LLVMTypeOf(pointer), "");
 }
 

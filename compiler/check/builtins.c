@@ -104,6 +104,23 @@ static void replace_async_copy(LLVMValueRef call)
 	replace_instruction(call, LLVMGetOperand(call, count - 1));
 }
 
+/* read_imagef(image, [sampler,] coordinates), write_imagef(image, coordinates, colour) and their kin. */
+static void check_pixel(LLVMValueRef call, bool writes)
+{
+	bool has_sampler = !writes && LLVMGetNumArgOperands(call) > 2;
+	LLVMValueRef image = LLVMGetOperand(call, 0), at = LLVMGetOperand(call, 1 + has_sampler), axes[DIMENSIONS];
+	LLVMTypeRef type = LLVMTypeOf(at);
+	for (unsigned d = 0; d < DIMENSIONS; d++)
+		axes[d] = d >= element_count(type) ? const_i64(0)
+		          : is_vector(type)        ? LLVMBuildExtractElement(unit.builder, at, const_i32(d), "")
+		                                   : at;
+	struct site site = { .fields.operation = writes ? OPERATION_WRITE : OPERATION_READ,
+		             .origin_name = ir_name(image) };
+	CALL_HOOK(unit.none, pixel, const_i64(site_add(call, site)), image,
+	          has_sampler ? as_word(LLVMGetOperand(call, 1)) : const_i64(0),
+	          const_i64(is_kind(element_type(type), LLVMFloatTypeKind)), axes[0], axes[1], axes[2]);
+}
+
 static void call_barrier(LLVMValueRef call, uint8_t site_flags, LLVMValueRef flags, LLVMValueRef scope)
 {
 	CALL_HOOK(unit.none, barrier, const_i64(site_add(call, (struct site){ .fields.flags = site_flags })), flags,
@@ -164,6 +181,8 @@ void instrument_call(LLVMValueRef call)
 		replace_async_copy(call);
 	else if (text_starts_with(name, "vload") || text_starts_with(name, "vstore"))
 		check_vector_move(call, name);
+	else if (text_starts_with(name, "read_image") || text_starts_with(name, "write_image"))
+		check_pixel(call, name[0] == 'w');
 	else if (IS_ONE_OF(name, "fract", "modf", "sincos"))
 		check_second_result(call, size_of(element_type(LLVMTypeOf(call))));
 	else if (IS_ONE_OF(name, "frexp", "lgamma_r", "remquo"))

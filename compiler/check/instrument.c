@@ -23,9 +23,11 @@ static bool promote_scalars(void)
 static void inline_generously(void)
 {
 	struct array asked = { 0 };
-	ir_for_each_function (function, unit.module)
+	ir_for_each_function (function, unit.module) {
+		remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
 		if (function_is(function, "alwaysinline"))
 			array_push(&asked, function);
+	}
 	choose_inlining(true);
 	array_for_each (LLVMValueRef, function, &asked)
 		set_inlining(function, true);

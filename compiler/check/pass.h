@@ -27,7 +27,11 @@ LLVMValueRef sites_table(void);
 
 /* origins.c. Fills in the site's origin, and returns its address. */
 LLVMValueRef find_origin(LLVMValueRef pointer, struct site *site);
-/* The same for the array in a structure that `pointer` is a subscript of. NULL if it is none. */
+/* The arguments and variables to which the ways through phis and selects lead. None if one leads elsewhere. */
+struct array find_roots(LLVMValueRef pointer);
+/* Which of them it comes from when the kernel runs. This moves the builder. */
+LLVMValueRef build_root_index(LLVMValueRef pointer, const struct array *roots);
+/* Like find_origin(), for the array in a structure or array that `pointer` is a subscript of. NULL if it is none. */
 LLVMValueRef find_member(LLVMValueRef pointer, struct site *site);
 
 /* accesses.c. Returns the pointer to use in place of `pointer`, for an access that comes at `instruction`. */

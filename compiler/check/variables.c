@@ -8,7 +8,7 @@
 static bool is_scalar_in_register(LLVMValueRef variable)
 {
 	LLVMTypeRef type = LLVMGetAllocatedType(variable);
-	if (is_vector(type) || is_kind(type, LLVMArrayTypeKind) || is_kind(type, LLVMStructTypeKind))
+	if (is_kind(type, LLVMArrayTypeKind) || is_kind(type, LLVMStructTypeKind))
 		return false;
 	for_each_use (use, variable) {
 		LLVMValueRef user = LLVMGetUser(use);
@@ -34,7 +34,18 @@ static bool is_broadcast(LLVMValueRef load)
 	return name && strstr(name, "_broadcast") && LLVMGetOperand(users.items[0], 0) == load;
 }
 
-/* A second variable says whether the first was written. Where that is plain to see, it folds away. */
+/* Clang sets some elements of a vector by loading and storing all of it. */
+static bool is_part_of_a_store(LLVMValueRef load)
+{
+	LLVMValueRef next = LLVMGetNextInstruction(load);
+	while (LLVMIsAInsertElementInst(next) || LLVMIsAShuffleVectorInst(next))
+		next = LLVMGetNextInstruction(next);
+	return is_vector(LLVMTypeOf(load)) && LLVMIsAStoreInst(next) &&
+	       accessed_pointer(next) == accessed_pointer(load);
+}
+
+/* A vector counts as written once any element is. A second variable says whether the first was written. Where that is
+ * plain to see, it folds away. */
 static void watch_scalar(LLVMValueRef variable)
 {
 	LLVMValueRef watch = declare_function(
@@ -50,11 +61,13 @@ static void watch_scalar(LLVMValueRef variable)
 	LLVMValueRef name = LLVMBuildGlobalString(
 	        unit.builder, text_format("%.*s", (int)strcspn(ir_name(variable), "."), ir_name(variable)), "");
 	array_for_each (LLVMValueRef, access, &accesses) {
-		build_before(access);
-		if (LLVMIsAStoreInst(access))
+		if (LLVMIsAStoreInst(access)) {
+			build_after(access);
 			LLVMBuildStore(unit.builder, LLVMConstAllOnes(unit.i1), written);
-		else if (!is_broadcast(access))
+		} else if (!is_broadcast(access) && !is_part_of_a_store(access)) {
+			build_before(access);
 			build_call(watch, (LLVMValueRef[]){ build_read(written), name });
+		}
 	}
 }
 

@@ -34,7 +34,8 @@ struct codegen_options build_codegen_options(const struct build *build)
 	uint32_t flags = build->options.flags;
 	return (struct codegen_options){
 		.target = build->request.target,
-		.optimize = !(flags & OBJECT_NOT_OPTIMIZED),
+		/* A checked kernel spends its time in the hooks, and has so many that optimising would take seconds. */
+		.optimize = !(flags & OBJECT_NOT_OPTIMIZED) && !build->options.is_checked,
 		.explains = flags & OBJECT_EXPLAINED,
 		.sub_groups_never_wait = flags & OBJECT_NO_SUB_GROUP_PROGRESS,
 		.denormals_are_zero = flags & OBJECT_DENORMALS_ARE_ZERO,

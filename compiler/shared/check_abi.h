@@ -40,6 +40,7 @@ enum scope {
 enum {
 	FENCE_LOCAL = 1,
 	FENCE_GLOBAL = 2,
+	FENCE_IMAGE = 4,
 };
 
 enum operation {
@@ -73,6 +74,7 @@ enum origin_kind {
 	ORIGIN_VARIABLE,
 	ORIGIN_CONSTANT,
 	ORIGIN_MEMBER, /* an array in a structure */
+	ORIGIN_ROW,    /* an array in an array */
 };
 
 enum site_flag {
@@ -151,6 +153,9 @@ struct check_hooks {
 	void (*capture)(uint64_t site, uint64_t pointer); /* by a block that is being enqueued */
 	void (*make_user_event)(uint64_t handle);
 	void (*set_user_event)(uint64_t handle, uint64_t status);
+	/* Comes before an image's built-in function. Float coordinates are passed as their bits. */
+	void (*pixel)(uint64_t site, const void *image, uint64_t sampler, uint64_t are_floats, uint64_t x, uint64_t y,
+	              uint64_t z);
 	void (*leave_loop)(uint64_t site);
 	void (*signal)(uint64_t handle);
 	void (*sleep)(uint64_t ns);

@@ -8,7 +8,7 @@ enum {
 	TANDEM_NOTE_INIT_,   /* of that many bytes */
 	TANDEM_NOTE_CLAIM_,  /* the same */
 	TANDEM_NOTE_COMMIT_, /* the same */
-	TANDEM_NOTE_OPEN_,   /* a port for the side with that position, which has one member */
+	TANDEM_NOTE_OPEN_,   /* a port for the side with that position, which has that many members */
 	TANDEM_NOTE_USE_,    /* of such a port, which takes the position to be that number */
 	TANDEM_NOTE_LEAVE_,  /* of a side that had that many members left */
 };

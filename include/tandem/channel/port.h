@@ -72,8 +72,7 @@ TANDEM_INLINE_ tandem_port tandem_open_(TANDEM_SHARED_ tandem_channel *channel, 
 	port.slot_size_ = channel->slot_size;
 	port.slot_count_ = channel->slot_count;
 	port.is_alone_ = channel->members[side] == 1;
-	if (port.is_alone_)
-		tandem_note_(TANDEM_NOTE_OPEN_, &tandem_own_index_(&port)->position.low, 0);
+	tandem_note_(TANDEM_NOTE_OPEN_, &tandem_own_index_(&port)->position.low, channel->members[side]);
 	/* Acquire, paired with the last commit of the port that this one follows. */
 	port.position_ = port.end_ = tandem_load_(&tandem_own_index_(&port)->position.low, TANDEM_ACQUIRE_);
 	port.own_marks_ = tandem_marks_(channel, port.gate_, side);
@@ -121,8 +120,7 @@ TANDEM_INLINE_ void tandem_note_slots_(const tandem_port *port, tandem_uint note
 	tandem_uint to_end = tandem_min_(count, port->slot_count_ - tandem_slot_(port, position));
 	if (port->kind_ == TANDEM_KIND_CALLS_)
 		return;
-	if (port->is_alone_)
-		tandem_note_(TANDEM_NOTE_USE_, &tandem_own_index_(port)->position.low, position);
+	tandem_note_(TANDEM_NOTE_USE_, &tandem_own_index_(port)->position.low, position);
 	tandem_note_(note, tandem_slot_address_(port, position), (tandem_ulong)to_end * port->slot_size_);
 	if (to_end < count)
 		tandem_note_(note, port->slots_, (tandem_ulong)(count - to_end) * port->slot_size_);

@@ -1,7 +1,8 @@
-/* cl_tandem_signal. An add is a release and a wait an acquire, under the handle that kernels know. */
+/* Tandem's own functions, which an application looks up by name. */
 #include <string.h>
-#include <tandem/cl_ext.h>
+#include <tandem/channel.h>
 
+#include "check/model/access.h"
 #include "check/model/atomic.h"
 #include "check/opencl/layer.h"
 #include "util/clock.h"
@@ -9,13 +10,14 @@
 /* A wait as long as this is not expected to time out. */
 #define HOPELESS_NS (4 * NS_PER_S)
 
+/* An add is a release and a wait an acquire, under the handle that kernels know. */
 struct signal {
 	struct table_link link;
 	cl_ulong handle;
 };
 
 static struct table signals;
-static void *create_signal, *add_signal, *wait_signal; /* the driver's */
+static void *create_signal, *add_signal, *wait_signal, *keep_channel; /* the driver's */
 
 static uintptr_t handle_of(cl_signal_tandem object)
 {
@@ -74,6 +76,49 @@ static cl_int wrap_wait(cl_signal_tandem object, cl_long seen, cl_ulong timeout_
 	return error;
 }
 
+/* The driver frees a channel or flag itself, when its keeper is released. */
+struct channel {
+	struct table_link link;
+	uintptr_t start;
+	void (*release)(tandem_keeper_ *keeper);
+};
+
+static struct table channels;
+
+static void wrap_release(tandem_keeper_ *keeper)
+{
+	uint32_t site = site_of_call(NULL);
+	model_lock();
+	struct channel channel = *(struct channel *)find_handle(&channels, keeper);
+	struct allocation *allocation = allocation_at(channel.start);
+	if (allocation) {
+		access_free(calling_party(), site, allocation);
+		allocation_remove(allocation);
+	}
+	model_unlock();
+	inside_checker++;
+	channel.release(keeper);
+	inside_checker--;
+}
+
+static cl_int wrap_keep(cl_context context, tandem_keeping_ *keeping)
+{
+	inside_checker++;
+	cl_int error = ((tandem_keep_fn_)keep_channel)(context, keeping);
+	inside_checker--;
+	if (error)
+		return error;
+	model_lock();
+	struct channel *channel = find_handle(&channels, keeping->keeper);
+	if (!channel)
+		table_insert(&channels, &(channel = NEW(struct channel))->link, (uintptr_t)keeping->keeper);
+	channel->start = (uintptr_t)keeping->control;
+	channel->release = keeping->keeper->release;
+	keeping->keeper->release = wrap_release;
+	model_unlock();
+	return CL_SUCCESS;
+}
+
 static void *wrapped(const char *name, void *function)
 {
 	static const struct {
@@ -83,6 +128,7 @@ static void *wrapped(const char *name, void *function)
 		{ "clCreateSignalTANDEM", &create_signal, (void *)wrap_create },
 		{ "clAddSignalTANDEM", &add_signal, (void *)wrap_add },
 		{ "clWaitSignalTANDEM", &wait_signal, (void *)wrap_wait },
+		{ "clKeepChannelTANDEM", &keep_channel, (void *)wrap_keep },
 	};
 	for (size_t i = 0; function && i < ARRAY_SIZE(functions); i++) {
 		if (!strcmp(name, functions[i].name)) {
@@ -98,7 +144,7 @@ static void *wrap_clGetExtensionFunctionAddressForPlatform(cl_platform_id platfo
 	return wrapped(name, DRIVER(clGetExtensionFunctionAddressForPlatform(platform, name)));
 }
 
-void wrap_signals(cl_icd_dispatch *table)
+void wrap_extensions(cl_icd_dispatch *table)
 {
 	WRAP(table, clGetExtensionFunctionAddressForPlatform);
 }
