@@ -181,7 +181,7 @@ static void note_read(struct host_thread *thread, const struct access *read)
 void thread_access(uintptr_t caller, const void *address, size_t bytes, enum operation operation, uint8_t flags)
 {
 	uintptr_t start = (uintptr_t)address;
-	if (start - (uintptr_t)__builtin_frame_address(0) < NEAR_STACK_BYTES && !shadow_is_watched(start))
+	if (is_on_own_stack(start) && !shadow_is_watched(start))
 		return;
 	struct host_thread *thread = this_thread;
 	model_lock();

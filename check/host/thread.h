@@ -26,7 +26,7 @@ struct host_thread {
 	struct record poll; /* the last */
 	uintptr_t polled;
 	uint64_t polled_value, poll_changes, polls_in_a_row;
-	/* A loop of plain reads polls if each round reads the same places, and writes none. */
+	/* A loop of plain reads polls if each round reads the same places, and writes only its own variables. */
 	uint64_t trail, last_trail;
 	struct record last_read;
 	uint64_t accesses_at_read;
@@ -78,6 +78,11 @@ struct callback {
 struct callback callback_begin(struct clock *known);
 struct party *callback_end(struct callback callback);
 
+static inline bool is_on_own_stack(uintptr_t address)
+{
+	return address - (uintptr_t)__builtin_frame_address(0) < NEAR_STACK_BYTES;
+}
+
 static inline void note_access(uintptr_t caller, const volatile void *address, size_t bytes, enum operation operation,
                                uint8_t flags)
 {
@@ -85,7 +90,8 @@ static inline void note_access(uintptr_t caller, const volatile void *address, s
 	if (!thread || !host_is_seen || !bytes)
 		return;
 	thread->accesses++;
-	thread->trail += operation == OPERATION_READ ? (uintptr_t)address : thread->accesses;
+	thread->trail += operation == OPERATION_READ || is_on_own_stack((uintptr_t)address) ? (uintptr_t)address
+	                                                                                    : thread->accesses;
 	if (watches_everything || shadow_is_watched((uintptr_t)address) ||
 	    shadow_is_watched((uintptr_t)address + bytes - 1))
 		thread_access(caller, (const void *)address, bytes, operation, flags);

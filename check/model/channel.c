@@ -99,7 +99,7 @@ static void report_crowd(const struct side *side, struct record use)
 	report_end(CURE_MEMBERS);
 }
 
-static void note_use(struct party *party, struct record use, uintptr_t position, uint32_t expected)
+static void note_use(struct party *party, struct record use, uintptr_t position, bool has_moved)
 {
 	const struct side *side = side_at(position);
 	if (!side->seat_count)
@@ -111,7 +111,7 @@ static void note_use(struct party *party, struct record use, uintptr_t position,
 	if (port)
 		port->has_seat = true;
 	struct record *seat = find_seat(side, &newcomer);
-	if (!seat || (side->seat_count == 1 && __atomic_load_n((uint32_t *)position, __ATOMIC_RELAXED) != expected))
+	if (!seat || (side->seat_count == 1 && has_moved))
 		report_crowd(side, use);
 	if (seat)
 		*seat = use;
@@ -146,7 +146,10 @@ void channel_note(struct party *party, uint32_t site, unsigned note, uintptr_t a
 	else if (note == TANDEM_NOTE_OPEN_)
 		note_open(party, address, number);
 	else if (note == TANDEM_NOTE_USE_)
-		note_use(party, record_of(party, site), address, number);
+		note_use(party, record_of(party, site), address,
+		         __atomic_load_n((uint32_t *)address, __ATOMIC_RELAXED) != number);
+	else if (note == TANDEM_NOTE_TRY_)
+		note_use(party, record_of(party, site), address, false);
 	else if (note == TANDEM_NOTE_LEAVE_ && !number)
 		report_extra_member(record_of(party, site), address);
 }

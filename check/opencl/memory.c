@@ -46,7 +46,7 @@ struct argument argument_of_pointer(const void *pointer)
 		return (struct argument){ ARGUMENT_GLOBAL, allocation->start, allocation->bytes,
 			                  .allocation = allocation };
 	/* A thread's own stack is left out of everything, but for where a kernel is pointed. */
-	if (address - (uintptr_t)__builtin_frame_address(0) < NEAR_STACK_BYTES)
+	if (is_on_own_stack(address))
 		shadow_watch(address, WATCHED_STACK_BYTES);
 	return (struct argument){ .kind = ARGUMENT_UNKNOWN };
 }

@@ -21,3 +21,7 @@ pairs_test(clang host host$ ${TANDEM_CLANG} -fsanitize=thread -O1)
 
 # The checker runs sub-groups in its own way, and must come to the same results.
 tandem_test(check_sub_groups COMMAND $<TARGET_FILE:tandem_command> check -- $<TARGET_FILE:test_cl_sub_groups> DEVICES cpu)
+
+# For scripts/bench-check.
+add_executable(check_benchmark benchmark.c)
+target_link_libraries(check_benchmark PRIVATE util PkgConfig::opencl)

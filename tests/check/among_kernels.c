@@ -38,5 +38,11 @@ const struct pair kernel_pairs[] = {
 	{ "reduction_in_branch", "divergence", run, false },
 	{ "float_sum_without_atomic", "missing-barrier", run, false },
 	{ "float_maximum_with_group_scope", "scope", run, false },
+	{ "beyond_chosen_array", "bounds", run, false },
+	{ "beyond_row", "bounds", run, false },
+	{ "unwritten_vector", "unwritten", run, false },
+	{ "copies_differ", "divergence", run, false },
+	{ "copy_never_awaited", "race", run, false },
+	{ "last_group_with_group_scope", "scope", run, false },
 	{ 0 },
 };

@@ -286,3 +286,62 @@ kernel void float_maximum_with_group_scope(global atomic_double *p)
 {
 	atomic_fetch_max_explicit(p, 1.5, RELAXED, PICK(GROUP, DEVICE)); /* [float_maximum_with_group_scope] */
 }
+
+__attribute__((noinline)) int element(const int *values, int index)
+{
+	return values[index]; /* [beyond_chosen_array] */
+}
+
+kernel void beyond_chosen_array(global int *p)
+{
+	int five[5] = { 1 }, four[4] = { 2 };
+	int *chosen = five, *other = four;
+	for (int i = 0; i < 2 - PICK(0, 1) + p[ID]; i++) {
+		p[ID] *= element(chosen, 4);
+		int *swapped = chosen;
+		chosen = other;
+		other = swapped;
+	}
+}
+
+kernel void beyond_row(global int *p)
+{
+	int table[3][4];
+	table[0][4 + ID % 8] = 1;
+	table[ID % 2][PICK(4, 3)] = 1; /* [beyond_row] */
+}
+
+kernel void unwritten_vector(global int *p)
+{
+	int4 sum;
+	PICK(, sum.xy = 0; sum.zw = 0);
+	sum += p[ID]; /* [unwritten_vector] */
+	p[ID] = sum.w;
+}
+
+kernel void copies_differ(global int *p)
+{
+	local int tile[64];
+	event_t copy = async_work_group_copy(tile, p, PICK(LOCAL_ID + 1, 64), 0); /* [copies_differ] */
+	wait_group_events(1, &copy);
+}
+
+kernel void copy_never_awaited(global int *p)
+{
+	local int tile[64];
+	event_t copy = async_work_group_copy(tile, p, 64, 0); /* [copy_never_awaited] */
+	PICK(, wait_group_events(1, &copy));
+}
+
+/* The last to count may reset the counter plainly, although each fence covers only what came before it. */
+kernel void last_group_with_group_scope(global int *p)
+{
+	if (LOCAL_ID)
+		return;
+	p[1 + get_group_id(0)] = 1; /* [last_group_with_group_scope] */
+	atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, RELEASE, PICK(GROUP, DEVICE));
+	if (atomic_inc(p) == 1) {
+		atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, ACQUIRE, DEVICE);
+		p[0] = p[1] + p[2]; /* [last_group_with_group_scope] */
+	}
+}

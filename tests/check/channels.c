@@ -67,11 +67,55 @@ static void two_threads_send(void)
 		thrd_join(other, NULL);
 }
 
+static void three_senders_of_two(void)
+{
+	tandem_channel *channel = new_channel(wrong ? 2 : 3);
+	launch(queue, kernel_with_svm(NULL, channel, NULL), 3, 1);
+}
+
+/* Neither receiver ever gets anything. */
+static void idle_second_receiver(void)
+{
+	launch(queue, kernel_with_svm(NULL, new_channel(1), NULL), 1 + wrong, 1);
+}
+
+static void destroyed_in_use(void)
+{
+	tandem_channel *channel = new_channel(1);
+	launch(queue, kernel_with_svm("each_item_sends", channel, NULL), 1, 1);
+	if (!wrong)
+		clFinish(queue);
+	tandem_channel_destroy(channel); /* [destroyed_in_use] */
+	for (int i = 0; i < 8; i++)      /* which may take its place */
+		launch(queue, kernel_with_svm("increment", new_svm(LIVE), NULL), ITEMS, ITEMS);
+}
+
+/* The close would put all the writes in order, if the kernel did not look before it. */
+static void payload_after_send(void)
+{
+	tandem_channel *channel = new_channel(1);
+	int *words = new_svm(LIVE);
+	launch(queue, kernel_with_svm(NULL, channel, words), 1, 1);
+	tandem_port out = tandem_sender(channel);
+	for (int i = 0; i < 3; i++) {
+		if (!wrong)
+			words[i] = 1;
+		tandem_send(&out, &i, sizeof(i), 1, TANDEM_FOREVER);
+		if (wrong)
+			words[i] = 1; /* [payload_after_send] */
+	}
+	tandem_channel_close(channel);
+}
+
 const struct pair channel_pairs[] = {
 	{ "too_many_senders", "channel", too_many_senders, false },
 	{ "too_many_done", "channel", too_many_done, false },
 	{ "group_writes_late", "channel", group_writes_late, false },
 	{ "host_reads_late", "channel", host_reads_late, true },
 	{ "two_threads_send", "channel", two_threads_send, true },
+	{ "three_senders_of_two", "channel", three_senders_of_two, false },
+	{ "idle_second_receiver", "channel", idle_second_receiver, false },
+	{ "destroyed_in_use", "free-in-use", destroyed_in_use, true },
+	{ "payload_after_send", "early-flag", payload_after_send, true },
 	{ 0 },
 };

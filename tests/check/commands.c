@@ -198,6 +198,58 @@ static void stored_binary(void)
 	launch(queue, kernel_with_buffer("twice", new_buffer()), ITEMS + wrong, 1);
 }
 
+static void map_not_awaited(void)
+{
+	int *words = clEnqueueMapBuffer(queue, new_buffer(), !wrong, CL_MAP_READ, 0, BYTES, 0, NULL, NULL, NULL);
+	expect(words[1] == 0); /* [map_not_awaited] */
+}
+
+/* The mapped pointer may be a transfer's other side. */
+static void copy_of_mapped(void)
+{
+	cl_mem staging = new_buffer(), buffer = new_buffer();
+	int *words = map(staging);
+	if (wrong)
+		clEnqueueCopyBuffer(queue, staging, buffer, 0, 0, BYTES, 0, NULL, NULL); /* [copy_of_mapped] */
+	else
+		clEnqueueWriteBuffer(queue, buffer, true, 0, BYTES, words, 0, NULL, NULL);
+}
+
+static const size_t half_of_image[3] = { 8, 4, 1 };
+
+static cl_mem new_image(void)
+{
+	return clCreateImage(context, 0, &(cl_image_format){ CL_RGBA, CL_UNORM_INT8 },
+	                     &(cl_image_desc){ CL_MEM_OBJECT_IMAGE2D, .image_width = 8, .image_height = 8 }, NULL,
+	                     NULL);
+}
+
+static void image_unordered(void)
+{
+	cl_mem image = new_image();
+	launch(queue, kernel_with_buffer("paint", image), 32, 8);
+	size_t at[3] = { 0, wrong ? 3 : 4 };
+	int pixels[32];
+	clEnqueueReadImage(new_queue(0), image, true, at, half_of_image, 0, 0, pixels, 0, NULL, NULL);
+}
+
+static void image_mapped(void)
+{
+	cl_mem image = new_image();
+	size_t pitch;
+	int *pixels = clEnqueueMapImage(queue, image, true, CL_MAP_WRITE, (size_t[3]){ 0, 1 }, half_of_image, &pitch,
+	                                NULL, 0, NULL, NULL, NULL);
+	pixels[0] = 1;
+	if (!wrong)
+		clEnqueueUnmapMemObject(queue, image, pixels, 0, NULL, NULL);
+	launch(queue, kernel_with_buffer("paint", image), 64, 8);
+}
+
+static void beyond_image(void)
+{
+	launch(queue, kernel_with_buffer("paint", new_image()), 64 + wrong, 1);
+}
+
 const struct pair command_pairs[] = {
 	{ "queues_unordered", "race", queues_unordered, false },
 	{ "out_of_order", "race", out_of_order, false },
@@ -217,5 +269,10 @@ const struct pair command_pairs[] = {
 	{ "callback_too_early", "race", callback_too_early, true },
 	{ "native_kernel_unordered", "ownership", native_kernel_unordered, true },
 	{ "stored_binary", "bounds", stored_binary, false },
+	{ "map_not_awaited", "mapped", map_not_awaited, true },
+	{ "copy_of_mapped", "mapped", copy_of_mapped, false },
+	{ "image_unordered", "race", image_unordered, false },
+	{ "image_mapped", "mapped", image_mapped, false },
+	{ "beyond_image", "bounds", beyond_image, false },
 	{ 0 },
 };

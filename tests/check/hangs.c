@@ -73,6 +73,24 @@ static void both_wait(void)
 	__atomic_store_n(&words[0], 1, __ATOMIC_RELEASE);
 }
 
+static void volatile_never_set(void)
+{
+	volatile int *words = new_svm(LIVE);
+	words[0] = !wrong;
+	while (!words[0]) /* [volatile_never_set] */
+		thrd_sleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+}
+
+/* What a compiler makes of `while (!*flag);`. */
+static void read_once_for_ever(void)
+{
+	int *words = new_svm(LIVE);
+	launch(queue, kernel_with_svm("give", words, NULL), 1, 1);
+	if (wrong && words[0] < 2) /* [read_once_for_ever] */
+		for (;;)
+			;
+}
+
 const struct pair hang_pairs[] = {
 	{ "lock_in_wave", "hang", lock_in_wave, false },
 	{ "groups_cannot_start", "hang", groups_cannot_start, false },
@@ -81,5 +99,7 @@ const struct pair hang_pairs[] = {
 	{ "finish_before_close", "hang", finish_before_close, false },
 	{ "lost_wake_up", "hang", lost_wake_up, false },
 	{ "both_wait", "hang", both_wait, true },
+	{ "volatile_never_set", "hang", volatile_never_set, true },
+	{ "read_once_for_ever", "hang", read_once_for_ever, true },
 	{ 0 },
 };

@@ -1,8 +1,10 @@
 /* Mistakes between a host's threads and a running kernel. */
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <threads.h>
+#include <unistd.h>
 
 #include "tests/check/pairs.h"
 
@@ -198,6 +200,50 @@ static void system_memory(void)
 	free(shared);
 }
 
+/* Either side could be done before the other starts, and then nobody would follow the host's unlock. */
+static void unlock_without_release(void)
+{
+	struct shared *shared = new_svm(LIVE);
+	launch(queue, kernel_with_svm(NULL, shared, NULL), 1, 1);
+	for (int i = 0; i < 20; i++) {
+		while (atomic_exchange(&shared->flag, 1))
+			thrd_yield();
+		shared->data++; /* [unlock_without_release] */
+		atomic_store_explicit(&shared->flag, 0, wrong ? memory_order_relaxed : memory_order_release);
+	}
+	clFinish(queue);
+	expect(shared->data == 40);
+}
+
+/* It has the shape of a handshake, and is none. */
+static void heartbeat(void)
+{
+	struct shared *shared = new_svm(LIVE);
+	launch(queue, kernel_with_svm(NULL, shared, NULL), 1, 1);
+	atomic_store_explicit(&shared->flag, 1, memory_order_relaxed); /* [heartbeat] */
+	clFinish(queue);
+	expect(atomic_load_explicit(&shared->other_flag, memory_order_relaxed) > 0);
+}
+
+static void text_without_release(void)
+{
+	struct shared *shared = new_svm(LIVE);
+	launch(queue, kernel_with_svm("take", shared, shared), 1, 1);
+	snprintf((char *)&shared->data, sizeof(shared->data), "%d", wrong); /* [text_without_release] */
+	atomic_store_explicit(&shared->flag, 1, wrong ? memory_order_relaxed : memory_order_release);
+}
+
+static void exit_before_kernel(void)
+{
+	int *words = new_svm(CL_MEM_SVM_FINE_GRAIN_BUFFER);
+	cl_event gate = clCreateUserEvent(context, NULL);
+	clEnqueueMarkerWithWaitList(queue, 1, &gate, NULL);
+	launch(queue, kernel_with_svm("increment", words, NULL), wrong ? ITEMS : 1, 1);
+	clSetUserEventStatus(gate, CL_COMPLETE);
+	words[1] = 1; /* [exit_before_kernel] */
+	_exit(EXIT_SUCCESS);
+}
+
 const struct pair host_pairs[] = {
 	{ "host_without_release", "missing-release", host_without_release, true },
 	{ "host_without_acquire", "missing-acquire", host_without_acquire, true },
@@ -218,5 +264,9 @@ const struct pair host_pairs[] = {
 	{ "thread_not_joined", "race", thread_not_joined, true },
 	{ "launch_before_join", "race", launch_before_join, true },
 	{ "system_memory", "missing-release", system_memory, true },
+	{ "unlock_without_release", "missing-release", unlock_without_release, true },
+	{ "heartbeat", "scope", heartbeat, true },
+	{ "text_without_release", "missing-release", text_without_release, true },
+	{ "exit_before_kernel", "ownership", exit_before_kernel, true },
 	{ 0 },
 };

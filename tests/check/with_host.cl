@@ -80,3 +80,25 @@ kernel void twice(global int *p)
 {
 	p[ID] *= 2; /* [used_after_free] [beyond_sub_buffer] [unwritten_buffer] [beyond_heap] [stored_binary] */
 }
+
+kernel void unlock_without_release(global int *p)
+{
+	for (int i = 0; i < 20; i++) {
+		while (atomic_exchange_explicit(FLAG(p, 0), 1, ACQUIRE, SYSTEM))
+			;
+		p[1]++; /* [unlock_without_release] */
+		atomic_store_explicit(FLAG(p, 0), 0, RELEASE, SYSTEM);
+	}
+}
+
+kernel void heartbeat(global int *p)
+{
+	do
+		atomic_fetch_add_explicit(FLAG(p, 3), 1, RELAXED, SYSTEM);
+	while (!atomic_load_explicit(FLAG(p, 0), RELAXED, PICK(DEVICE, SYSTEM))); /* [heartbeat] */
+}
+
+kernel void paint(write_only image2d_t image)
+{
+	write_imagef(image, (int2)(ID % 8, ID / 8), 1.0f); /* [image_unordered] [image_mapped] [beyond_image] */
+}

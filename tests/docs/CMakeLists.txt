@@ -22,5 +22,6 @@ tandem_test(doc_first_hsa_program COMMAND ${here}/first_hsa_program.sh ${blocks}
 if(NOT TANDEM_SANITIZE)
 	tandem_test(doc_python COMMAND ${here}/python.sh ${blocks} ${PROJECT_BINARY_DIR})
 endif()
+tandem_test(doc_check COMMAND ${here}/check.sh ${blocks})
 tandem_test(doc_commands COMMAND ${here}/commands.sh ${blocks} SERIAL)
 tandem_test(doc_coverage COMMAND ${here}/coverage.sh ${blocks})

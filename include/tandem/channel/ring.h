@@ -199,6 +199,8 @@ TANDEM_INLINE_ tandem_span tandem_span_of_(const tandem_port *port, tandem_uint 
 TANDEM_INLINE_ tandem_span tandem_attempt_(tandem_port *port, tandem_uint wanted, bool follows)
 {
 	bool by_wave = tandem_claims_by_wave_(wanted) && !follows;
+	if (port->kind_ != TANDEM_KIND_CALLS_)
+		tandem_note_(TANDEM_NOTE_TRY_, &tandem_own_index_(port)->position.low, 0);
 	for (tandem_uint position = tandem_next_position_(port);;) {
 		tandem_view_ view =
 		        tandem_view_from_(port, position, by_wave && !port->is_alone_ ? tandem_lanes_here_() : wanted);

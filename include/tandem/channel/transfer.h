@@ -30,7 +30,7 @@ TANDEM_INLINE_ tandem_uint tandem_move_(tandem_port *port, tandem_uint side, uns
 
 /* tandem_move_() for one element of a channel that has one member on each side, and is in its usual state. A sender
  * that is too late gets true, with a status. It tests little and stores little, since every store queues behind those
- * to the shared lines. */
+ * to the shared lines. It tells `tandem check` nothing, and so is not used there. */
 TANDEM_INLINE_ bool tandem_move_at_once_(tandem_port *port, tandem_uint side, unsigned char *element, size_t size)
 {
 	tandem_uint position = port->position_;
@@ -61,7 +61,7 @@ TANDEM_INLINE_ tandem_uint tandem_transfer_(tandem_port *port, tandem_uint side,
 		return 0;
 	if (TANDEM_RARELY_(!count))
 		return tandem_try_reserve(port, 0).count;
-	if (count == 1 && tandem_runs_alone_() &&
+	if (count == 1 && tandem_runs_alone_() && !TANDEM_IS_CHECKED_ &&
 	    TANDEM_USUALLY_(!port->own_marks_ && !port->other_marks_ &&
 	                    tandem_move_at_once_(port, side, elements, size)))
 		return port->status == TANDEM_OK;
