@@ -5,7 +5,8 @@ kernel void count_lines(global tandem_channel *calls, global ulong *counts, loca
 {
 	local tandem_group_port host;
 	local uint wanted;
-	wanted = block_bytes;
+	if (get_local_id(0) == 0)
+		wanted = block_bytes;
 	ulong count = 0;
 	tandem_group_sender(&host, calls);
 	while (tandem_group_call(&host, &wanted, sizeof(wanted), block, block_bytes, TANDEM_FOREVER) &&

@@ -136,6 +136,63 @@ DEFINE_ATOMICS(16)
 DEFINE_ATOMICS(32)
 DEFINE_ATOMICS(64)
 
+/* No kernel has atomics of 16 bytes, so the lock makes them atomic, and they only pass knowledge on. */
+typedef unsigned __int128 wide;
+
+static wide step_wide(volatile wide *address, const wide *expected, const wide *value, int order)
+{
+	struct host_thread *thread = checked_thread();
+	order &= ORDER_MASK;
+	model_lock();
+	wide before = *address;
+	bool writes = value && (!expected || *expected == before);
+	if (thread && order != ORDER_RELAXED && order != ORDER_RELEASE)
+		sync_acquire(thread->party, (uintptr_t)address);
+	if (thread && writes && order >= ORDER_RELEASE)
+		sync_release(thread->party, (uintptr_t)address);
+	if (writes)
+		*address = *value;
+	changes += writes;
+	model_unlock();
+	return before;
+}
+
+EXPORTED wide __tsan_atomic128_load(volatile void *address, int order)
+{
+	return step_wide(address, NULL, NULL, order);
+}
+
+EXPORTED void __tsan_atomic128_store(volatile void *address, wide value, int order)
+{
+	step_wide(address, NULL, &value, order);
+}
+
+EXPORTED wide __tsan_atomic128_exchange(volatile void *address, wide value, int order)
+{
+	return step_wide(address, NULL, &value, order);
+}
+
+EXPORTED wide __tsan_atomic128_compare_exchange_val(volatile void *address, wide expected, wide value, int order,
+                                                    int failure)
+{
+	return step_wide(address, &expected, &value, failure && order == ORDER_RELEASE ? ORDER_ACQ_REL : order);
+}
+
+EXPORTED bool __tsan_atomic128_compare_exchange_strong(volatile void *address, void *expected, wide value, int order,
+                                                       int failure)
+{
+	wide wanted = *(wide *)expected,
+	     found = __tsan_atomic128_compare_exchange_val(address, wanted, value, order, failure);
+	*(wide *)expected = found;
+	return found == wanted;
+}
+
+EXPORTED bool __tsan_atomic128_compare_exchange_weak(volatile void *address, void *expected, wide value, int order,
+                                                     int failure)
+{
+	return __tsan_atomic128_compare_exchange_strong(address, expected, value, order, failure);
+}
+
 EXPORTED void __tsan_atomic_thread_fence(int order)
 {
 	atomic_thread_fence(memory_order_seq_cst);

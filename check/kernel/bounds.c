@@ -49,11 +49,24 @@ static bool is_readable(uintptr_t address)
 	       errno != EFAULT;
 }
 
+static void report_unwritten_pointer(const struct access *access)
+{
+	if (!report_is_new("unwritten", access->record.site, 0))
+		return;
+	report_begin(TAG_ERROR, "unwritten", "a pointer is followed that nobody has written");
+	report_deed(TAG_ACCESS, access->record, "%s of %zu bytes", describe_access(access->record), access->bytes);
+	report_end("Write it first: memory does not start as zeros.");
+}
+
 /* A pointer that was loaded from memory, or passed to a function that is not inlined. */
 static bool check_unknown(const struct item *item, struct access *access, uintptr_t origin)
 {
 	if (access->space == SPACE_LOCAL || group_holds(item->group, origin))
 		return check_within(access, "local memory", (uintptr_t)item->group->memory, HOST_GROUP_SEGMENT_BYTES);
+	if (is_poison_pointer(origin)) {
+		report_unwritten_pointer(access);
+		return false;
+	}
 	if (!(access->allocation = allocation_at(access->address)))
 		access->allocation = allocation_at(origin);
 	bool may_go_on = access->allocation && access->allocation->kind == MEMORY_HOST_POINTER;

@@ -18,6 +18,11 @@ void poison(struct allocation *allocation)
 		words[i] = POISON;
 }
 
+bool is_poison_pointer(uintptr_t pointer)
+{
+	return pointer >> 32 == POISON;
+}
+
 static bool has_poison(uintptr_t address)
 {
 	return *(const uint8_t *)address == (uint8_t)(POISON >> address % sizeof(uint32_t) * 8);
@@ -46,7 +51,7 @@ static bool reads_unwritten(const struct access *access)
 	const struct allocation *allocation = access->allocation;
 	const struct site *site = &sites[access->record.site];
 	if (!allocation || !allocation->is_poisoned || !has_poison(access->address + access->bytes - 1) ||
-	    allocation->freed.time)
+	    allocation->freed.time || site->code.flags & SITE_OF_POINTER)
 		return false;
 	bool has_unseen_writes = !host_is_seen && (allocation->kind != MEMORY_BUFFER || allocation->was_mapped);
 	if (has_unseen_writes && access->bytes < sizeof(uint32_t))

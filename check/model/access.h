@@ -6,6 +6,7 @@
 
 /* Fills new memory with a pattern. Where that is still there, and no write was seen, nobody has written. */
 void poison(struct allocation *allocation);
+bool is_poison_pointer(uintptr_t pointer);
 
 static inline struct access access_to(const struct party *party, uint32_t site, enum access_kind kind,
                                       uintptr_t address, size_t bytes, struct allocation *allocation)

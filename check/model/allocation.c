@@ -8,11 +8,6 @@
 static struct range_tree allocations, mappings;
 static struct allocation *last_found;
 
-static bool has_red_zone(enum memory_kind kind)
-{
-	return kind >= MEMORY_COARSE_SVM && kind <= MEMORY_ATOMIC_SVM;
-}
-
 struct allocation *allocation_add(enum memory_kind kind, const void *start, size_t bytes, uint32_t site)
 {
 	struct allocation *allocation = NEW(struct allocation);
@@ -23,7 +18,7 @@ struct allocation *allocation_add(enum memory_kind kind, const void *start, size
 		                           .made = site,
 		                           .is_entered = true };
 	list_init(&allocation->link);
-	bytes += has_red_zone(kind) ? RED_ZONE_BYTES : 0;
+	bytes += allocation_is_svm(allocation) ? RED_ZONE_BYTES : 0;
 	range_insert(&allocations, &allocation->node, allocation->start, allocation->start + bytes - 1);
 	if (kind != MEMORY_HOST_POINTER && kind != MEMORY_HEAP)
 		shadow_clear(allocation->start, bytes);

@@ -63,6 +63,11 @@ static inline bool allocation_is_coarse(const struct allocation *allocation)
 	return allocation && allocation->kind <= MEMORY_COARSE_SVM;
 }
 
+static inline bool allocation_is_svm(const struct allocation *allocation)
+{
+	return allocation && allocation->kind >= MEMORY_COARSE_SVM && allocation->kind <= MEMORY_ATOMIC_SVM;
+}
+
 const char *allocation_kind_name(const struct allocation *allocation);
 
 struct mapping *mapping_add(uintptr_t start, size_t bytes, bool writes, struct record record);

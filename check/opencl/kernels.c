@@ -102,7 +102,13 @@ static struct argument argument_of_value(size_t bytes, const void *value)
 		memcpy((void *)&buffer, value, sizeof(buffer));
 	if (!value) /* or a null buffer, which the kernel's pointer then shows */
 		return (struct argument){ ARGUMENT_LOCAL, .bytes = bytes };
-	return argument_of_buffer(buffer);
+	struct argument argument = argument_of_buffer(buffer);
+	/* A buffer in SVM gives the kernel an SVM pointer, which is good for the whole allocation. */
+	if (allocation_is_svm(argument.allocation)) {
+		argument.start = argument.allocation->start;
+		argument.bytes = argument.allocation->bytes;
+	}
+	return argument;
 }
 
 static cl_int wrap_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void *value)

@@ -79,11 +79,6 @@ static void CL_CALLBACK forget_buffer(cl_mem handle, void *record)
 	model_unlock();
 }
 
-static bool is_svm(const struct allocation *allocation)
-{
-	return allocation && allocation->kind >= MEMORY_COARSE_SVM && allocation->kind <= MEMORY_ATOMIC_SVM;
-}
-
 cl_mem made_object(cl_mem handle, const char *call, cl_mem parent, const void *contents)
 {
 	if (!handle)
@@ -104,7 +99,7 @@ cl_mem made_object(cl_mem handle, const char *call, cl_mem parent, const void *c
 	struct buffer *buffer = NEW(struct buffer);
 	struct allocation *allocation =
 	        parent ? argument_of_buffer(parent).allocation : allocation_at((uintptr_t)start);
-	buffer->owns_allocation = !parent && !(flags & CL_MEM_USE_HOST_PTR && is_svm(allocation));
+	buffer->owns_allocation = !parent && !(flags & CL_MEM_USE_HOST_PTR && allocation_is_svm(allocation));
 	if (buffer->owns_allocation)
 		allocation = allocation_add(flags & CL_MEM_USE_HOST_PTR ? MEMORY_HOST_POINTER : MEMORY_BUFFER, start,
 		                            bytes, site);
@@ -200,7 +195,7 @@ static void CL_CALLBACK forget_context(cl_context handle, void *record)
 bool svm_keep(uintptr_t address)
 {
 	struct allocation *allocation = allocation_at(address);
-	if (!is_svm(allocation) || allocation->start != address)
+	if (!allocation_is_svm(allocation) || allocation->start != address)
 		return false;
 	if (!allocation->is_kept)
 		kept_bytes += allocation->bytes + BYTES_OF_KEEPING;

@@ -63,6 +63,8 @@ void instrument_access(LLVMValueRef access)
 	}
 	if (is_vector(type) || is_kind(type, LLVMStructTypeKind) || is_kind(type, LLVMArrayTypeKind))
 		fields.flags |= SITE_IN_BULK;
+	if (is_kind(type, LLVMPointerTypeKind))
+		fields.flags |= SITE_OF_POINTER;
 
 	LLVMValueRef partner = NULL;
 	if (is_vector(type)) {

@@ -79,10 +79,11 @@ enum origin_kind {
 
 enum site_flag {
 	SITE_VOLATILE = 1 << 0,
-	SITE_IN_BULK = 1 << 1,   /* of a vector or structure, of which parts may be unwritten */
-	SITE_CARRIES = 1 << 2,   /* of a write that leaves unwritten bytes unwritten */
-	SITE_WAITS = 1 << 3,     /* of a load in a loop that has no atomic store */
-	SITE_ENDS_COPY = 1 << 4, /* of wait_group_events() */
+	SITE_IN_BULK = 1 << 1,    /* of a vector or structure, of which parts may be unwritten */
+	SITE_CARRIES = 1 << 2,    /* of a write that leaves unwritten bytes unwritten */
+	SITE_WAITS = 1 << 3,      /* of a load in a loop that has no atomic store */
+	SITE_ENDS_COPY = 1 << 4,  /* of wait_group_events() */
+	SITE_OF_POINTER = 1 << 5, /* of a load, whose value may be unwritten as long as nobody follows it */
 };
 
 struct check_site {

@@ -105,7 +105,7 @@ static void a_call_that_timed_out_frees_its_slot(void **state)
 {
 	(void)state;
 	tandem_channel *calls = create(TANDEM_CALLS(sizeof(uint32_t)), 2, 0, 0);
-	uint32_t *answers = cl_test_svm(sizeof(uint32_t)), count = 0;
+	uint32_t *answers = cl_test_svm(3 * sizeof(uint32_t)), count = 0;
 	expect_end(start_asking(calls, answers, 1, 1, 100), true);
 	assert_int_equal(answers[0], (uint32_t)-TANDEM_TIMED_OUT);
 	assert_int_equal(tandem_serve(calls, square, &count, 0), TANDEM_TIMED_OUT);

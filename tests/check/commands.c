@@ -148,6 +148,14 @@ static void unwritten_buffer(void)
 	launch(queue, kernel_with_buffer("twice", buffer), ITEMS, 1);
 }
 
+/* Loading the last node's pointer does no harm. */
+static void unwritten_pointer(void)
+{
+	void **nodes = (void **)clSVMAlloc(context, LIVE, 2 * sizeof(void *), 0);
+	nodes[0] = (void *)&nodes[1];
+	launch(queue, kernel_with_svm(NULL, (void *)nodes, NULL), 1, 1);
+}
+
 static sem_t called;
 
 static void CL_CALLBACK read_in_callback(cl_event event, cl_int status, void *words)
@@ -266,6 +274,7 @@ const struct pair command_pairs[] = {
 	{ "beyond_svm_on_host", "bounds", beyond_svm_on_host, true },
 	{ "beyond_heap", "bounds", beyond_heap, false },
 	{ "unwritten_buffer", "unwritten", unwritten_buffer, false },
+	{ "unwritten_pointer", "unwritten", unwritten_pointer, false },
 	{ "callback_too_early", "race", callback_too_early, true },
 	{ "native_kernel_unordered", "ownership", native_kernel_unordered, true },
 	{ "stored_binary", "bounds", stored_binary, false },

@@ -102,3 +102,13 @@ kernel void paint(write_only image2d_t image)
 {
 	write_imagef(image, (int2)(ID % 8, ID / 8), 1.0f); /* [image_unordered] [image_mapped] [beyond_image] */
 }
+
+struct node {
+	global struct node *next;
+};
+
+kernel void unwritten_pointer(global struct node *node)
+{
+	for (int i = 0; i < PICK(3, 2); i++)
+		node = node->next; /* [unwritten_pointer] */
+}

@@ -65,7 +65,7 @@ check_cmake_project() {
 
 make_files
 for block in "$blocks"/*.sh; do
-	[[ $block != */first-*program.* && $block != */python.* ]] || continue # these have scripts of their own
+	[[ $block != */first-*program.* && $block != */python.* && $block != */check.* ]] || continue # these have scripts of their own
 	while read -r line; do
 		command=$(adapt "$line")
 		[[ -z $command ]] || run "$command"

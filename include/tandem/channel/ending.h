@@ -73,7 +73,9 @@ TANDEM_SELDOM_ void tandem_fail_(TANDEM_SHARED_ tandem_channel *channel, tandem_
 /* Each releases its commits to the last, which acquires them and passes them on by closing. */
 TANDEM_FUNCTION_ bool tandem_is_last_to_leave_(TANDEM_SHARED_ tandem_common_ *common, tandem_uint side)
 {
-	return tandem_fetch_(sub, &common->members_left[side], 1u, TANDEM_ACQ_REL_) == 1;
+	tandem_uint left = tandem_fetch_(sub, &common->members_left[side], 1u, TANDEM_ACQ_REL_);
+	tandem_note_(TANDEM_NOTE_LEAVE_, common, left);
+	return left == 1;
 }
 
 /* Counts in the head, which no other process can write. The driver does it for each client that has said goodbye. */
