@@ -30,12 +30,22 @@ static LLVMValueRef call_access_among(LLVMValueRef instruction, struct site site
 	                 origin, bytes);
 }
 
+/* Selects a member or an element of an array, as opposed to moving a pointer. */
+static bool is_selection(LLVMValueRef pointer)
+{
+	return LLVMIsAGetElementPtrInst(pointer) && LLVMGetNumOperands(pointer) > 2 &&
+	       LLVMIsNull(LLVMGetOperand(pointer, 1));
+}
+
 LLVMValueRef check_range(LLVMValueRef instruction, LLVMValueRef pointer, LLVMValueRef bytes, struct check_site fields)
 {
-	struct site member_site = { .fields.operation = fields.operation }, site = { .fields = fields };
-	LLVMValueRef member = find_member(pointer, &member_site);
-	if (member)
-		call_access(instruction, member_site, pointer, member, bytes);
+	for (LLVMValueRef part = pointer; is_selection(part); part = LLVMGetOperand(part, 0)) {
+		struct site member_site = { .fields.operation = fields.operation };
+		LLVMValueRef member = find_member(part, &member_site);
+		if (member)
+			call_access(instruction, member_site, pointer, member, bytes);
+	}
+	struct site site = { .fields = fields };
 	LLVMValueRef origin = find_origin(pointer, &site);
 	struct array roots = find_roots(pointer);
 	LLVMValueRef checked = roots.count > 1 ? call_access_among(instruction, site, pointer, &roots, bytes)
@@ -70,6 +80,10 @@ void instrument_access(LLVMValueRef access)
 	if (is_vector(type)) {
 		if (!is_store && is_put_back_by_a_store(access))
 			return;
+		if (!is_store && !LLVMGetVolatile(access) && !lanes_used(access)) { /* as in `p->wzyx = v` */
+			replace_instruction(access, LLVMConstNull(type));
+			return;
+		}
 		uint16_t lanes = is_store ? 0 : lanes_used(access), all = (1u << element_count(type)) - 1;
 		partner = is_store ? lanes_changed(access, &lanes) : NULL;
 		fields.lanes = (partner || !is_store) && (lanes & all) != all ? lanes & all : 0;

@@ -40,6 +40,8 @@ const struct pair kernel_pairs[] = {
 	{ "float_maximum_with_group_scope", "scope", run, false },
 	{ "beyond_chosen_array", "bounds", run, false },
 	{ "beyond_row", "bounds", run, false },
+	{ "beyond_member", "bounds", run, false },
+	{ "unwritten_swizzled", "unwritten", run, false },
 	{ "unwritten_vector", "unwritten", run, false },
 	{ "copies_differ", "divergence", run, false },
 	{ "copy_never_awaited", "race", run, false },

@@ -311,6 +311,24 @@ kernel void beyond_row(global int *p)
 	table[ID % 2][PICK(4, 3)] = 1; /* [beyond_row] */
 }
 
+kernel void beyond_member(global int *p)
+{
+	struct {
+		struct {
+			int x, y;
+		} points[2];
+		int rest[2];
+	} shape;
+	shape.points[PICK(2, 1)].y = 1; /* [beyond_member] */
+}
+
+/* Clang loads the vector for a store to all its elements too. */
+kernel void unwritten_swizzled(global int4 *p)
+{
+	local int4 values[64];
+	values[LOCAL_ID].wzyx = PICK(values[LOCAL_ID], (int4)1); /* [unwritten_swizzled] */
+}
+
 kernel void unwritten_vector(global int *p)
 {
 	int4 sum;
