@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "compiler/client/compile.h"
+#include "compiler/shared/host_targets.h"
 #include "compiler/shared/spirv.h"
 #include "sim/profile.h"
 #include "tools/cc_constants.h"
@@ -257,7 +258,9 @@ static int complete(const char *option)
 	if (!option) {
 		puts("--target=\n--output=\n--constant=\n--help");
 	} else if (!strcmp(option, "--target")) {
-		puts("host");
+		puts(HOST_TARGET);
+		for (unsigned level = 1; level <= HIGHEST_X86_64_LEVEL; level++)
+			puts(host_target_of_level(level));
 		for (const struct chip *chip = chips; chip->name; chip++)
 			puts(chip->name);
 	}

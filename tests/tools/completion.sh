@@ -40,12 +40,18 @@ expect "gfx1033 gfx1035 gfx1036" sim --gpu gfx103
 expect mainline sim --driver m
 expect lost-interrupts sim --fail-fast --inject lost-i
 expect gfx90c cc --target gfx90c
+expect "x86-64-v2 x86-64-v3 x86-64-v4" cc --target x86-64-
 expect --report sim --gpu gfx90c --inject reset = 2 -- tandem selftest --r
 expect "" run -- ls --
-[[ " $(offers run -- tand) " == *" tandem "* ]]
+expect "" check --json ls --
+for command in run check sim; do
+	[[ " $(offers "$command" -- tand) " == *" tandem "* ]]
+done
 
-# Every option that a command's help lists is offered.
+# Every command is in the man page, and every option that its help lists is offered.
 for command in $(offers ""); do
+	grep -qE "^\.B[IR] \"?$command " "$TEST_PREFIX/share/man/man1/tandem.1" ||
+		{ echo "the man page lacks $command" >&2 && exit 1; }
 	for option in $(tandem "$command" --help | grep -oP '^  (-., )?\K--[a-z-]+'); do
 		[[ " $(offers "$command" --) " == *" $option "* ]] || { echo "$command lacks $option" >&2 && exit 1; }
 	done
