@@ -35,14 +35,15 @@ def _convert(values: Any, dtype: numpy.dtype[Any]) -> NDArray[Any]:
         return _convert(values.tolist(), dtype)
     if dtype.names:
         return _convert_fields(values if is_array else _split_fields(values, dtype), dtype)
-    if dtype.kind in "fc":
-        return numpy.asarray(values).astype(dtype, casting="same_kind")
     try:
+        if dtype.kind in "fc":
+            with numpy.errstate(over="raise"):
+                return numpy.asarray(values).astype(dtype, casting="same_kind")
         with numpy.errstate(invalid="ignore"):
             array = numpy.asarray(values, dtype)
         if numpy.array_equal(array, values if is_array else numpy.array(values, object)):
             return array
-    except OverflowError:
+    except (OverflowError, FloatingPointError):
         pass
     raise ValueError(f"a value does not fit into {dtype}")
 
