@@ -52,10 +52,10 @@ static void peers_are_found_and_named_whatever_their_bytes(void **state)
 	        "printf '\\357\\273\\277%s \\r\\n' " NAMED_PLATFORM
 	        " >\"$to/odd.icd\"; echo /gone.so >\"$to/gone.icd\"; "
 	        "\"$TEST_PREFIX/bin/tandem\" bench --rounds 1 --only idle --json";
-	setenv("TEST_PLATFORM_NAME", "Größe\xae", true);
+	setenv("TEST_PLATFORM_NAME", "Größe\xae\U0010FFFF\xf4\x90\x80\x80", true);
 	process_run(&tandem, COMMAND("sh", "-c", script));
 	assert_exit_status(&tandem, 0);
-	assert_contains(tandem.output, "\"name\": \"Größe\uFFFD OpenCL 1.2\"");
+	assert_contains(tandem.output, "\"name\": \"Größe\uFFFD\U0010FFFF\uFFFD\uFFFD\uFFFD\uFFFD OpenCL 1.2\"");
 	assert_contains(tandem.errors, "the driver '/gone.so' is left out");
 }
 
