@@ -15,6 +15,7 @@ static void every_row_gives_right_results_and_a_figure(void **state)
 	for (const char *line = tandem.output; (line = strchr(line, '\n')); line++)
 		row_count++;
 	assert_true(row_count > 0);
+	assert_contains(tandem.output, "\nsub-group-reduction ");
 	process_run(&tandem, COMMAND("bin/tandem", "bench", "--no-peers", "--rounds", "1", "--json"));
 	assert_exit_status(&tandem, 0);
 	json_t *report = json_loads(tandem.output, 0, NULL);

@@ -76,6 +76,16 @@ static void tandem_fails_if_no_peer_agrees(void **state)
 	assert_null(strstr(tandem.output, "Geometric mean"));
 }
 
+static void program_keeps_its_library_path_on_a_peer(void **state)
+{
+	(void)state;
+	setenv("LD_LIBRARY_PATH", "/my/libraries", true);
+	bench("case $LD_LIBRARY_PATH in */my/libraries) " ONE ";; *) exit 3;; esac", "");
+	unsetenv("LD_LIBRARY_PATH");
+	assert_exit_status(&tandem, 0);
+	assert_null(strstr(tandem.output, "failed"));
+}
+
 static void program_that_fails_has_no_figure(void **state)
 {
 	(void)state;
@@ -98,6 +108,7 @@ int main(void)
 		cmocka_unit_test(first_launch_counts_as_build_for_what_it_takes_more),
 		cmocka_unit_test(peer_that_disagrees_is_no_rival),
 		cmocka_unit_test(tandem_fails_if_no_peer_agrees),
+		cmocka_unit_test(program_keeps_its_library_path_on_a_peer),
 		cmocka_unit_test(program_that_fails_has_no_figure),
 		cmocka_unit_test(folder_without_programs_is_refused),
 	};

@@ -89,7 +89,7 @@ static int apply_option(struct request *request, int option)
 		return GO_ON;
 	case 'l':
 		for (size_t i = 0; i < request->row_count; i++)
-			printf("%-18s%s\n", request->rows[i].name, request->rows[i].title);
+			printf("%-20s %s\n", request->rows[i].name, request->rows[i].title);
 		return EXIT_SUCCESS;
 	case 'h':
 		fputs(usage, stdout);

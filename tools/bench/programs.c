@@ -11,6 +11,7 @@
 #include "tools/bench/readings.h"
 #include "tools/cli/child.h"
 #include "tools/cli/cli.h"
+#include "tools/cli/environment.h"
 #include "util/blob.h"
 
 #define READINGS "readings"
@@ -24,9 +25,11 @@ static bool link_libraries(const struct driver *driver)
 	char path[PATH_MAX + NAME_MAX];
 	for (size_t i = 0; i < ARRAY_SIZE(peers_libraries) && driver->own_libraries[0]; i++) {
 		snprintf(path, sizeof(path), "%s/%s", driver->own_libraries, peers_libraries[i]);
-		if (symlink(path, peers_libraries[i]) || setenv("LD_LIBRARY_PATH", ".", true))
+		if (symlink(path, peers_libraries[i]))
 			return false;
 	}
+	if (driver->own_libraries[0] && !add_to_list("LD_LIBRARY_PATH", ":", ".", FIRST))
+		return false;
 	return cli_find_part(PREFIX_METER, path) && !symlink(path, "meter.so") &&
 	       !setenv("OPENCL_LAYERS", "./meter.so", true);
 }
