@@ -1,4 +1,4 @@
-add_library(util STATIC blob.c cgroup.c crew.c log.c prefix.c range_tree.c sealed_file.c strided.c table.c text.c thread.c)
+add_library(util STATIC blob.c cgroup.c crew.c folder.c log.c prefix.c range_tree.c sealed_file.c strided.c table.c text.c thread.c)
 set_target_properties(util PROPERTIES C_VISIBILITY_PRESET hidden)
 target_link_libraries(util PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 

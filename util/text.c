@@ -37,3 +37,9 @@ char *text_as_utf8(const char *bytes)
 	free(copy);
 	return text;
 }
+
+size_t text_mark_bytes(const char *text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+	return strncmp(text, mark, strlen(mark)) ? 0 : strlen(mark);
+}

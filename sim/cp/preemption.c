@@ -1,10 +1,9 @@
 #include "sim/cp/preemption.h"
 
-#include <fenv.h>
-
 #include "sim/cp/group.h"
 #include "sim/cp/scheduler.h"
 #include "util/clock.h"
+#include "util/float_environment.h"
 
 #define SAVED_WAVES_PATTERN UINT64_C(0xc5a7ed00c5a7ed00)
 #define SAVED_SCALAR_BYTES_PER_WAVE 640
@@ -75,9 +74,7 @@ static bool preempt_all(struct gpu *gpu, const char *occasion)
 		return true;
 	}
 	/* This may be the application's thread, whose floating-point modes and flags must neither count nor change. */
-	fenv_t callers;
-	fegetenv(&callers);
-	fesetenv(FE_DFL_ENV);
+	fenv_t callers = use_default_float_environment();
 	bool have_ended = run_waves_to_end(gpu, occasion);
 	fesetenv(&callers);
 	if (!have_ended)

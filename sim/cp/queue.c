@@ -7,7 +7,6 @@
 #include "sim/cp/packet.h"
 #include "sim/cp/scheduler.h"
 #include "sim/cp/slots.h"
-#include "util/float_environment.h"
 
 bool queue_read(struct queue *queue, uint64_t address, void *out, size_t bytes)
 {

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +12,10 @@
 
 #include "sim/launch/topology.h"
 #include "util/blob.h"
+#include "util/folder.h"
 
 #define DEVICE_LIBRARY "libtandem-sim-device.so"
 #define PRELOAD_SEPARATORS " :"
-#define OPEN_FOLDERS 8
 #define FOLDER_PREFIX "tandem-sim-"
 #define WAS_LOCKED "locked" /* without it, a folder whose lock is free may be one that is only just being made */
 
@@ -149,18 +148,9 @@ bool launch_lacked_gpu(const struct launch *launch)
 	return access(path_of(launch, SESSION_NO_GPU, path), F_OK) == 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
-{
-	(void)status;
-	(void)type;
-	(void)position;
-	remove(path);
-	return 0;
-}
-
 void launch_clean_up(const struct launch *launch)
 {
-	nftw(launch->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+	folder_remove(launch->folder);
 	if (launch->lock >= 0)
 		close(launch->lock);
 }

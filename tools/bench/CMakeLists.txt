@@ -1,5 +1,5 @@
 add_library(bench STATIC
-	command.c comparison.c drivers.c folders.c programs.c readings.c report.c rows.c session.c trial.c
+	command.c comparison.c drivers.c programs.c readings.c report.c rows.c session.c trial.c
 	allocations.c builds.c channels.c flag.c growth.c growth_hsa.c kernels.c launches.c rectangles.c start_up.c
 )
 target_link_libraries(bench PRIVATE tandem util_opencl PkgConfig::jansson m)

@@ -8,6 +8,7 @@
 
 #include "tools/bench/rows.h"
 #include "tools/bench/session.h"
+#include "util/folder.h"
 
 #define LINE_BYTES 128
 
@@ -86,7 +87,7 @@ void measure_header_folders(struct trial *trial)
 		trial_make_folder(trial, folder);
 		make_headers(folder, count);
 		bool built = !chdir(folder) && time_build(&session, source, options, count) && !chdir(home);
-		trial_remove_folder(folder);
+		folder_remove(folder);
 		if (!built)
 			trial_fail(trial, "the kernel did not build");
 	}

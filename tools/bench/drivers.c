@@ -12,6 +12,7 @@
 #include "tools/cli/child.h"
 #include "tools/cli/cli.h"
 #include "util/blob.h"
+#include "util/text.h"
 
 #define PROBE_TIMEOUT_S 30
 #define VENDORS "/etc/OpenCL/vendors"
@@ -60,9 +61,7 @@ static bool add_driver(struct drivers *drivers, const char *library, cl_device_t
 /* An editor may have added a byte order mark, blanks or a carriage return. */
 static char *library_in(char *text)
 {
-	static const char byte_order_mark[] = "\xef\xbb\xbf";
-	if (!strncmp(text, byte_order_mark, strlen(byte_order_mark)))
-		text += strlen(byte_order_mark);
+	text += text_mark_bytes(text);
 	text += strspn(text, " \t\r\n");
 	size_t length = strcspn(text, "\r\n");
 	while (length && isblank((unsigned char)text[length - 1]))

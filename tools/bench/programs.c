@@ -13,6 +13,7 @@
 #include "tools/cli/cli.h"
 #include "tools/cli/environment.h"
 #include "util/blob.h"
+#include "util/folder.h"
 
 #define READINGS "readings"
 
@@ -64,7 +65,7 @@ static struct blob run_program(struct trial *trial)
 		waitpid(pid, &status, 0);
 	struct blob readings;
 	int error = blob_read_file(path, &readings);
-	trial_remove_folder(folder);
+	folder_remove(folder);
 	if (status)
 		trial_fail(trial, "the program %s", WIFSIGNALED(status) ? "crashed" : "failed");
 	if (error)

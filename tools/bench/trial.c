@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -42,6 +43,15 @@ void trial_await_count(struct trial *trial, const atomic_size_t *count, size_t w
 	for (uint64_t deadline_ns = deadline_after_ns(TRIAL_WAIT_NS); *count != wanted; sleep_ns(20 * NS_PER_US))
 		if (clock_now_ns() > deadline_ns)
 			trial_fail(trial, "%zu %s were wanted, and %zu came", wanted, noun, *count);
+}
+
+void trial_make_folder(struct trial *trial, char folder[PATH_MAX])
+{
+	char pattern[PATH_MAX];
+	const char *top = getenv("TMPDIR");
+	snprintf(pattern, sizeof(pattern), "%s/tandem-bench-XXXXXX", top && *top ? top : P_tmpdir);
+	if (!mkdtemp(pattern) || !realpath(pattern, folder))
+		trial_fail(trial, "cannot make a temporary folder: %s", strerror(errno));
 }
 
 void trial_fail(struct trial *trial, const char *format, ...)

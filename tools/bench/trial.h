@@ -36,14 +36,13 @@ typedef void trial_fn(struct trial *trial);
 
 bool trial_next_round(struct trial *trial);
 void trial_record(struct trial *trial, double sample);
-void trial_record_each(struct trial *trial, uint64_t start_ns,
-                       size_t count); /* the time since then, for one of so many */
+/* Records the time since `start_ns`, divided by `count`. */
+void trial_record_each(struct trial *trial, uint64_t start_ns, size_t count);
 void trial_await_count(struct trial *trial, const atomic_size_t *count, size_t wanted, const char *noun);
 _Noreturn void trial_fail(struct trial *trial, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* folders.c: a new temporary folder, by its absolute path, and its removal with all that it holds. */
+/* A new temporary folder, by its absolute path. */
 void trial_make_folder(struct trial *trial, char folder[PATH_MAX]);
-void trial_remove_folder(const char *folder);
 
 /* The command's side. */
 struct trial_process {

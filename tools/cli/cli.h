@@ -9,6 +9,7 @@
 #include "util/prefix.h"
 
 #define EXIT_USAGE 2
+#define EXIT_SIGNAL_BASE 128
 #define CLI_JSON_STYLE (JSON_INDENT(2) | JSON_REAL_PRECISION(6))
 
 /* Names the subcommand in later messages. */

@@ -12,8 +12,6 @@
 #include "tools/cli/child.h"
 #include "tools/cli/cli.h"
 
-#define EXIT_BY_SIGNAL 128
-
 struct witness {
 	pid_t pid;
 	int socket;
@@ -151,5 +149,5 @@ int relay_die_by(int signal_number)
 	sigset_t only = set_of(signal_number);
 	sigprocmask(SIG_UNBLOCK, &only, NULL);
 	raise(signal_number);
-	return EXIT_BY_SIGNAL + signal_number;
+	return EXIT_SIGNAL_BASE + signal_number;
 }

@@ -6,6 +6,7 @@
 
 #include "tools/cli/cli.h"
 #include "tools/stress/stored_report.h"
+#include "tools/supervisor/report_file.h"
 
 #define EXIT_UNREADABLE 2 /* as for diff */
 #define NAME_COLUMNS 16

@@ -7,16 +7,11 @@
 #include "tools/cli/cli.h"
 #include "tools/stress/run.h"
 #include "tools/supervisor/report_file.h"
+#include "util/text.h"
 
 #define LARGEST_REPORT_MIB 1
 #define BLANKS " \t\r\n"
 #define NO_REPORT "is not a JSON report of tandem stress"
-
-bool stored_result_is(const json_t *object, enum verdict verdict)
-{
-	const char *result = json_string_value(json_object_get(object, "result"));
-	return result && !strcmp(result, verdict_names[verdict]);
-}
 
 /* `text` starts with a brace. A cut inside a word or a character looks like any other mistake to the parser. */
 static bool is_cut_short(const char *text, const json_error_t *error)
@@ -32,7 +27,7 @@ static bool is_cut_short(const char *text, const json_error_t *error)
 
 static void explain_syntax(const char *path, const char *text, size_t bytes, const json_error_t *error)
 {
-	const char *start = text + report_file_start(text);
+	const char *start = text + text_mark_bytes(text);
 	start += strspn(start, BLANKS);
 	if (start == text + bytes)
 		cli_error("'%s' is empty", path);

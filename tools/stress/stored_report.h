@@ -3,11 +3,6 @@
 
 #include <jansson.h>
 
-#include "tools/supervisor/supervise.h"
-
 /* Its "scenarios" become an object, by name, and each has a "result". So has the run, even if it was stored without
  * one. All numbers are reals. If the file is no such report, it says why and returns NULL. */
 json_t *stored_report_load(const char *path);
-
-/* Whether a run or a scenario has this result. */
-bool stored_result_is(const json_t *object, enum verdict verdict);

@@ -7,10 +7,9 @@
 #include <unistd.h>
 
 #include "tools/cli/cli.h"
-#include "tools/supervisor/supervise.h"
 #include "util/blob.h"
+#include "util/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define JUNIT_UNFINISHED "<property name=\"result\" value=\"running\"/>"
 
 json_t *failure_json(const struct failure *failure)
@@ -29,21 +28,16 @@ char *report_file_text(json_t *report)
 	return text;
 }
 
-size_t report_file_start(const char *text)
-{
-	return strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) ? 0 : strlen(BYTE_ORDER_MARK);
-}
-
 json_t *report_file_parse(const char *text, size_t bytes, json_error_t *error)
 {
-	size_t start = report_file_start(text);
+	size_t start = text_mark_bytes(text);
 	return json_loadb(text + start, bytes - start, JSON_DECODE_INT_AS_REAL, error);
 }
 
-static bool says_running(const json_t *object)
+bool stored_result_is(const json_t *object, enum verdict verdict)
 {
 	const char *result = json_string_value(json_object_get(object, "result"));
-	return result && !strcmp(result, verdict_names[VERDICT_RUNNING]);
+	return result && !strcmp(result, verdict_names[verdict]);
 }
 
 /* Not every stress report of version 1 has a result for the whole run. */
@@ -51,9 +45,9 @@ static bool json_is_unfinished(struct blob file)
 {
 	json_t *report = report_file_parse(file.data, file.size, NULL);
 	const json_t *results = json_object_get(report, "scenarios");
-	bool is_unfinished = says_running(report);
+	bool is_unfinished = stored_result_is(report, VERDICT_RUNNING);
 	for (size_t i = 0; i < json_array_size(results); i++)
-		is_unfinished |= says_running(json_array_get(results, i));
+		is_unfinished |= stored_result_is(json_array_get(results, i), VERDICT_RUNNING);
 	json_decref(report);
 	return is_unfinished;
 }

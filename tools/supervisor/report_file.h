@@ -5,19 +5,19 @@
 
 #include <jansson.h>
 
-#include "tools/rig/rig.h"
+#include "tools/supervisor/supervise.h"
 
 json_t *failure_json(const struct failure *failure);
 
 /* Consumes `report`. The caller frees the text, which is NULL if memory ran out. */
 char *report_file_text(json_t *report);
 
-/* How many bytes an editor has put in front, as a byte order mark. */
-size_t report_file_start(const char *text);
-
 /* A report as it was stored, or as an editor has saved it since, with a NUL after it. All numbers become reals, since
  * other tools write 1.0 as 1. On an error, which it does not print, it returns NULL; `error` may be NULL. */
 json_t *report_file_parse(const char *text, size_t bytes, json_error_t *error);
+
+/* Whether a stored run or scenario has this result. */
+bool stored_result_is(const json_t *object, enum verdict verdict);
 
 /* Before the first save. A file whose "result" is still "running" may be the only record of a crash, and is copied to
  * another name. */

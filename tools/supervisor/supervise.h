@@ -3,8 +3,6 @@
 
 #include "tools/rig/footprint.h"
 
-#define EXIT_SIGNAL_BASE 128
-
 enum verdict {
 	VERDICT_NOT_RUN,
 	VERDICT_RUNNING,
