@@ -107,8 +107,8 @@ struct settings {
 };
 
 /* By enum value; each ends with NULL. */
-extern const char *const rule_names[], *const injection_names[], *const feature_names[],
-                                                                         *const extra_names[], *const log_topic_names[];
+extern const char *const rule_names[], *const injection_names[], *const feature_names[];
+extern const char *const extra_names[], *const log_topic_names[];
 
 const struct chip *settings_chip(const struct settings *settings);
 

@@ -59,8 +59,8 @@ static const struct rename gfx7_renames[] = {
 	{ "v_add_i32", "v_add_u32" },
 	{ "v_sub_i32", "v_sub_u32" },
 	{ "v_subrev_i32", "v_subrev_u32" },
-	{ "v_cmps", "v_cmp" }, /* they differ only in an exception that is not
-	                                                              raised */
+	/* They differ only in an exception that is not raised. */
+	{ "v_cmps", "v_cmp" },
 };
 
 /* Up to gfx8 every 32-bit addition has a carry. */

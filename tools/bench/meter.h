@@ -3,10 +3,9 @@
 
 #include <stdint.h>
 
-#define METER_FILE_VARIABLE "TANDEM_METER_FILE" /* where it appends its readings */
-#define METER_DEVICE_VARIABLE                                                                                          \
-	"TANDEM_METER_DEVICE" /* the cl_device_type that the program gets, whatever it asks for                        \
-	                       */
+/* Where it appends its readings, and the cl_device_type that the program gets, whatever it asks for. */
+#define METER_FILE_VARIABLE "TANDEM_METER_FILE"
+#define METER_DEVICE_VARIABLE "TANDEM_METER_DEVICE"
 
 /* A driver may generate code at the first launch of each of these. Zeros stand for a call that builds. */
 struct launch_kind {
