@@ -13,6 +13,7 @@ cp "$1/check.1.c" answer.c
 status=0
 bash -e "$1/check.1.sh" >output 2>report || status=$?
 sed "s|$(pwd -P)/||" report | diff "$1/check.1.text" -
+diff "$1/check.1.text" "$1/README.1.text"
 [[ $status == 86 && $(<output) == 42 ]]
 
 tandem check --json -- ./answer >report.json 2>/dev/null || true
