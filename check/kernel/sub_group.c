@@ -3,9 +3,11 @@
 #include "check/model/atomic.h"
 #include "check/model/report.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `lane` is being declared
 #define for_each_lane(lane, first, lanes)                                                                              \
 	for (struct item *lane = (first); (lanes) >> ((lane) - (first)); (lane)++)                                     \
 		if ((lanes) >> ((lane) - (first)) & 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Within the sub-group a fence would add nothing to the pooling. */
 void hook_sub_group(uint64_t site, uint64_t flags, uint64_t scope)

@@ -152,10 +152,37 @@ static void a_failure_on_the_gpu_cancels_the_cpu_devices_kernel(void **state)
 	RELEASE(trap, dependent);
 }
 
+static void each_device_has_its_own_sub_groups(void **state)
+{
+	(void)state;
+	const char *source = "kernel void count(global ulong *size) { *size = sub_group_reduce_add(1); }";
+	cl_program counting = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+	assert_cl(clBuildProgram(counting, 0, NULL, "-cl-std=CL2.0", NULL, NULL));
+	cl_kernel kernel = clCreateKernel(counting, "count", NULL);
+	size_t items = 128, told[DEVICES],
+	       *counted = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof(size_t), 0);
+	assert_cl(clSetKernelArgSVMPointer(kernel, 0, counted));
+	for (size_t i = 0; i < DEVICES; i++) {
+		assert_cl(clGetKernelSubGroupInfo(kernel, devices[i], CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+		                                  sizeof(items), &items, sizeof(*told), &told[i], NULL));
+		assert_cl(clEnqueueNDRangeKernel(queues[i], kernel, 1, NULL, &items, &items, 0, NULL, NULL));
+		assert_cl(clFinish(queues[i]));
+		assert_int_equal(*counted, told[i]);
+	}
+	assert_true(told[GPU] > told[CPU]);
+	assert_cl_error(
+	        clGetKernelSubGroupInfo(kernel, NULL, CL_KERNEL_MAX_NUM_SUB_GROUPS, 0, NULL, sizeof(*told), told, NULL),
+	        CL_INVALID_DEVICE);
+	clSVMFree(context, counted);
+	assert_cl(clReleaseKernel(kernel));
+	assert_cl(clReleaseProgram(counting));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_gpu_comes_first_and_is_the_default),
+		cmocka_unit_test(each_device_has_its_own_sub_groups),
 		cmocka_unit_test(events_order_the_devices_work_on_one_buffer),
 		cmocka_unit_test(each_device_has_a_binary_of_its_own),
 		cmocka_unit_test(kernels_on_the_two_devices_meet),

@@ -12,9 +12,11 @@
 #define MAX_ITEMS 512
 #define MAX_LANES 64
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `lane` is being declared
 #define for_each_lane(lane, lanes)                                                                                     \
 	for (unsigned lane = 0; (lane) < MAX_LANES; (lane)++)                                                          \
 		if ((lanes) >> (lane) & 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static const struct shape {
 	size_t size[3], group[3], offset[3];
