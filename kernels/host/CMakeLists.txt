@@ -36,3 +36,6 @@ set(native ${PROJECT_BINARY_DIR}/${data_folder}/native-host.a)
 add_custom_command(OUTPUT ${native} COMMAND ${CMAKE_AR} rcD ${native} ${native_objects} DEPENDS ${native_objects})
 add_custom_target(native_builtins DEPENDS ${native})
 install(FILES ${native} DESTINATION ${data_folder})
+
+add_library(native_sources OBJECT EXCLUDE_FROM_ALL rounds.c texels.c) # for the linter
+target_compile_definitions(native_sources PRIVATE LANES=8)

@@ -66,11 +66,30 @@ static void only_counted_loops_may_count_atomically(void **state)
 	expect_remark("y[i] = x[i]; wait(c);", "", WAITS "a call");
 }
 
+#define LOCKSTEP "a lane for each work-item of a sub-group"
+#define SUM "int s = sub_group_reduce_add(x[i]); "
+#define POLL SUM "while (atomic_or(c, 0)); y[i] = s;"
+
+static void sub_groups_stay_vector_code_unless_they_may_wait(void **state)
+{
+	(void)state;
+	expect_remark(SUM "if (sub_group_elect()) printf(\"%d\", s);", "-cl-std=CL2.0", LOCKSTEP);
+	expect_remark(SUM "for (int old = *c, seen; (seen = atomic_cmpxchg(c, old, old * s)) != old;) old = seen;",
+	              "-cl-std=CL2.0", LOCKSTEP);
+	expect_remark("while ((j = sub_group_broadcast(sub_group_elect() ? atomic_inc(c) : 0, 0)) < n) y[j] = i;",
+	              "-cl-std=CL2.0", LOCKSTEP);
+	expect_remark(SUM "while (atomic_cmpxchg(c, 0, 1)); *y += s; atomic_xchg(c, 0);", "-cl-std=CL2.0",
+	              "may wait for another sub-group");
+	expect_remark(POLL, "-cl-std=CL2.0", "may wait for another sub-group");
+	expect_remark(POLL, "-cl-std=CL2.0 -cl-no-subgroup-ifp", LOCKSTEP);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_log_names_lanes_and_regions),
 		cmocka_unit_test(the_log_says_why_there_are_no_vectors),
+		cmocka_unit_test(sub_groups_stay_vector_code_unless_they_may_wait),
 		cmocka_unit_test(only_counted_loops_may_count_atomically),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
