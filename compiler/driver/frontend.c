@@ -66,10 +66,10 @@ static void add_language(const struct build *build, struct text_list *arguments)
 	static const char *const extension_macros[] = { LANGUAGE_EXTENSIONS(AS_MACRO) NULL };
 	static const char *const feature_macros[] = { LANGUAGE_FEATURES(AS_MACRO) NULL };
 	static const char *const float_atomic_macros[] = { FLOAT_ATOMIC_FEATURES(AS_MACRO) NULL };
-	/* Clang warns of the pragmas of the sub-group extensions, unless it is the prelude that declares them. */
+	/* Clang warns of the pragmas of these last extensions, unless it is the prelude that declares them. */
 	TEXT_LIST_ADD(arguments, build->options.standard, "-Xclang",
 	              "-cl-ext=-all" LANGUAGE_EXTENSIONS(AS_ENABLED) LANGUAGE_FEATURES(AS_ENABLED)
-	                      SUB_GROUP_EXTENSIONS(AS_DISABLED));
+	                      SUB_GROUP_EXTENSIONS(AS_DISABLED) AS_DISABLED(cl_ext_float_atomics));
 	text_list_add_all(arguments, extension_macros);
 	if (!strcmp(build->options.standard, "-cl-std=CL3.0")) /* older clangs define only some of them */
 		text_list_add_all(arguments, feature_macros);
