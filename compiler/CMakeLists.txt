@@ -11,6 +11,7 @@ add_subdirectory(host)
 
 # All that uses LLVM. The compiler loads it while clang runs, and it calls the compiler's own functions.
 add_library(tandem_backend MODULE
+	amdgcn/apertures.c
 	amdgcn/barrier_loops.c
 	amdgcn/halves.c
 	amdgcn/memory_checks.c

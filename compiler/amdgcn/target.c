@@ -4,6 +4,7 @@
 #include <llvm-c/DebugInfo.h>
 
 #include "chips/apu.h"
+#include "compiler/amdgcn/apertures.h"
 #include "compiler/amdgcn/barrier_loops.h"
 #include "compiler/amdgcn/halves.h"
 #include "compiler/amdgcn/memory_checks.h"
@@ -95,6 +96,8 @@ static bool lower(LLVMModuleRef module, LLVMTargetMachineRef machine, const stru
 	if (!ir_run_passes(module, machine, options->optimize ? "default<O3>" : "default<O1>") ||
 	    !check_variable_sizes() || !check_stacks_are_bounded())
 		return false;
+	if (apu_by_name(options->target)->family <= GFX8)
+		read_apertures_in_functions();
 	if (apu_by_name(options->target)->family == GFX8)
 		expand_unsigned_saturation(module);
 	if (apu_by_name(options->target)->family == GFX7)

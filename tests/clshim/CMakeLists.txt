@@ -27,7 +27,10 @@ opencl_test(rectangles DEVICES ${both} LABELS sanitize)
 opencl_test(programs DEVICES ${both} LABELS sanitize)
 opencl_test(language DEVICES ${both} gfx1103)
 opencl_test(device_enqueue DEVICES ${both} LABELS sanitize)
-tandem_test(cl_device_enqueue COMMAND $<TARGET_FILE:test_cl_device_enqueue> DEVICES gfx700 gfx1103 gfx1151 LABELS long)
+tandem_test(cl_device_enqueue COMMAND $<TARGET_FILE:test_cl_device_enqueue> DEVICES gfx801 gfx1103 gfx1151 LABELS long)
+# This chip cannot stop a kernel.
+tandem_test(cl_device_enqueue COMMAND $<TARGET_FILE:test_cl_device_enqueue> DEVICES gfx700 LABELS long
+	ENVIRONMENT TEST_SKIP=stopping_*)
 opencl_test(old_calls DEVICES ${both} LABELS sanitize)
 opencl_test(svm_limits DEVICES cpu LABELS sanitize)
 opencl_test(handles DEVICES cpu LABELS sanitize)
