@@ -93,7 +93,7 @@ typedef struct {
 	uint32_t wavefront_size;
 	bool needs_uniform_groups;
 	uint32_t stack_bytes;     /* on the CPU agent: a work-item's variables that are not in the private segment */
-	bool prefers_tall_groups; /* on the CPU agent: its vector code runs along the second dimension */
+	bool prefers_tall_groups; /* on the CPU agent: any group will do, and a long second side is fastest */
 } tandem_kernel_info_t;
 
 /* Returns why this thread's latest failed call failed, as a sentence. Empty if none has. */

@@ -5,7 +5,8 @@
  * a symbol `<name>.kd`. It may import functions of libc, libm, libmvec and libgcc_s.
  *
  * A kernel's metadata may also have ".tandem_stack_size": the bytes of one work-item's variables on the stack. And it
- * may have ".tandem_tall_groups": 1 if its vector code runs along the second dimension.
+ * may have ".tandem_tall_groups": 1 if its vector code runs along the second dimension, and it cannot tell the size of
+ * its group.
  *
  * A note of owner HOST_NOTE_OWNER and type HOST_NOTE_TARGET holds a struct host_target_note. */
 #pragma once

@@ -71,6 +71,28 @@ static void atomics_count_with_every_order_and_scope(void **state)
 		assert_int_equal(counters[i], GROUP_ITEMS);
 }
 
+static void run_on_columns(const char *name, const size_t size[2], int *cells)
+{
+	cl_kernel kernel = cl_test_kernel(program, name);
+	cl_test_set_svm(kernel, 0, cells);
+	assert_cl(clEnqueueNDRangeKernel(cl.queue, kernel, 2, NULL, size, NULL, 0, NULL, NULL));
+	assert_cl(clFinish(cl.queue));
+}
+
+static void only_a_kernel_that_cannot_tell_gets_large_groups(void **state)
+{
+	(void)state;
+	const size_t size[] = { 9, 600 };
+	int *numbers = cl_test_svm(size[0] * size[1] * sizeof(int)),
+	    *ids = cl_test_svm(size[0] * size[1] * sizeof(int));
+	run_on_columns("number_columns", size, numbers);
+	run_on_columns("measure_columns", size, ids);
+	for (size_t i = 0; i < size[0] * size[1]; i++) {
+		assert_int_equal(numbers[i], i / size[1] * 1000 + i % size[1]);
+		assert_true(ids[i] < 256);
+	}
+}
+
 static void native_vectors_fill_a_register(void **state)
 {
 	(void)state;
@@ -91,6 +113,7 @@ int main(void)
 		cmocka_unit_test(work_group_functions_cover_a_smaller_last_group),
 		cmocka_unit_test(a_generic_pointer_reaches_each_space),
 		cmocka_unit_test(atomics_count_with_every_order_and_scope),
+		cmocka_unit_test(only_a_kernel_that_cannot_tell_gets_large_groups),
 		cmocka_unit_test(native_vectors_fill_a_register),
 	};
 	return cmocka_run_group_tests(tests, setup, cl_test_teardown);

@@ -53,3 +53,15 @@ kernel void count_in_every_way(global atomic_int *counters)
 	atomic_fetch_add_explicit(counters, 1, odd ? memory_order_relaxed : memory_order_seq_cst,
 	                          odd ? memory_scope_work_group : memory_scope_device);
 }
+
+#define CELL cells[get_global_id(0) * get_global_size(1) + get_global_id(1)]
+
+kernel void number_columns(global int *cells)
+{
+	CELL += get_global_id(0) * 1000 + get_global_id(1);
+}
+
+kernel void measure_columns(global int *cells)
+{
+	CELL += get_local_id(1);
+}

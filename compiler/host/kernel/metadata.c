@@ -180,6 +180,19 @@ static msgpack_object describe_arguments(const struct kernel *kernel)
 	return list;
 }
 
+/* Such groups are also larger than others, so only a kernel that cannot tell gets them. */
+static bool prefers_tall_groups(const struct kernel *kernel)
+{
+	static const enum item_value telling[] = {
+		ITEM_LOCAL_ID_X, ITEM_GROUP_ID_X, ITEM_LOCAL_SIZE_X, ITEM_ENQUEUED_SIZE_X, ITEM_GROUP_COUNT_X,
+	};
+	for (unsigned i = 0; i < ARRAY_SIZE(telling) * DIMENSIONS; i++)
+		if (kernel->uses[telling[i / DIMENSIONS] + i % DIMENSIONS])
+			return false;
+	return kernel->region_count && kernel->regions[0].vectors[ALONG_Y].general.function &&
+	       !kernel_tells_groups_apart(kernel);
+}
+
 static msgpack_object describe_kernel(const struct kernel *kernel)
 {
 	const uint32_t *required = kernel->required_size;
@@ -203,7 +216,7 @@ static msgpack_object describe_kernel(const struct kernel *kernel)
 		put(&map, ".workgroup_size_hint", numbers(kernel->size_hint, DIMENSIONS));
 	if (kernel->vector_type_hint)
 		put(&map, ".vec_type_hint", text(kernel->vector_type_hint));
-	if (kernel->region_count && kernel->regions[0].vectors[ALONG_Y].general.function)
+	if (prefers_tall_groups(kernel))
 		put(&map, ".tandem_tall_groups", number(1));
 	if (kernel->needs_uniform_groups)
 		put(&map, ".uniform_work_group_size", number(1));
