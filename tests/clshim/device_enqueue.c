@@ -427,5 +427,7 @@ int main(void)
 		cmocka_unit_test(blocks_of_the_same_name_link_and_survive_a_binary_unseen),
 		cmocka_unit_test(families_of_all_devices_run_at_once_in_one_context),
 	};
+	if (getenv("TEST_SKIP"))
+		cmocka_set_skip_filter(getenv("TEST_SKIP"));
 	return cmocka_run_group_tests(tests, setup, teardown);
 }
