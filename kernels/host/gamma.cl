@@ -1,8 +1,8 @@
 /* libclc's tgamma() of doubles loses hundreds of ulp, so this is glibc's. */
 #include "kernels/builtins/generic.h"
+#include "kernels/host/imports.h"
 
-/* The compiler takes the prefix off once no name of the program is in the way. */
-__attribute__((const)) double glibc_tgamma(double x) __asm("__tandem_libm.tgamma");
+__attribute__((const)) double glibc_tgamma(double x) IMPORTED(tgamma);
 
 OVERLOAD TN tgamma(TN x)
 {

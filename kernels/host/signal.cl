@@ -1,5 +1,6 @@
 /* cl_tandem_signal: HSA signals, and resting while there is nothing to do. */
 #include "kernels/host/host.h"
+#include "kernels/host/imports.h"
 
 #define NS_PER_S 1000000000
 
@@ -20,11 +21,11 @@ struct timespec {
 	long seconds, nanoseconds;
 };
 
-int __tandem_nanosleep(const struct timespec *duration, struct timespec *left) __asm("nanosleep");
-int __tandem_clock_gettime(int clock, struct timespec *now) __asm("clock_gettime");
-long __tandem_futex(long call, global void *word, long operation, long value,
-                    const struct timespec *timeout) __asm("syscall");
-int __tandem_sched_getcpu(void) __asm("sched_getcpu");
+int __tandem_nanosleep(const struct timespec *duration, struct timespec *left) IMPORTED(nanosleep);
+int __tandem_clock_gettime(int clock, struct timespec *now) IMPORTED(clock_gettime);
+long __tandem_futex(long call, global void *word, long operation, long value, const struct timespec *timeout)
+        IMPORTED(syscall);
+int __tandem_sched_getcpu(void) IMPORTED(sched_getcpu);
 void spin_pause(void) __asm("llvm.x86.sse2.pause");
 
 /* OpenCL C has no function pointers, so the compiler turns this into `function(argument)`. */

@@ -116,6 +116,21 @@ static void keeps_the_programs_functions_apart_from_the_c_library(void **state)
 	compile_result_free(&result);
 }
 
+static void a_kernel_may_have_the_name_of_an_import(void **state)
+{
+	(void)state;
+	struct compile_request request =
+	        source_request(COMPILE_BUILD,
+	                       "kernel void nanosleep(uint ns) { tandem_sleep(ns); }\n"
+	                       "kernel void syscall(global int *word) { __tandem_futex_wake(word, false); }",
+	                       NULL);
+	request.target = "host";
+	struct compile_result result = expect_status(&request, COMPILE_OK);
+	assert_true(imports(result.output, "nanosleep"));
+	assert_true(imports(result.output, "syscall"));
+	compile_result_free(&result);
+}
+
 static void refuses_objects_that_do_not_fit(void **state)
 {
 	(void)state;
@@ -156,6 +171,7 @@ int main(void)
 		scratch_test(refuses_a_call_with_other_types),
 		scratch_test(keeps_host_programs_from_the_c_library),
 		scratch_test(keeps_the_programs_functions_apart_from_the_c_library),
+		scratch_test(a_kernel_may_have_the_name_of_an_import),
 		scratch_test(refuses_objects_that_do_not_fit),
 		scratch_test(refuses_code_objects_that_do_not_fit),
 	};

@@ -5,8 +5,6 @@
 
 /* A placeholder's name is this, the function's name, a dot, and something that makes it unique. */
 #define PLACEHOLDER "__tandem_math."
-/* The built-in functions declare a scalar function of libm with this in front of its name. */
-#define LIBM_PREFIX "__tandem_libm."
 #define SSE_BYTES 16
 #define AVX2_BYTES 32
 
@@ -167,11 +165,8 @@ static void lower_call(LLVMValueRef call)
 
 void lower_math_calls(void)
 {
-	ir_for_each_function (function, unit.module) {
-		if (name_starts_with(function, LIBM_PREFIX))
-			ir_set_name(function, text_format("%s", ir_name(function) + strlen(LIBM_PREFIX)));
+	ir_for_each_function (function, unit.module)
 		for_each_in_function (instruction, function)
 			if (is_math_call(instruction))
 				lower_call(instruction);
-	}
 }

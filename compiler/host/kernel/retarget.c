@@ -1,8 +1,10 @@
 #include "compiler/host/kernel/retarget.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 #include "compiler/host/kernel/sub_groups.h"
+#include "kernels/host/imports.h"
 
 #define INDIRECT_CALL "__tandem_call"
 #define UNWIND_TABLE_ASYNCHRONOUS 2
@@ -129,6 +131,8 @@ static void forget_alignment(LLVMValueRef instruction)
 void finish_module(void)
 {
 	ir_for_each_function (function, unit.module) {
+		if (name_starts_with(function, IMPORT_PREFIX))
+			ir_set_name(function, text_format("%s", ir_name(function) + strlen(IMPORT_PREFIX)));
 		if (LLVMIsDeclaration(function))
 			continue;
 		/* A large frame must fault at the guard page, not write beyond it. */
