@@ -48,6 +48,7 @@ add_library(tandem_backend MODULE
 	ir/edit.c
 	ir/functions.c
 	ir/ir.c
+	ir/local_constants.c
 	ir/long_blocks.c
 	ir/older_bitcode.c
 	ir/parts.c

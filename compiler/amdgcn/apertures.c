@@ -1,6 +1,6 @@
 #include "compiler/amdgcn/apertures.h"
 
-#include "compiler/ir/edit.h"
+#include "compiler/ir/local_constants.h"
 
 #define CONSTANT_ADDRESS_SPACE 4
 #define PRIVATE_ADDRESS_SPACE 5
@@ -54,10 +54,20 @@ static void lower_instruction(LLVMValueRef instruction)
 		lower_test(instruction, LOCAL_ADDRESS_SPACE);
 }
 
+/* The optimiser may have put a kernel's local variable in place of a parameter. Its cast must be an instruction too. */
+static LLVMValueRef hide_constant(LLVMValueRef variable, void *unused)
+{
+	(void)unused;
+	return LLVMBuildFreeze(unit.builder, variable, "");
+}
+
 void read_apertures_in_functions(void)
 {
-	ir_for_each_function (function, unit.module)
-		if (LLVMGetFunctionCallConv(function) != LLVMAMDGPUKERNELCallConv)
-			for_each_in_function (instruction, function)
-				lower_instruction(instruction);
+	ir_for_each_function (function, unit.module) {
+		if (LLVMIsDeclaration(function) || LLVMGetFunctionCallConv(function) == LLVMAMDGPUKERNELCallConv)
+			continue;
+		expand_local_constants(function, hide_constant, NULL);
+		for_each_in_function (instruction, function)
+			lower_instruction(instruction);
+	}
 }

@@ -5,7 +5,7 @@
  * group, several at a time where the region has vector versions. */
 #pragma once
 
-#include "compiler/ir/edit.h"
+#include "compiler/ir/local_constants.h"
 #include "kernels/host/item_values.h"
 
 #define ITEM_ENUMERATOR(enumerator, name) ITEM_##enumerator,
@@ -120,7 +120,6 @@ bool kernel_tells_groups_apart(const struct kernel *kernel);
 
 /* Gives the kernel's local variables their places in the group segment. */
 void kernel_place_local_variables(struct kernel *kernel);
-bool refers_to_local_variable(LLVMValueRef value);
 /* Finds the regions, and makes the work-item function run the one that ITEM_REGION names. */
 bool kernel_split_at_barriers(struct kernel *kernel);
 /* After vectorising, for which they must still be atomics. */

@@ -147,3 +147,18 @@ kernel void count_then_meet(global int *out, global int *cells, global const int
 		barrier(CLK_GLOBAL_MEM_FENCE);
 	} while (++rounds[item] < 3);
 }
+
+__attribute__((noinline)) static void add_to_either(int *first, int *second, bool takes_first, int amount)
+{
+	(takes_first ? first : second)[get_local_id(0)] += amount;
+}
+
+/* The optimiser puts the address of `near` into the function, as a constant. */
+kernel void generic_in_a_call(global int *out, global int *cells, global const int *in)
+{
+	local int near[ITEMS + 1];
+	size_t item = get_local_id(0);
+	near[item + 1] = 0;
+	add_to_either(near + 1, cells, in[item] % 2, in[item]);
+	out[item] = 2 * near[item + 1] + cells[item];
+}

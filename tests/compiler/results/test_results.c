@@ -138,6 +138,14 @@ static void an_inner_loop_ends_before_the_barrier(void **state)
 	}
 }
 
+static void a_called_function_reaches_local_memory(void **state)
+{
+	(void)state;
+	run_group("generic_in_a_call", ITEMS);
+	for (int i = 0; i < ITEMS; i++)
+		assert_int_equal(out[i], 1000 + i + in[i] * (1 + in[i] % 2));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -148,6 +156,7 @@ int main(void)
 		cmocka_unit_test(continue_skips_a_swizzle),
 		cmocka_unit_test(an_array_of_float3_can_be_indexed),
 		cmocka_unit_test(smaller_last_groups_count_their_own_work_items),
+		cmocka_unit_test(a_called_function_reaches_local_memory),
 	};
 	return cmocka_run_group_tests(tests, set_up, cl_test_teardown);
 }
