@@ -1,5 +1,6 @@
 add_library(tandem_check MODULE
 	host/bytes.c
+	host/descriptors.c
 	host/heap.c
 	host/locks.c
 	host/start.c
@@ -44,7 +45,7 @@ add_library(tandem_check MODULE
 )
 set_target_properties(tandem_check PROPERTIES OUTPUT_NAME tandem-check C_VISIBILITY_PRESET hidden)
 # These define functions of the C library, or must not call any.
-set_source_files_properties(host/bytes.c host/heap.c host/takeover.c host/tsan.c
+set_source_files_properties(host/bytes.c host/descriptors.c host/heap.c host/takeover.c host/tsan.c
 	PROPERTIES COMPILE_OPTIONS "-fno-builtin;-U_FORTIFY_SOURCE")
 target_link_options(tandem_check PRIVATE LINKER:-z,initfirst LINKER:-z,now)
 target_link_libraries(tandem_check PRIVATE util)

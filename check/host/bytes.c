@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "check/host/thread.h"
 
@@ -95,27 +94,6 @@ DEFINE_PRINT(sprintf, (char *to, const char *format, ...), SIZE_MAX, vsprintf(to
 DEFINE_PRINT(snprintf, (char *to, size_t room, const char *format, ...), room, vsnprintf(to, room, format, arguments))
 DEFINE_PRINT(__snprintf_chk, (char *to, size_t room, int flag, size_t object_bytes, const char *format, ...), room,
              __vsnprintf_chk(to, room, flag, object_bytes, format, arguments))
-
-/* Threads may synchronise through a pipe, a socket or an eventfd. Which ends belong together is not known. */
-static const char descriptors;
-
-EXPORTED ssize_t read(int fd, void *to, size_t bytes)
-{
-	ssize_t done = NEXT(read)(fd, to, bytes);
-	if (done >= 0) {
-		thread_acquire(&descriptors);
-		note_move(CALLER, to, NULL, done);
-	}
-	return done;
-}
-
-EXPORTED ssize_t write(int fd, const void *from, size_t bytes)
-{
-	note_move(CALLER, NULL, from, bytes);
-	if (fd > STDERR_FILENO)
-		thread_release(&descriptors);
-	return NEXT(write)(fd, from, bytes);
-}
 
 EXPORTED size_t fread(void *to, size_t size, size_t count, FILE *stream)
 {

@@ -1,3 +1,5 @@
+#include <poll.h>
+#include <sys/timerfd.h>
 #include <tandem/channel.h>
 
 #include "tests/check/pairs.h"
@@ -73,6 +75,21 @@ static void both_wait(void)
 	__atomic_store_n(&words[0], 1, __ATOMIC_RELEASE);
 }
 
+/* The corrected one is an idle service, whose input comes later than a hang is reported. */
+static void input_not_heard(void)
+{
+	int *words = new_svm(LIVE);
+	launch(queue, kernel_with_svm("await_flag", words, NULL), 1, 1);
+	struct pollfd input = { timerfd_create(CLOCK_MONOTONIC, 0), POLLIN, 0 };
+	timerfd_settime(input.fd, 0, &(struct itimerspec){ .it_value.tv_sec = 5 }, NULL);
+	while (!__atomic_load_n(&words[0], __ATOMIC_ACQUIRE)) { /* [input_not_heard] */
+		if (wrong)
+			thrd_sleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+		else if (poll(&input, 1, 20) > 0)
+			__atomic_store_n(&words[0], 1, __ATOMIC_RELEASE);
+	}
+}
+
 static void volatile_never_set(void)
 {
 	volatile int *words = new_svm(LIVE);
@@ -99,6 +116,7 @@ const struct pair hang_pairs[] = {
 	{ "finish_before_close", "hang", finish_before_close, false },
 	{ "lost_wake_up", "hang", lost_wake_up, false },
 	{ "both_wait", "hang", both_wait, true },
+	{ "input_not_heard", "hang", input_not_heard, true },
 	{ "volatile_never_set", "hang", volatile_never_set, true },
 	{ "read_once_for_ever", "hang", read_once_for_ever, true },
 	{ 0 },

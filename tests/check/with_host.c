@@ -3,6 +3,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
 #include <threads.h>
 #include <unistd.h>
 
@@ -189,6 +191,40 @@ static void launch_before_join(void)
 		pthread_join(thread, NULL);
 }
 
+static int sockets[2], bell;
+
+static void *fill_and_tell(void *argument)
+{
+	int *words = argument;
+	words[1] = 1;
+	eventfd_write(bell, 1);
+	if (wrong)
+		send(sockets[1], "", 1, 0);
+	recv(sockets[1], &words[2], sizeof(int), 0); /* [told_too_early] */
+	if (!wrong)
+		send(sockets[1], "", 1, 0);
+	return NULL;
+}
+
+/* An eventfd hands one word over, and a socket the other. */
+static void told_too_early(void)
+{
+	int *words = new_svm(LIVE);
+	socketpair(AF_UNIX, SOCK_STREAM, 0, sockets);
+	bell = eventfd(0, 0);
+	pthread_t thread;
+	pthread_create(&thread, NULL, fill_and_tell, words);
+	eventfd_read(bell, &(eventfd_t){ 0 });
+	expect(words[1] == 1);
+	if (wrong)
+		recv(sockets[0], &(char){ 0 }, 1, 0);
+	send(sockets[0], &(int){ 2 }, sizeof(int), 0);
+	if (!wrong)
+		recv(sockets[0], &(char){ 0 }, 1, 0);
+	launch(queue, kernel_with_svm("increment", words, NULL), ITEMS, 1);
+	pthread_join(thread, NULL);
+}
+
 static void system_memory(void)
 {
 	static struct shared data;
@@ -263,6 +299,7 @@ const struct pair host_pairs[] = {
 	{ "relay_by_host", "race", relay_by_host, false },
 	{ "thread_not_joined", "race", thread_not_joined, true },
 	{ "launch_before_join", "race", launch_before_join, true },
+	{ "told_too_early", "race", told_too_early, true },
 	{ "system_memory", "missing-release", system_memory, true },
 	{ "unlock_without_release", "missing-release", unlock_without_release, true },
 	{ "heartbeat", "scope", heartbeat, true },
