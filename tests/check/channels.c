@@ -1,4 +1,6 @@
+#include <sys/wait.h>
 #include <tandem/channel.h>
+#include <tandem/client.h>
 #include <threads.h>
 
 #include "tests/check/pairs.h"
@@ -67,6 +69,33 @@ static void two_threads_send(void)
 		thrd_join(other, NULL);
 }
 
+static _Noreturn void be_client(int descriptor)
+{
+	tandem_channel *channel = tandem_channel_import(descriptor);
+	for (int i = 0; i < 10; i++)
+		send_one(channel);
+	tandem_channel_destroy(channel);
+	_exit(EXIT_SUCCESS);
+}
+
+/* The client is the one sender, and leaving says that it is done. */
+static void owner_done_for_client(void)
+{
+	tandem_channel *channel =
+	        tandem_channel_create_shared(context, &(tandem_channel_config){ sizeof(int), 4, 1, 1 });
+	int *sum = new_svm(LIVE), descriptor = tandem_channel_export(channel, TANDEM_SENDERS);
+	launch(queue, kernel_with_svm("drain", channel, sum), 1, 1);
+	if (!fork())
+		be_client(descriptor);
+	close(descriptor);
+	wait(NULL);
+	if (wrong)
+		tandem_channel_sender_done(channel); /* [owner_done_for_client] */
+	clFinish(queue);
+	expect(*sum == 10);
+	tandem_channel_destroy(channel);
+}
+
 static void three_senders_of_two(void)
 {
 	tandem_channel *channel = new_channel(wrong ? 2 : 3);
@@ -113,6 +142,7 @@ const struct pair channel_pairs[] = {
 	{ "group_writes_late", "channel", group_writes_late, false },
 	{ "host_reads_late", "channel", host_reads_late, true },
 	{ "two_threads_send", "channel", two_threads_send, true },
+	{ "owner_done_for_client", "channel", owner_done_for_client, true },
 	{ "three_senders_of_two", "channel", three_senders_of_two, false },
 	{ "idle_second_receiver", "channel", idle_second_receiver, false },
 	{ "destroyed_in_use", "free-in-use", destroyed_in_use, true },

@@ -61,8 +61,8 @@ static json_t *text_of_line(const struct frame *frame)
 
 static bool is_library_header(const char *file)
 {
-	static const char *const parts[] = { "/usr/include/", "/usr/lib/", "/include/c++/", "tandem/channel/",
-		                             "/share/tandem/" };
+	static const char *const parts[] = { "/usr/include/",   "/usr/lib/",       "/include/c++/",
+		                             "tandem/channel/", "tandem/client.h", "/share/tandem/" };
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		if (strstr(file, parts[i]))
 			return true;

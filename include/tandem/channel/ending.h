@@ -94,8 +94,8 @@ TANDEM_FUNCTION_ void tandem_leave_(TANDEM_SHARED_ tandem_channel *channel, tand
 {
 	if (channel->control.is_shared && tandem_is_last_to_leave_(tandem_channel_gate_(channel, side).common, side))
 		tandem_close_(channel, side != TANDEM_SENDERS);
-	tandem_count_departure_(channel, side);
-	tandem_take_leave_(&channel->control);
+	if (!tandem_take_leave_(&channel->control))
+		tandem_count_departure_(channel, side);
 }
 
 /* Stops the senders. Receivers get all that was accepted, and then TANDEM_CLOSED. With one sender it takes a quarter of

@@ -106,11 +106,14 @@ TANDEM_FUNCTION_ void tandem_wake_descriptors_(tandem_gate_ gate)
 	keeper->ring(keeper, gate.side);
 }
 
-TANDEM_FUNCTION_ void tandem_take_leave_(const tandem_control_ *control)
+/* False unless this process is a client. */
+TANDEM_FUNCTION_ bool tandem_take_leave_(const tandem_control_ *control)
 {
 	tandem_keeper_ *keeper = tandem_keeper_of_(control);
-	if (keeper && keeper->take_leave)
-		keeper->take_leave(keeper);
+	if (!keeper || !keeper->take_leave)
+		return false;
+	keeper->take_leave(keeper);
+	return true;
 }
 
 /* Counts what this process holds that other members of its side wait for: spans, calls, and the side itself during a

@@ -85,9 +85,10 @@ TANDEM_INLINE_ void tandem_wake_threads_(tandem_gate_ gate)
 #endif
 }
 
-TANDEM_INLINE_ void tandem_take_leave_(__global const tandem_control_ *control)
+TANDEM_INLINE_ bool tandem_take_leave_(__global const tandem_control_ *control)
 {
 	(void)control;
+	return false;
 }
 
 TANDEM_INLINE_ void tandem_count_hold_(tandem_gate_ gate, int change)
