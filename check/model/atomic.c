@@ -275,7 +275,7 @@ static void report_unseen_store(const struct access *access, struct record step)
 	if (host_is_seen || has_unseen_kernels || !is_in_kernel(step.agent) ||
 	    (step.scope == SCOPE_SYSTEM && !access->is_cached) || step.time < access->party->since[SPACE_GLOBAL] ||
 	    actor_of(step.agent) != actor_of(access->party->agent) || party_knows(&unseen_host, step, SPACE_GLOBAL) ||
-	    !report_is_new("unseen", step.site, 0))
+	    !report_is_new("scope", step.site, 0))
 		return;
 	report_begin(TAG_ERROR, access->is_cached ? "memory-kind" : "scope", "the host writes a flag that %s",
 	             access->is_cached ? "a running kernel uses, in the wrong memory"

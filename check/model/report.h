@@ -4,7 +4,7 @@
 #include "check/model/allocation.h"
 #include "check/protocol.h"
 
-/* True only the first time for that rule and pair of sites. */
+/* True only the first time for that pair of sites and that rule, which is told by its first two letters. */
 bool report_is_new(const char *rule, uint32_t site, uint32_t other_site);
 
 void report_start(void);

@@ -14,7 +14,7 @@
 
 #define TICK_NS (100 * NS_PER_MS)
 #define TICKS_OF_A_HANG 30
-/* A channel's wait sleeps for up to two seconds between its looks. */
+/* A loop that sleeps for up to two seconds between its looks still polls. */
 #define TICKS_BETWEEN_POLLS 22
 #define LEAST_POLLS 3
 /* A thread that does more than this between two polls is working. */
@@ -173,7 +173,8 @@ static struct verdict judge_launch(const struct launch *launch)
 			"Launch no more groups than `tandem info` says may wait for each other, or split the "
 			"kernel in two."
 		};
-	if (first_behind(launch->command) && launch->command->after.items[0]->role.kernel)
+	const struct command *behind = first_behind(launch->command);
+	if (behind && behind->role.kernel)
 		return (struct verdict){ "a kernel may be waiting for a command that is queued behind it",
 			                 "Put commands that must run together into different queues." };
 	if ((stall->lanes_behind || stall->at_barrier.time) && is_among_items)
