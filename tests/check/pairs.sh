@@ -37,6 +37,7 @@ try_pair() {
 
 # The first fills the cache. Hangs take seconds, and so run side by side.
 try_pair plain_counter missing-barrier any || exit
+pairs=$("$tandem" check -- "$program" 2>/dev/null | grep -E "$pattern") || fail "no pair matches" "$pattern" || exit
 failed=0 hangs=()
 while read -r name rule needs; do
 	if [ "$rule" = hang ]; then
@@ -45,7 +46,7 @@ while read -r name rule needs; do
 	else
 		try_pair "$name" "$rule" "$needs" || failed=1
 	fi
-done < <("$tandem" check -- "$program" 2>/dev/null | grep -E "$pattern")
+done <<<"$pairs"
 for hang in "${hangs[@]}"; do
 	wait "$hang" || failed=1
 done
