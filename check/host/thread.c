@@ -27,10 +27,11 @@ struct host_thread *thread_create(struct host_thread *parent, bool shares_party)
 	list_append(&host_threads, &thread->link);
 	if (!unseen_host.agent)
 		host_party_begin(&unseen_host, NULL);
-	if (!host_is_seen || !parent || shares_party) {
-		thread->party = shares_party ? parent->party : &unseen_host;
-		if (shares_party)
-			parent->is_shared = true;
+	if (parent && shares_party) {
+		thread->party = parent->party;
+		parent->is_shared = true;
+	} else if (!parent || !host_is_seen) {
+		thread->party = &unseen_host;
 	} else {
 		thread->party = &thread->own;
 		host_party_begin(&thread->own, party_publish(parent->party, SPACE_GLOBAL));

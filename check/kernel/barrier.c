@@ -52,9 +52,11 @@ void group_check_copies(struct group *group)
 	group->last_copy = (struct record){ 0 };
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the first parameter is being declared
 #define for_each_waiting(item, group)                                                                                  \
 	for (struct item *item = (group)->items; item < (group)->items + (group)->item_count; item++)                  \
 		if (item->state == ITEM_AT_BARRIER)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void pool(struct group *group, enum space space, bool ends_copy)
 {

@@ -37,7 +37,7 @@ static void run_item(const struct run *run)
 	values.linear_id = index;
 	values.stack_top = (uintptr_t)item->fiber->stack + item->fiber->bytes;
 	for (unsigned d = 0; d < 3; d++) {
-		uint32_t size = (&values.local_size_x)[d], id = index < size ? index : index % size;
+		uint32_t size = MAX((&values.local_size_x)[d], 1), id = index < size ? index : index % size;
 		index = index < size ? 0 : index / size;
 		(&values.local_id_x)[d] = id;
 		(&values.global_id_high_x)[d] = ((&values.global_id_low_x)[d] += id) >> 32;

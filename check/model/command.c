@@ -126,7 +126,7 @@ static void check_touch(struct command *command, const struct touch *touch)
 		access_free(&command->party, command->role.site, allocation);
 	else if (touch->kind == TOUCH_UNMAP)
 		unmap(command, touch->address);
-	else if (allocation_is_coarse(allocation))
+	else if (allocation && allocation_is_coarse(allocation))
 		map(command, allocation, touch);
 }
 

@@ -9,9 +9,10 @@
 #define YIELDS_BEFORE_NAPS 20
 #define NAP_NS (50 * NS_PER_US)
 #define START_NS NS_PER_S
-#define HEAD_START_NS (50 * NS_PER_MS)
+#define HEAD_START_NS (200 * NS_PER_MS)
 #define LAST_RUN_NS (2 * NS_PER_S)
-#define ANSWER_NS (30 * NS_PER_MS)
+#define KERNELS_ANSWER_NS (200 * NS_PER_MS)
+#define HOSTS_ANSWER_NS (30 * NS_PER_MS) /* it may be asleep, and be woken only after the store */
 
 static _Atomic unsigned waiting_kernels; /* for a partner */
 
@@ -72,7 +73,8 @@ static bool is_unanswered(const void *subject)
 void pace_await_partner(const struct access *store)
 {
 	waiting_kernels += is_in_kernel(store->record.agent);
-	bool was_answered = wait_while(is_unanswered, store, ANSWER_NS);
+	bool was_answered = wait_while(is_unanswered, store,
+	                               is_in_kernel(store->record.agent) ? HOSTS_ANSWER_NS : KERNELS_ANSWER_NS);
 	waiting_kernels -= is_in_kernel(store->record.agent);
 	if (was_answered)
 		return;

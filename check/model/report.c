@@ -108,6 +108,8 @@ static bool send_message(void)
 		return false;
 	socklen_t size = stpcpy(address.sun_path + 1, name) - (char *)&address;
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	if (fd < 0)
+		return false;
 	bool sent = !TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, size)) &&
 	            TEMP_FAILURE_RETRY(send(fd, message.bytes, message.size + 1, MSG_NOSIGNAL)) > 0;
 	if (sent)

@@ -235,7 +235,9 @@ static void *wrap_clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t b
 	free_oldest();
 	size_t padded = bytes && bytes < SIZE_MAX / 2 ? bytes + RED_ZONE_BYTES : bytes;
 	void *memory = DRIVER(clSVMAlloc(handle, flags, padded, alignment));
-	if (!memory && !(memory = DRIVER(clSVMAlloc(handle, flags, bytes, alignment)))) /* the largest that there is */
+	if (!memory) /* it may be the largest that there is */
+		memory = DRIVER(clSVMAlloc(handle, flags, bytes, alignment));
+	if (!memory)
 		return NULL;
 	uint32_t site = site_of_call("clSVMAlloc");
 	model_lock();

@@ -214,7 +214,8 @@ static cl_program wrap_clLinkProgram(cl_context context, cl_uint count, const cl
 static cl_int wrap_clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name,
                                          size_t room, void *value, size_t *size)
 {
-	if (name != CL_PROGRAM_BUILD_OPTIONS || DRIVER(clGetProgramBuildInfo(program, device, name, 0, NULL, NULL)))
+	cl_int error = DRIVER(clGetProgramBuildInfo(program, device, name, 0, NULL, NULL));
+	if (error || name != CL_PROGRAM_BUILD_OPTIONS)
 		return DRIVER(clGetProgramBuildInfo(program, device, name, room, value, size));
 	char *options = options_of(program);
 	remove_suffix(options);

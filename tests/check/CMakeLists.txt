@@ -7,7 +7,7 @@ file(GLOB headers CONFIGURE_DEPENDS pairs.h ${PROJECT_SOURCE_DIR}/include/tandem
 function(pairs_test name host pattern compiler)
 	add_custom_command(OUTPUT pairs_${name}
 		COMMAND ${compiler} ${ARGN} -g -w -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=300
-			"-DPAIRS_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}\"" -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
+			-I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/include
 			${sources} -lOpenCL -lstdc++ -o pairs_${name}
 		DEPENDS ${sources} ${headers} VERBATIM)
 	add_custom_target(test_check_${name} ALL DEPENDS pairs_${name})

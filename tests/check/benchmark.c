@@ -57,7 +57,9 @@ int main(int argc, char **argv)
 	need(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
 	cl_kernel kernels[MOST_KERNELS];
 	cl_uint count, *words = malloc(items * sizeof(*words));
-	need(words ? clCreateKernelsInProgram(program, MOST_KERNELS, kernels, &count) : CL_OUT_OF_HOST_MEMORY);
+	if (!words)
+		abort();
+	need(clCreateKernelsInProgram(program, MOST_KERNELS, kernels, &count));
 	for (size_t i = 0; i < items; i++)
 		words[i] = i * 7;
 	cl_mem buffers[2];

@@ -71,7 +71,7 @@ static void open_device(void)
 	clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL);
 	context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
 	queue = new_queue(0);
-	const char *source = "#include \"" PAIRS_FOLDER "/pairs.cl\"";
+	const char *source = "#include \"" __FILE__ "l\""; /* pairs.cl */
 	program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
 	if (!clBuildProgram(program, 0, NULL, wrong ? "-cl-std=CL2.0 -DWRONG=1" : "-cl-std=CL2.0 -DWRONG=0", NULL,
 	                    NULL))
