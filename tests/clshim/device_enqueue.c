@@ -67,17 +67,9 @@ static cl_event launch(cl_command_queue queue, cl_kernel kernel, size_t items)
 	return event;
 }
 
-static cl_int final_status(cl_event event)
-{
-	assert_eventually(cl_test_status(event) <= CL_COMPLETE);
-	cl_int status = cl_test_status(event);
-	assert_cl(clReleaseEvent(event));
-	return status;
-}
-
 static cl_int run(cl_kernel kernel, size_t items)
 {
-	return final_status(launch(cl.queue, kernel, items));
+	return cl_test_outcome(launch(cl.queue, kernel, items));
 }
 
 static cl_kernel tree_of(cl_program from, int depth, int width)
@@ -151,10 +143,10 @@ static void a_parent_completes_only_after_its_child(void **state)
 	assert_int_equal(cl_test_status(parent), CL_RUNNING);
 	assert_true(cl_test_status(marker) > CL_COMPLETE);
 	atomic_store(gate, 1);
-	assert_cl(final_status(marker));
+	assert_cl(cl_test_outcome(marker));
 	assert_true(time_of(parent, CL_PROFILING_COMMAND_COMPLETE) >=
 	            time_of(parent, CL_PROFILING_COMMAND_END) + pause_ns / 2);
-	assert_cl(final_status(parent));
+	assert_cl(cl_test_outcome(parent));
 }
 
 static void stopping_a_parent_stops_its_descendants(void **state)
@@ -167,7 +159,7 @@ static void stopping_a_parent_stops_its_descendants(void **state)
 		cl_event parent = launch(cl.queue, endless[i], 1);
 		assert_eventually(atomic_load((atomic_int *)out) > 2 || atomic_load((atomic_int *)out + 1));
 		assert_cl(stop(parent));
-		assert_cl_error(final_status(parent), CL_OUT_OF_RESOURCES);
+		assert_cl_error(cl_test_outcome(parent), CL_OUT_OF_RESOURCES);
 	}
 }
 
@@ -295,7 +287,7 @@ static void the_default_queue_is_shared_replaced_and_forgotten(void **state)
 	assert_cl(clReleaseCommandQueue(small));
 	assert_cl(clSetUserEventStatus(gate, CL_COMPLETE));
 	assert_cl(clReleaseEvent(gate));
-	assert_cl(final_status(parent));
+	assert_cl(cl_test_outcome(parent));
 	assert_int_equal(out[0], 1 + 2);
 
 	assert_null(default_of(cl.queue));

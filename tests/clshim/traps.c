@@ -28,21 +28,12 @@ static cl_event launch(cl_command_queue queue, const char *name, struct shared *
 	return event;
 }
 
-/* Releases the event. */
-static cl_int outcome(cl_event event)
-{
-	assert_eventually(cl_test_status(event) <= CL_COMPLETE);
-	cl_int status = cl_test_status(event);
-	assert_cl(clReleaseEvent(event));
-	return status;
-}
-
 static void a_resident_kernel_fails_only_if_it_traps(void **state)
 {
 	struct shared *shared = cl_test_svm(sizeof(*shared));
 	cl_command_queue queue = cl_test_queue(0);
 	shared->stop = 1;
-	assert_int_equal(outcome(launch(queue, *state, shared, ITEMS)), CL_COMPLETE);
+	assert_int_equal(cl_test_outcome(launch(queue, *state, shared, ITEMS)), CL_COMPLETE);
 	for (int item = 0; item < ITEMS; item++)
 		assert_int_equal(shared->turns[item], 1);
 
@@ -50,7 +41,7 @@ static void a_resident_kernel_fails_only_if_it_traps(void **state)
 	cl_event event = launch(queue, *state, shared, ITEMS);
 	assert_eventually(cl_test_status(event) <= CL_COMPLETE || shared->turns[0] > 1);
 	shared->stop = 1;
-	assert_true(outcome(event) < 0);
+	assert_true(cl_test_outcome(event) < 0);
 	assert_in_range(shared->turns[0], 0, 1);
 	assert_int_equal(shared->last_words, -3);
 }
@@ -63,7 +54,7 @@ static void a_trap_behind_a_loop_does_not_hurry_the_loop(void **state)
 	for (int item = 0; item < ITEMS; item++)
 		assert_eventually(shared->turns[item]);
 	shared->stop = 1;
-	assert_true(outcome(event) < 0);
+	assert_true(cl_test_outcome(event) < 0);
 }
 
 static void a_trap_never_passes_for_success(void **state)
@@ -74,12 +65,12 @@ static void a_trap_never_passes_for_success(void **state)
 		cl_command_queue queue = cl_test_queue(0);
 		cl_event trapping = launch(queue, "all_trap", shared, groups * ITEMS);
 		cl_event next = launch(queue, "leave_a_mark", shared, ITEMS);
-		assert_true(outcome(trapping) < 0);
+		assert_true(cl_test_outcome(trapping) < 0);
 		/* If it was enqueued after the failure, it runs. */
-		assert_true(outcome(next) < 0 || shared->last_words);
+		assert_true(cl_test_outcome(next) < 0 || shared->last_words);
 		shared->last_words = 0;
 	}
-	assert_int_equal(outcome(launch(cl_test_queue(0), "leave_a_mark", shared, ITEMS)), CL_COMPLETE);
+	assert_int_equal(cl_test_outcome(launch(cl_test_queue(0), "leave_a_mark", shared, ITEMS)), CL_COMPLETE);
 }
 
 static void a_wave_without_vector_registers_still_reports(void **state)
@@ -90,7 +81,7 @@ static void a_wave_without_vector_registers_still_reports(void **state)
 		skip();
 	unsigned failures = cl_test_failure_count();
 	cl_event event = launch(cl_test_queue(0), "store_astray_and_release_registers", cl_test_svm(1), ITEMS);
-	assert_true(outcome(event) < 0);
+	assert_true(cl_test_outcome(event) < 0);
 	assert_eventually(cl_test_failure_count() > failures);
 	assert_contains(cl_test_failure_text(), "outside every segment");
 }

@@ -37,9 +37,7 @@ static void drops_closing_nuls_but_no_text(void **state)
 	cl_program program =
 	        clCreateProgramWithSource(cl.context, 1, (const char *[]){ split }, (size_t[]){ sizeof(split) }, NULL);
 	assert_cl_error(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
-	char log[256];
-	assert_cl(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_LOG, sizeof(log), log, NULL));
-	assert_non_null(strstr(log, "holds NUL bytes"));
+	assert_non_null(strstr(cl_test_build_log(program), "holds NUL bytes"));
 	assert_cl(clReleaseProgram(program));
 }
 

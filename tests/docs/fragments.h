@@ -20,6 +20,5 @@ static inline cl_event start(cl_kernel kernel, size_t groups, size_t group_size)
 
 static inline void finish(cl_event event)
 {
-	assert_eventually(cl_test_status(event) == CL_COMPLETE);
-	assert_cl(clReleaseEvent(event));
+	assert_cl(cl_test_outcome(event));
 }

@@ -212,5 +212,6 @@ int main(int argument_count, char **arguments)
 		cmocka_unit_test(wrong_handles_are_refused),
 		cmocka_unit_test(another_users_memory_is_refused),
 	};
+	cmocka_set_test_filter(getenv("TEST_FILTER"));
 	return argument_count > 1 ? peer_play() : cmocka_run_group_tests(tests, open_with_kernels, fixture_close);
 }

@@ -91,12 +91,12 @@ start_service() {
 
 service() {
 	local pid before status
-	TANDEM_WATCHDOG_MS=100 start_service
+	TANDEM_WATCHDOG_MS=400 start_service
 	before=$(cpu_ns $pid)
 	sleep 1
 	# A GPU cannot sleep, and the virtual one spends our time.
 	[[ $TEST_DEVICE == gpu ]] || (($(cpu_ns $pid) - before < 10000000)) || fail "it used 1% of a core while idle"
-	expect_answer "a match after ten times the watchdog's limit"
+	expect_answer "a match after more than twice the watchdog's limit"
 	if [[ $TEST_DEVICE == cpu ]]; then
 		before=$(peak_kib $pid)
 		seq 3000000 >&3

@@ -206,3 +206,11 @@ cl_int cl_test_status(cl_event event)
 	assert_cl(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status), &status, NULL));
 	return status;
 }
+
+cl_int cl_test_outcome(cl_event event)
+{
+	assert_eventually(cl_test_status(event) <= CL_COMPLETE);
+	cl_int status = cl_test_status(event);
+	assert_cl(clReleaseEvent(event));
+	return status;
+}

@@ -52,6 +52,9 @@ void cl_test_read(cl_mem buffer, void *to, size_t size);
 
 cl_int cl_test_status(cl_event event);
 
+/* Waits for the command to end, releases its event, and returns its last status. */
+cl_int cl_test_outcome(cl_event event);
+
 /* How many failures the context's callback has been told of, and the text of the latest. */
 unsigned cl_test_failure_count(void);
 const char *cl_test_failure_text(void);

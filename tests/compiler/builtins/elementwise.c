@@ -98,11 +98,6 @@ static void choose_operands(const struct call *call, char *arrays, unsigned roun
 	}
 }
 
-static bool is_same(long double a, long double b)
-{
-	return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
-}
-
 /* `judged` has the samples that were last found right, which spares most calls of is_right(). */
 static size_t count_wrong(const struct call *call, unsigned width, const char *arrays, struct sample *judged)
 {

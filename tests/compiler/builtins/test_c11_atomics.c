@@ -17,13 +17,6 @@ static cl_event start(cl_kernel kernel)
 	return event;
 }
 
-static void finish(cl_event event)
-{
-	assert_eventually(cl_test_status(event) <= CL_COMPLETE);
-	assert_cl(cl_test_status(event));
-	assert_cl(clReleaseEvent(event));
-}
-
 static int wait_with(void **state, const char *kernel)
 {
 	atomic_int *p = cl_test_svm(4 * sizeof(*p));
@@ -33,7 +26,7 @@ static int wait_with(void **state, const char *kernel)
 	assert_int_equal(p[3], 0);
 	p[2] = MESSAGE;
 	p[0] = FLAG;
-	finish(event);
+	assert_cl(cl_test_outcome(event));
 	assert_int_equal(p[3], MESSAGE);
 	return p[0];
 }
@@ -75,7 +68,7 @@ static void calls_are_atomic_against_the_host(void **state)
 		contest->lock = 0;
 		sched_yield();
 	}
-	finish(event);
+	assert_cl(cl_test_outcome(event));
 	assert_int_equal(contest->added, ROUNDS + ours);
 	assert_int_equal(contest->swapped, ROUNDS + ours);
 	assert_int_equal(contest->locked_count, ROUNDS + ours);

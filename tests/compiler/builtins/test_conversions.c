@@ -21,11 +21,6 @@ static const struct rounding {
 	{ "_rtn", FE_DOWNWARD, floorl, CL_HALF_RTN },
 };
 
-static bool is_same(long double actual, long double expected)
-{
-	return isnan(expected) ? isnan(actual) : actual == expected && !signbit(actual) == !signbit(expected);
-}
-
 static bool is_right_real(const struct call *call, const struct sample *sample)
 {
 	const struct rounding *rounding = call->detail;

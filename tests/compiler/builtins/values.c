@@ -107,6 +107,11 @@ long double round_to(enum type type, long double value)
 	return type == FLOAT ? (float)value : (double)value;
 }
 
+bool is_same(long double a, long double b)
+{
+	return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
+}
+
 long double load_value(enum type type, const void *array, size_t index)
 {
 	if (type == HALF)

@@ -36,6 +36,9 @@ long double epsilon_of(enum type type);
 long double least_normal(enum type type);
 long double round_to(enum type type, long double value); /* in the current direction */
 
+/* Zeros differ by their signs, and all NaNs are the same. */
+bool is_same(long double a, long double b);
+
 long double load_value(enum type type, const void *array, size_t index); /* 0 for NONE */
 void store_value(enum type type, void *array, size_t index, long double value);
 

@@ -7,11 +7,9 @@
 
 static void assert_refused(const char *source, const char *options, const char *cause)
 {
-	static char log[4096];
 	cl_program program = clCreateProgramWithSource(cl.context, 1, &source, NULL, NULL);
 	assert_cl_error(clBuildProgram(program, 0, NULL, options, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
-	assert_cl(clGetProgramBuildInfo(program, cl.device, CL_PROGRAM_BUILD_LOG, sizeof(log), log, NULL));
-	assert_contains(log, cause);
+	assert_contains(cl_test_build_log(program), cause);
 	assert_cl(clReleaseProgram(program));
 }
 

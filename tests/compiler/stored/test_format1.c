@@ -1,16 +1,11 @@
 /* What the first release stored still opens, and its kernels still agree with the host on each layout. */
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "format1_gfx90c_code.bin.h"
 #include "format1_gfx90c_library.bin.h"
 #include "format1_gfx90c_object.bin.h"
 #include "format1_host_code.bin.h"
 #include "format1_host_library.bin.h"
 #include "format1_host_object.bin.h"
-#include "tests/support/opencl.h"
+#include "tests/compiler/builtins/output.h"
 #include "util/config.h"
 
 #define LLVM_OF_THE_OBJECTS 22
@@ -46,21 +41,13 @@ static void expect_printf(cl_program program)
 	int *status = cl_test_svm(sizeof(*status));
 	cl_kernel kernel = cl_test_kernel(program, "print");
 	cl_test_set_svm(kernel, 0, status);
-
-	int saved = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), capture = memfd_create("output", 0);
-	fflush(stdout);
-	dup2(capture, STDOUT_FILENO);
 	for (int launch = 7; launch < 9; launch++) {
 		*status = launch;
-		cl_test_run(kernel, 1, 1);
+		char *text = output_of(kernel, 1);
+		assert_string_equal(text, launch == 7 ? "7 text 2.5 3,4\n" : "8 text 2.5 3,4\n");
+		assert_int_equal(*status, 0);
+		free(text);
 	}
-	dup2(saved, STDOUT_FILENO);
-	char text[64] = "";
-	assert_true(pread(capture, text, sizeof(text) - 1, 0) >= 0);
-	close(capture);
-	close(saved);
-	assert_string_equal(text, "7 text 2.5 3,4\n8 text 2.5 3,4\n");
-	assert_int_equal(*status, 0);
 }
 
 static cl_mem row_of_pixels(uint8_t *pixels)
