@@ -2,7 +2,6 @@
 
 #include "compiler/ir/local_constants.h"
 
-#define CONSTANT_ADDRESS_SPACE 4
 #define PRIVATE_ADDRESS_SPACE 5
 #define HIDDEN_PRIVATE_BASE_OFFSET 192
 #define HIDDEN_SHARED_BASE_OFFSET 196
@@ -10,9 +9,7 @@
 /* The upper half of the generic addresses of that space. */
 static LLVMValueRef build_aperture(unsigned space)
 {
-	LLVMTypeRef type =
-	        LLVMFunctionType(LLVMPointerTypeInContext(unit.context, CONSTANT_ADDRESS_SPACE), NULL, 0, false);
-	LLVMValueRef hidden = build_call(declare_function("llvm.amdgcn.implicitarg.ptr", type), NULL);
+	LLVMValueRef hidden = build_intrinsic("llvm.amdgcn.implicitarg.ptr", NULL, NULL);
 	int offset = space == PRIVATE_ADDRESS_SPACE ? HIDDEN_PRIVATE_BASE_OFFSET : HIDDEN_SHARED_BASE_OFFSET;
 	LLVMValueRef base = LLVMBuildLoad2(unit.builder, unit.i32, build_offset(hidden, const_i64(offset)), "");
 	return LLVMBuildZExt(unit.builder, base, unit.i64, "");

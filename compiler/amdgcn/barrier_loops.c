@@ -5,10 +5,7 @@
 /* It is no instruction, but may be neither moved nor copied into the paths that lead to it. */
 static void mark_head(LLVMBasicBlockRef block)
 {
-	LLVMValueRef first = LLVMGetFirstInstruction(block);
-	while (LLVMIsAPHINode(first))
-		first = LLVMGetNextInstruction(first);
-	build_before(first);
+	build_at_start(block);
 	build_intrinsic("llvm.amdgcn.wave.barrier", NULL, NULL);
 }
 

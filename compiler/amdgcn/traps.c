@@ -27,16 +27,6 @@
 static struct map fatal;   /* a call soon traps */
 static struct map endless; /* a call may not come back soon */
 
-/* Its result, if any, and its arguments are 32-bit integers. */
-static LLVMValueRef build_assembly(LLVMTypeRef result, const char *text, const char *constraints,
-                                   LLVMValueRef *arguments, unsigned count)
-{
-	LLVMTypeRef type = LLVMFunctionType(result, (LLVMTypeRef[]){ unit.i32, unit.i32 }, count, false);
-	LLVMValueRef code = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), true, false,
-	                                     LLVMInlineAsmDialectATT, false);
-	return LLVMBuildCall2(unit.builder, type, code, arguments, count, "");
-}
-
 /* In a code object of version 5, LLVM 19 does not ask for the registers in which the packet processor passes it. */
 static LLVMValueRef build_queue_address(void)
 {
@@ -56,7 +46,7 @@ static void build_trap_with_queue(const char *text)
 		LLVMBuildTrunc(unit.builder, LLVMBuildLShr(unit.builder, bits, const_i64(32), ""), unit.i32, ""),
 	};
 	build_assembly(unit.none, text_format("v_readfirstlane_b32 s0, $0\n v_readfirstlane_b32 s1, $1\n %s", text),
-	               "v,v,~{memory}", halves, ARRAY_SIZE(halves));
+	               "v,v,~{memory}", true, halves, ARRAY_SIZE(halves));
 }
 
 static LLVMValueRef define_trap(const struct apu *apu)
@@ -68,7 +58,8 @@ static LLVMValueRef define_trap(const struct apu *apu)
 	if (apu->family <= GFX8)
 		build_trap_with_queue(apu->skips_traps ? TRAP_WITH_ROOM : PLAIN_TRAP);
 	else
-		build_assembly(unit.none, apu->skips_traps ? TRAP_WITH_INTERRUPT : PLAIN_TRAP, "~{memory}", NULL, 0);
+		build_assembly(unit.none, apu->skips_traps ? TRAP_WITH_INTERRUPT : PLAIN_TRAP, "~{memory}", true, NULL,
+		               0);
 	LLVMBuildRetVoid(unit.builder);
 	return trap;
 }
@@ -207,7 +198,7 @@ static void trap_on_edge(LLVMValueRef branch, unsigned edge, struct array *ways_
 	LLVMBasicBlockRef original = LLVMGetSuccessor(branch, edge);
 	LLVMBasicBlockRef after = LLVMInsertBasicBlockInContext(unit.context, original, "");
 	build_at_end(after);
-	LLVMValueRef unknown = build_assembly(unit.i32, "", "=s", NULL, 0);
+	LLVMValueRef unknown = build_assembly(unit.i32, "", "=s", true, NULL, 0);
 	LLVMValueRef choice = LLVMBuildSwitch(unit.builder, unknown, original, ways_on->count);
 	array_for_each (LLVMBasicBlockRef, way, ways_on)
 		LLVMAddCase(choice, const_i32(way_index), way);

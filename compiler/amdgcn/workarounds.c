@@ -85,12 +85,8 @@ static bool may_have_ragged_rows(LLVMValueRef function)
 /* What empty assembly leaves in a vector register counts as different in each lane. */
 static void hide_origin(LLVMValueRef id)
 {
-	static const char constraints[] = "=v,0";
-	LLVMTypeRef type = LLVMFunctionType(unit.i32, &unit.i32, 1, false);
-	LLVMValueRef nothing = LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), false, false,
-	                                        LLVMInlineAsmDialectATT, false);
 	build_after(id);
-	LLVMValueRef hidden = LLVMBuildCall2(unit.builder, type, nothing, &id, 1, "");
+	LLVMValueRef hidden = build_assembly(unit.i32, "", "=v,0", false, &id, 1);
 	LLVMValueRef bounded = LLVMBuildAnd(unit.builder, hidden, const_i32(LOCAL_ID_MASK), "");
 	LLVMReplaceAllUsesWith(id, bounded);
 	LLVMSetOperand(hidden, 0, id);
@@ -126,14 +122,10 @@ static bool is_long_constant(LLVMValueRef value)
 
 static void hide_incoming_constant(LLVMValueRef phi, unsigned index)
 {
-	static const char constraints[] = "=s,0";
 	LLVMValueRef constant = LLVMGetIncomingValue(phi, index);
 	LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, index);
-	LLVMTypeRef own = LLVMTypeOf(constant), type = LLVMFunctionType(own, &own, 1, false);
-	LLVMValueRef code = LLVMGetInlineAsm(type, "", 0, constraints, sizeof(constraints) - 1, false, false,
-	                                     LLVMInlineAsmDialectATT, false);
 	build_before(LLVMGetBasicBlockTerminator(from));
-	LLVMValueRef hidden = LLVMBuildCall2(unit.builder, type, code, &constant, 1, "");
+	LLVMValueRef hidden = build_assembly(LLVMTypeOf(constant), "", "=s,0", false, &constant, 1);
 	for (unsigned i = index; i < LLVMCountIncoming(phi); i++)
 		if (LLVMGetIncomingBlock(phi, i) == from)
 			LLVMSetOperand(phi, i, hidden);

@@ -14,7 +14,6 @@
 #define CLANG_ENQUEUE "__enqueue_kernel_"
 #define CLANG_QUERY "__get_kernel_"
 #define ENQUEUE_MARKER "_Z14enqueue_marker"
-#define GLOBAL_ADDRESS_SPACE 1
 #define CLK_ENQUEUE_FAILURE (-101)
 
 struct lowering {

@@ -4,7 +4,6 @@
 #include "compiler/backend/backend.h"
 #include "compiler/ir/edit.h"
 
-#define GLOBAL_ADDRESS_SPACE 1 /* for both targets */
 #define SEQUENTIAL LLVMAtomicOrderingSequentiallyConsistent
 
 static LLVMValueRef stored_value(LLVMValueRef store)

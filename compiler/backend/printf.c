@@ -4,11 +4,10 @@
 #include <string.h>
 
 #include "compiler/backend/backend.h"
-#include "compiler/ir/ir.h"
+#include "compiler/ir/edit.h"
 #include "kernels/abi/printf.h"
 
 #define BUILTIN_NAME "__tandem_printf"
-#define GENERIC_ADDRESS_SPACE 0 /* for both targets */
 /* A code object lists hidden_printf_buffer among its arguments if the module has metadata of this name. */
 #define USES_PRINTF_METADATA "llvm.printf.fmts"
 

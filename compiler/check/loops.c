@@ -44,10 +44,7 @@ static void mark_exit(const struct cfg_block *block, const struct polling_loop *
 	for (const struct cfg_block *header = from->loop; header && !encloses(header, block); header = header->outer) {
 		if (!loops[header->index].site)
 			continue;
-		LLVMValueRef first = LLVMGetFirstInstruction(block->llvm);
-		while (LLVMIsAPHINode(first))
-			first = LLVMGetNextInstruction(first);
-		build_before(first);
+		build_at_start(block->llvm);
 		CALL_HOOK(unit.none, leave_loop, const_i64(loops[header->index].site));
 		return;
 	}

@@ -26,13 +26,6 @@ static void hook_inner_barriers(void)
 	}
 }
 
-static LLVMValueRef load_field(LLVMTypeRef type, LLVMValueRef base, uint64_t offset)
-{
-	LLVMValueRef load = LLVMBuildLoad2(unit.builder, type, build_offset(base, const_i64(offset)), "");
-	LLVMSetAlignment(load, 1);
-	return load;
-}
-
 static LLVMValueRef begin_function(const char *name, LLVMTypeRef *parameters, unsigned count)
 {
 	LLVMValueRef function = new_function(name, LLVMFunctionType(unit.none, parameters, count, false));
@@ -50,13 +43,13 @@ static LLVMValueRef make_run_item(const struct kernel *kernel)
 	for (enum item_value value = 0; value < ITEM_VALUE_COUNT; value++) {
 		LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel->item_function, value));
 		values[value] =
-		        value < ITEM_LANE ? load_field(type, item, value * sizeof(uint64_t)) : LLVMConstNull(type);
+		        value < ITEM_LANE ? build_load_at(type, item, value * sizeof(uint64_t)) : LLVMConstNull(type);
 	}
 	uint32_t offset;
 	if (hidden_argument_offset(kernel, ITEM_PRINTF_BUFFER, &offset))
-		values[ITEM_PRINTF_BUFFER] = load_field(unit.pointer, kernarg, offset);
+		values[ITEM_PRINTF_BUFFER] = build_load_at(unit.pointer, kernarg, offset);
 	if (hidden_argument_offset(kernel, ITEM_OUTBOX, &offset))
-		values[ITEM_OUTBOX] = load_field(unit.pointer, kernarg, offset);
+		values[ITEM_OUTBOX] = build_load_at(unit.pointer, kernarg, offset);
 	for (unsigned i = 0; i < kernel->argument_count; i++)
 		values[ITEM_VALUE_COUNT + i] =
 		        kernel_load_argument(&kernel->arguments[i], kernarg, values[ITEM_GROUP_SEGMENT]);
@@ -78,7 +71,7 @@ static void make_entry(struct kernel *kernel)
 	LLVMBuildCondBr(unit.builder, LLVMBuildIsNull(unit.builder, group, ""), first, done);
 
 	build_at_end(first);
-	LLVMValueRef kernarg = load_field(unit.pointer, launch, offsetof(struct host_launch, kernarg));
+	LLVMValueRef kernarg = build_load_at(unit.pointer, launch, offsetof(struct host_launch, kernarg));
 	if (!strcmp(kernel->name, TIMES_KERNEL_NAME)) { /* the driver's own, which has no record and no hooks */
 		build_call(fields[0], (LLVMValueRef[]){ build_variable(LLVMArrayType2(unit.i64, ITEM_LANE)), kernarg });
 		LLVMBuildRetVoid(unit.builder);
@@ -88,8 +81,8 @@ static void make_entry(struct kernel *kernel)
 	}
 	uint32_t offset;
 	hidden_argument_offset(kernel, ITEM_GLOBAL_OFFSET_X, &offset);
-	LLVMValueRef record = load_field(unit.pointer, kernarg, offset);
-	LLVMBuildStore(unit.builder, load_field(unit.pointer, record, 0), hooks_variable());
+	LLVMValueRef record = build_load_at(unit.pointer, kernarg, offset);
+	LLVMBuildStore(unit.builder, build_load_at(unit.pointer, record, 0), hooks_variable());
 	LLVMValueRef value = LLVMConstStructInContext(unit.context, fields, ARRAY_SIZE(fields), false);
 	LLVMValueRef description = build_variable(LLVMTypeOf(value));
 	LLVMBuildStore(unit.builder, value, description);

@@ -1,4 +1,5 @@
-/* Running clang and lld, on files in memory. Whatever goes wrong beyond a tool's own verdict ends the build. */
+/* Running clang, lld and the tools of SPIR-V, on files in memory. Whatever goes wrong beyond a tool's own verdict ends
+ * the build. */
 #pragma once
 
 #include <sys/types.h>

@@ -18,12 +18,21 @@ void build_before(LLVMValueRef instruction)
 	LLVMSetCurrentDebugLocation2(unit.builder, LLVMInstructionGetDebugLoc(instruction));
 }
 
+static void build_past_phis(LLVMValueRef instruction)
+{
+	while (LLVMIsAPHINode(instruction))
+		instruction = LLVMGetNextInstruction(instruction);
+	build_before(instruction);
+}
+
+void build_at_start(LLVMBasicBlockRef block)
+{
+	build_past_phis(LLVMGetFirstInstruction(block));
+}
+
 void build_after(LLVMValueRef instruction)
 {
-	do
-		instruction = LLVMGetNextInstruction(instruction);
-	while (LLVMIsAPHINode(instruction));
-	build_before(instruction);
+	build_past_phis(LLVMGetNextInstruction(instruction));
 }
 
 static LLVMValueRef current_function(void)
@@ -51,6 +60,18 @@ LLVMValueRef build_read(LLVMValueRef variable)
 	return LLVMBuildLoad2(unit.builder, LLVMGetAllocatedType(variable), variable, "");
 }
 
+LLVMValueRef build_load(LLVMTypeRef type, LLVMValueRef pointer)
+{
+	LLVMValueRef load = LLVMBuildLoad2(unit.builder, type, pointer, "");
+	LLVMSetAlignment(load, 1);
+	return load;
+}
+
+LLVMValueRef build_load_at(LLVMTypeRef type, LLVMValueRef base, uint64_t offset)
+{
+	return build_load(type, build_offset(base, const_i64(offset)));
+}
+
 LLVMValueRef build_offset(LLVMValueRef pointer, LLVMValueRef bytes)
 {
 	return LLVMBuildGEP2(unit.builder, unit.i8, pointer, &bytes, 1, "");
@@ -66,6 +87,18 @@ LLVMValueRef build_intrinsic(const char *name, LLVMTypeRef overload, LLVMValueRe
 {
 	unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
 	return build_call(LLVMGetIntrinsicDeclaration(unit.module, id, &overload, overload != NULL), arguments);
+}
+
+LLVMValueRef build_assembly(LLVMTypeRef result, const char *text, const char *constraints, bool has_effects,
+                            LLVMValueRef *arguments, unsigned count)
+{
+	LLVMTypeRef *types = scratch_new(LLVMTypeRef, count);
+	for (unsigned i = 0; i < count; i++)
+		types[i] = LLVMTypeOf(arguments[i]);
+	LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+	LLVMValueRef code = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), has_effects,
+	                                     false, LLVMInlineAsmDialectATT, false);
+	return LLVMBuildCall2(unit.builder, type, code, arguments, count, "");
 }
 
 LLVMValueRef build_copy(LLVMValueRef instruction)

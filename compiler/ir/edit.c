@@ -140,6 +140,13 @@ LLVMValueRef accessed_pointer(LLVMValueRef instruction)
 	}
 }
 
+LLVMValueRef base_pointer(LLVMValueRef pointer)
+{
+	while (LLVMIsAGetElementPtrInst(pointer))
+		pointer = LLVMGetOperand(pointer, 0);
+	return pointer;
+}
+
 LLVMTypeRef accessed_type(LLVMValueRef load_or_store)
 {
 	return LLVMTypeOf(LLVMIsAStoreInst(load_or_store) ? LLVMGetOperand(load_or_store, 0) : load_or_store);
@@ -186,6 +193,12 @@ bool is_mere_hint(LLVMValueRef instruction)
 unsigned metadata_kind(const char *name)
 {
 	return LLVMGetMDKindIDInContext(unit.context, name, strlen(name));
+}
+
+void set_mark(LLVMValueRef instruction, const char *kind)
+{
+	LLVMSetMetadata(instruction, metadata_kind(kind),
+	                LLVMMetadataAsValue(unit.context, LLVMMDNodeInContext2(unit.context, NULL, 0)));
 }
 
 void replace_instruction(LLVMValueRef instruction, LLVMValueRef value)

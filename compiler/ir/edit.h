@@ -22,7 +22,12 @@ extern struct unit {
 void unit_begin(LLVMModuleRef module, LLVMTargetMachineRef machine);
 
 #define DIMENSIONS 3
+
+/* As both targets number them. On the host a private pointer is a generic one. */
+#define GENERIC_ADDRESS_SPACE 0
+#define GLOBAL_ADDRESS_SPACE 1
 #define LOCAL_ADDRESS_SPACE 3
+#define CONSTANT_ADDRESS_SPACE 4
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the first parameter is being declared
 /* The current instruction may be erased. */
@@ -61,6 +66,7 @@ LLVMValueRef callee_of(LLVMValueRef value); /* NULL unless `value` calls a funct
 bool calls(LLVMValueRef value, const char *name_prefix);
 LLVMValueRef incoming_value(LLVMValueRef phi, LLVMBasicBlockRef from);
 LLVMValueRef accessed_pointer(LLVMValueRef instruction); /* NULL unless it loads, stores or is an atomic update */
+LLVMValueRef base_pointer(LLVMValueRef pointer);         /* what is left without its offsets */
 LLVMTypeRef accessed_type(LLVMValueRef load_or_store);
 bool is_plain_access(LLVMValueRef instruction); /* a load or store that is neither atomic nor volatile */
 bool is_division(LLVMOpcode opcode);            /* of integers, remainders included */
@@ -69,6 +75,7 @@ bool is_simple_operation(LLVMValueRef value);   /* arithmetic, comparisons and t
 bool is_pure_call(LLVMValueRef call);           /* it only computes its result from its arguments */
 bool is_mere_hint(LLVMValueRef instruction);
 unsigned metadata_kind(const char *name);
+void set_mark(LLVMValueRef instruction, const char *kind); /* metadata that has no contents */
 void replace_instruction(LLVMValueRef instruction, LLVMValueRef value);
 
 /* Attributes. `index` is LLVMAttributeFunctionIndex, or a parameter's number plus one. */
@@ -81,15 +88,20 @@ void set_inlining(LLVMValueRef function, bool always);
 
 /* Building, with unit.builder */
 void build_at_end(LLVMBasicBlockRef block);
+void build_at_start(LLVMBasicBlockRef block); /* after its phis */
 void build_before(LLVMValueRef instruction);
 void build_after(LLVMValueRef instruction); /* after the last phi, if it is one */
 LLVMBasicBlockRef new_block(const char *name);
 LLVMValueRef build_variable(LLVMTypeRef type); /* in the entry block, wherever the builder is */
 LLVMValueRef build_read(LLVMValueRef variable);
+LLVMValueRef build_load(LLVMTypeRef type, LLVMValueRef pointer); /* which need not be aligned */
+LLVMValueRef build_load_at(LLVMTypeRef type, LLVMValueRef base, uint64_t offset);
 LLVMValueRef build_offset(LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef build_advance(LLVMValueRef value, LLVMValueRef distance); /* of an integer or a pointer */
 LLVMValueRef build_call(LLVMValueRef function, LLVMValueRef *arguments);
 LLVMValueRef build_intrinsic(const char *name, LLVMTypeRef overload, LLVMValueRef *arguments);
+LLVMValueRef build_assembly(LLVMTypeRef result, const char *text, const char *constraints, bool has_effects,
+                            LLVMValueRef *arguments, unsigned count);
 LLVMValueRef build_copy(LLVMValueRef instruction);
 LLVMValueRef build_copy_with(LLVMValueRef instruction, LLVMValueRef *operands);
 void build_likely_branch(LLVMValueRef condition, LLVMBasicBlockRef likely, LLVMBasicBlockRef unlikely);

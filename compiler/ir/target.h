@@ -1,7 +1,7 @@
 /* What differs between compiling for the GPU and for the host. A build goes:
  *
- *   clang (front end only) -> link the user's modules -> prepare -> link built-ins -> lower -> finish and emit each
- * part -> lld
+ *   clang (front end only) -> link the user's modules -> prepare -> link built-ins -> lower
+ *     -> finish and emit each part -> lld
  *
  * The compiler is a process of its own: a step that cannot go on writes to standard error, which becomes the build
  * log, and returns false. */
@@ -26,8 +26,8 @@ struct codegen_options {
 
 struct target_ops {
 	/* The bitcode files that define the built-in functions, earlier ones overriding later ones: ours, ours for
-	 * halves and for vectors, the scalar functions of the distribution's, and the distribution's own. A plain name
-	 * is that of a file in the data folder. Ends with NULL. */
+	 * halves and for vectors, the scalar functions of the distribution's, and the distribution's own. Each is in
+	 * the data folder. Ends with NULL. */
 	const char *const *builtin_libraries;
 	/* Ours for the functions with "sub_group" in their names, which goes before them all. */
 	const char *sub_group_library;

@@ -33,8 +33,8 @@ struct compile_request {
 	size_t header_count;
 	const struct blob *inputs; /* of a link */
 	size_t input_count;
-	const char
-	        *output_path; /* where the caller will put the result, if anywhere: the build must not need that file */
+	/* Where the caller will put the result, if anywhere. The build must not need that file. */
+	const char *output_path;
 };
 
 enum compile_status {

@@ -5,11 +5,7 @@
 #include "compiler/ir/edit.h"
 #include "util/blob.h"
 
-/* As both of our targets number them. A private pointer of SPIR-V becomes a generic one. */
-#define GENERIC_ADDRESS_SPACE 0
-#define CONSTANT_ADDRESS_SPACE 4
-
-/* As SPIR numbers them, and as a kernel's metadata does for every target. */
+/* As SPIR numbers them, and as a kernel's metadata does for every target. A private pointer becomes a generic one. */
 #define SPIR_CONSTANT_SPACE 2
 #define SPIR_GENERIC_SPACE 4
 

@@ -1,4 +1,4 @@
-/* Writes kernels and markers to device queues (kernels/abi/device_enqueue.h). compiler/driver/blocks.c makes the calls
+/* Writes kernels and markers to device queues (kernels/abi/device_enqueue.h). compiler/backend/blocks.c makes the calls
  * of the functions whose names begin with __tandem. */
 #include "kernels/abi/group_sizes.h"
 #include "kernels/abi/host_kernel.h"
@@ -88,8 +88,7 @@ static void hold_wait_list(const global struct outbox *outbox, const ulong *wait
 __attribute__((noinline)) static int submit(global struct outbox *outbox, global struct slot_pool *queue,
                                             private struct draft *draft, ulong *event)
 {
-      private
-	struct device_command *command = &draft->command;
+	__private struct device_command *command = &draft->command;
 	if (!outbox || !queue)
 		return CLK_INVALID_QUEUE;
 	if (!is_valid_wait_list(outbox, draft->waits, command->wait_count))

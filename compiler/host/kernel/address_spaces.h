@@ -3,9 +3,6 @@
 
 #include "compiler/ir/edit.h"
 
-#define GLOBAL_ADDRESS_SPACE 1
-#define CONSTANT_ADDRESS_SPACE 4
-
 /* All that `pointer` may come from by offsets, casts and choices. With `while_generic`, the search ends at the first
  * pointers that name their address space. */
 struct array pointer_origins(LLVMValueRef pointer, bool while_generic);

@@ -71,21 +71,13 @@ static void find_declarations(struct array *declarations, const struct array *fu
 static struct array find_functions_with_barriers(void)
 {
 	struct array reaching = { 0 }, debugged = { 0 };
-	struct map seen = { 0 };
 	ir_for_each_function (function, unit.module)
 		if (name_starts_with(function, BARRIER_FUNCTION))
 			array_push(&reaching, function);
-	array_for_each (LLVMValueRef, function, &reaching) {
-		if (LLVMGetSubprogram(function))
+	add_callers(&reaching);
+	array_for_each (LLVMValueRef, function, &reaching)
+		if (LLVMIsAFunction(function) && LLVMGetSubprogram(function))
 			array_push(&debugged, function);
-		for_each_use (use, function) {
-			LLVMValueRef caller = callee_of(LLVMGetUser(use)) ? function_of(LLVMGetUser(use)) : NULL;
-			if (caller && !map_get(&seen, caller)) {
-				map_set(&seen, caller, caller);
-				array_push(&reaching, caller);
-			}
-		}
-	}
 	return debugged;
 }
 
@@ -133,8 +125,7 @@ static void add_signpost(LLVMDIBuilderRef builder, const struct declaration *dec
 		build_before(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(declaration->function)));
 	LLVMSetCurrentDebugLocation2(unit.builder, NULL);
 	LLVMValueRef signpost = LLVMBuildAlloca(unit.builder, LLVMTypeOf(address), "");
-	LLVMSetMetadata(signpost, metadata_kind(SIGNPOST_MARK),
-	                LLVMMetadataAsValue(unit.context, LLVMMDNodeInContext2(unit.context, NULL, 0)));
+	set_mark(signpost, SIGNPOST_MARK);
 	LLVMValueRef store = LLVMBuildStore(unit.builder, address, signpost);
 	LLVMSetVolatile(store, true);
 	LLVMMetadataRef through = LLVMDIBuilderCreateExpression(builder, (uint64_t[]){ DW_OP_DEREF }, 1);

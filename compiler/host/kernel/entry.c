@@ -77,27 +77,20 @@ static LLVMValueRef narrow(LLVMValueRef value)
 	return LLVMBuildTrunc(unit.builder, value, unit.i32, "");
 }
 
-static LLVMValueRef load_at(LLVMTypeRef type, LLVMValueRef base, uint64_t offset)
-{
-	LLVMValueRef load = LLVMBuildLoad2(unit.builder, type, build_offset(base, const_i64(offset)), "");
-	LLVMSetAlignment(load, 1);
-	return load;
-}
-
 #define LAUNCH_FIELD(entry, type, field)                                                                               \
-	load_at(type, LLVMGetParam((entry)->function, PARAMETER_LAUNCH), offsetof(struct host_launch, field))
+	build_load_at(type, LLVMGetParam((entry)->function, PARAMETER_LAUNCH), offsetof(struct host_launch, field))
 
 static LLVMValueRef launch_size(const struct entry *entry, size_t array_offset, unsigned dimension)
 {
 	LLVMValueRef launch = LLVMGetParam(entry->function, PARAMETER_LAUNCH);
-	return load_at(unit.i32, launch, array_offset + dimension * sizeof(uint32_t));
+	return build_load_at(unit.i32, launch, array_offset + dimension * sizeof(uint32_t));
 }
 
 /* The launcher fills in only those that the kernel uses. */
 static LLVMValueRef hidden_argument(const struct entry *entry, enum item_value value, LLVMTypeRef type)
 {
 	uint32_t offset;
-	return hidden_argument_offset(entry->kernel, value, &offset) ? load_at(type, entry->kernarg, offset)
+	return hidden_argument_offset(entry->kernel, value, &offset) ? build_load_at(type, entry->kernarg, offset)
 	                                                             : LLVMConstNull(type);
 }
 
@@ -107,8 +100,8 @@ LLVMValueRef kernel_load_argument(const struct kernel_argument *argument, LLVMVa
 	if (argument->is_by_reference)
 		return build_offset(kernarg, const_i64(argument->offset));
 	if (argument->address_space != SPACE_LOCAL)
-		return load_at(argument->type, kernarg, argument->offset);
-	LLVMValueRef offset = widen(load_at(unit.i32, kernarg, argument->offset));
+		return build_load_at(argument->type, kernarg, argument->offset);
+	LLVMValueRef offset = widen(build_load_at(unit.i32, kernarg, argument->offset));
 	LLVMValueRef segment = LLVMBuildAddrSpaceCast(unit.builder, group_segment, argument->type, "");
 	return build_offset(segment, offset);
 }
@@ -187,7 +180,7 @@ struct row {
 static void copy_slots(const struct array *slots, LLVMValueRef to, LLVMValueRef from)
 {
 	array_for_each (const struct slot *, slot, slots) {
-		LLVMValueRef value = load_at(slot->type, from, slot->offset);
+		LLVMValueRef value = build_load_at(slot->type, from, slot->offset);
 		LLVMSetAlignment(LLVMBuildStore(unit.builder, value, build_offset(to, const_i64(slot->offset))), 1);
 	}
 }
@@ -425,7 +418,7 @@ static void run_to_barrier(struct entry *entry, const struct stage *stage, unsig
 
 	const struct region *only =
 	        region->successors.count == 1 && !region->may_be_last ? region->successors.items[0] : NULL;
-	LLVMValueRef next = only ? const_i32(only - entry->kernel->regions) : load_at(unit.i32, next_state, 0);
+	LLVMValueRef next = only ? const_i32(only - entry->kernel->regions) : build_load_at(unit.i32, next_state, 0);
 	LLVMBuildStore(unit.builder, next, stage->following);
 	LLVMValueRef choice = LLVMBuildSwitch(unit.builder, next, stage->done, region->successors.count);
 	array_for_each (const struct region *, successor, &region->successors)
@@ -547,9 +540,9 @@ static void run_whole(struct entry *entry)
 	build_at_end(barrier);
 	LLVMBuildMemCpy(unit.builder, state, 1, next_state, 1, const_i64(entry->kernel->state_bytes));
 	LLVMBuildStore(unit.builder, const_i32(REGION_NONE), next_state);
-	entry->values[ITEM_REGION] = load_at(unit.i32, state, 0);
+	entry->values[ITEM_REGION] = build_load_at(unit.i32, state, 0);
 	run_rows(entry, &(struct region){ .scalar = entry->kernel->item_function }, ALONG_X);
-	LLVMValueRef next = load_at(unit.i32, next_state, 0);
+	LLVMValueRef next = build_load_at(unit.i32, next_state, 0);
 	LLVMBuildCondBr(unit.builder, LLVMBuildICmp(unit.builder, LLVMIntEQ, next, const_i32(REGION_NONE), ""), done,
 	                barrier);
 	build_at_end(done);

@@ -13,3 +13,8 @@ static inline bool writes_texel(LLVMValueRef value)
 {
 	return calls(value, TEXEL_WRITER);
 }
+
+static inline bool is_texel_access(LLVMValueRef value)
+{
+	return reads_texel(value) || writes_texel(value);
+}

@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-/* Marks for inlining what must be inlined: the functions that need item values, barriers or local variables. With
+/* Marks for inlining what must be: the functions that need item values, barriers, sub-groups or local variables. With
  * `for_speed`, also all others that do not swell the program, since a call is made for one work-item at a time. */
 void choose_inlining(bool for_speed);
 

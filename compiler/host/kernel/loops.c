@@ -19,6 +19,14 @@ bool is_loop_invariant(const struct cfg *cfg, const struct cfg_block *loop, LLVM
 	return !LLVMIsAInstruction(value) || !loop_contains(loop, cfg_block_of(cfg, LLVMGetInstructionParent(value)));
 }
 
+bool runs_in_every_turn(const struct cfg_block *loop, const struct cfg_block *block)
+{
+	const struct cfg_block *dominator = loop_latch(loop);
+	while (dominator->index > block->index)
+		dominator = dominator->dominator;
+	return dominator == block;
+}
+
 /* NULL unless there is exactly one. */
 static const struct cfg_block *exiting_block(const struct cfg *cfg, const struct cfg_block *loop)
 {

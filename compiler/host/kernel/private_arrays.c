@@ -124,10 +124,7 @@ static bool can_interleave(const struct usage *usage, uint64_t bytes)
 
 static LLVMValueRef load_element(LLVMTypeRef type, LLVMValueRef pointer, uint64_t index)
 {
-	LLVMValueRef address = build_offset(pointer, const_i64(index * size_of(type)));
-	LLVMValueRef load = LLVMBuildLoad2(unit.builder, type, address, "");
-	LLVMSetAlignment(load, 1);
-	return load;
+	return build_load_at(type, pointer, index * size_of(type));
 }
 
 static void store_element(LLVMValueRef value, LLVMValueRef pointer, uint64_t index)

@@ -40,12 +40,8 @@ static void make_division_safe(LLVMValueRef division)
 /* LLVM makes one of all the traps of a function, which then has no line. It leaves assembly alone. */
 static void keep_line_of_trap(LLVMValueRef trap)
 {
-	static const char text[] = "ud2", clobbers[] = "~{memory}";
-	LLVMTypeRef type = LLVMFunctionType(unit.none, NULL, 0, false);
-	LLVMValueRef code = LLVMGetInlineAsm(type, text, sizeof(text) - 1, clobbers, sizeof(clobbers) - 1, true, false,
-	                                     LLVMInlineAsmDialectATT, false);
 	build_before(trap);
-	LLVMBuildCall2(unit.builder, type, code, NULL, 0, "");
+	build_assembly(unit.none, "ud2", "~{memory}", true, NULL, 0);
 }
 
 static void retarget_call(LLVMValueRef call)

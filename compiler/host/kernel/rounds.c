@@ -7,13 +7,6 @@
 #include "compiler/host/kernel/waiting_loops.h"
 #include "kernels/host/rounds.h"
 
-static LLVMValueRef load_field(LLVMValueRef base, size_t offset, LLVMTypeRef type)
-{
-	LLVMValueRef load = LLVMBuildLoad2(unit.builder, type, build_offset(base, const_i64(offset)), "");
-	LLVMSetAlignment(load, 1);
-	return load;
-}
-
 static LLVMValueRef build_gather(LLVMValueRef value, LLVMValueRef other, stop_builder *build_stop, uint32_t stop)
 {
 	LLVMTypeRef type = LLVMTypeOf(value), words = LLVMVectorType(unit.i64, HOST_SUB_GROUP_SIZE);
@@ -21,10 +14,10 @@ static LLVMValueRef build_gather(LLVMValueRef value, LLVMValueRef other, stop_bu
 	value = LLVMBuildFreeze(unit.builder, LLVMBuildBitCast(unit.builder, value, bits, ""), "");
 	LLVMValueRef gathering = build_stop(stop, LLVMBuildZExt(unit.builder, value, unit.i64, ""));
 
-	LLVMValueRef all = load_field(gathering, offsetof(struct gathering, words), words);
+	LLVMValueRef all = build_load_at(words, gathering, offsetof(struct gathering, words));
 	all = LLVMBuildTrunc(unit.builder, all, with_element(words, bits), "");
-	LLVMValueRef active = load_field(gathering, offsetof(struct gathering, active_lanes),
-	                                 LLVMIntTypeInContext(unit.context, HOST_SUB_GROUP_SIZE));
+	LLVMValueRef active = build_load_at(LLVMIntTypeInContext(unit.context, HOST_SUB_GROUP_SIZE), gathering,
+	                                    offsetof(struct gathering, active_lanes));
 	return LLVMBuildSelect(unit.builder, LLVMBuildBitCast(unit.builder, active, with_element(words, unit.i1), ""),
 	                       LLVMBuildBitCast(unit.builder, all, with_element(words, type), ""),
 	                       build_repeat(other, HOST_SUB_GROUP_SIZE), "");

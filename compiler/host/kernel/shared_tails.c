@@ -104,10 +104,7 @@ static bool is_worth_a_cut(struct tails *tails, struct cfg_block *start)
 
 static LLVMValueRef build_cut(const struct tails *tails, LLVMBasicBlockRef block)
 {
-	LLVMValueRef first = LLVMGetFirstInstruction(block);
-	while (LLVMIsAPHINode(first))
-		first = LLVMGetNextInstruction(first);
-	build_before(first);
+	build_at_start(block);
 	return build_call(tails->barrier, NULL);
 }
 

@@ -42,8 +42,7 @@ static LLVMValueRef build_capped(LLVMValueRef items)
 {
 	LLVMValueRef capped =
 	        build_intrinsic("llvm.umin", unit.i32, (LLVMValueRef[]){ items, const_i32(HOST_SUB_GROUP_SIZE) });
-	LLVMSetMetadata(capped, metadata_kind(CAPPED),
-	                LLVMMetadataAsValue(unit.context, LLVMMDNodeInContext2(unit.context, NULL, 0)));
+	set_mark(capped, CAPPED);
 	return capped;
 }
 

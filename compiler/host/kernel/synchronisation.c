@@ -3,17 +3,11 @@
 #include "compiler/host/kernel/images.h"
 #include "compiler/host/kernel/loops.h"
 
-static bool is_private(LLVMValueRef pointer)
-{
-	while (LLVMIsAGetElementPtrInst(pointer))
-		pointer = LLVMGetOperand(pointer, 0);
-	return LLVMIsAAllocaInst(pointer);
-}
-
 static bool observes_others(LLVMValueRef instruction)
 {
 	LLVMValueRef pointer = accessed_pointer(instruction);
-	return pointer && !is_plain_access(instruction) && LLVMGetFirstUse(instruction) && !is_private(pointer);
+	return pointer && !is_plain_access(instruction) && LLVMGetFirstUse(instruction) &&
+	       !LLVMIsAAllocaInst(base_pointer(pointer));
 }
 
 /* As when a place in a list is taken. Locks are taken by exchanges and by setting bits, and adding 0 only reads. */
@@ -41,7 +35,7 @@ static bool has_loop(LLVMValueRef function)
 static enum observation observation_of_call(LLVMValueRef call, struct map *callees)
 {
 	LLVMValueRef callee = callee_of(call);
-	if (reads_texel(call) || writes_texel(call))
+	if (is_texel_access(call))
 		return OBSERVES_NOTHING;
 	if (!callee || LLVMIsDeclaration(callee))
 		return callee && (function_is(callee, "nosync") || LLVMIsAMemIntrinsic(call)) ? OBSERVES_NOTHING

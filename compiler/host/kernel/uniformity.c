@@ -19,10 +19,7 @@ bool analyse_group(struct divergence *divergence, LLVMValueRef function, const s
 
 static bool stores_to_next_state(LLVMValueRef instruction)
 {
-	LLVMValueRef pointer = accessed_pointer(instruction);
-	while (LLVMIsAGetElementPtrInst(pointer))
-		pointer = LLVMGetOperand(pointer, 0);
-	return pointer == LLVMGetParam(function_of(instruction), ITEM_NEXT_STATE);
+	return base_pointer(accessed_pointer(instruction)) == LLVMGetParam(function_of(instruction), ITEM_NEXT_STATE);
 }
 
 static bool has_other_effect(LLVMValueRef instruction)

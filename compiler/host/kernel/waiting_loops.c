@@ -15,10 +15,7 @@
 
 static bool is_in_every_turn(const struct cfg *cfg, const struct cfg_block *loop, LLVMValueRef instruction)
 {
-	const struct cfg_block *block = loop_latch(loop);
-	while (block != loop && block != cfg_block_of(cfg, LLVMGetInstructionParent(instruction)))
-		block = block->dominator;
-	return block->llvm == LLVMGetInstructionParent(instruction);
+	return runs_in_every_turn(loop, cfg_block_of(cfg, LLVMGetInstructionParent(instruction)));
 }
 
 /* Whether `value` is what the loop last found at `pointer`. */

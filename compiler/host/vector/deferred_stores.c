@@ -152,8 +152,7 @@ bool defer_scattered_stores(const struct divergence *divergence)
 		deferral->is_alone = build_is_alone(deferral);
 		const struct array *successors = &deferral->loop->successors;
 		const struct cfg_block *exit = successors->items[successors->items[0] == deferral->loop];
-		LLVMValueRef first = LLVMGetFirstInstruction(exit->llvm);
-		LLVMIsAPHINode(first) ? build_after(first) : build_before(first);
+		build_at_start(exit->llvm);
 		array_push(&last_stores, build_copy(deferral->store));
 	}
 	array_for_each (const struct deferral *, deferral, &deferrals)

@@ -104,9 +104,7 @@ static LLVMValueRef load_lane(const struct widener *widener, LLVMValueRef wide, 
 	build_before(widener->lane_loop_start);
 	LLVMSetAlignment(LLVMBuildStore(unit.builder, wide, copy), 1);
 	build_at_end(loop);
-	LLVMValueRef load = LLVMBuildLoad2(unit.builder, type, build_lane_address(copy, type, lane), "");
-	LLVMSetAlignment(load, 1);
-	return load;
+	return build_load(type, build_lane_address(copy, type, lane));
 }
 
 static bool is_addressing(LLVMValueRef value)

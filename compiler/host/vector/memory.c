@@ -158,8 +158,7 @@ static LLVMValueRef store_window_blended(struct widener *widener, LLVMValueRef s
 {
 	struct window window = window_of(widener, store);
 	LLVMValueRef mask = reorder(&window, build_per_element(widener, widener->mask, accessed_type(store)));
-	LLVMValueRef old = LLVMBuildLoad2(unit.builder, window.type, window.start, "");
-	LLVMSetAlignment(old, 1);
+	LLVMValueRef old = build_load(window.type, window.start);
 	LLVMValueRef blend = LLVMBuildSelect(unit.builder, mask, reorder(&window, stored_vector(widener, store)),
 	                                     LLVMBuildFreeze(unit.builder, old, ""), "");
 	LLVMSetAlignment(LLVMBuildStore(unit.builder, blend, window.start), 1);
@@ -199,10 +198,8 @@ static LLVMValueRef *lane_addresses(struct widener *widener, LLVMValueRef pointe
 LLVMValueRef load_each_lane(struct widener *widener, LLVMValueRef pointer, LLVMTypeRef type)
 {
 	LLVMValueRef *values = lane_addresses(widener, pointer, type);
-	for (unsigned i = 0; i < widener->lanes; i++) {
-		values[i] = LLVMBuildLoad2(unit.builder, type, values[i], "");
-		LLVMSetAlignment(values[i], 1);
-	}
+	for (unsigned i = 0; i < widener->lanes; i++)
+		values[i] = build_load(type, values[i]);
 	return build_from_lanes(widener, values);
 }
 

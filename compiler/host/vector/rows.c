@@ -16,14 +16,6 @@ struct row_walk {
 	struct array stores; /* in the loop, that might hit the row; each keeps to one address */
 };
 
-static bool runs_in_every_turn(const struct cfg_block *block)
-{
-	const struct cfg_block *dominator = loop_latch(block->loop);
-	while (dominator->index > block->index)
-		dominator = dominator->dominator;
-	return dominator == block;
-}
-
 static bool find_stores(struct row_walk *walk, LLVMValueRef load)
 {
 	const struct cfg *cfg = walk->stepping.cfg;
@@ -67,7 +59,7 @@ static bool find_walk(const struct divergence *divergence, LLVMValueRef load, st
 		    LLVMConstIntGetZExtValue(step) > (uint64_t)bytes_of(type))
 			return false;
 	}
-	return runs_in_every_turn(block) && may_read_beyond(load) && find_stores(walk, load);
+	return runs_in_every_turn(block->loop, block) && may_read_beyond(load) && find_stores(walk, load);
 }
 
 bool is_read_ahead(const struct divergence *divergence, LLVMValueRef instruction)

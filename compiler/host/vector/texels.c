@@ -48,8 +48,7 @@ static void call_for_batch(struct widener *widener, LLVMValueRef call)
 
 bool is_batched_texel_access(const struct divergence *divergence, LLVMValueRef instruction)
 {
-	return (reads_texel(instruction) || writes_texel(instruction)) &&
-	       is_uniform(divergence, LLVMGetOperand(instruction, ARGUMENT_IMAGE));
+	return is_texel_access(instruction) && is_uniform(divergence, LLVMGetOperand(instruction, ARGUMENT_IMAGE));
 }
 
 struct form widen_texel_access(struct widener *widener, LLVMValueRef call)
@@ -64,8 +63,7 @@ struct form widen_texel_access(struct widener *widener, LLVMValueRef call)
 	LLVMValueRef *components = scratch_new(LLVMValueRef, TEXEL_COMPONENTS);
 	for (unsigned i = 0; i < TEXEL_COMPONENTS; i++) {
 		LLVMValueRef row = row_of_batch(widener, offsetof(struct texel_batch, color), i);
-		components[i] = LLVMBuildLoad2(unit.builder, wide_type(widener, unit.i32), row, "");
-		LLVMSetAlignment(components[i], 1);
+		components[i] = build_load(wide_type(widener, unit.i32), row);
 	}
 	return form_from_elements(widener, components, LLVMTypeOf(call));
 }

@@ -56,11 +56,6 @@ static bool is_of_vector_type(LLVMValueRef instruction)
 	return is_vector(LLVMTypeOf(instruction));
 }
 
-static bool is_texel_access(LLVMValueRef instruction)
-{
-	return reads_texel(instruction) || writes_texel(instruction);
-}
-
 static bool is_assembled_vector(LLVMValueRef instruction)
 {
 	return LLVMIsAInsertElementInst(instruction) && LLVMIsAInsertElementInst(LLVMGetOperand(instruction, 0));
