@@ -13,7 +13,7 @@ static bool promote_scalars(void)
 		if (!LLVMIsDeclaration(function))
 			watch_scalar_variables(function);
 	}
-	if (!ir_run_passes(unit.module, unit.machine, "function(mem2reg)"))
+	if (!ir_run_passes(unit.module, NULL, "function(mem2reg)"))
 		return false;
 	drop_needless_watches();
 	return true;
@@ -63,6 +63,7 @@ static void instrument_function(LLVMValueRef function)
 		instrument_instruction(instruction);
 }
 
+/* The passes get no machine, since the functions still name the features of the front end's. */
 bool check_instrument(LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
 	unit_begin(module, machine);
@@ -72,8 +73,8 @@ bool check_instrument(LLVMModuleRef module, LLVMTargetMachineRef machine)
 	if (!promote_scalars())
 		return false;
 	inline_generously();
-	if (!ir_run_passes(module, machine, "always-inline,globaldce") || !promote_scalars() ||
-	    !ir_run_passes(module, machine, "function(loop-simplify)"))
+	if (!ir_run_passes(module, NULL, "always-inline,globaldce") || !promote_scalars() ||
+	    !ir_run_passes(module, NULL, "function(loop-simplify)"))
 		return false;
 	ir_for_each_function (function, module)
 		if (!LLVMIsDeclaration(function))

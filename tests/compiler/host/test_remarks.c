@@ -1,6 +1,7 @@
 /* Which regions get vector code, as -tandem-explain tells it. */
 #include <stdio.h>
 
+#include "compiler/shared/check_names.h"
 #include "tests/compiler/support.h"
 
 #define VECTORS "8 lanes along dimension 0"
@@ -84,6 +85,17 @@ static void sub_groups_stay_vector_code_unless_they_may_wait(void **state)
 	expect_remark(POLL, "-cl-std=CL2.0 -cl-no-subgroup-ifp", LOCKSTEP);
 }
 
+static void a_build_for_the_checker_has_nothing_to_say(void **state)
+{
+	(void)state;
+	struct compile_request request =
+	        source_request(COMPILE_BUILD, "kernel void k(global int *p) { *p = 1; }", CHECK_OPTION);
+	request.target = "host";
+	struct compile_result result = expect_status(&request, COMPILE_OK);
+	assert_string_equal(result.log, "");
+	compile_result_free(&result);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -91,6 +103,7 @@ int main(void)
 		cmocka_unit_test(the_log_says_why_there_are_no_vectors),
 		cmocka_unit_test(sub_groups_stay_vector_code_unless_they_may_wait),
 		cmocka_unit_test(only_counted_loops_may_count_atomically),
+		cmocka_unit_test(a_build_for_the_checker_has_nothing_to_say),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
