@@ -1,7 +1,6 @@
 #include "compiler/amdgcn/memory_checks.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "compiler/ir/stack.h"
 
@@ -9,15 +8,6 @@
  * multiplies a private one by the size of the group to see whether it fits local memory. */
 #define MAX_LOCAL_BYTES (UINT64_C(1) << 30)
 #define MAX_PRIVATE_BYTES (UINT64_C(1) << 21)
-
-/* Without what overloading and the compiler have added. */
-static const char *source_name(LLVMValueRef function)
-{
-	const char *name = ir_name(function), *overloaded = ir_overloaded_name(name);
-	if (text_starts_with(name, KERNEL_BODY_PREFIX))
-		name += strlen(KERNEL_BODY_PREFIX);
-	return overloaded ? overloaded : text_format("%.*s", (int)strcspn(name, "."), name);
-}
 
 static bool check_local_variables(void)
 {
@@ -52,7 +42,7 @@ bool check_stacks_are_bounded(void)
 			return report_error(
 			        "function '%s' %s, which OpenCL C forbids: the GPU must know how much private "
 			        "memory kernel '%s' needs",
-			        source_name(need.unbounded), need.reason, ir_name(function));
+			        ir_source_name(need.unbounded), need.reason, ir_name(function));
 	}
 	return true;
 }

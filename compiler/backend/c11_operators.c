@@ -1,6 +1,4 @@
 /* The operators of cl_amd_c11_atomics. */
-#include <string.h>
-
 #include "compiler/backend/backend.h"
 #include "compiler/ir/edit.h"
 
@@ -118,9 +116,7 @@ static bool lower_updates(LLVMValueRef function)
 			return report_error(
 			        "an update of an atomic or volatile object in %s cannot be atomic, since the object "
 			        "is not aligned to its size; is it in a packed structure?",
-			        ir_name(function) + (name_starts_with(function, KERNEL_BODY_PREFIX)
-			                                     ? strlen(KERNEL_BODY_PREFIX)
-			                                     : 0));
+			        ir_source_name(function));
 		allow_overflow(load, store);
 		if (!update_by_one_instruction(load, store))
 			update_by_loop(load, store);

@@ -91,7 +91,7 @@ static bool check_inlined(void)
 			LLVMValueRef caller = function_of(LLVMGetUser(use));
 			if (LLVMGetLinkage(caller) == LLVMInternalLinkage)
 				return report_error("function '%s' is recursive, which OpenCL C forbids",
-				                    ir_name(caller));
+				                    ir_source_name(caller));
 		}
 	}
 	return true;

@@ -62,6 +62,14 @@ const char *ir_overloaded_name(const char *symbol)
 	return text_format("%.*s", length, name);
 }
 
+const char *ir_source_name(LLVMValueRef function)
+{
+	const char *name = ir_name(function), *overloaded = ir_overloaded_name(name);
+	if (text_starts_with(name, KERNEL_BODY_PREFIX))
+		name += strlen(KERNEL_BODY_PREFIX);
+	return overloaded ? overloaded : text_format("%.*s", (int)strcspn(name, "."), name);
+}
+
 LLVMValueRef ir_function_metadata(LLVMValueRef function, const char *kind)
 {
 	LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));

@@ -30,6 +30,8 @@ const char *ir_name(LLVMValueRef value);
 void ir_set_name(LLVMValueRef value, const char *name);
 /* What the source calls an overloaded function. NULL for any other symbol. */
 const char *ir_overloaded_name(const char *symbol);
+/* For messages: without what overloading and the compiler have added. */
+const char *ir_source_name(LLVMValueRef function);
 
 LLVMValueRef ir_function_metadata(LLVMValueRef function, const char *kind); /* a node, or NULL */
 bool ir_is_kernel(LLVMValueRef function);

@@ -167,7 +167,7 @@ static void recursion_around_a_barrier_is_refused(void **state)
 	        "kernel void k(int n) { down(n); }",
 	        NULL);
 	request.target = "host";
-	expect_refusal(&request, COMPILE_FAILED, "is recursive");
+	expect_refusal(&request, COMPILE_FAILED, "function 'down' is recursive");
 }
 
 static void blocks_know_their_work_item(void **state)
