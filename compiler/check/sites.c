@@ -29,6 +29,9 @@ static struct {
 
 void check_keep_source(LLVMModuleRef module, struct blob source, const char *name, struct blob text)
 {
+	/* After a #line, the numbers in reports are not those of this text. */
+	if (text.size && memmem(text.data, text.size, "#line ", strlen("#line ")))
+		text.size = 0;
 	LLVMContextRef context = LLVMGetModuleContext(module);
 	const char *folder = check_folder_of(source);
 	LLVMMetadataRef fields[SOURCE_FIELDS] = {
