@@ -143,6 +143,8 @@ void channel_note(struct party *party, uint32_t site, unsigned note, uintptr_t a
 	host_tells |= !is_in_kernel(party->agent);
 	if (note <= TANDEM_NOTE_COMMIT_)
 		note_span(party, site, note == TANDEM_NOTE_COMMIT_, address, number);
+	else if (note == TANDEM_NOTE_SIDE_)
+		set_seats(side_at(address), 0);
 	else if (note == TANDEM_NOTE_OPEN_)
 		note_open(party, address, number);
 	else if (note == TANDEM_NOTE_USE_)

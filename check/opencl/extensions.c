@@ -79,7 +79,8 @@ static cl_int wrap_wait(cl_signal_tandem object, cl_long seen, cl_ulong timeout_
 /* The driver frees a channel or flag itself, when its keeper is released. */
 struct channel {
 	struct table_link link;
-	uintptr_t start;
+	uintptr_t start, body; /* a shared channel has its body in a file, which is no allocation */
+	size_t body_bytes;
 	void (*release)(tandem_keeper_ *keeper);
 };
 
@@ -95,6 +96,7 @@ static void wrap_release(tandem_keeper_ *keeper)
 		access_free(calling_party(), site, allocation);
 		allocation_remove(allocation);
 	}
+	shadow_clear(channel.body, channel.body_bytes);
 	model_unlock();
 	inside_checker++;
 	channel.release(keeper);
@@ -113,6 +115,10 @@ static cl_int wrap_keep(cl_context context, tandem_keeping_ *keeping)
 	if (!channel)
 		table_insert(&channels, &(channel = NEW(struct channel))->link, (uintptr_t)keeping->keeper);
 	channel->start = (uintptr_t)keeping->control;
+	channel->body = (uintptr_t)keeping->body;
+	channel->body_bytes = keeping->file_bytes;
+	shadow_clear(channel->body, channel->body_bytes);
+	shadow_watch(channel->body, channel->body_bytes);
 	channel->release = keeping->keeper->release;
 	keeping->keeper->release = wrap_release;
 	model_unlock();

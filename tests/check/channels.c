@@ -96,6 +96,35 @@ static void owner_done_for_client(void)
 	tandem_channel_destroy(channel);
 }
 
+static void use_shared_channel(uint32_t senders, size_t items)
+{
+	tandem_channel *channel =
+	        tandem_channel_create_shared(context, &(tandem_channel_config){ sizeof(int), 4, senders, 1 });
+	cl_event event = launch(new_queue(0), kernel_with_svm("each_item_sends", channel, NULL), items, 1);
+	clWaitForEvents(1, &event);
+	tandem_channel_destroy(channel);
+}
+
+static int use_and_tell(void *has_ended)
+{
+	use_shared_channel(1, 1);
+	use_shared_channel(2, 2);
+	__atomic_store_n((int *)has_ended, 1, __ATOMIC_RELAXED);
+	return 0;
+}
+
+/* Each channel is likely to lie where the last one did: with another layout, and then with a stranger as its owner. */
+static void crowd_in_new_channel(void)
+{
+	static int has_ended;
+	thrd_t other;
+	thrd_create(&other, use_and_tell, &has_ended);
+	while (!__atomic_load_n(&has_ended, __ATOMIC_RELAXED))
+		thrd_yield();
+	use_shared_channel(2, 2 + wrong);
+	thrd_join(other, NULL);
+}
+
 static void three_senders_of_two(void)
 {
 	tandem_channel *channel = new_channel(wrong ? 2 : 3);
@@ -143,6 +172,7 @@ const struct pair channel_pairs[] = {
 	{ "host_reads_late", "channel", host_reads_late, true },
 	{ "two_threads_send", "channel", two_threads_send, true },
 	{ "owner_done_for_client", "channel", owner_done_for_client, true },
+	{ "crowd_in_new_channel", "channel", crowd_in_new_channel, false },
 	{ "three_senders_of_two", "channel", three_senders_of_two, false },
 	{ "idle_second_receiver", "channel", idle_second_receiver, false },
 	{ "destroyed_in_use", "free-in-use", destroyed_in_use, true },

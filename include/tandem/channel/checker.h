@@ -12,6 +12,7 @@ enum {
 	TANDEM_NOTE_USE_,    /* of such a port, which takes the position to be that number */
 	TANDEM_NOTE_LEAVE_,  /* of a side that had that many members left */
 	TANDEM_NOTE_TRY_,    /* of a port, whether or not it gets anything */
+	TANDEM_NOTE_SIDE_,   /* a new one, with that position */
 };
 
 #ifdef __has_feature

@@ -121,6 +121,7 @@ TANDEM_FUNCTION_ tandem_channel *tandem_init_body_(tandem_channel *channel)
 	for (uint32_t side = TANDEM_SENDERS; side <= TANDEM_RECEIVERS; side++) {
 		tandem_gate_ gate = tandem_channel_gate_(channel, side);
 		tandem_index_ *index = tandem_index_of_(gate, side);
+		tandem_note_(TANDEM_NOTE_SIDE_, &index->position.low, 0);
 		index->position.low = index->turn = start;
 		index->position.eras = start >> TANDEM_ERA_BITS_;
 		gate.common->members_left[side] = channel->own_body.common.members_left[side] = channel->members[side];
