@@ -115,6 +115,8 @@ patchelf --add-needed tandem-system-first.so "$runtime"
 for file in "${files[@]}"; do
 	adopt "$file"
 done
+# util/source_line.c opens this, and takes libelf's functions through it. They must be the ones that it calls itself.
+patchelf --add-needed tandem-system-first.so "$bundled/tandem-libdw.so.1"
 
 declare -A tools=([clang]=$CLANG [ld.lld]=$LLD [llvm-spirv]=$TRANSLATOR [spirv-val]=$VALIDATOR)
 for tool in "${!tools[@]}"; do

@@ -28,6 +28,7 @@
 #define PREFIX_SPIRV_TRANSLATOR TANDEM_LIBDIR "/tandem/llvm/bin/llvm-spirv"
 #define PREFIX_SPIRV_VALIDATOR TANDEM_LIBDIR "/tandem/llvm/bin/spirv-val"
 #define PREFIX_LLVM_LIBRARY TANDEM_LIBDIR "/tandem/bundled/tandem-libLLVM.so"
+#define PREFIX_DW_LIBRARY TANDEM_LIBDIR "/tandem/bundled/tandem-libdw.so.1"
 #define PREFIX_LOADER_FOLDER TANDEM_LIBDIR "/tandem/loader"
 
 /* Writes the absolute path of `part`, which need not exist. False if the caller's file is in no Tandem prefix. */

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "util/log.h"
+#include "util/prefix.h"
 
 #define LONGEST_PATH ((int)(SOURCE_LINE_BYTES - sizeof("...:2147483647")))
 
@@ -35,7 +36,8 @@ static bool is_loaded;
 /* Linking it would make every program load three more libraries at its start. */
 static void load(void)
 {
-	void *library = dlopen("libdw.so.1", RTLD_NOW);
+	char path[PATH_MAX];
+	void *library = dlopen(prefix_path_or(PREFIX_DW_LIBRARY, "libdw.so.1", path), RTLD_NOW);
 	is_loaded = library != NULL;
 	FUNCTIONS(FIND)
 	if (is_loaded)

@@ -4,7 +4,7 @@
 set -euo pipefail
 
 type patchelf zstd dpkg-query >/dev/null || exit 77
-work=$(mktemp -d)
+wild_write=$(realpath "$(dirname "$0")/wild_write.py") work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 export XDG_CACHE_HOME=$work/cache
 
@@ -24,7 +24,14 @@ bin/tandem cc k.spv -o k.co
 grep -q k.kd k.co
 bin/tandem info --json | grep -q "my bundle/lib/tandem/llvm/bin/clang"
 
-for file in bin/tandem lib/*.so.1 lib/tandem/{,bundled/}*.so* lib/tandem/llvm/bin/* libexec/tandem/tandem-*; do
+# Python, the line of a fault, which the bundle's own libdw must read, and the checker.
+[[ $(TANDEM_LOG=error LD_DEBUG=files bin/tandem run -- /usr/bin/python3 "$wild_write" 2>log) == KernelFailed ]]
+grep -q "kernel 'poke' had a memory fault.*:5$" log
+grep -q 'tandem-libdw.so.1 .*dynamically loaded by .*libtandem.so.1' log
+[[ $(bin/tandem check -- /usr/bin/python3 "$wild_write" 2>log || echo $?) == $'Closed\n86' ]]
+grep -q 'error \[bounds\]' log
+
+for file in bin/tandem lib/*.so.1 lib/tandem/{,bundled/,check/,hsa/,python/tandem/}*.so* lib/tandem/llvm/bin/* libexec/tandem/tandem-*; do
 	if patchelf --print-needed "$file" | grep -Ev '^(tandem-|libtandem|ld-linux|lib(c|m|gcc_s)\.so)'; then
 		exit 1
 	fi
