@@ -12,3 +12,4 @@ export PATH="$folder/installed here/bin:$PATH"
 cp "$1/python.1.python" words.py
 bash -e "$1/python.1.sh" | diff "$1/python.1.text" -
 tandem sim -- bash -e "$1/python.1.sh" | diff "$1/python.1.text" -
+tandem check -- /usr/bin/python3 words.py 2>&1 | diff "$1/python.1.text" - # pyopencl warns of any text in a build's log
