@@ -40,7 +40,9 @@ install_licence_of(libclc /usr/local/lib/libclc-${TANDEM_LLVM_VERSION} /usr/shar
 file(GLOB folders /usr/share/doc/rocm-device-libs* /usr/share/licenses/rocm-device-libs)
 install_licence_of(rocm-device-libs ${folders})
 
-install(FILES ../README.md DESTINATION ${TANDEM_DOCDIR})
+# The manual, with the files that it links to.
+install(FILES ../README.md ../CHANGELOG.md DESTINATION ${TANDEM_DOCDIR})
+install(DIRECTORY ../samples DESTINATION ${TANDEM_DOCDIR} PATTERN CMakeLists.txt EXCLUDE)
 install(DIRECTORY ../docs DESTINATION ${TANDEM_DOCDIR})
 
 # Only the package registers the driver: any other prefix may move, and is used through `tandem run`.

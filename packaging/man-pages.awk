@@ -1,5 +1,6 @@
 # Usage: awk -v folder=FOLDER -v version=VERSION -f man-pages.awk HEADER...
 # Writes FOLDER/NAME.3 for each public call of the headers, from the comment above it. Fails if one has none.
+# A page also shows the public types that its prototype names.
 
 # In roff a backslash starts an escape, and a line that starts with a full stop or an apostrophe is a request.
 function roff(text) {
@@ -37,7 +38,17 @@ function preamble() {
 	return "#include <tandem/channel.h>" (FILENAME ~ /group/ ? "\n/* In OpenCL C. */" : "")
 }
 
-function write_page(name,    page, count, lines, i, line, others) {
+function write_types(name, page,    count, words, i, shown) {
+	count = split(prototypes[name], words, /[^a-z_]+/)
+	for (i = 1; i <= count; i++)
+		if (words[i] in types && !index(shown, types[words[i]]))
+			shown = shown (shown ? "\n\n" : "") types[words[i]]
+	gsub(/\t/, "    ", shown)
+	if (shown)
+		printf ".SH TYPES\n.nf\n%s\n.fi\n", roff(shown) > page
+}
+
+function write_page(name,    page, count, lines, i) {
 	page = folder "/" name ".3"
 	printf ".TH %s 3 \"\" \"Tandem %s\" \"Tandem's calls\"\n.nh\n", toupper(name), version > page
 	printf ".SH NAME\n%s \\- %s\n", name, roff(first_sentence(comments[name])) > page
@@ -46,6 +57,7 @@ function write_page(name,    page, count, lines, i, line, others) {
 	count = split(comments[name], lines, "\n")
 	for (i = 1; i <= count; i++)
 		print (lines[i] == "" ? ".PP" : prose(lines[i])) > page
+	write_types(name, page)
 	print ".SH SEE ALSO\n.na" > page
 	for (i = 1; i <= total; i++)
 		if (names[i] != name && (files[names[i]] == files[name] || index(comments[name], names[i] "()")))
@@ -88,6 +100,22 @@ function declare(text,    name) {
 	sub(/^(\/| )\* ?/, "", line)
 	comment = comment (comment == "" ? "" : "\n") line
 	next
+}
+/^typedef .*\(\*tandem_[a-z_]*[a-z]\)/ {
+	match($0, /tandem_[a-z_]*/)
+	types[substr($0, RSTART, RLENGTH)] = (comment ? "/* " comment " */\n" : "") $0
+}
+# A name that ends in an underscore is private, and so is all that follows it. A type that starts with one is opaque.
+/^typedef (struct|enum) \{/ {
+	opening = $0
+	members = ""
+	while ((getline) > 0 && !/^}/)
+		members = members "\n" $0
+	gsub(/TANDEM_SHARED_ /, "", members)
+	if (match(members, /\n+[^\n]*[a-z]_[ ,;]/))
+		members = RSTART > 1 ? substr(members, 1, RSTART - 1) "\n\t..." : ""
+	if (members && /^} tandem_[a-z_]*[a-z];/)
+		types[substr($2, 1, length($2) - 1)] = opening members "\n" $0
 }
 /^[a-zA-Z].*\(/ || (/^#define tandem_/ && FILENAME ~ /prelude/) || declaration != "" {
 	declaration = declaration $0

@@ -31,6 +31,8 @@ expect "steps passed" "$tandem" selftest --device cpu
 expect "round trips" "$samples/hsa_dispatch"
 expect TANDEM_LOG cat "$prefix/share/man/man1/tandem.1"
 expect "size_t size, tandem_uint count, tandem_ulong timeout);" cat "$prefix/share/man/man3/tandem_send.3"
+expect "uint32_t senders, receivers;" cat "$prefix/share/man/man3/tandem_channel_create.3"
+expect "tandem_channel_create" cat "$prefix/share/doc/tandem/samples/sample_channel.c"
 expect "Fails the launch at once" cat "$prefix/share/man/man3/tandem_assert.3"
 
 # A distribution keeps the headers in a package of their own.
