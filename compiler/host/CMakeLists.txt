@@ -7,6 +7,9 @@ add_library(compiler_host OBJECT
 	kernel/debug_variables.c
 	kernel/divergence.c
 	kernel/entry.c
+	kernel/entry_frame.c
+	kernel/entry_regions.c
+	kernel/entry_rows.c
 	kernel/fixed_groups.c
 	kernel/inductions.c
 	kernel/inlining.c
