@@ -76,7 +76,7 @@ TANDEM_FUNCTION_ int tandem_descriptor_(tandem_gate_ gate)
 
 /* Returns a descriptor for epoll, poll or select, which is readable while a call on that side may succeed. When it is,
  * call with a timeout of 0 until the status is TANDEM_TIMED_OUT, which alone resets it. The channel owns it: do not
- * read or close it. Returns -1 with errno ENOTSUP for a channel that is not from Tandem's driver, or imported. */
+ * read or close it. Returns -1 with errno ENOTSUP for a channel that is neither from Tandem's driver nor imported. */
 TANDEM_FUNCTION_ int tandem_channel_descriptor(tandem_channel *channel, tandem_side side)
 {
 	int error = tandem_check_keeper_(&channel->control, side);
