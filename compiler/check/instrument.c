@@ -68,9 +68,13 @@ static void instrument_function(LLVMValueRef function)
 bool check_instrument(LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
 	unit_begin(module, machine);
-	ir_for_each_function (function, module)
+	ir_for_each_function (function, module) {
+		/* They are the front end's, and x86 would complain of them in the build's log. */
+		ir_set_function_attribute(function, "target-cpu", NULL);
+		ir_set_function_attribute(function, "target-features", NULL);
 		if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
 			unwrap_kernel(function);
+	}
 	if (!promote_scalars())
 		return false;
 	inline_generously();

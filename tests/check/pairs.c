@@ -73,13 +73,13 @@ static void open_device(void)
 	queue = new_queue(0);
 	const char *source = "#include \"" __FILE__ "l\""; /* pairs.cl */
 	program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
-	if (!clBuildProgram(program, 0, NULL, wrong ? "-cl-std=CL2.0 -DWRONG=1" : "-cl-std=CL2.0 -DWRONG=0", NULL,
-	                    NULL))
-		return;
+	const char *options = wrong ? "-w -cl-std=CL2.0 -DWRONG=1" : "-w -cl-std=CL2.0 -DWRONG=0";
+	cl_int error = clBuildProgram(program, 0, NULL, options, NULL, NULL);
 	static char log[1 << 16];
 	clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof(log), log, NULL);
-	fprintf(stderr, "%s\n", log);
-	exit(EXIT_FAILURE);
+	fputs(log, stderr); /* pairs.sh expects it to be empty */
+	if (error)
+		exit(EXIT_FAILURE);
 }
 
 int main(int argc, char **argv)
