@@ -34,7 +34,8 @@ endfunction()
 # Most builds need not read share/tandem/sub_groups-TARGET.bc either. A lane may pass its functions an undefined value.
 function(tandem_sub_group_builtins file)
 	cmake_path(ABSOLUTE_PATH file)
-	add_to_library(sub_groups "${ARGN}" ${file} -Xclang -no-enable-noundef-analysis)
+	# Clang 19 declares the shuffles only by their macro.
+	add_to_library(sub_groups "${ARGN}" ${file} -Xclang -no-enable-noundef-analysis -Dcl_khr_subgroup_shuffle=1)
 endfunction()
 
 function(add_to_library library targets file)

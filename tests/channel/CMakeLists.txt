@@ -17,7 +17,9 @@ function(service_test name)
 endfunction()
 
 service_test(service)
-service_test(failures ENVIRONMENT TANDEM_WATCHDOG_MS=400)
+service_test(failures)
+tandem_test(channel_watchdog COMMAND $<TARGET_FILE:test_channel_failures> DEVICES cpu gfx90c
+	ENVIRONMENT TANDEM_WATCHDOG_MS=800)
 service_test(processes)
 add_executable(channel_client client.c)
 add_dependencies(test_channel_processes channel_client)

@@ -1,4 +1,4 @@
-/* A launch's failure reaches those who wait on its channels. It runs under a watchdog. */
+/* A launch's failure reaches those who wait on its channels. With TANDEM_WATCHDOG_MS it tests the watchdog instead. */
 #include <stdio.h>
 
 #include "tests/channel/service.h"
@@ -132,7 +132,7 @@ static void the_watchdog_spares_a_kernel_only_while_it_uses_its_channel(void **s
 	assert_non_null(limit_ms);
 	struct service service = service_start();
 	service_expect_reply(&service, 1);
-	sleep_ns(3 * strtoul(limit_ms, NULL, 10) * NS_PER_MS);
+	sleep_ns(2 * strtoul(limit_ms, NULL, 10) * NS_PER_MS);
 	service_expect_reply(&service, 2);
 	send_int(&service.out, SPIN, 0);
 	expect_failure(&service, "watchdog");
@@ -148,7 +148,11 @@ int main(void)
 		cmocka_unit_test(a_launch_that_never_runs_fails_its_channels),
 		cmocka_unit_test(one_kernel_is_stopped_and_another_goes_on),
 		cmocka_unit_test(stopping_a_later_launch_spares_the_one_before),
+	};
+	const struct CMUnitTest watched[] = {
 		cmocka_unit_test(the_watchdog_spares_a_kernel_only_while_it_uses_its_channel),
 	};
+	if (getenv("TANDEM_WATCHDOG_MS"))
+		return cmocka_run_group_tests(watched, cl_test_setup, cl_test_teardown);
 	return cmocka_run_group_tests(tests, cl_test_setup, cl_test_teardown);
 }

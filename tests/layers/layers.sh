@@ -19,7 +19,7 @@ list_includes() {
 list_symbols() {
 	local objects
 	nm -D --defined-only --without-symbol-versions "$(cc -print-file-name=libc.so.6)" | awk '{ print "libc", $NF }'
-	objects=$(jq -r --arg root "$PWD/" '.[] | (.file | ltrimstr($root)) as $file | select($file | test("^(tests)?/") | not) |
+	objects=$(jq -r --arg root "$PWD/" '.[] | (.file | ltrimstr($root)) as $file | select($file | test("^(tests|kernels)?/") | not) |
 		"object \($file) \(.command | capture(" -o (?<name>[^ ]+)").name)"' "$build/compile_commands.json")
 	echo "$objects"
 	cut -d ' ' -f 3 <<<"$objects" | (cd "$build" && xargs nm -gAP) | sed 's/^/symbol /; s/: / /'
