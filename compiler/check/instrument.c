@@ -64,17 +64,12 @@ static void instrument_function(LLVMValueRef function)
 		instrument_instruction(instruction);
 }
 
-/* The passes get no machine, since the functions still name the features of the front end's. */
 bool check_instrument(LLVMModuleRef module, LLVMTargetMachineRef machine)
 {
 	unit_begin(module, machine);
-	ir_for_each_function (function, module) {
-		/* They are the front end's, and x86 would complain of them in the build's log. */
-		ir_set_function_attribute(function, "target-cpu", NULL);
-		ir_set_function_attribute(function, "target-features", NULL);
+	ir_for_each_function (function, module)
 		if (ir_is_kernel(function) && !LLVMIsDeclaration(function))
 			unwrap_kernel(function);
-	}
 	if (!promote_scalars())
 		return false;
 	inline_generously();
