@@ -1,5 +1,4 @@
-/* The order of the pass. Nothing is optimised before it, so every access of the source is still there. LLVM's passes
- * get no machine: the functions still name the front end's processor, of which x86's would complain in the log. */
+/* The order of the pass. Nothing is optimised before it, so every access of the source is still there. */
 #include <llvm-c/DebugInfo.h>
 
 #include "compiler/check/check.h"
