@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tandem VERSION 0.1.0 DESCRIPTION "An HSA runtime and OpenCL driver for AMD APUs" LANGUAGES C)
+project(Tandem VERSION 0.2.0 DESCRIPTION "An HSA runtime and OpenCL driver for AMD APUs" LANGUAGES C)
 
 if(POLICY CMP0174)
 	cmake_policy(SET CMP0174 NEW) # an empty argument is no cause for a warning

@@ -32,7 +32,7 @@ adapt() {
 	# These build Tandem or run its tests, which is what has started us.
 	scripts/demo* | scripts/test* | scripts/install-deps* | "cmake -S"* | "cmake --build build" | ctest*) ;;
 	# These change the machine, or need a suite from elsewhere.
-	sudo* | "cmake --install"* | scripts/install-peers* | scripts/bench-programs* | scripts/run-* | scripts/hip-tests* | tests/runtime/conformance.sh*) ;;
+	sudo* | "cmake --install"* | scripts/install-peers* | scripts/bench-* | scripts/run-* | scripts/hip-tests* | tests/runtime/conformance.sh*) ;;
 	# These take minutes, and tests of their own do the same for less long.
 	*build/tests/* | *fuzz_loader* | scripts/check-instructions*) ;;
 	"git bisect"*) ;; # needs a history

@@ -92,29 +92,29 @@ start_service() {
 service() {
 	local pid before status
 	TANDEM_WATCHDOG_MS=400 start_service
-	before=$(cpu_ns $pid)
+	before=$(cpu_ns "$pid")
 	sleep 1
 	# A GPU cannot sleep, and the virtual one spends our time.
-	[[ $TEST_DEVICE == gpu ]] || (($(cpu_ns $pid) - before < 10000000)) || fail "it used 1% of a core while idle"
+	[[ $TEST_DEVICE == gpu ]] || (($(cpu_ns "$pid") - before < 10000000)) || fail "it used 1% of a core while idle"
 	expect_answer "a match after more than twice the watchdog's limit"
 	if [[ $TEST_DEVICE == cpu ]]; then
-		before=$(peak_kib $pid)
+		before=$(peak_kib "$pid")
 		seq 3000000 >&3
 		expect_answer "a match after 20 MB"
-		(($(peak_kib $pid) - before < 2048)) || fail "its memory grew with the input"
+		(($(peak_kib "$pid") - before < 2048)) || fail "its memory grew with the input"
 	fi
 
 	# The input stays open, so only the closed output can end it.
 	exec 4<&-
 	echo match >&3
-	status=0 && wait $pid || status=$?
+	status=0 && wait "$pid" || status=$?
 	expect_failure 141 device $status
 
 	# Nobody reads the output, so the kernel waits for room.
 	start_service
 	repeat 500000 '\n' | sed 's/^/match/' | timeout 0.5 cat >&3 || true
-	kill $pid
-	status=0 && wait $pid || status=$?
+	kill "$pid"
+	status=0 && wait "$pid" || status=$?
 	expect_failure 143 device $status
 
 	status=0 && "${filter[@]}" match <<<match >/dev/full 2>errors || status=$?

@@ -115,7 +115,7 @@ static void a_long_pipe_matches_zlib_in_flat_memory(void **state)
 	write_noise(process.input, 2 * RING_BYTES);
 	long warm_kib = peak_resident_kib();
 	write_noise(process.input, (test_on_gpu() ? 8 : 64) * MIB + 77);
-	assert_in_range(peak_resident_kib(), 0, warm_kib + 2 * KIB);
+	assert_in_range(peak_resident_kib(), 0, warm_kib + RING_BYTES / KIB);
 	finish_and_check("-");
 	assert_null(strchr(process.errors, '\r'));
 }
