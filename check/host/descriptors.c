@@ -82,3 +82,15 @@ DEFINE_WAIT(pselect,
 DEFINE_WAIT(epoll_wait, (int fd, struct epoll_event *events, int room, int ms), (fd, events, room, ms))
 DEFINE_WAIT(epoll_pwait, (int fd, struct epoll_event *events, int room, int ms, const sigset_t *mask),
             (fd, events, room, ms, mask))
+
+/* What _FORTIFY_SOURCE calls instead. */
+DEFINE_INPUT(ssize_t, __read_chk, (int fd, void *to, size_t room, size_t limit), (fd, to, room, limit), to, room)
+DEFINE_INPUT(ssize_t, __recv_chk, (int fd, void *to, size_t room, size_t limit, int flags),
+             (fd, to, room, limit, flags), to, room)
+DEFINE_INPUT(ssize_t, __recvfrom_chk,
+             (int fd, void *to, size_t room, size_t limit, int flags, __SOCKADDR_ARG peer, socklen_t *size),
+             (fd, to, room, limit, flags, peer, size), to, room)
+DEFINE_WAIT(__poll_chk, (struct pollfd * fds, nfds_t count, int ms, size_t limit), (fds, count, ms, limit))
+DEFINE_WAIT(__ppoll_chk,
+            (struct pollfd * fds, nfds_t count, const struct timespec *time, const sigset_t *mask, size_t limit),
+            (fds, count, time, mask, limit))

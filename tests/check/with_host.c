@@ -193,6 +193,9 @@ static void launch_before_join(void)
 
 static int sockets[2], bell;
 
+/* What recv() becomes with _FORTIFY_SOURCE. */
+ssize_t __recv_chk(int fd, void *to, size_t room, size_t limit, int flags);
+
 static void *fill_and_tell(void *argument)
 {
 	int *words = argument;
@@ -220,7 +223,7 @@ static void told_too_early(void)
 		recv(sockets[0], &(char){ 0 }, 1, 0);
 	send(sockets[0], &(int){ 2 }, sizeof(int), 0);
 	if (!wrong)
-		recv(sockets[0], &(char){ 0 }, 1, 0);
+		__recv_chk(sockets[0], &(char){ 0 }, 1, 1, 0);
 	launch(queue, kernel_with_svm("increment", words, NULL), ITEMS, 1);
 	pthread_join(thread, NULL);
 }
