@@ -128,11 +128,12 @@ static void stopping_a_later_launch_spares_the_one_before(void **state)
 static void the_watchdog_spares_a_kernel_only_while_it_uses_its_channel(void **state)
 {
 	(void)state;
-	const char *limit_ms = getenv("TANDEM_WATCHDOG_MS");
-	assert_non_null(limit_ms);
+	const char *limit = getenv("TANDEM_WATCHDOG_MS");
+	uint64_t limit_ms = limit ? strtoul(limit, NULL, 10) : 0;
+	assert_int_not_equal(limit_ms, 0);
 	struct service service = service_start();
 	service_expect_reply(&service, 1);
-	sleep_ns(2 * strtoul(limit_ms, NULL, 10) * NS_PER_MS);
+	sleep_ns(2 * limit_ms * NS_PER_MS);
 	service_expect_reply(&service, 2);
 	send_int(&service.out, SPIN, 0);
 	expect_failure(&service, "watchdog");

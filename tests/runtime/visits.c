@@ -157,7 +157,7 @@ static _Atomic uintptr_t handlers_frame;
 static void let_go(int number)
 {
 	(void)number;
-	handlers_frame = (uintptr_t)__builtin_frame_address(0);
+	handlers_frame = (uintptr_t)__builtin_frame_address(0); // NOLINT(bugprone-signal-handler): it calls nothing
 	words->hold = 0;
 }
 
