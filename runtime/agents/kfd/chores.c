@@ -8,8 +8,6 @@
 #include "util/clock.h"
 #include "util/thread.h"
 
-#define THREAD_STACK_BYTES (256 * 1024)
-
 static uint64_t (*const all_chores[])(struct gpu *gpu) = {
 	faults_provide_scratch,
 	resets_investigate,
@@ -37,7 +35,7 @@ static void *run(void *argument)
 hsa_status_t chores_start(struct kfd *kfd)
 {
 	kfd->chores.stopping = false;
-	int error = thread_start(&kfd->chores.thread, "tandem-chores", THREAD_STACK_BYTES, run, kfd);
+	int error = thread_start(&kfd->chores.thread, "tandem-chores", 0, run, kfd);
 	if (error)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start the GPU's thread for chores: %s",
 		            strerror(-error));

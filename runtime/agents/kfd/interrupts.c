@@ -12,7 +12,6 @@
 #include "util/thread.h"
 
 #define FIRST_AGE 1
-#define THREAD_STACK_BYTES (256 * 1024)
 #define WAIT_FOR_EVER UINT32_MAX
 #define FAILED_WAIT_PAUSE_NS (5 * NS_PER_MS)
 /* Older kernels end a wait for a reset without saying so. The event stays set, so these rounds pass at once. */
@@ -206,7 +205,7 @@ hsa_status_t interrupts_start(struct kfd *kfd)
 	if (status != HSA_STATUS_SUCCESS)
 		return status;
 	atomic_store(&kfd->interrupts.stopping, false);
-	int error = thread_start(&kfd->interrupts.thread, "tandem-kfd", THREAD_STACK_BYTES, run, kfd);
+	int error = thread_start(&kfd->interrupts.thread, "tandem-kfd", 0, run, kfd);
 	if (error)
 		return fail(HSA_STATUS_ERROR_OUT_OF_RESOURCES, "cannot start the interrupt thread: %s",
 		            strerror(-error));
