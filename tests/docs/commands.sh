@@ -35,8 +35,10 @@ adapt() {
 	sudo* | "cmake --install"* | scripts/install-peers* | scripts/bench-* | scripts/run-* | scripts/hip-tests* | tests/runtime/conformance.sh*) ;;
 	# These take minutes, and tests of their own do the same for less long.
 	*build/tests/* | *fuzz_loader* | scripts/check-instructions*) ;;
+	*my_hip_program* | *uses_rocrand*) ;; # tests/clients has such programs
 	"git bisect"*) ;; # needs a history
 	"tandem stress compare"*) echo "$1" ;;
+	*"tandem stress"*--rounds*) echo "${1%%#*} --rounds 2" ;;
 	*"tandem stress"*) echo "${1%%#*} --only event-wakes --duration 0" ;;
 	*"tandem bench"*) echo "${1%%#*} --only rectangle --rounds 1 --no-peers" ;;
 	*) echo "$1" ;;
