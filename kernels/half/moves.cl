@@ -1,4 +1,4 @@
-/* The functions that only move halves, and so are those of ushort. */
+/* The functions that only move halves. Those of ushort cannot serve for memory, which the program reads as halves. */
 #include "kernels/half/half.h"
 
 OVERLOAD void prefetch(const global TN *first, size_t count)
@@ -7,10 +7,21 @@ OVERLOAD void prefetch(const global TN *first, size_t count)
 }
 
 #ifdef VECTORS
+#undef LOAD
+#undef STORE
+#if N == 3
+#define LOAD(space, from) ((TN)((from)[0], (from)[1], (from)[2]))
+#define STORE(space, to, x) ((to)[0] = (x).s0, (to)[1] = (x).s1, (to)[2] = (x).s2)
+#else
+typedef TN __attribute__((aligned(sizeof(T)))) WIDE(unaligned_half);
+#define LOAD(space, from) (*(const space WIDE(unaligned_half) *)(from))
+#define STORE(space, to, x) (*(space WIDE(unaligned_half) *)(to) = (x))
+#endif
+
 #define DEFINE_LOAD(space, unused)                                                                                     \
 	OVERLOAD TN WIDE(vload)(size_t offset, const space T *from)                                                    \
 	{                                                                                                              \
-		return FROM_BITS(WIDE(vload)(offset, (const space ushort *)from));                                     \
+		return LOAD(space, from + N * offset);                                                                 \
 	}
 FOR_EACH_SPACE(DEFINE_LOAD, )
 DEFINE_LOAD(constant, )
@@ -18,7 +29,7 @@ DEFINE_LOAD(constant, )
 #define DEFINE_STORE(space, unused)                                                                                    \
 	OVERLOAD void WIDE(vstore)(TN x, size_t offset, space T *to)                                                   \
 	{                                                                                                              \
-		WIDE(vstore)(BITS(x), offset, (space ushort *)to);                                                     \
+		STORE(space, to + N * offset, x);                                                                      \
 	}
 FOR_EACH_SPACE(DEFINE_STORE, )
 

@@ -24,6 +24,19 @@ kernel void moves(global float *out)
 	vstore8(convert_float8((half8)(picked, chosen, vload3(1, values), signed_like)), 0, out);
 }
 
+/* The vector functions and plain accesses must be known to reach the same memory. */
+kernel void moves_between_elements(global float *out)
+{
+	half values[16];
+	size_t at = out[0], same = out[1];
+	values[same + 2] = 0;
+	vstore3(convert_half3(vload3(1, out)), 0, values + at);
+	for (int i = 0; i < 3; i++)
+		out[i] = values[same + i];
+	values[same + 2] = 9;
+	vstore3(convert_float3(vload3(0, values + at)), 1, out);
+}
+
 kernel void groups(global float *out)
 {
 	size_t id = get_local_id(0);

@@ -55,6 +55,8 @@ static void squares_do_not_overflow(void **state)
 static void halves_are_moved_and_chosen(void **state)
 {
 	assert_gives(kernel_with(state, "moves", FLOATS(1, 2, 3, 4, 5, 6, 7, 8)), 1, FLOATS(7, 2, 1, 6, 4, 5, 6, -3));
+	assert_gives(kernel_with(state, "moves_between_elements", FLOATS(3, 3, 0, 4, 5, 6, 7, 8)), 1,
+	             FLOATS(4, 5, 6, 4, 5, 9, 7, 8));
 }
 
 static void a_group_combines_halves(void **state)
