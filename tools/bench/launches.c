@@ -79,6 +79,19 @@ static void *keep_core_busy(void *is_over)
 	return NULL;
 }
 
+/* Left to itself, Linux may put two such threads on one core for a whole round, and leave another free. */
+static pthread_t occupy_core(struct trial *trial, int core, atomic_bool *is_over)
+{
+	cpu_set_t only;
+	CPU_ZERO(&only);
+	CPU_SET(core, &only);
+	pthread_t thread;
+	if (thread_start(&thread, "busy", 0, keep_core_busy, is_over) ||
+	    pthread_setaffinity_np(thread, sizeof(only), &only))
+		trial_fail(trial, "cannot start a thread on core %d", core);
+	return thread;
+}
+
 /* A sample spans many time slices, so that it has its share of the waits for a core. */
 static void finish_launches_for_a_while(struct counter *counter)
 {
@@ -99,9 +112,9 @@ void measure_launch_with_busy_cores(struct trial *trial)
 	pthread_t *threads = session_allocate(&counter.session, CPU_COUNT(&cores) * sizeof(*threads));
 	while (trial_next_round(trial)) {
 		atomic_bool is_over = false;
-		for (int i = 0; i < CPU_COUNT(&cores); i++)
-			if (thread_start(&threads[i], "busy", 0, keep_core_busy, &is_over))
-				trial_fail(trial, "cannot start a thread");
+		for (int core = 0, i = 0; core < CPU_SETSIZE; core++)
+			if (CPU_ISSET(core, &cores))
+				threads[i++] = occupy_core(trial, core, &is_over);
 		for (int sample = 0; sample < BUSY_SAMPLES_PER_ROUND; sample++)
 			finish_launches_for_a_while(&counter);
 		atomic_store(&is_over, true);
