@@ -31,6 +31,7 @@ tandem_cmocka_test(hsa_cgroup SOURCES cgroup.c LIBRARIES test_hsa DEVICES cpu gf
 tandem_cmocka_test(hsa_cpu_agent SOURCES cpu_agent.c LIBRARIES test_hsa EMBED kernels.cl cpu_agent.cl DEVICES cpu)
 tandem_cmocka_test(hsa_visits SOURCES visits.c LIBRARIES test_hsa m EMBED kernels.cl visits.cl DEVICES cpu LABELS sanitize)
 tandem_cmocka_test(hsa_estimate SOURCES estimate.c ${PROJECT_SOURCE_DIR}/runtime/agents/cpu/estimate.c)
+tandem_cmocka_test(hsa_cores SOURCES cores.c ${PROJECT_SOURCE_DIR}/runtime/agents/cpu/cores.c LIBRARIES PkgConfig::numa)
 
 # Linux 6.1 has no event ages, and with an IOMMU it has the old topology.
 foreach(name signals races)

@@ -247,7 +247,7 @@ static void groups_may_wait_for_each_other(void **state)
 	as_guest(let_groups_meet);
 }
 
-/* The launches are waited for in bursts, which lets the queue's thread doze if it shares a core. */
+/* The launches are waited for in bursts, which lets the queue's thread move or doze if it shares a core. */
 static void launch_that_nobody_waits_for_still_runs(void **state)
 {
 	(void)state;

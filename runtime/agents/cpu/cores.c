@@ -49,3 +49,13 @@ cpu_set_t cores_near(uint32_t rank)
 			CPU_CLR(core, &near);
 	return near;
 }
+
+bool cores_move_away(void)
+{
+	cpu_set_t own;
+	if (count == 1 || sched_getaffinity(0, sizeof(own), &own) || CPU_COUNT(&own) == 1)
+		return false;
+	cpu_set_t others = own;
+	CPU_CLR(sched_getcpu(), &others);
+	return !sched_setaffinity(0, sizeof(others), &others) && !sched_setaffinity(0, sizeof(own), &own);
+}

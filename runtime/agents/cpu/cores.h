@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sched.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Takes those of the main thread, since the caller may be a thread that the application has pinned. */
@@ -15,3 +16,7 @@ int cores_nth(uint32_t rank);
 
 /* Those of our cores that share a node with the one of this rank. Ranks beyond the last core wrap. */
 cpu_set_t cores_near(uint32_t rank);
+
+/* Moves the calling thread to another of the cores that it may use, and leaves it all of them. False if it has no
+ * other. Nobody else may set its cores meanwhile. */
+bool cores_move_away(void);

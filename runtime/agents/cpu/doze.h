@@ -1,4 +1,4 @@
-/* When a processor should sleep through its doorbell.
+/* When a processor should move to another core or, if it has none, sleep through its doorbell.
  *
  * If it shares a core with a thread that launches and waits in quick succession, each wake-up only takes the core from
  * that thread, which could run the packet as a guest. So each packet from this core that finds the processor asleep

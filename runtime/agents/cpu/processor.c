@@ -51,6 +51,7 @@ struct processor {
 	alignas(CACHE_LINE_BYTES) _Atomic enum turn turn;
 	atomic_bool is_withdrawing;
 	atomic_bool is_confined; /* to some cores, on which a guest may not be */
+	pthread_mutex_t cores_lock;
 	uint64_t last_to_visit;
 	struct runner runner;
 	struct visit visit;
@@ -125,6 +126,16 @@ static void sleep_until_news(struct processor *processor)
 	watch_remove(&watch);
 }
 
+/* Where Linux sees no idle core, it leaves this thread on that of the one that wakes it. Half of another busy core is
+ * better: a packet then needs neither a wake-up nor a visit while both threads run. */
+static bool leave_shared_core(struct processor *processor)
+{
+	pthread_mutex_lock(&processor->cores_lock);
+	bool has_left = cores_move_away();
+	pthread_mutex_unlock(&processor->cores_lock);
+	return has_left;
+}
+
 /* A guest that leaves a packet behind ends this early. */
 static void doze(struct processor *processor)
 {
@@ -146,10 +157,10 @@ static void await_turn(struct processor *processor)
 		if (spin_again(&spin))
 			continue;
 		doze_note_asleep(&processor->doze, true);
-		if (doze_is_earned(&processor->doze))
-			doze(processor);
-		else
+		if (!doze_is_earned(&processor->doze))
 			sleep_until_news(processor);
+		else if (!leave_shared_core(processor))
+			doze(processor);
 		doze_note_asleep(&processor->doze, false);
 		spin = (struct spin){ .budget_ns = SPIN_NS };
 	}
@@ -390,6 +401,7 @@ hsa_status_t processor_create(struct agent *agent, struct queue *owner, uint32_t
 		.doorbell = owner->doorbell,
 		.block = block,
 		.packet_count = packet_count,
+		.cores_lock = PTHREAD_MUTEX_INITIALIZER,
 		.dispatcher = { .job = { .owner = owner, .priority = HSA_AMD_QUEUE_PRIORITY_NORMAL }, .agent = agent },
 	};
 	crew_add_job(&processor->dispatcher.job);
@@ -449,7 +461,9 @@ hsa_status_t processor_set_cu_mask(struct agent_queue *queue, uint32_t bit_count
 	for (uint32_t unit = 0; unit < MIN(bit_count, cores_count()); unit++)
 		if (isset((const uint8_t *)mask, unit))
 			CPU_SET(cores_nth(unit), &cores);
+	pthread_mutex_lock(&processor->cores_lock);
 	int error = pthread_setaffinity_np(processor->runner.thread, sizeof(cores), &cores);
+	pthread_mutex_unlock(&processor->cores_lock);
 	if (error)
 		return fail(HSA_STATUS_ERROR, "cannot move the queue to those cores: %s", strerror(error));
 	crew_set_cores(&processor->dispatcher.job, &cores);
