@@ -219,6 +219,7 @@ bool lower_module(const struct codegen_options *options)
 			kernel_reveal_volatile_ids(kernel);
 	if (optimize && !run_passes("function(" SIMPLIFY ")"))
 		return false;
+	multiply_small_powers();
 
 	array_for_each (struct kernel *, kernel, &kernels)
 		if (!lower_kernel(kernel, options))

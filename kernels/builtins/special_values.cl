@@ -27,6 +27,12 @@ CORRECT(sign, x != x ? 0 : original)
 CORRECT(normalize, x != x ? x : original)
 #endif
 
+#ifdef TARGET_HOST /* where two calls of libmvec's are quicker than libclc's one */
+#define SINE_AND_COSINE(x, cosine) (*(cosine) = cos(x), sin(x))
+#else
+#define SINE_AND_COSINE ORIGINAL(sincos)
+#endif
+
 #define DEFINE_WITH_POINTER(space, unused)                                                                             \
 	OVERLOAD TN fract(TN x, space TN *whole)                                                                       \
 	{                                                                                                              \
@@ -36,7 +42,7 @@ CORRECT(normalize, x != x ? x : original)
 	}                                                                                                              \
 	OVERLOAD TN sincos(TN x, space TN *cosine)                                                                     \
 	{                                                                                                              \
-		TN second, original = ORIGINAL(sincos)(x, &second);                                                    \
+		TN second, original = SINE_AND_COSINE(x, &second);                                                     \
 		*cosine = second;                                                                                      \
 		return x == 0 ? x : original;                                                                          \
 	}                                                                                                              \

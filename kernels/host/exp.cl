@@ -54,6 +54,11 @@ ALSO_AS(native_, exp2)
 ALSO_AS(half_, exp)
 ALSO_AS(half_, exp2)
 
+OVERLOAD TN half_powr(TN x, TN y)
+{
+	return powr(x, y);
+}
+
 /* The squares of floats neither overflow nor vanish as doubles. */
 OVERLOAD TN hypot(TN x, TN y)
 {

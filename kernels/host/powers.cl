@@ -35,3 +35,10 @@ OVERLOAD TN powr(TN x, TN y)
 	TN power = pow(fabs(x), y);
 	return is_open || !(x >= 0) || y != y ? (T)NAN : power;
 }
+
+/* A float cannot hold every exponent. The library's pow() is slow for negative bases, and libclc's pown() for all. */
+OVERLOAD TN pown(TN x, WIDE(int) n)
+{
+	TN power = CAST(TN, pow(CAST(WIDE(double), fabs(x)), CAST(WIDE(double), n)));
+	return CAST(SIGNED, n & 1) != 0 ? copysign(power, x) : power;
+}

@@ -8,15 +8,28 @@ OVERLOAD DOUBLE ORIGINAL(fmod)(DOUBLE x, DOUBLE y);
 OVERLOAD DOUBLE ORIGINAL(remainder)(DOUBLE x, DOUBLE y);
 OVERLOAD DOUBLE ORIGINAL(remquo)(DOUBLE x, DOUBLE y, WIDE(int) * quotient);
 
-OVERLOAD TN fmod(TN x, TN y)
-{
-	return CAST(TN, ORIGINAL(fmod)(WIDEN(x), WIDEN(y)));
-}
+#undef ALL
+#ifdef VECTORS
+#define ALL(conditions) all(conditions)
+#else
+#define ALL(condition) (condition)
+#endif
 
-OVERLOAD TN remainder(TN x, TN y)
-{
-	return CAST(TN, ORIGINAL(remainder)(WIDEN(x), WIDEN(y)));
-}
+/* Below it, a quotient of floats is too far from any other whole number or half to be rounded to that as a double, and
+ * the product of its whole part with a float is exact. */
+#define SMALL_QUOTIENT 0x1p26
+
+#define DEFINE_REST(name, to_whole)                                                                                    \
+	OVERLOAD TN name(TN x, TN y)                                                                                   \
+	{                                                                                                              \
+		DOUBLE quotient = WIDEN(x) / WIDEN(y);                                                                 \
+		if (!ALL(fabs(quotient) < SMALL_QUOTIENT && fabs(WIDEN(y)) < INFINITY))                                \
+			return CAST(TN, ORIGINAL(name)(WIDEN(x), WIDEN(y)));                                           \
+		TN rest = CAST(TN, WIDEN(x) - to_whole(quotient) * WIDEN(y));                                          \
+		return rest == 0 ? copysign(rest, x) : rest;                                                           \
+	}
+DEFINE_REST(fmod, trunc)
+DEFINE_REST(remainder, rint)
 
 #define DEFINE_REMQUO(space, unused)                                                                                   \
 	OVERLOAD TN remquo(TN x, TN y, space WIDE(int) * quotient)                                                     \

@@ -7,6 +7,8 @@
 #define PLACEHOLDER "__tandem_math."
 #define SSE_BYTES 16
 #define AVX2_BYTES 32
+/* Up to here the products are within 3 ulp, and so no worse than the library's power. */
+#define MAX_MULTIPLIED_EXPONENT 4
 
 /* glibc promises 4 ulp, which OpenCL allows for most. Where it allows only 3, we take the variants that measure
  * better than that, which leaves out those for AVX-512. */
@@ -32,7 +34,6 @@ static const struct math_function {
 	{ .name = "sinh" },
 	{ .name = "tan" },
 	{ .name = "tanh" },
-	{ .name = "exp", .is_measured = true, .is_ours_for_float = true, .not_for_double = true },
 	{ .name = "exp10", .is_measured = true },
 	{ .name = "exp2", .is_measured = true, .is_ours_for_float = true },
 	{ .name = "expm1", .is_measured = true, .not_for_double = true },
@@ -99,6 +100,33 @@ void claim_math_functions(LLVMModuleRef module)
 bool is_math_call(LLVMValueRef value)
 {
 	return calls(value, PLACEHOLDER);
+}
+
+static LLVMValueRef build_power(LLVMValueRef base, unsigned exponent)
+{
+	if (exponent == 1)
+		return base;
+	LLVMValueRef root = build_power(base, exponent / 2), square = LLVMBuildFMul(unit.builder, root, root, "");
+	return exponent % 2 ? LLVMBuildFMul(unit.builder, square, base, "") : square;
+}
+
+static void multiply_if_small(LLVMValueRef power)
+{
+	for (unsigned exponent = 1; exponent <= MAX_MULTIPLIED_EXPONENT; exponent++) {
+		if (LLVMGetOperand(power, 1) != LLVMConstReal(LLVMTypeOf(power), exponent))
+			continue;
+		build_before(power);
+		replace_instruction(power, build_power(LLVMGetOperand(power, 0), exponent));
+		return;
+	}
+}
+
+void multiply_small_powers(void)
+{
+	ir_for_each_function (function, unit.module)
+		for_each_in_function (instruction, function)
+			if (calls(instruction, PLACEHOLDER "pow."))
+				multiply_if_small(instruction);
 }
 
 static const char *function_name(LLVMValueRef placeholder)

@@ -12,4 +12,7 @@ void claim_math_functions(LLVMModuleRef module);
 bool is_math_call(LLVMValueRef value);
 LLVMValueRef math_function_for(LLVMValueRef placeholder, LLVMTypeRef type);
 
+/* Turns pow(x, 2) and its like into products. */
+void multiply_small_powers(void);
+
 void lower_math_calls(void);

@@ -44,3 +44,20 @@ kernel void divide_doubles(global double *values)
 {
 	values[0] = fmod(values[0], values[1]);
 }
+
+/* Each work-item has other picks, with bits that do not count. */
+kernel void pick(global uint4 *values)
+{
+	global uint4 *own = &values[3 * get_global_id(0)];
+	uint4 picks = own[0];
+	own[0] = as_uint4(shuffle2(as_float4(own[1]), as_float4(own[2]), picks));
+	own[1] = convert_uint4(
+	        shuffle((uchar16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), convert_uchar4(picks)));
+	own[2] = convert_uint4(shuffle2((double2)(0, 1), (double2)(2, 3), convert_ulong4(picks)));
+}
+
+kernel void divide_floats(global float4 *values)
+{
+	global float4 *value = &values[get_global_id(0)];
+	value->zw = (float2)(fmod(value->x, value->y), remainder(value->x, value->y));
+}

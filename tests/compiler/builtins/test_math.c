@@ -135,6 +135,8 @@ static real unless_zeros(real x, real y, real value)
 	X(lgamma_r, "T:TI", "lgamma_r(x, &s)", INFINITY, lgamma(x), gamma_sign(x)) \
 	X(nextafter, "TT:T", "nextafter(x, y)", 0, next(x, y, t), 0) \
 	X(pown, "TI:T", "pown(x, y)", 16, pow(x, y), 0) \
+	X(square, "T:T", "pow(x, r = 2)", 16, x * x, 0) X(cube, "T:T", "pow(x, r = 3)", 16, x * x * x, 0) \
+	X(fourth_power, "T:T", "pow(x, r = 4)", 16, x * x * x * x, 0) \
 	X(powr, "TT:T", "powr(x, y)", 16, pow_r(x, y), 0) \
 	X(rootn, "TI:T", "rootn(x, y)", 16, root_n(x, y), 0) \
 	X(remquo, "TT:TI", "remquo(x, y, &s); s %= 128", 0, remainder(x, y), quotient_bits(x, y)) \
