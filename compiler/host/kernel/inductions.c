@@ -1,24 +1,30 @@
 #include "compiler/host/kernel/inductions.h"
 
-/* The same step from `from`, or NULL unless `step` advances `phi` by something uniform. */
-static LLVMValueRef build_step(const struct divergence *divergence, LLVMValueRef step, LLVMValueRef phi,
-                               LLVMValueRef from)
+#define MAX_STEPS_PER_TURN 64
+
+/* The same steps from `from`, or NULL unless those that end with `step` advance `phi` by uniform amounts. */
+static LLVMValueRef build_steps(const struct divergence *divergence, LLVMValueRef step, LLVMValueRef phi,
+                                LLVMValueRef from, unsigned depth)
 {
+	if (step == phi)
+		return from;
 	LLVMOpcode opcode = LLVMGetInstructionOpcode(step);
-	if (opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMGetElementPtr)
+	if ((opcode != LLVMAdd && opcode != LLVMSub && opcode != LLVMGetElementPtr) || depth == MAX_STEPS_PER_TURN)
 		return NULL;
-	int count = LLVMGetNumOperands(step), place = opcode == LLVMAdd && LLVMGetOperand(step, 1) == phi;
+	int count = LLVMGetNumOperands(step),
+	    place = opcode == LLVMAdd && is_uniform(divergence, LLVMGetOperand(step, 0));
 	LLVMValueRef *operands = scratch_new(LLVMValueRef, count);
 	for (int i = 0; i < count; i++) {
-		LLVMValueRef operand = LLVMGetOperand(step, i);
-		if (i == place ? operand != phi : !is_uniform(divergence, operand))
+		operands[i] = LLVMGetOperand(step, i);
+		if (i != place && !is_uniform(divergence, operands[i]))
 			return NULL;
-		operands[i] = i == place ? from : operand;
 	}
+	if (!(operands[place] = build_steps(divergence, operands[place], phi, from, depth + 1)))
+		return NULL;
 	build_before(step);
 	if (opcode == LLVMGetElementPtr)
-		return LLVMBuildGEP2(unit.builder, LLVMGetGEPSourceElementType(step), from, operands + 1, count - 1,
-		                     "");
+		return LLVMBuildGEP2(unit.builder, LLVMGetGEPSourceElementType(step), operands[0], operands + 1,
+		                     count - 1, "");
 	return LLVMBuildBinOp(unit.builder, opcode, operands[0], operands[1], "");
 }
 
@@ -34,7 +40,7 @@ static bool share_steps(const struct divergence *divergence, const struct cfg_bl
 	LLVMValueRef distance = LLVMBuildPhi(unit.builder, LLVMTypeOf(phi), "");
 	LLVMValueRef values[] = {
 		LLVMConstNull(LLVMTypeOf(phi)),
-		build_step(divergence, incoming_value(phi, blocks[1]), phi, distance),
+		build_steps(divergence, incoming_value(phi, blocks[1]), phi, distance, 0),
 	};
 	if (!values[1]) {
 		LLVMInstructionEraseFromParent(distance);

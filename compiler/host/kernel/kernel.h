@@ -124,6 +124,8 @@ void kernel_place_local_variables(struct kernel *kernel);
 bool kernel_split_at_barriers(struct kernel *kernel);
 /* After vectorising, for which they must still be atomics. */
 void unlock_local_atomics(LLVMValueRef function);
+/* Only for a region that has been found not to wait. */
+void drop_local_volatility(LLVMValueRef function);
 void kernel_use_fixed_groups(struct kernel *kernel);
 void kernel_plan_stages(struct kernel *kernel);
 LLVMValueRef kernel_load_argument(const struct kernel_argument *argument, LLVMValueRef kernarg,

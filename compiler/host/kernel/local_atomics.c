@@ -1,4 +1,5 @@
-/* One thread runs a whole work-group, so an atomic update of local memory needs no lock prefix. */
+/* One thread runs a whole work-group, so no other sees its local memory: an atomic update there needs no lock prefix,
+ * and a volatile access that is no wait can be one of a whole vector. */
 #include "compiler/host/kernel/kernel.h"
 
 static bool is_local(LLVMValueRef pointer, LLVMValueRef function)
@@ -58,4 +59,12 @@ void unlock_local_atomics(LLVMValueRef function)
 		if ((LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction)) &&
 		    is_local(accessed_pointer(instruction), function))
 			unlock(instruction);
+}
+
+void drop_local_volatility(LLVMValueRef function)
+{
+	for_each_in_function (instruction, function)
+		if ((LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+		    is_local(accessed_pointer(instruction), function))
+			LLVMSetVolatile(instruction, false);
 }

@@ -114,6 +114,7 @@ bool make_draft(struct draft *draft, const struct region *region, struct plan pl
 	if (!has_only_supported_types(source))
 		return true;
 
+	drop_local_volatility(source);
 	analyse(draft, NULL);
 	if (merge_neighbouring_accesses(&draft->divergence)) {
 		if (!simplify(draft))

@@ -208,3 +208,34 @@ KERNEL(mirrored_triples)
 	uchar3 pixel = vload3(ITEMS - i, (global uchar *)in);
 	vstore3(pixel + (uchar)stir(pixel.y), 2 * ITEMS - i, (global uchar *)out);
 }
+
+/* `a` and `at` advance alike in all work-items, and `own` does so only in some of its steps. */
+KERNEL(steps_between_barriers)
+{
+	uint i = get_global_id(0), at = 3 * i, own = i, sum = 0;
+	global uint *a = in + i;
+	for (int turn = 0; turn < first; turn++) {
+		sum = stir(sum + *a + in[at] + in[own]);
+		a += second, at = 7 + at, own += 5;
+		barrier(CLK_LOCAL_MEM_FENCE);
+		sum = stir(sum + *a + in[at] + in[own]);
+		a += turn, at -= second, own += i % 3;
+		sum += *a + in[at];
+		a += 2, at += turn, own += second;
+	}
+	out[i] = stir(sum + *a + at + own);
+}
+
+KERNEL(volatile_cells)
+{
+	volatile local uint cells[GROUP];
+	uint i = get_local_id(0);
+	cells[i] = stir(in[get_global_id(0)]);
+	for (uint distance = 32; distance >= first; distance /= 2) {
+		barrier(CLK_LOCAL_MEM_FENCE);
+		if (i < distance && i + distance < get_local_size(0))
+			cells[i] = stir(cells[i] + cells[i + distance]);
+	}
+	barrier(CLK_LOCAL_MEM_FENCE);
+	out[get_global_id(0)] = stir(cells[i] + cells[0]);
+}

@@ -32,6 +32,10 @@ static void the_log_names_lanes_and_regions(void **state)
 	expect_remark("y[mad24(j, n, i)] = x[mul24(i, 1)];", "", VECTORS ", or 32 where they keep together\n");
 	expect_remark("local int l[99]; if (!i) l[j] = *x; barrier(CLK_LOCAL_MEM_FENCE); y[i] = l[j];", "",
 	              "after barrier 1: " VECTORS ", or 16 where they keep together\n");
+	expect_remark("y += i; while (n--) { *y += 1; y += 2 * n; barrier(CLK_LOCAL_MEM_FENCE); *y *= 3; y += n; }", "",
+	              "after barrier 1: " VECTORS ", or 32 where they keep together\n");
+	expect_remark("volatile local int l[99]; l[i] = n; barrier(CLK_LOCAL_MEM_FENCE); l[i] += l[i + n];", "",
+	              "after barrier 1: " VECTORS ", or 32 where they keep together\n");
 	expect_remark("y[get_group_id(0) * n + j] = x[j];", "", "'k': 8 lanes along dimension 1");
 	expect_remark("y[i * n + j] += x[i * n + j];", "", "lanes along dimension 1");
 	expect_remark("y[i] = read_imagei(image, (int2)(i, j)).x;", "", VECTORS);
@@ -64,6 +68,7 @@ static void only_counted_loops_may_count_atomically(void **state)
 	expect_remark("for (int k = 0; k < n; k++) y[i] += atomic_add(c, 0);", "", WAITS "an atomic or volatile");
 	expect_remark("for (int k = 0; k < n; k++) y[i] += x[k], mem_fence(CLK_GLOBAL_MEM_FENCE);", "",
 	              WAITS "a fence");
+	expect_remark("volatile local int l; if (!i) l = 1; while (!l);", "", WAITS "an atomic or volatile");
 	expect_remark("y[i] = x[i]; wait(c);", "", WAITS "a call");
 }
 

@@ -173,6 +173,20 @@ static void a_volatile_id_keeps_its_value(void **state)
 	check("volatile_id", in, 9, 0);
 }
 
+static void volatile_local_memory_keeps_its_values(void **state)
+{
+	(void)state;
+	check("volatile_cells", in, 1, 0);
+	check("volatile_cells", in, 8, 0);
+}
+
+static void a_variable_may_advance_in_several_steps(void **state)
+{
+	(void)state;
+	check("steps_between_barriers", in, 9, 4);
+	check("steps_between_barriers", in, 1, 0);
+}
+
 static void a_filling_loop_fills_no_more(void **state)
 {
 	(void)state;
@@ -216,6 +230,8 @@ int main(void)
 		cmocka_unit_test(guesses_about_edges_may_fail),
 		cmocka_unit_test(a_counted_loop_takes_each_place_once),
 		cmocka_unit_test(a_volatile_id_keeps_its_value),
+		cmocka_unit_test(volatile_local_memory_keeps_its_values),
+		cmocka_unit_test(a_variable_may_advance_in_several_steps),
 		cmocka_unit_test(a_filling_loop_fills_no_more),
 		cmocka_unit_test(a_group_may_be_a_column),
 		cmocka_unit_test(groups_of_any_width_may_run_as_one),
