@@ -37,6 +37,7 @@ add_library(compiler_host OBJECT
 	lower.c
 	target.c
 	vector/across_lanes.c
+	vector/atomics.c
 	vector/control.c
 	vector/cost.c
 	vector/deferred_stores.c

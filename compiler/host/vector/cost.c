@@ -177,7 +177,7 @@ static unsigned vector_time(const struct divergence *divergence, LLVMValueRef in
 		return lanes * (once - 1 + (walks_along_row(divergence, instruction) ? ROW_WALK_TIME : SCATTERED_TIME));
 	if (is_batched_texel_access(divergence, instruction))
 		return once + lanes;
-	if (is_shared_addition(divergence, instruction))
+	if (is_shared_update(divergence, instruction))
 		return once + lanes;
 	if (needs_lane_by_lane(instruction))
 		return lanes * (once + LANE_TIME - 1);

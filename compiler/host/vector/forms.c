@@ -196,3 +196,13 @@ LLVMValueRef build_blend(const struct widener *widener, LLVMValueRef mask, LLVMT
 		return active;
 	return LLVMBuildSelect(unit.builder, build_per_element(widener, mask, type), active, inactive, "");
 }
+
+LLVMValueRef build_last_active(const struct widener *widener)
+{
+	LLVMValueRef last = const_i64(widener->lanes - 1);
+	if (!widener->mask)
+		return last;
+	LLVMValueRef arguments[] = { build_mask_bits(widener, widener->mask), const_like(unit.i1, true) };
+	LLVMValueRef above = build_intrinsic("llvm.ctlz", LLVMTypeOf(arguments[0]), arguments);
+	return LLVMBuildSub(unit.builder, last, LLVMBuildZExt(unit.builder, above, unit.i64, ""), "");
+}

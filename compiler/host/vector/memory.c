@@ -1,4 +1,4 @@
-/* Loads, stores and atomic updates for many lanes. No inactive lane may fault or write. */
+/* Loads and stores for many lanes. No inactive lane may fault or write. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -171,13 +171,8 @@ static LLVMValueRef access_shared(struct widener *widener, LLVMValueRef access)
 	LLVMValueRef pointer = scalar_of(widener, accessed_pointer(access));
 	if (LLVMIsALoadInst(access))
 		return build_repeat(build_move(access, LLVMTypeOf(access), NULL, pointer), widener->lanes);
-	LLVMValueRef lane = const_i64(widener->lanes - 1);
-	if (widener->mask) {
-		LLVMValueRef arguments[] = { build_mask_bits(widener, widener->mask), const_like(unit.i1, true) };
-		LLVMValueRef above = build_intrinsic("llvm.ctlz", LLVMTypeOf(arguments[0]), arguments);
-		lane = LLVMBuildSub(unit.builder, lane, LLVMBuildZExt(unit.builder, above, unit.i64, ""), "");
-	}
-	return build_move(access, NULL, lane_of(widener, LLVMGetOperand(access, 0), lane), pointer);
+	return build_move(access, NULL, lane_of(widener, LLVMGetOperand(access, 0), build_last_active(widener)),
+	                  pointer);
 }
 
 /* Inactive lanes use a spare variable, which is faster than a branch for each. */
@@ -318,6 +313,17 @@ static bool may_write_beyond(LLVMValueRef store)
 	       (LLVMGetPointerAddressSpace(LLVMTypeOf(parameter)) == LOCAL_ADDRESS_SPACE && !is_restricted(parameter));
 }
 
+/* The lanes' copies of a variable lie in one block, in their order. So if an active lane is within its own, then all
+ * the adjacent addresses that rise from lane to lane are within the block. */
+static bool is_in_copies_of_variable(const struct divergence *divergence, LLVMValueRef access)
+{
+	struct array origins = pointer_origins(accessed_pointer(access), false);
+	array_for_each (LLVMValueRef, origin, &origins)
+		if (!LLVMIsAAllocaInst(origin))
+			return false;
+	return shape_of(divergence, accessed_pointer(access)).stride == bytes_of(accessed_type(access));
+}
+
 /* A guess about an edge fails in every row. One about an overflow all but never does. */
 static bool fails_at_edges(const struct divergence *divergence, LLVMValueRef value, unsigned depth)
 {
@@ -345,6 +351,8 @@ LLVMValueRef widen_access(struct widener *widener, LLVMValueRef access)
 		                     otherwise);
 
 	bool is_load = LLVMIsALoadInst(access);
+	if (cpu.x86_64_level < 4 && is_in_copies_of_variable(widener->divergence, access))
+		return access_either(widener, access, guard, is_load ? access_window : store_window_blended, otherwise);
 	if (!is_load && cpu.x86_64_level < 4 && may_write_beyond(access))
 		return access_either(widener, access, build_both(guard, is_window_mapped(widener, access)),
 		                     store_window_blended, otherwise);
@@ -364,39 +372,4 @@ void widen_prefetch(const struct widener *widener, LLVMValueRef prefetch)
 		LLVMValueRef line = build_offset(scalar_of(widener, pointer), const_i64(offset));
 		LLVMSetOperand(build_copy(prefetch), 0, line);
 	}
-}
-
-/* Each lane's value plus those of the lanes before it. */
-static LLVMValueRef running_sums(const struct widener *widener, LLVMValueRef values)
-{
-	int lanes = widener->lanes, *picks = scratch_new(int, lanes);
-	for (int distance = 1; distance < lanes; distance *= 2) {
-		for (int lane = 0; lane < lanes; lane++)
-			picks[lane] = lane >= distance ? lane - distance : lanes;
-		LLVMValueRef earlier = build_shuffle(values, LLVMConstNull(LLVMTypeOf(values)), picks, lanes);
-		values = LLVMBuildAdd(unit.builder, values, earlier, "");
-	}
-	return values;
-}
-
-bool is_shared_addition(const struct divergence *divergence, LLVMValueRef instruction)
-{
-	return LLVMIsAAtomicRMWInst(instruction) && LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpAdd &&
-	       is_uniform(divergence, accessed_pointer(instruction));
-}
-
-/* Additions to one counter become one, as if nobody had come between the lanes. */
-LLVMValueRef widen_atomic_update(struct widener *widener, LLVMValueRef update)
-{
-	if (!is_shared_addition(widener->divergence, update))
-		return widen_lane_by_lane(widener, update);
-	LLVMValueRef terms = vector_of(widener, LLVMGetOperand(update, 1));
-	terms = build_blend(widener, widener->mask, LLVMTypeOf(update), terms, LLVMConstNull(LLVMTypeOf(terms)));
-	LLVMValueRef sums = running_sums(widener, terms);
-	LLVMValueRef operands[] = {
-		scalar_of(widener, accessed_pointer(update)),
-		LLVMBuildExtractElement(unit.builder, sums, const_i32(widener->lanes - 1), ""),
-	};
-	LLVMValueRef before = build_repeat(build_copy_with(update, operands), widener->lanes);
-	return LLVMBuildAdd(unit.builder, before, LLVMBuildSub(unit.builder, sums, terms, ""), "");
 }

@@ -43,6 +43,7 @@ LLVMValueRef build_with_lane(LLVMValueRef wide, LLVMValueRef value, LLVMValueRef
 LLVMValueRef build_lane_address(LLVMValueRef variable, LLVMTypeRef type, LLVMValueRef lane); /* of a wide variable */
 LLVMValueRef build_both(LLVMValueRef a, LLVMValueRef b); /* of conditions; NULL is true */
 LLVMValueRef build_mask_bits(const struct widener *widener, LLVMValueRef mask);
+LLVMValueRef build_last_active(const struct widener *widener); /* the number of that lane */
 LLVMValueRef build_per_element(const struct widener *widener, LLVMValueRef per_lane, LLVMTypeRef type);
 /* `active` in the lanes of `mask` and `inactive` in the others, for a value of `type`. */
 LLVMValueRef build_blend(const struct widener *widener, LLVMValueRef mask, LLVMTypeRef type, LLVMValueRef active,
@@ -50,6 +51,10 @@ LLVMValueRef build_blend(const struct widener *widener, LLVMValueRef mask, LLVMT
 
 /* across_lanes.c */
 struct form widen_across_lanes(const struct widener *widener, LLVMValueRef call);
+
+/* atomics.c */
+bool is_shared_update(const struct divergence *divergence, LLVMValueRef instruction);
+LLVMValueRef widen_atomic_update(struct widener *widener, LLVMValueRef update);
 
 /* elements.c */
 LLVMValueRef build_joined(LLVMValueRef *vectors, unsigned count); /* of one type, end to end */
@@ -87,8 +92,6 @@ void widen_prefetch(const struct widener *widener, LLVMValueRef prefetch); /* on
 bool may_read_beyond(LLVMValueRef load);
 LLVMValueRef build_ends_by(LLVMValueRef start, int64_t bytes, LLVMValueRef limit); /* of addresses as integers */
 LLVMValueRef build_fits_page(LLVMValueRef pointers, uint64_t bytes); /* of one pointer, or of each in a vector */
-bool is_shared_addition(const struct divergence *divergence, LLVMValueRef instruction);
-LLVMValueRef widen_atomic_update(struct widener *widener, LLVMValueRef update);
 
 /* rows.c */
 bool is_read_ahead(const struct divergence *divergence, LLVMValueRef instruction);

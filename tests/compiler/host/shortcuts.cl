@@ -239,3 +239,34 @@ KERNEL(volatile_cells)
 	barrier(CLK_LOCAL_MEM_FENCE);
 	out[get_global_id(0)] = stir(cells[i] + cells[0]);
 }
+
+/* With a `first` of 1 all work-items take part, and with a large one few do. */
+KERNEL(shared_extremes)
+{
+	uint x = stir(in[get_global_id(0)]);
+	atomic_max(&out[6], x);
+	if (x / 8 % (uint)first)
+		return;
+	atomic_min(&out[0], x);
+	atomic_max(&out[1], x);
+	atomic_min((global int *)&out[2], (int)x);
+	atomic_max((global int *)&out[3], (int)x);
+	atomic_or(&out[4], 1u << x % 29);
+	atomic_and(&out[5], ~(1u << x % 31));
+}
+
+KERNEL(sorted_cells)
+{
+	uint cells[ROW], i = get_global_id(0);
+	uchar places[ROW];
+	for (int k = 0; k < first; k++)
+		cells[k] = in[i + k], places[k] = k;
+	for (int k = 0; k < first; k++)
+		for (int later = k + 1; later < first; later++)
+			if (cells[later] < cells[k]) {
+				uint cell = cells[k], place = places[k];
+				cells[k] = cells[later], places[k] = places[later];
+				cells[later] = cell, places[later] = place;
+			}
+	out[i] = cells[second] + places[second];
+}

@@ -49,7 +49,7 @@ static void the_log_says_why_there_are_no_vectors(void **state)
 	expect_remark("y[i] = x[i];", "-cl-opt-disable", "without optimisation");
 	expect_remark("int p[5000]; p[x[i]] = 1; y[i] = p[n];", "", "private arrays have more than");
 	expect_remark("if (x[i]) goto in; while (n--) { y[i] *= 3; in: y[i] += x[n]; }", "", "a goto leads into");
-	expect_remark("atomic_or(c, 1);", "", "vectors are estimated to take");
+	expect_remark("atomic_xchg(c, 1);", "", "vectors are estimated to take");
 }
 
 #define HIT "(rotate(i ^ x[k], 7) * 77 + k) / (i + 5) % (i + k) == 5"

@@ -187,6 +187,20 @@ static void a_variable_may_advance_in_several_steps(void **state)
 	check("steps_between_barriers", in, 1, 0);
 }
 
+static void only_active_lanes_update_a_shared_word(void **state)
+{
+	(void)state;
+	for (int i = 0; i < 4; i++)
+		check("shared_extremes", in, (int[]){ 1, 2, 9, 40 }[i], 0);
+}
+
+static void inactive_lanes_keep_their_private_arrays(void **state)
+{
+	(void)state;
+	check("sorted_cells", in, 40, 39);
+	check("sorted_cells", in, 9, 0);
+}
+
 static void a_filling_loop_fills_no_more(void **state)
 {
 	(void)state;
@@ -232,6 +246,8 @@ int main(void)
 		cmocka_unit_test(a_volatile_id_keeps_its_value),
 		cmocka_unit_test(volatile_local_memory_keeps_its_values),
 		cmocka_unit_test(a_variable_may_advance_in_several_steps),
+		cmocka_unit_test(only_active_lanes_update_a_shared_word),
+		cmocka_unit_test(inactive_lanes_keep_their_private_arrays),
 		cmocka_unit_test(a_filling_loop_fills_no_more),
 		cmocka_unit_test(a_group_may_be_a_column),
 		cmocka_unit_test(groups_of_any_width_may_run_as_one),
