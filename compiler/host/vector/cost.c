@@ -19,6 +19,7 @@
 /* For each lane of a scattered access. One that walks along a row costs more: alone it would stay in a cache line. */
 #define SCATTERED_TIME 3
 #define ROW_WALK_TIME 7
+#define MASKED_LANE_TIME 1 /* more, where inactive lanes must be kept from memory */
 /* Of a branch on data, for one work-item, and the share of the work-items that take each side or each further turn. */
 #define MISPREDICTION_TIME 5
 #define SHARE_OF_SIDE 0.5
@@ -250,6 +251,8 @@ struct estimate estimate_vector(const struct divergence *divergence)
 		unsigned time = is_masked ? BRANCH_TIME : 0;
 		for_each_instruction (instruction, block->llvm) {
 			time += vector_time(divergence, instruction);
+			if (is_masked && is_scattered(divergence, instruction))
+				time += MASKED_LANE_TIME * divergence->lanes;
 			estimate.scatters |= is_scattered(divergence, instruction);
 			estimate.streams_apart |= is_hot && is_scattered(divergence, instruction);
 			estimate.diverges |= is_masked || shape_of(divergence, instruction).is_guess;
