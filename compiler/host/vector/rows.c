@@ -10,11 +10,25 @@
 
 #define STOCK_TURNS 8
 #define MAX_STORES 4
+/* The stocks of more would fill the first cache, and their code takes long to compile. */
+#define MAX_SCATTERED_LOADS 64
 
 struct row_walk {
 	struct stepping stepping;
 	struct array stores; /* in the loop, that might hit the row; each keeps to one address */
 };
+
+static bool has_few_scattered_loads(const struct divergence *divergence, const struct cfg_block *loop)
+{
+	unsigned count = 0;
+	for (unsigned i = loop->index; i <= loop_latch(loop)->index; i++)
+		for_each_instruction (instruction, divergence->cfg.blocks[i]->llvm)
+			if (LLVMIsALoadInst(instruction) &&
+			    access_pattern(divergence, instruction) == ACCESS_SCATTERED &&
+			    ++count > MAX_SCATTERED_LOADS)
+				return false;
+	return true;
+}
 
 static bool find_stores(struct row_walk *walk, LLVMValueRef load)
 {
@@ -59,7 +73,8 @@ static bool find_walk(const struct divergence *divergence, LLVMValueRef load, st
 		    LLVMConstIntGetZExtValue(step) > (uint64_t)bytes_of(type))
 			return false;
 	}
-	return runs_in_every_turn(block->loop, block) && may_read_beyond(load) && find_stores(walk, load);
+	return runs_in_every_turn(block->loop, block) && may_read_beyond(load) &&
+	       has_few_scattered_loads(divergence, block->loop) && find_stores(walk, load);
 }
 
 bool is_read_ahead(const struct divergence *divergence, LLVMValueRef instruction)

@@ -96,12 +96,27 @@ static void loops_with_barriers_are_written_once(void **state)
 	assert_in_range(reductions_bytes(20), 1, 10 * reductions_bytes(2));
 }
 
+static size_t row_walks_bytes(unsigned count)
+{
+	return code_bytes(
+	        repeat("kernel void k(global float *p, int n, int rows) { float sum = 0; int t = get_global_id(0);\n"
+	               "for (int k = 0; k < n; k++) {\n",
+	               "sum = sum * 3 + p[(t + %u * rows) * n + k];\n", count, "} p[t] = sum * %u; }"));
+}
+
+static void a_loop_with_hundreds_of_rows_does_not_read_ahead(void **state)
+{
+	(void)state;
+	assert_in_range(row_walks_bytes(200), 1, 5 * row_walks_bytes(20));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_long_chain_of_calls_becomes_one_function),
 		cmocka_unit_test(a_deep_tree_of_calls_knows_its_work_item),
 		cmocka_unit_test(a_tree_of_calls_is_not_written_out),
+		cmocka_unit_test(a_loop_with_hundreds_of_rows_does_not_read_ahead),
 		cmocka_unit_test(loops_with_barriers_are_written_once),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
