@@ -33,8 +33,10 @@
 #define AS(type, value) __builtin_astype((value), type)
 #ifdef VECTORS
 #define CAST(type, value) __builtin_convertvector(value, type)
+#define ANY(comparison) any(comparison)
 #else
 #define CAST(type, value) ((type)(value))
+#define ANY(comparison) (comparison)
 #endif
 
 /* X(space, argument) for each address space that a built-in function may write to. */

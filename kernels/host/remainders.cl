@@ -2,12 +2,6 @@
 #include "kernels/builtins/generic.h"
 
 #define LARGE 0x1p1000
-#ifdef VECTORS
-#define ANY(comparison) any(comparison)
-#else
-#define ANY(comparison) (comparison)
-#endif
-
 OVERLOAD TN ORIGINAL(fmod)(TN x, TN y);
 
 /* Halves the exponent of a huge quotient. Its low bits and the remainder stay. */

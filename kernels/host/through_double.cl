@@ -8,13 +8,6 @@ OVERLOAD DOUBLE ORIGINAL(fmod)(DOUBLE x, DOUBLE y);
 OVERLOAD DOUBLE ORIGINAL(remainder)(DOUBLE x, DOUBLE y);
 OVERLOAD DOUBLE ORIGINAL(remquo)(DOUBLE x, DOUBLE y, WIDE(int) * quotient);
 
-#undef ALL
-#ifdef VECTORS
-#define ALL(conditions) all(conditions)
-#else
-#define ALL(condition) (condition)
-#endif
-
 /* Below it, a quotient of floats is too far from any other whole number or half to be rounded to that as a double, and
  * the product of its whole part with a float is exact. */
 #define SMALL_QUOTIENT 0x1p26
@@ -23,7 +16,7 @@ OVERLOAD DOUBLE ORIGINAL(remquo)(DOUBLE x, DOUBLE y, WIDE(int) * quotient);
 	OVERLOAD TN name(TN x, TN y)                                                                                   \
 	{                                                                                                              \
 		DOUBLE quotient = WIDEN(x) / WIDEN(y);                                                                 \
-		if (!ALL(fabs(quotient) < SMALL_QUOTIENT && fabs(WIDEN(y)) < INFINITY))                                \
+		if (ANY(!(fabs(quotient) < SMALL_QUOTIENT && fabs(WIDEN(y)) < INFINITY)))                              \
 			return CAST(TN, ORIGINAL(name)(WIDEN(x), WIDEN(y)));                                           \
 		TN rest = CAST(TN, WIDEN(x) - to_whole(quotient) * WIDEN(y));                                          \
 		return rest == 0 ? copysign(rest, x) : rest;                                                           \

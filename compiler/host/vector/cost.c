@@ -251,10 +251,11 @@ struct estimate estimate_vector(const struct divergence *divergence)
 		unsigned time = is_masked ? BRANCH_TIME : 0;
 		for_each_instruction (instruction, block->llvm) {
 			time += vector_time(divergence, instruction);
-			if (is_masked && is_scattered(divergence, instruction))
+			bool scatters = is_scattered(divergence, instruction);
+			if (is_masked && scatters)
 				time += MASKED_LANE_TIME * divergence->lanes;
-			estimate.scatters |= is_scattered(divergence, instruction);
-			estimate.streams_apart |= is_hot && is_scattered(divergence, instruction);
+			estimate.scatters |= scatters;
+			estimate.streams_apart |= is_hot && scatters;
 			estimate.diverges |= is_masked || shape_of(divergence, instruction).is_guess;
 			estimate.size += is_math_call(instruction) ? LANE_TIME : vector_time(divergence, instruction);
 		}

@@ -293,13 +293,18 @@ static LLVMValueRef is_window_mapped(const struct widener *widener, LLVMValueRef
 	return LLVMBuildOr(unit.builder, build_fits_page(window.start, bytes_of(window.type)), all_active(widener), "");
 }
 
-bool may_read_beyond(LLVMValueRef load)
+static bool all_origins_are(LLVMValueRef access, LLVMValueRef (*is_of_kind)(LLVMValueRef origin))
 {
-	struct array origins = pointer_origins(accessed_pointer(load), false);
+	struct array origins = pointer_origins(accessed_pointer(access), false);
 	array_for_each (LLVMValueRef, origin, &origins)
-		if (!LLVMIsAArgument(origin))
+		if (!is_of_kind(origin))
 			return false;
 	return true;
+}
+
+bool may_read_beyond(LLVMValueRef load)
+{
+	return all_origins_are(load, LLVMIsAArgument);
 }
 
 /* Whether no other thread can write beside it, and no `restrict` says that this one does not. */
@@ -317,11 +322,8 @@ static bool may_write_beyond(LLVMValueRef store)
  * the adjacent addresses that rise from lane to lane are within the block. */
 static bool is_in_copies_of_variable(const struct divergence *divergence, LLVMValueRef access)
 {
-	struct array origins = pointer_origins(accessed_pointer(access), false);
-	array_for_each (LLVMValueRef, origin, &origins)
-		if (!LLVMIsAAllocaInst(origin))
-			return false;
-	return shape_of(divergence, accessed_pointer(access)).stride == bytes_of(accessed_type(access));
+	return all_origins_are(access, LLVMIsAAllocaInst) &&
+	       shape_of(divergence, accessed_pointer(access)).stride == bytes_of(accessed_type(access));
 }
 
 /* A guess about an edge fails in every row. One about an overflow all but never does. */

@@ -50,8 +50,8 @@ struct processor {
 
 	alignas(CACHE_LINE_BYTES) _Atomic enum turn turn;
 	atomic_bool is_withdrawing;
-	atomic_bool is_confined; /* to some cores, on which a guest may not be */
-	pthread_mutex_t cores_lock;
+	atomic_bool is_confined;    /* to some cores, on which a guest may not be */
+	pthread_mutex_t cores_lock; /* or moving away could undo a new mask */
 	uint64_t last_to_visit;
 	struct runner runner;
 	struct visit visit;
