@@ -30,8 +30,9 @@ static struct range_node *with(struct range_node *root, struct range_node *node)
 		return node;
 	bool side = comes_after(node, root);
 	struct range_node *child = root->children[side] = with(root->children[side], node);
+	root->last_below = MAX(root->last_below, node->last); /* updated() would fetch the other child too */
 	if (child != node || priority(child) <= priority(root))
-		return updated(root);
+		return root;
 	root->children[side] = child->children[!side];
 	child->children[!side] = updated(root);
 	return updated(child);
@@ -55,7 +56,7 @@ static struct range_node *without(struct range_node *root, const struct range_no
 		return joined(root->children[0], root->children[1]);
 	bool side = comes_after(node, root);
 	root->children[side] = without(root->children[side], node);
-	return updated(root);
+	return node->last < root->last_below ? root : updated(root);
 }
 
 void range_insert(struct range_tree *tree, struct range_node *node, uint64_t first, uint64_t last)
